@@ -1,0 +1,42 @@
+/* Case files: sandboxed Lua that returns a table. This part is the same for every problem. */
+#ifndef CASE_CASE_H
+#define CASE_CASE_H
+
+#include <kerf/import.h>
+#include <kerf/mesh.h>
+
+typedef struct case_file case_file;
+
+/* A Lua function that the case gave, or 0 for none. */
+typedef int case_function;
+
+/* What an `on` key names. */
+typedef struct case_groups *case_selection;
+
+typedef struct {
+  kerf_import import; /* import.file is NULL for the box, else resolved against the case's folder */
+  bool prepared;      /* import.file is a prepared mesh already */
+  int cells[3];       /* the box's */
+  double size[3];
+  int refine;
+} case_mesh;
+
+/* Runs the case, and applies the settings, "KEY=VALUE" ending in NULL, in order. With text NULL it
+ * reads path; otherwise path only names the case and anchors its relative paths. */
+kerf_status case_open(const char *path, const char *text, const char *const *settings,
+                      case_file **file, kerf_error *error);
+
+/* Accepts NULL. */
+void case_close(case_file *file);
+
+const char *case_path(const case_file *file);
+
+/* Appends the case as a JSON object, with the defaults that reading it has filled in. */
+void case_to_json(const case_file *file, kerf_text *json);
+
+/* Makes the box, or reads the prepared mesh: the case's own, or else the one at `prepared`, which
+ * was imported for it. Then refines it. */
+kerf_status case_mesh_load(const case_file *file, const case_mesh *spec, const char *prepared,
+                           kerf_mesh **mesh, kerf_error *error);
+
+#endif

@@ -1,0 +1,88 @@
+/* A Maxwell case: checked, with its defaults filled in, but not yet tied to a mesh.
+ * Positions are in mesh units, and all else is SI. */
+#ifndef MAXWELL_CASE_H
+#define MAXWELL_CASE_H
+
+#include "apps/case/case.h"
+
+#include <stdint.h>
+
+#define MAXWELL_LIGHT_SPEED 299792458.0 /* m/s */
+#define MAXWELL_IMPEDANCE 376.730313412 /* of vacuum, in ohms (CODATA 2022) */
+
+typedef struct {
+  case_selection on;
+  bool pec; /* model = "pec": the cells are dropped */
+  double eps_r, mu_r, conductivity;
+} maxwell_material;
+
+typedef enum { MAXWELL_NO_WALL, MAXWELL_PEC, MAXWELL_PMC, MAXWELL_ABSORBING } maxwell_wall;
+
+typedef struct {
+  case_selection on;
+  maxwell_wall type;
+} maxwell_boundary;
+
+typedef enum { MAXWELL_DIPOLE, MAXWELL_VOLUME_CURRENT, MAXWELL_SURFACE_CURRENT } maxwell_current;
+
+/* A current of amplitude * direction * profile(x) * waveform(t): in A m, A/m^2 or A/m. */
+typedef struct {
+  maxwell_current type;
+  double at[3];      /* a dipole's */
+  case_selection on; /* a volume or surface current's */
+  double direction[3], amplitude;
+  double band[2];         /* in Hz; zeros when the case gives its own waveform */
+  case_function waveform; /* of t; optional */
+  case_function profile;  /* of x, y, z; optional */
+} maxwell_source;
+
+typedef enum { MAXWELL_PROBE, MAXWELL_RESONANCES, MAXWELL_FIELDS } maxwell_watch;
+
+typedef struct {
+  maxwell_watch type;
+  const char *name;
+  double at[3];   /* of a probe, or of resonances */
+  double band[2]; /* of resonances, in Hz */
+  double every;   /* seconds between fields; 0 for the last step alone */
+} maxwell_monitor;
+
+typedef struct {
+  case_file *file; /* borrowed; it owns all the memory here */
+  case_mesh mesh;
+  int order;
+  const char *precision;    /* "f64" or "f32" */
+  const char *const *knobs; /* for the generator: "KEY=VALUE", sorted, ending in NULL */
+  bool centered, leapfrog;
+  struct {
+    double stop;     /* 0 if steps is given */
+    int64_t steps;   /* 0 if stop is given */
+    double step;     /* 0 for the automatic step */
+    bool check_step; /* false accepts a step beyond the stability limit */
+  } time;
+  case_function initial, exact; /* optional */
+  int material_count, boundary_count, source_count, monitor_count;
+  maxwell_material *materials;
+  maxwell_boundary *boundaries;
+  maxwell_source *sources;
+  maxwell_monitor *monitors;
+} maxwell_case;
+
+kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *error);
+
+/* Calls `initial` or `exact`: Ex, Ey, Ez in V/m and Hx, Hy, Hz in A/m, all finite. */
+kerf_status maxwell_case_field(const maxwell_case *spec, case_function function,
+                               const double point[3], double time, double field[6],
+                               kerf_error *error);
+
+/* amplitude * direction * profile at a point. */
+kerf_status maxwell_source_current(const maxwell_case *spec, const maxwell_source *source,
+                                   const double point[3], double current[3], kerf_error *error);
+
+/* The waveform at a time. The built-in pulse peaks at 1, and its integral is zero. */
+kerf_status maxwell_source_waveform(const maxwell_case *spec, const maxwell_source *source,
+                                    double time, double *value, kerf_error *error);
+
+/* The built-in pulse is exactly zero after this time. NAN for a case's own waveform. */
+double maxwell_source_end(const maxwell_source *source);
+
+#endif

@@ -1,0 +1,34 @@
+/* A case tied to its mesh: every cell has a material, every outer face a wall, every point a cell.
+ */
+#ifndef MAXWELL_MODEL_H
+#define MAXWELL_MODEL_H
+
+#include "apps/maxwell/case.h"
+
+/* Where a source acts. */
+typedef struct {
+  kerf_location point; /* a dipole's */
+  kerf_index count;
+  kerf_index *members; /* a volume current's cells; a surface current's sides, both of each face */
+} maxwell_support;
+
+typedef struct {
+  kerf_pool pool;
+  const maxwell_case *spec; /* borrowed */
+  kerf_mesh *mesh;          /* owned; without the cells of solid conductors */
+  int32_t *materials;       /* [cell]: an index into spec->materials */
+  /* [cell][face]: a maxwell_wall. An interior sheet has it on both sides, and parts them. */
+  uint8_t (*walls)[4];
+  maxwell_support *supports; /* [source] */
+  kerf_location *points;     /* [monitor]; unset for fields */
+  kerf_text warnings;        /* a line each, for standard error and the summary */
+} maxwell_model;
+
+/* `prepared` is as for case_mesh_load. All faults of the case that show without stepping are
+ * found here. Release the model afterwards, whatever the status. */
+kerf_status maxwell_model_create(const maxwell_case *spec, const char *prepared,
+                                 maxwell_model *model, kerf_error *error);
+
+void maxwell_model_release(maxwell_model *model);
+
+#endif

@@ -1,0 +1,44 @@
+/* The Maxwell operator as the textbook gives it, in plain loops over Cartesian components. It
+ * shares nothing with the templates, and is what kernels are checked against.
+ * Lengths are in mesh units, and the vacuum has eps = mu = 1. */
+#ifndef MAXWELL_REFERENCE_H
+#define MAXWELL_REFERENCE_H
+
+#include "apps/maxwell/case.h"
+#include "generator/element/element.h"
+
+typedef struct {
+  double eps, mu, sigma;
+} maxwell_medium;
+
+typedef struct {
+  const kerf_mesh *mesh;
+  const kerf_element *element;
+  const maxwell_medium *media;
+  const int32_t *materials; /* [cell]: an index into media */
+  uint8_t (*walls)[4];      /* as in maxwell_model */
+  bool centered;            /* absorbing faces are upwind even so */
+} maxwell_problem;
+
+/* Fills values[node] with a cell's Ex, Ey, Ez, Hx, Hy, Hz. */
+typedef void maxwell_reader(const void *context, kerf_index cell, double (*values)[6]);
+
+/* curls[node]: curl E, then curl H, of the cell's values. */
+void maxwell_reference_curl(const maxwell_problem *problem, kerf_index cell, double (*values)[6],
+                            double (*curls)[6]);
+
+/* fluxes[face * face_node_count + j]: n x (H* - H), then -n x (E* - E), with n the outward unit
+ * normal and the starred values those of the numerical flux. */
+void maxwell_reference_flux(const maxwell_problem *problem, kerf_index cell, maxwell_reader *read,
+                            const void *context, double (*fluxes)[6]);
+
+/* lifted[node]: the polynomial whose integral over the cell, against any other, equals that of the
+ * fluxes over the cell's faces. */
+void maxwell_reference_lift(const maxwell_problem *problem, kerf_index cell, double (*fluxes)[6],
+                            double (*lifted)[6]);
+
+/* rates[node]: dE/dt, then dH/dt, with conduction. */
+void maxwell_reference_rate(const maxwell_problem *problem, kerf_index cell, maxwell_reader *read,
+                            const void *context, double (*rates)[6]);
+
+#endif

@@ -1,0 +1,58 @@
+/* What a Maxwell run leaves in its output folder. All of this is host work, in SI units. */
+#ifndef MAXWELL_RESULTS_H
+#define MAXWELL_RESULTS_H
+
+#include "apps/maxwell/model.h"
+#include "generator/element/element.h"
+
+/* A host copy of the solution at one time. */
+typedef struct {
+  double time;
+  const void *context;
+  /* values[node]: Ex, Ey, Ez, Hx, Hy, Hz at the nodes of a cell. Safe to call from many threads. */
+  void (*read)(const void *context, kerf_index cell, double (*values)[6]);
+} maxwell_snapshot;
+
+/* The facts of a run. */
+typedef struct {
+  const char *target, *device, *schedule;
+  int64_t dofs;
+  double step, step_limit; /* the time step, and the estimated limit of its stability */
+  int64_t planned_steps, steps;
+  int step_evaluations, estimate_evaluations; /* of the right-hand side */
+  double seconds;                             /* of the stepping loop */
+  size_t device_bytes;
+} maxwell_run;
+
+typedef struct maxwell_results maxwell_results;
+
+/* Claims the folder and replaces kerf's earlier files there. Borrows model, element and run, which
+ * must be filled but for `steps` and `seconds`, and adds its own warnings to the model's. */
+kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
+                                 const kerf_element *element, const maxwell_run *run,
+                                 maxwell_results **results, kerf_error *error);
+
+/* The field at the point of a probe or of resonances: for every step from 0, in order. */
+kerf_status maxwell_results_sample(maxwell_results *results, int monitor, const double field[6],
+                                   kerf_error *error);
+
+/* In joules. For step 0, the last step and some between. */
+kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, double electric,
+                                   double magnetic, kerf_error *error);
+
+/* The first step from `step` on that needs a snapshot, for fields or for the error against
+ * `exact`; INT64_MAX if none does. */
+int64_t maxwell_results_next_snapshot(const maxwell_results *results, int64_t step);
+
+kerf_status maxwell_results_snapshot(maxwell_results *results, int64_t step,
+                                     const maxwell_snapshot *snapshot, kerf_error *error);
+
+/* Finds the resonances, and writes summary.json and report.html. status is "done", "interrupted"
+ * or "failed", the last two with a cause. Appends what the user should see to digest. */
+kerf_status maxwell_results_finish(maxwell_results *results, const char *status, const char *cause,
+                                   kerf_text *digest, kerf_error *error);
+
+/* Accepts NULL. Gives up the folder. */
+void maxwell_results_close(maxwell_results *results);
+
+#endif

@@ -1,0 +1,24 @@
+/* The Maxwell solver, as the command and the solver binary see it. */
+#ifndef MAXWELL_SOLVE_H
+#define MAXWELL_SOLVE_H
+
+#include "apps/maxwell/model.h"
+#include "generator/generate.h"
+
+enum { MAXWELL_REQUEST_LIMIT = 8 };
+
+/* The kernels that a model needs, in memory of pool. This alone needs no device. */
+kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool,
+                             kerf_request requests[MAXWELL_REQUEST_LIMIT], int *count,
+                             kerf_error *error);
+
+/* Sets up on the device, and appends size, memory, time step, worst cells and estimated time to
+ * digest. Writes no file. */
+kerf_status maxwell_check(maxwell_model *model, kerf_text *digest, kerf_error *error);
+
+/* Solves, with progress on standard error, and appends the outcome to digest. The folder is
+ * touched only once the case has passed every check. */
+kerf_status maxwell_solve(maxwell_model *model, const char *folder, kerf_text *digest,
+                          kerf_error *error);
+
+#endif

@@ -1,0 +1,37 @@
+/* The generator: from a request for kernels to their source text. It touches no file. */
+#ifndef KERF_GENERATE_H
+#define KERF_GENERATE_H
+
+#include "generator/build/target.h"
+
+#include <kerf/pool.h>
+
+typedef struct {
+  const char *kernel, *element, *precision; /* such as "maxwell", "tet" and "f64" */
+  int order;
+  const char *const *knobs; /* "KEY=VALUE", ending in NULL; or NULL for the defaults */
+} kerf_request;
+
+typedef struct {
+  const char *name; /* a file name that ends in .c, .cu or .h */
+  const char *text;
+} kerf_source;
+
+typedef struct {
+  kerf_pool pool;
+  const char *name; /* of the first kernel's configuration, such as maxwell_tet_p4_f64 */
+  int count;
+  kerf_source *sources; /* a source and a header for each kernel; they need nothing else */
+  kerf_source table;    /* C that defines kerf_kernels; it needs the headers and kerf/kernel.h */
+  const char *flags;    /* the target's options for its compiler, separated by spaces */
+} kerf_generated;
+
+/* The same arguments always give the same bytes. An unknown kernel, element, precision or knob is
+ * bad input. Release generated->pool afterwards, whatever the status. */
+kerf_status kerf_generate(const kerf_target *target, const kerf_request *requests, int count,
+                          kerf_generated *generated, kerf_error *error);
+
+/* The kernels that can be requested: a line each, with name and purpose, in memory of pool. */
+kerf_status kerf_generate_list(kerf_pool *pool, const char **list, kerf_error *error);
+
+#endif

@@ -1,0 +1,49 @@
+#include <kerf/pool.h>
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct kerf_pool_block {
+  struct kerf_pool_block *next;
+  max_align_t items[];
+};
+
+void *kerf_pool_take(kerf_pool *pool, size_t count, size_t size, kerf_error *error) {
+  struct kerf_pool_block *block = NULL;
+  if (size == 0 || count <= (PTRDIFF_MAX - sizeof *block) / size)
+    block = calloc(1, sizeof *block + count * size);
+  if (!block) {
+    kerf_error_set(error, "out of memory: cannot allocate another %.3g GB",
+                   1e-9 * (double)count * (double)size);
+    return NULL;
+  }
+  block->next = pool->blocks;
+  pool->blocks = block;
+  return block->items;
+}
+
+char *kerf_pool_format(kerf_pool *pool, kerf_error *error, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  va_end(arguments);
+  char *string = kerf_pool_take(pool, size, 1, error);
+  if (!string)
+    return NULL;
+  va_start(arguments, format);
+  vsnprintf(string, size, format, arguments);
+  va_end(arguments);
+  return string;
+}
+
+void kerf_pool_release(kerf_pool *pool) {
+  struct kerf_pool_block *block = pool->blocks;
+  pool->blocks = NULL;
+  while (block) {
+    struct kerf_pool_block *next = block->next;
+    free(block);
+    block = next;
+  }
+}

@@ -1,0 +1,121 @@
+#include <kerf/system.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Returns 0 at the end of the file, or errno. */
+static int read_all(int file, kerf_text *text) {
+  char chunk[1 << 16];
+  while (!text->failed) {
+    const ssize_t length = read(file, chunk, sizeof chunk);
+    if (length == 0)
+      return 0;
+    if (length > 0)
+      kerf_text_append(text, chunk, (size_t)length);
+    else if (errno != EINTR)
+      return errno;
+  }
+  return ENOMEM;
+}
+
+kerf_status kerf_file_read(const char *path, kerf_text *text, kerf_error *error) {
+  const int file = open(path, O_RDONLY | O_CLOEXEC);
+  const int cause = file < 0 ? errno : read_all(file, text);
+  if (file >= 0)
+    close(file);
+  return cause ? KERF_FAIL(error, "cannot read %s: %s", path, strerror(cause)) : KERF_OK;
+}
+
+kerf_status kerf_file_write(const char *path, const void *bytes, size_t length, kerf_error *error) {
+  char draft[PATH_MAX + 32];
+  snprintf(draft, sizeof draft, "%s.%d.part", path, (int)getpid());
+  FILE *file = fopen(draft, "wbe");
+  if (!file)
+    return KERF_FAIL(error, "cannot write %s: %s", path, strerror(errno));
+  const bool written = length == 0 || fwrite(bytes, 1, length, file) == length;
+  if (fclose(file) == 0 && written && rename(draft, path) == 0)
+    return KERF_OK;
+  kerf_error_set(error, "cannot write %s: %s", path, strerror(errno));
+  unlink(draft);
+  return KERF_FAILURE;
+}
+
+kerf_status kerf_folder_make(const char *path, kerf_error *error) {
+  char parent[PATH_MAX];
+  const size_t length = strlen(path);
+  if (length == 0 || length >= sizeof parent)
+    return KERF_FAIL(error, "cannot make the folder \"%.200s\": its name is empty or too long",
+                     path);
+  for (size_t end = 1; end <= length; end++) {
+    if (path[end] != '/' && path[end] != '\0')
+      continue;
+    snprintf(parent, end + 1, "%s", path);
+    struct stat found;
+    if (mkdir(parent, 0777) == 0)
+      continue;
+    const int cause = errno == EEXIST ? ENOTDIR : errno;
+    if (stat(parent, &found) != 0 || !S_ISDIR(found.st_mode))
+      return KERF_FAIL(error, "cannot make the folder %s: %s", parent, strerror(cause));
+  }
+  return KERF_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *found, int kind, struct FTW *walk) {
+  (void)found, (void)kind, (void)walk;
+  remove(path);
+  return 0;
+}
+
+void kerf_folder_remove(const char *path) {
+  nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+/* Returns 0 or errno. With output >= 0 the child writes there, and reads nothing. */
+static int spawn(const char *const *argv, int output, pid_t *child) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (output >= 0) {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+  }
+  const int cause = posix_spawnp(child, argv[0], &actions, NULL, (char *const *)argv, environ);
+  posix_spawn_file_actions_destroy(&actions);
+  return cause;
+}
+
+kerf_status kerf_process_run(const char *const *argv, kerf_text *output, int *code,
+                             kerf_error *error) {
+  int ends[2] = {-1, -1}, ending = 0;
+  pid_t child = 0;
+  if (output && pipe2(ends, O_CLOEXEC) != 0)
+    return KERF_FAIL(error, "cannot run %s: %s", argv[0], strerror(errno));
+  const int cause = spawn(argv, ends[1], &child);
+  if (output) {
+    close(ends[1]);
+    read_all(ends[0], output);
+    close(ends[0]);
+  }
+  if (cause)
+    return KERF_FAIL(error, "cannot run %s: %s", argv[0], strerror(cause));
+  while (waitpid(child, &ending, 0) < 0)
+    if (errno != EINTR)
+      return KERF_FAIL(error, "cannot wait for %s: %s", argv[0], strerror(errno));
+  *code = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
+  return KERF_OK;
+}
+
+double kerf_clock_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

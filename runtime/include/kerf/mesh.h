@@ -1,0 +1,81 @@
+/* A conforming mesh of straight tetrahedra, with its faces matched and its groups. */
+#ifndef KERF_MESH_H
+#define KERF_MESH_H
+
+#include <kerf/pool.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef int32_t kerf_index; /* a position in this process's arrays */
+typedef int64_t kerf_id;    /* a number that holds across processes and files */
+
+/* Face f lies opposite vertex f, and its corners are the other three, rising.
+ * A side is a cell's view of one of its faces, numbered 4 * cell + f. */
+extern const int kerf_face_corners[4][3];
+
+/* Under twist t, corner i of a side is corner kerf_twists[t][i] of the side across the face.
+ * The rows are the permutations of (0, 1, 2) in lexicographic order. */
+extern const int kerf_twists[6][3];
+
+enum { KERF_NO_SIDE = -1 };
+
+typedef struct {
+  int dimension, tag;
+  const char *name; /* "" if it has none */
+  kerf_index count;
+  /* Rising. Cells in dimension 3; sides in dimension 2, with both sides of an interior face. */
+  kerf_index *members;
+} kerf_group;
+
+typedef struct {
+  kerf_pool pool;
+  const char *name; /* for messages: the user's file, or "the box" */
+  double unit;      /* metres in one mesh unit */
+  kerf_index vertex_count, cell_count;
+  double (*vertices)[3];   /* in mesh units */
+  kerf_index (*cells)[4];  /* positively oriented, in order along a space-filling curve */
+  kerf_id *cell_tags;      /* what the user's file calls each cell, or the cell it was split from */
+  kerf_index (*across)[4]; /* the side across each face, or KERF_NO_SIDE */
+  uint8_t (*twists)[4];
+  int group_count;
+  kerf_group *groups;
+} kerf_mesh;
+
+/* A point of a cell: x = v0 + sum over i of reference[i] (v[i + 1] - v0). */
+typedef struct {
+  kerf_index cell;
+  double reference[3];
+} kerf_location;
+
+/* Six tetrahedra a brick, filling [0, size]. The faces are groups 1 to 6, named xmin, xmax, ymin,
+ * ymax, zmin and zmax, and the cells are group 1, named box. */
+kerf_status kerf_mesh_box(const int cells[3], const double size[3], double unit, kerf_mesh **mesh,
+                          kerf_error *error);
+
+/* Reads a prepared mesh. */
+kerf_status kerf_mesh_read(const char *path, kerf_mesh **mesh, kerf_error *error);
+
+/* Splits every cell in eight. */
+kerf_status kerf_mesh_refine(const kerf_mesh *coarse, kerf_mesh **fine, kerf_error *error);
+
+/* The cells c with keep[c], in the same order. Faces towards the others become outer faces. */
+kerf_status kerf_mesh_select(const kerf_mesh *whole, const bool *keep, kerf_mesh **part,
+                             kerf_error *error);
+
+/* Accepts NULL. */
+void kerf_mesh_destroy(kerf_mesh *mesh);
+
+/* False for a point outside the mesh. Of cells that share the point, it picks one that does not
+ * depend on the order of the cells. */
+bool kerf_mesh_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location);
+
+/* The inverse of kerf_mesh_locate. */
+void kerf_mesh_position(const kerf_mesh *mesh, kerf_index cell, const double reference[3],
+                        double point[3]);
+
+/* edges[i] = v[i + 1] - v0, the columns of the Jacobian. Returns its determinant: six volumes. */
+double kerf_mesh_edges(const kerf_mesh *mesh, kerf_index cell, double edges[3][3]);
+
+void kerf_mesh_bounds(const kerf_mesh *mesh, double low[3], double high[3]);
+
+#endif

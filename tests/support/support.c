@@ -1,0 +1,103 @@
+#include "tests/support/support.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static kerf_pool strings;
+static char scratch[] = "/tmp/kerf-test-XXXXXX";
+static int skipped;
+
+TCase *test_case(Suite *suite, const char *name) {
+  TCase *tests = tcase_create(name);
+  tcase_set_timeout(tests, test_is_long() ? 7200 : 900);
+  suite_add_tcase(suite, tests);
+  return tests;
+}
+
+bool test_available(bool available, const char *name, const char *reason) {
+  if (!available) {
+    printf("SKIPPED %s: %s\n", name, reason);
+    skipped++;
+  }
+  return available;
+}
+
+bool test_has_shared_data(const char *name) {
+  return test_available(access("../shared/data", R_OK) == 0, name, "there is no ../shared/data");
+}
+
+bool test_is_long(void) {
+  return getenv("KERF_TEST_LONG") != NULL;
+}
+
+static const char *keep(const char *string) {
+  kerf_error error;
+  const char *copy = kerf_pool_format(&strings, &error, "%s", string);
+  if (!copy)
+    abort();
+  return copy;
+}
+
+const char *test_format(const char *format, ...) {
+  char *string = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  if (vasprintf(&string, format, arguments) < 0)
+    abort();
+  va_end(arguments);
+  const char *kept = keep(string);
+  free(string);
+  return kept;
+}
+
+const char *test_path(const char *name) {
+  kerf_error error;
+  const char *folder = test_format("%s/%d", scratch, (int)getpid());
+  ASSERT_OK(kerf_folder_make(folder, &error));
+  return test_format("%s/%s", folder, name);
+}
+
+const char *test_write(const char *name, const char *text) {
+  kerf_error error;
+  const char *path = test_path(name);
+  ASSERT_OK(kerf_file_write(path, text, strlen(text), &error));
+  return path;
+}
+
+const char *test_read(const char *path) {
+  kerf_error error;
+  kerf_text text = {0};
+  ASSERT_OK(kerf_file_read(path, &text, &error));
+  const char *kept = keep(kerf_text_string(&text));
+  kerf_text_release(&text);
+  return kept;
+}
+
+int test_run(const char *const *argv, const char **output) {
+  kerf_error error;
+  kerf_text text = {0};
+  int code = 0;
+  ASSERT_OK(kerf_process_run(argv, &text, &code, &error));
+  *output = keep(kerf_text_string(&text));
+  kerf_text_release(&text);
+  return code;
+}
+
+int main(void) {
+  if (!mkdtemp(scratch)) {
+    perror(scratch);
+    return EXIT_FAILURE;
+  }
+  SRunner *runner = srunner_create(test_suite());
+  fflush(stdout);
+  srunner_run_all(runner, CK_ENV);
+  const int failed = srunner_ntests_failed(runner);
+  printf("%d passed, %d failed, %d skipped\n", srunner_ntests_run(runner) - failed, failed,
+         skipped);
+  srunner_free(runner);
+  kerf_folder_remove(scratch);
+  kerf_pool_release(&strings);
+  return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
