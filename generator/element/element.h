@@ -32,7 +32,7 @@ typedef struct {
    * taken as the unit right triangle, of area 1/2. */
   double *lift;
 
-  long double *inverse_vandermonde; /* for kerf_element_basis */
+  long double *inverse_vandermonde; /* [node][mode], for kerf_element_basis */
 } kerf_element;
 
 /* shape is a name such as "tet". Other shapes, and orders outside 1 to 8, are bad input. */
@@ -51,7 +51,7 @@ typedef struct {
   double *weights; /* positive; they sum to 1/6 */
 } kerf_quadrature;
 
-/* A rule on the reference tetrahedron that is exact to the given degree, in memory of pool. */
+/* A rule on the reference tetrahedron that is exact to a degree up to 47, in memory of pool. */
 kerf_status kerf_quadrature_tet(kerf_pool *pool, int degree, kerf_quadrature *rule,
                                 kerf_error *error);
 

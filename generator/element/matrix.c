@@ -1,0 +1,84 @@
+/* Everything is phrased as dot products of rows, because storing a long double is slow. */
+#include "generator/element/matrix.h"
+
+#include "generator/element/element.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+_Static_assert(LDBL_MANT_DIG >= 64, "the operator matrices need a long double wider than double");
+
+/* Relative to the largest entry. Rounding leaves under 1e-17, and true entries are above 1e-12. */
+static const long double ZERO_BELOW = 1e-15L;
+
+long double kerf_matrix_dot(int n, const long double *a, const long double *b) {
+  long double sum = 0;
+  for (int i = 0; i < n; i++)
+    sum += a[i] * b[i];
+  return sum;
+}
+
+void kerf_matrix_multiply(int rows, int columns, int n, const long double *a, const long double *b,
+                          long double *product) {
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < columns; j++)
+      product[i * columns + j] =
+          a == b && j < i ? product[j * columns + i] : kerf_matrix_dot(n, a + i * n, b + j * n);
+}
+
+static void swap_rows(int n, long double *a, long double *b) {
+  long double kept[KERF_NODE_LIMIT];
+  memcpy(kept, a, n * sizeof *a);
+  memmove(a, b, n * sizeof *a);
+  memcpy(b, kept, n * sizeof *a);
+}
+
+/* LU in place with partial pivoting, a column at a time. Row i came from row origins[i]. */
+static void factorise(int n, long double *lu, int *origins) {
+  for (int i = 0; i < n; i++)
+    origins[i] = i;
+  for (int j = 0; j < n; j++) {
+    long double column[KERF_NODE_LIMIT];
+    int pivot = j;
+    for (int i = 0; i < n; i++) {
+      lu[i * n + j] -= kerf_matrix_dot(i < j ? i : j, lu + i * n, column);
+      column[i] = lu[i * n + j];
+      if (i > j && fabsl(column[i]) > fabsl(column[pivot]))
+        pivot = i;
+    }
+    swap_rows(n, lu + j * n, lu + pivot * n);
+    const int origin = origins[pivot];
+    origins[pivot] = origins[j];
+    origins[j] = origin;
+    for (int i = j + 1; i < n; i++)
+      lu[i * n + j] /= lu[j * n + j];
+  }
+}
+
+void kerf_matrix_invert(int n, const long double *matrix, long double *factors,
+                        long double *inverse) {
+  int origins[KERF_NODE_LIMIT];
+  memcpy(factors, matrix, (size_t)n * n * sizeof *matrix);
+  factorise(n, factors, origins);
+  for (int unit = 0; unit < n; unit++) {
+    long double *x = inverse + origins[unit] * n;
+    for (int i = 0; i <= unit; i++)
+      x[i] = i == unit;
+    for (int i = unit + 1; i < n; i++)
+      x[i] = -kerf_matrix_dot(i - unit, factors + i * n + unit, x + unit);
+    for (int i = n - 1; i >= 0; i--) {
+      const long double *diagonal = factors + i * n + i;
+      x[i] = (x[i] - kerf_matrix_dot(n - i - 1, diagonal + 1, x + i + 1)) / *diagonal;
+    }
+  }
+}
+
+void kerf_matrix_round(int count, const long double *entries, double *rounded) {
+  long double largest = 0;
+  for (int i = 0; i < count; i++)
+    if (fabsl(entries[i]) > largest)
+      largest = fabsl(entries[i]);
+  for (int i = 0; i < count; i++)
+    rounded[i] = fabsl(entries[i]) < ZERO_BELOW * largest ? 0 : (double)entries[i];
+}

@@ -1,0 +1,17 @@
+/* Jacobi polynomials, and the orthonormal bases made of them, in extended precision. */
+#ifndef KERF_ELEMENT_POLYNOMIALS_H
+#define KERF_ELEMENT_POLYNOMIALS_H
+
+/* The Gauss rule for the weight (1 - x)^alpha on [0, 1], with its points rising. */
+void kerf_gauss_rule(int alpha, int count, long double *points, long double *weights);
+
+/* points[order + 1]: the Gauss-Lobatto points of [0, 1], rising. */
+void kerf_lobatto_points(int order, long double *points);
+
+/* The orthonormal basis of the reference triangle (dimension 2) or tetrahedron (3), up to degree
+ * `order`, at the point with these dimension + 1 barycentric weights. slopes may be NULL; it
+ * receives the derivatives from vertex 0 towards vertex 1. */
+void kerf_simplex_modes(int dimension, int order, const long double *weights, long double *values,
+                        long double *slopes);
+
+#endif
