@@ -27,6 +27,8 @@ typedef struct {
   kerf_index *members;
 } kerf_group;
 
+/* Every vertex belongs to a cell. A cell lists its vertices rising, except that the last two are
+ * swapped where its orientation needs it. */
 typedef struct {
   kerf_pool pool;
   const char *name; /* for messages: the user's file, or "the box" */
@@ -38,7 +40,8 @@ typedef struct {
   kerf_index (*across)[4]; /* the side across each face, or KERF_NO_SIDE */
   uint8_t (*twists)[4];
   int group_count;
-  kerf_group *groups;
+  kerf_group *groups; /* by falling dimension, then rising tag */
+  const char *notes;  /* what the importer found that the user should know, in lines; or "" */
 } kerf_mesh;
 
 /* A point of a cell: x = v0 + sum over i of reference[i] (v[i + 1] - v0). */
@@ -55,7 +58,11 @@ kerf_status kerf_mesh_box(const int cells[3], const double size[3], double unit,
 /* Reads a prepared mesh. */
 kerf_status kerf_mesh_read(const char *path, kerf_mesh **mesh, kerf_error *error);
 
-/* Splits every cell in eight. */
+/* Refuses a mesh that is too large to index, or to build in the memory that is free. Whatever makes
+ * a mesh checks this itself; ask first to refuse a series of refinements before it starts. */
+kerf_status kerf_mesh_check_size(const char *name, double cell_count, kerf_error *error);
+
+/* Splits every cell in eight: cell c becomes cells 8 c to 8 c + 7. */
 kerf_status kerf_mesh_refine(const kerf_mesh *coarse, kerf_mesh **fine, kerf_error *error);
 
 /* The cells c with keep[c], in the same order. Faces towards the others become outer faces. */
@@ -65,8 +72,8 @@ kerf_status kerf_mesh_select(const kerf_mesh *whole, const bool *keep, kerf_mesh
 /* Accepts NULL. */
 void kerf_mesh_destroy(kerf_mesh *mesh);
 
-/* False for a point outside the mesh. Of cells that share the point, it picks one that does not
- * depend on the order of the cells. */
+/* False for a point outside the mesh by more than a millionth of a cell. Of cells that share the
+ * point, it picks one that does not depend on the order of the cells. It visits every cell. */
 bool kerf_mesh_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location);
 
 /* The inverse of kerf_mesh_locate. */

@@ -1,0 +1,44 @@
+/* The steps that make a mesh, shared by the box, refinement, the reader and the importer. */
+#ifndef RUNTIME_MESH_ASSEMBLE_H
+#define RUNTIME_MESH_ASSEMBLE_H
+
+#include "runtime/mesh/lookup.h"
+
+/* An empty mesh with room for its vertices, cells and group headers. */
+kerf_status kerf_mesh_create(const char *name, double unit, int64_t vertex_count,
+                             int64_t cell_count, int group_count, kerf_mesh **mesh,
+                             kerf_error *error);
+
+/* kerf_mesh_create with the name, unit, notes and empty groups of model. */
+kerf_status kerf_mesh_create_like(const kerf_mesh *model, int64_t vertex_count, int64_t cell_count,
+                                  kerf_mesh **mesh, kerf_error *error);
+
+/* Ends a constructor: releases scratch and, on failure, the mesh. Returns status. */
+kerf_status kerf_mesh_finish(kerf_status status, kerf_pool *scratch, kerf_mesh **mesh);
+
+/* Orients the cell and lists its vertices as kerf_mesh requires. */
+void kerf_mesh_orient(kerf_mesh *mesh, kerf_index cell);
+
+/* Where kerf_mesh_order put things, indexed by the old number. */
+typedef struct {
+  kerf_index *vertex, *cell;
+} kerf_renumbering;
+
+/* Sorts vertices, cells and cell tags along a Hilbert curve and orients the cells. The result
+ * depends on the geometry alone, not on the numbering it came with. pool owns the renumbering. */
+kerf_status kerf_mesh_order(kerf_mesh *mesh, kerf_pool *pool, kerf_renumbering *moved,
+                            kerf_error *error);
+
+/* Fills across and twists, and refuses a face of three cells. faces, owned by pool, then gives
+ * the lowest side of each face. */
+kerf_status kerf_mesh_match(kerf_mesh *mesh, kerf_pool *pool, kerf_lookup *faces,
+                            kerf_error *error);
+
+/* The twist that takes the corners of side to those of other, or -1 if they differ. */
+int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other);
+
+void kerf_mesh_side_corners(const kerf_mesh *mesh, kerf_index side, kerf_index corners[3]);
+void kerf_mesh_side_centre(const kerf_mesh *mesh, kerf_index side, double centre[3]);
+void kerf_mesh_cell_centre(const kerf_mesh *mesh, kerf_index cell, double centre[3]);
+
+#endif

@@ -1,0 +1,104 @@
+/* Where cells are, and which cell a point is in. */
+#include "runtime/mesh/assemble.h"
+#include "runtime/mesh/vector.h"
+
+#include <float.h>
+
+/* In heights of a cell: how far outside it a point is still on its surface, and how far outside
+ * the mesh a point is still found, which forgives coordinates written with seven digits. */
+static const double ON_SURFACE = 1e-11, NEAR_SURFACE = 1e-6;
+
+double kerf_mesh_edges(const kerf_mesh *mesh, kerf_index cell, double edges[3][3]) {
+  const kerf_index *corners = mesh->cells[cell];
+  for (int i = 0; i < 3; i++)
+    vector_subtract(mesh->vertices[corners[i + 1]], mesh->vertices[corners[0]], edges[i]);
+  return vector_triple(edges[0], edges[1], edges[2]);
+}
+
+void kerf_mesh_position(const kerf_mesh *mesh, kerf_index cell, const double reference[3],
+                        double point[3]) {
+  double edges[3][3];
+  kerf_mesh_edges(mesh, cell, edges);
+  const double *origin = mesh->vertices[mesh->cells[cell][0]];
+  for (int d = 0; d < 3; d++)
+    point[d] = origin[d] + (reference[0] * edges[0][d] + reference[1] * edges[1][d] +
+                            reference[2] * edges[2][d]);
+}
+
+void kerf_mesh_cell_centre(const kerf_mesh *mesh, kerf_index cell, double centre[3]) {
+  kerf_mesh_position(mesh, cell, (const double[]){0.25, 0.25, 0.25}, centre);
+}
+
+void kerf_mesh_side_centre(const kerf_mesh *mesh, kerf_index side, double centre[3]) {
+  kerf_index corners[3];
+  kerf_mesh_side_corners(mesh, side, corners);
+  for (int d = 0; d < 3; d++) {
+    centre[d] = 0;
+    for (int i = 0; i < 3; i++)
+      centre[d] += mesh->vertices[corners[i]][d] / 3;
+  }
+}
+
+void kerf_mesh_bounds(const kerf_mesh *mesh, double low[3], double high[3]) {
+  for (int d = 0; d < 3; d++)
+    low[d] = high[d] = mesh->vertex_count > 0 ? mesh->vertices[0][d] : 0;
+  for (kerf_index v = 0; v < mesh->vertex_count; v++)
+    vector_enclose(mesh->vertices[v], low, high);
+}
+
+/* A cheap test that passes for every cell that could hold the point. */
+static bool is_near(const kerf_mesh *mesh, kerf_index cell, const double point[3]) {
+  double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+  for (int i = 0; i < 4; i++)
+    vector_enclose(mesh->vertices[mesh->cells[cell][i]], low, high);
+  for (int d = 0; d < 3; d++) {
+    const double margin = (high[d] - low[d]) / 8;
+    if (!(point[d] >= low[d] - margin && point[d] <= high[d] + margin))
+      return false;
+  }
+  return true;
+}
+
+/* Fills location->reference. Returns how far outside the cell the point is, in heights of the
+ * cell, and exactly 0 where rounding explains the distance. */
+static double distance_outside(const kerf_mesh *mesh, const double point[3],
+                               kerf_location *location) {
+  double edges[3][3], offset[3], steepness = 0, rest = 1, lowest = 0;
+  const double determinant = kerf_mesh_edges(mesh, location->cell, edges);
+  vector_subtract(point, mesh->vertices[mesh->cells[location->cell][0]], offset);
+  for (int i = 0; i < 3; i++) {
+    double normal[3];
+    vector_cross(edges[(i + 1) % 3], edges[(i + 2) % 3], normal);
+    location->reference[i] = vector_dot(normal, offset) / determinant;
+    steepness += vector_length(normal) / fabs(determinant);
+    rest -= location->reference[i];
+    lowest = fmin(lowest, location->reference[i]);
+  }
+  const double rounding = ON_SURFACE + 8 * DBL_EPSILON * vector_length(point) * steepness;
+  return fmax(-fmin(lowest, rest) - rounding, 0);
+}
+
+/* Ranks the cells around a point, along a direction that no regular mesh is aligned with. */
+static double preference(const kerf_mesh *mesh, kerf_index cell, const double point[3]) {
+  double centre[3];
+  kerf_mesh_cell_centre(mesh, cell, centre);
+  vector_subtract(centre, point, centre);
+  return vector_dot(centre, (const double[]){1, M_SQRT1_2, M_1_PI});
+}
+
+bool kerf_mesh_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
+  double nearest = NEAR_SURFACE, best = -INFINITY;
+  for (kerf_index c = 0; c < mesh->cell_count; c++) {
+    if (!is_near(mesh, c, point))
+      continue;
+    kerf_location candidate = {.cell = c};
+    const double distance = distance_outside(mesh, point, &candidate);
+    const double rank = preference(mesh, c, point);
+    if (distance < nearest || (distance == nearest && rank > best)) {
+      nearest = distance;
+      best = rank;
+      *location = candidate;
+    }
+  }
+  return best > -INFINITY;
+}

@@ -1,0 +1,108 @@
+/* A mesh's memory. */
+#include "runtime/mesh/assemble.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+enum {
+  MOST_CELLS = INT32_MAX / 4, /* so that every side has a kerf_index */
+  BYTES_A_CELL = 160          /* the mesh and the tables that sort and match it */
+};
+
+/* The number after label at the start of a line of the file, or infinity. */
+static double number_in_file(const char *path, const char *label) {
+  FILE *file = fopen(path, "re");
+  if (!file)
+    return INFINITY;
+  double number = 0;
+  char line[256];
+  while (number <= 0 && fgets(line, sizeof line, file))
+    if (strncmp(line, label, strlen(label)) == 0)
+      number = strtod(line + strlen(label), NULL);
+  fclose(file);
+  return number > 0 ? number : INFINITY;
+}
+
+/* The least of what the machine, the container and the process's own limit allow. */
+static double free_bytes(void) {
+  double bytes = 1024 * number_in_file("/proc/meminfo", "MemAvailable:");
+  bytes = fmin(bytes, number_in_file("/sys/fs/cgroup/memory.max", ""));
+  bytes = fmin(bytes, number_in_file("/sys/fs/cgroup/memory/memory.limit_in_bytes", ""));
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+    bytes = fmin(bytes, (double)limit.rlim_cur);
+  return bytes;
+}
+
+kerf_status kerf_mesh_check_size(const char *name, double cell_count, kerf_error *error) {
+  if (!(cell_count <= MOST_CELLS))
+    return KERF_REFUSE(error, "%s would have %.4g cells, and the limit is %d; use a coarser mesh",
+                       name, cell_count, MOST_CELLS);
+  const double needed = BYTES_A_CELL * cell_count, available = free_bytes();
+  if (needed > available)
+    return KERF_REFUSE(error,
+                       "%s would have %.0f cells, which need %.3g GB of memory for the mesh alone, "
+                       "and %.3g GB are free; use a coarser mesh",
+                       name, cell_count, 1e-9 * needed, 1e-9 * available);
+  return KERF_OK;
+}
+
+static kerf_status allocate(kerf_mesh *mesh, const char *name, kerf_error *error) {
+  kerf_pool *pool = &mesh->pool;
+  KERF_FORMAT(pool, mesh->name, error, "%s", name);
+  KERF_TAKE(pool, mesh->vertices, mesh->vertex_count, error);
+  KERF_TAKE(pool, mesh->cells, mesh->cell_count, error);
+  KERF_TAKE(pool, mesh->cell_tags, mesh->cell_count, error);
+  KERF_TAKE(pool, mesh->across, mesh->cell_count, error);
+  KERF_TAKE(pool, mesh->twists, mesh->cell_count, error);
+  KERF_TAKE(pool, mesh->groups, mesh->group_count, error);
+  return KERF_OK;
+}
+
+kerf_status kerf_mesh_create(const char *name, double unit, int64_t vertex_count,
+                             int64_t cell_count, int group_count, kerf_mesh **mesh,
+                             kerf_error *error) {
+  *mesh = NULL;
+  KERF_TRY(kerf_mesh_check_size(name, (double)cell_count, error));
+  kerf_pool pool = {0};
+  KERF_TAKE(&pool, *mesh, 1, error);
+  **mesh = (kerf_mesh){.pool = pool,
+                       .unit = unit,
+                       .vertex_count = (kerf_index)vertex_count,
+                       .cell_count = (kerf_index)cell_count,
+                       .group_count = group_count,
+                       .notes = ""};
+  return allocate(*mesh, name, error);
+}
+
+kerf_status kerf_mesh_create_like(const kerf_mesh *model, int64_t vertex_count, int64_t cell_count,
+                                  kerf_mesh **mesh, kerf_error *error) {
+  KERF_TRY(kerf_mesh_create(model->name, model->unit, vertex_count, cell_count, model->group_count,
+                            mesh, error));
+  kerf_pool *pool = &(*mesh)->pool;
+  KERF_FORMAT(pool, (*mesh)->notes, error, "%s", model->notes ? model->notes : "");
+  for (int g = 0; g < model->group_count; g++) {
+    const kerf_group *original = &model->groups[g];
+    kerf_group *group = &(*mesh)->groups[g];
+    *group = (kerf_group){.dimension = original->dimension, .tag = original->tag};
+    KERF_FORMAT(pool, group->name, error, "%s", original->name);
+  }
+  return KERF_OK;
+}
+
+kerf_status kerf_mesh_finish(kerf_status status, kerf_pool *scratch, kerf_mesh **mesh) {
+  kerf_pool_release(scratch);
+  if (status != KERF_OK) {
+    kerf_mesh_destroy(*mesh);
+    *mesh = NULL;
+  }
+  return status;
+}
+
+void kerf_mesh_destroy(kerf_mesh *mesh) {
+  if (mesh)
+    kerf_pool_release(&mesh->pool);
+}
