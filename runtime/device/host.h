@@ -1,0 +1,13 @@
+/* What Linux tells of the machine that this process runs on. */
+#ifndef KERF_DEVICE_HOST_H
+#define KERF_DEVICE_HOST_H
+
+#include <stddef.h>
+
+/* The bytes that can be touched without swapping, or passing the limit of a control group such as
+ * a container or a batch job. root goes before /proc and /sys: "" for this machine. */
+size_t kerf_host_available(const char *root);
+
+void kerf_host_processor(char *name, size_t size);
+
+#endif
