@@ -153,11 +153,14 @@ static void run_block(worker *self) {
                        "block %u wrote outside its %zu bytes of shared memory", blockIdx.x, bytes);
 }
 
+static int worker_count(void) {
+  return omp_get_max_threads() < WORKER_LIMIT ? omp_get_max_threads() : WORKER_LIMIT;
+}
+
 void kerf_grid_run(const kerf_emulator_launch *launch) {
   static unsigned launches;
   const unsigned blocks = launch->grid[0], parity = launches++;
-  const int threads = omp_get_max_threads() < WORKER_LIMIT ? omp_get_max_threads() : WORKER_LIMIT;
-#pragma omp parallel for schedule(dynamic) num_threads(threads) if (blocks > 1)
+#pragma omp parallel for schedule(dynamic) num_threads(worker_count()) if (blocks > 1)
   for (unsigned block = 0; block < blocks; block++) {
     if (kerf_emulator_fault() != cudaSuccess)
       continue;

@@ -1,0 +1,7 @@
+std = "lua54"
+max_line_length = 100
+
+-- Case files declare their parameters with the one global that kerf gives them.
+for _, cases in ipairs({ "apps/*/examples", "perf", "tests" }) do
+  files[cases] = { read_globals = { "param" } }
+end
