@@ -5,7 +5,11 @@
 #include <kerf/import.h>
 #include <kerf/mesh.h>
 
+/* Not safe to use from several threads at once. */
 typedef struct case_file case_file;
+
+/* A value in the table that the case returned. See keys.h. */
+typedef struct case_value case_value;
 
 /* A Lua function that the case gave, or 0 for none. */
 typedef int case_function;
@@ -31,8 +35,20 @@ void case_close(case_file *file);
 
 const char *case_path(const case_file *file);
 
+/* The `problem` key. case_open has refused any that kerf does not solve. */
+const char *case_problem(const case_file *file);
+
+/* The table that the case returned. */
+case_value *case_root(const case_file *file);
+
+/* Memory that lasts until the case is closed. */
+kerf_pool *case_pool(case_file *file);
+
 /* Appends the case as a JSON object, with the defaults that reading it has filled in. */
 void case_to_json(const case_file *file, kerf_text *json);
+
+/* Reads the `mesh` key. import.unit is 0 for a prepared mesh whose unit the case leaves out. */
+kerf_status case_mesh_read(case_file *file, case_mesh *spec, kerf_error *error);
 
 /* Makes the box, or reads the prepared mesh: the case's own, or else the one at `prepared`, which
  * was imported for it. Then refines it. */

@@ -4,6 +4,7 @@
 #define MAXWELL_CASE_H
 
 #include "apps/case/case.h"
+#include "apps/maxwell/pulse.h"
 
 #include <stdint.h>
 
@@ -31,9 +32,11 @@ typedef struct {
   double at[3];      /* a dipole's */
   case_selection on; /* a volume or surface current's */
   double direction[3], amplitude;
-  double band[2];         /* in Hz; zeros when the case gives its own waveform */
-  case_function waveform; /* of t; optional */
-  case_function profile;  /* of x, y, z; optional */
+  double band[2];          /* in Hz; zeros when the case gives its own waveform */
+  case_function waveform;  /* of t; optional */
+  case_function profile;   /* of x, y, z; optional */
+  maxwell_pulse pulse;     /* made from band */
+  const case_value *entry; /* for messages */
 } maxwell_source;
 
 typedef enum { MAXWELL_PROBE, MAXWELL_RESONANCES, MAXWELL_FIELDS } maxwell_watch;
@@ -41,9 +44,10 @@ typedef enum { MAXWELL_PROBE, MAXWELL_RESONANCES, MAXWELL_FIELDS } maxwell_watch
 typedef struct {
   maxwell_watch type;
   const char *name;
-  double at[3];   /* of a probe, or of resonances */
-  double band[2]; /* of resonances, in Hz */
-  double every;   /* seconds between fields; 0 for the last step alone */
+  double at[3];            /* of a probe, or of resonances */
+  double band[2];          /* of resonances, in Hz */
+  double every;            /* seconds between fields; 0 for the last step alone */
+  const case_value *entry; /* for messages */
 } maxwell_monitor;
 
 typedef struct {
@@ -68,6 +72,8 @@ typedef struct {
 } maxwell_case;
 
 kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *error);
+
+/* These call Lua, so use them from one thread at a time. */
 
 /* Calls `initial` or `exact`: Ex, Ey, Ez in V/m and Hx, Hy, Hz in A/m, all finite. */
 kerf_status maxwell_case_field(const maxwell_case *spec, case_function function,

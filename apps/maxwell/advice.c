@@ -1,0 +1,121 @@
+#include "apps/maxwell/advice.h"
+
+#include "apps/case/groups.h"
+
+/* With fewer node spacings than this to a wavelength, a wave is not even roughly right. */
+static const double least_nodes_per_wavelength = 4;
+
+/* Sizes of a mesh, in wavelengths, beyond which a wrong unit is likelier than intent. */
+static const double least_plausible_size = 0.02, greatest_plausible_size = 300;
+
+static void check_excitation(maxwell_model *model) {
+  const maxwell_case *spec = model->spec;
+  bool excited = spec->initial != 0;
+  for (int i = 0; i < spec->source_count; i++)
+    excited = excited || spec->sources[i].amplitude != 0;
+  if (!excited)
+    case_warn(case_root(spec->file), NULL, &model->warnings,
+              "nothing excites the field, so it stays zero; add a source or `initial`");
+}
+
+static void check_duration(maxwell_model *model) {
+  const maxwell_case *spec = model->spec;
+  const double stop =
+      spec->time.steps > 0 ? (double)spec->time.steps * spec->time.step : spec->time.stop;
+  const maxwell_source *last = NULL;
+  for (int i = 0; i < spec->source_count; i++)
+    if (maxwell_source_end(&spec->sources[i]) > (last ? maxwell_source_end(last) : stop))
+      last = &spec->sources[i];
+  if (last && stop > 0)
+    case_warn(case_root(spec->file), "time", &model->warnings,
+              "the run ends at %.3g s, before the pulse of %s does at %.3g s; run longer, or "
+              "change its band",
+              stop, case_place(last->entry).text, maxwell_source_end(last));
+}
+
+static void check_monitor_band(maxwell_model *model, const maxwell_monitor *monitor) {
+  const maxwell_case *spec = model->spec;
+  bool covered = spec->initial || spec->source_count == 0;
+  for (int i = 0; i < spec->source_count; i++) {
+    const maxwell_source *source = &spec->sources[i];
+    covered = covered || source->waveform ||
+              (source->band[0] < monitor->band[1] && monitor->band[0] < source->band[1]);
+  }
+  if (!covered)
+    case_warn(
+        monitor->entry, "band", &model->warnings,
+        "%g to %g Hz is outside every source's band, so little rings there; make them overlap",
+        monitor->band[0], monitor->band[1]);
+}
+
+/* The band that reaches highest: a source's, or a monitor's if no source has one. */
+typedef struct {
+  double frequency;
+  const case_value *entry;
+} top_band;
+
+static top_band find_top_band(const maxwell_case *spec) {
+  top_band top = {0};
+  for (int i = 0; i < spec->source_count; i++)
+    if (spec->sources[i].band[1] > top.frequency)
+      top = (top_band){spec->sources[i].band[1], spec->sources[i].entry};
+  if (top.entry)
+    return top;
+  for (int i = 0; i < spec->monitor_count; i++)
+    if (spec->monitors[i].band[1] > top.frequency)
+      top = (top_band){spec->monitors[i].band[1], spec->monitors[i].entry};
+  return top;
+}
+
+/* Returns whether the mesh's size is plausible. */
+static bool check_unit(maxwell_model *model, top_band top) {
+  double low[3], high[3], size = 0;
+  kerf_mesh_bounds(model->mesh, low, high);
+  for (int axis = 0; axis < 3; axis++)
+    size = fmax(size, (high[axis] - low[axis]) * model->mesh->unit);
+  const double wavelengths = size * top.frequency / MAXWELL_LIGHT_SPEED;
+  if (wavelengths >= least_plausible_size && wavelengths <= greatest_plausible_size)
+    return true;
+  case_warn(case_find(case_root(model->spec->file), "mesh"), "unit", &model->warnings,
+            "%s is %.3g m across, which is %.3g wavelengths at the %g Hz of %s.band; check the "
+            "unit, and that the band is in Hz",
+            model->mesh->name, size, wavelengths, top.frequency, case_place(top.entry).text);
+  return false;
+}
+
+/* A cell's size is the side of the cube that six of it would fill. */
+static void check_resolution(maxwell_model *model, top_band top) {
+  const kerf_mesh *mesh = model->mesh;
+  double greatest = 0; /* the cube of size times refractive index */
+  kerf_index worst = 0;
+  for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
+    const maxwell_material *material = &model->spec->materials[model->materials[cell]];
+    const double index = sqrt(material->eps_r * material->mu_r);
+    double edges[3][3];
+    const double measure = kerf_mesh_edges(mesh, cell, edges) * index * index * index;
+    if (measure > greatest) {
+      greatest = measure;
+      worst = cell;
+    }
+  }
+  const double spacing = cbrt(greatest) * mesh->unit / model->spec->order;
+  const double resolved = MAXWELL_LIGHT_SPEED / (least_nodes_per_wavelength * spacing);
+  if (top.frequency > resolved)
+    case_warn(
+        top.entry, "band", &model->warnings,
+        "reaches %g Hz, but at order %d the cell at %s resolves only about %.3g Hz; raise the "
+        "order, use smaller cells, or check mesh.unit",
+        top.frequency, model->spec->order, case_member_place(mesh, 3, worst).text, resolved);
+}
+
+void maxwell_advise(maxwell_model *model) {
+  const maxwell_case *spec = model->spec;
+  check_excitation(model);
+  check_duration(model);
+  for (int i = 0; i < spec->monitor_count; i++)
+    if (spec->monitors[i].type == MAXWELL_RESONANCES)
+      check_monitor_band(model, &spec->monitors[i]);
+  const top_band top = find_top_band(spec);
+  if (top.entry && check_unit(model, top))
+    check_resolution(model, top);
+}

@@ -1,0 +1,275 @@
+/* The keys of a Maxwell case. */
+#include "apps/maxwell/case.h"
+
+#include "apps/case/groups.h"
+#include "generator/element/element.h"
+
+#include <string.h>
+
+enum { NAME_LIMIT = 64 };
+
+static const int64_t step_count_limit = 1000000000000;
+
+static kerf_status read_permittivity(case_value *entry, double *eps_r, kerf_error *error) {
+  const case_value *value = case_find(entry, "eps_r");
+  if (value && value->type == CASE_NUMBER && value->number < 0)
+    return CASE_REFUSE(value, NULL, error,
+                       "is %g, but must be positive; a negative permittivity needs a dispersive "
+                       "model such as Drude's, which is not supported yet, so for a metal use "
+                       "conductivity or model = \"pec\"",
+                       value->number);
+  if (value && case_find(value, "im"))
+    return CASE_REFUSE(value, NULL, error,
+                       "is complex, but must be real in the time domain; for loss give "
+                       "conductivity, in S/m");
+  return case_number(entry, "eps_r", CASE_POSITIVE, 1, eps_r, error);
+}
+
+static kerf_status read_conductor(case_value *entry, kerf_error *error) {
+  const char *model = NULL;
+  KERF_TRY(case_text(entry, "model", NULL, &model, error));
+  if (strcmp(model, "pec") != 0)
+    return CASE_REFUSE(entry, "model", error,
+                       "\"%s\" is not supported yet; use \"pec\", or eps_r, mu_r and conductivity",
+                       model);
+  for (const case_value *other = entry->first; other; other = other->next)
+    if (strcmp(other->key, "on") != 0 && strcmp(other->key, "model") != 0)
+      return CASE_REFUSE(other, NULL, error, "has no meaning with model = \"pec\"; remove it");
+  return KERF_OK;
+}
+
+static kerf_status read_material(case_value *entry, maxwell_material *material, kerf_error *error) {
+  KERF_TRY(case_keys(entry, "on eps_r mu_r conductivity model",
+                     "pml poles loss_tangent at_frequency", error));
+  *material = (maxwell_material){.pec = case_find(entry, "model") != NULL, .eps_r = 1, .mu_r = 1};
+  KERF_TRY(case_groups_read(entry, "on", &material->on, error));
+  if (material->pec)
+    return read_conductor(entry, error);
+  KERF_TRY(read_permittivity(entry, &material->eps_r, error));
+  KERF_TRY(case_number(entry, "mu_r", CASE_POSITIVE, 1, &material->mu_r, error));
+  return case_number(entry, "conductivity", CASE_NOT_NEGATIVE, 0, &material->conductivity, error);
+}
+
+static kerf_status read_boundary(case_value *entry, maxwell_boundary *boundary, kerf_error *error) {
+  static const case_kind kinds[] = {{"pec", "type on", ""}, /* in the order of maxwell_wall */
+                                    {"pmc", "type on", ""},
+                                    {"absorbing", "type on", ""},
+                                    {.name = "periodic"},
+                                    {.name = "impedance"}};
+  int kind = 0;
+  KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
+  boundary->type = (maxwell_wall)(MAXWELL_PEC + kind);
+  return case_groups_read(entry, "on", &boundary->on, error);
+}
+
+static kerf_status read_band(case_value *entry, double band[2], kerf_error *error) {
+  KERF_TRY(case_numbers(entry, "band", 2, CASE_NOT_NEGATIVE, NULL, band, error));
+  if (band[0] >= band[1])
+    return CASE_REFUSE(entry, "band", error,
+                       "is { %g, %g }, but must rise: { lowest, highest } in Hz", band[0], band[1]);
+  return KERF_OK;
+}
+
+static kerf_status read_direction(case_value *entry, double direction[3], kerf_error *error) {
+  KERF_TRY(case_numbers(entry, "direction", 3, CASE_ANY, NULL, direction, error));
+  const double length = hypot(hypot(direction[0], direction[1]), direction[2]);
+  if (length == 0)
+    return CASE_REFUSE(entry, "direction", error, "is zero; give a vector such as { 0, 0, 1 }");
+  for (int axis = 0; axis < 3; axis++)
+    direction[axis] /= length;
+  return KERF_OK;
+}
+
+/* `previous` is the source before, if any: the elements of an array share one pulse. */
+static kerf_status read_waveform(case_value *entry, const maxwell_source *previous,
+                                 maxwell_source *source, kerf_error *error) {
+  bool pulsed = false;
+  KERF_TRY(case_either(entry, "band", "waveform", &pulsed, error));
+  if (!pulsed)
+    return case_callable(entry, "waveform", &source->waveform, error);
+  const double *band = source->band;
+  KERF_TRY(read_band(entry, source->band, error));
+  if (band[0] > 0 && band[1] > MAXWELL_PULSE_RATIO_LIMIT * band[0])
+    return CASE_REFUSE(entry, "band", error,
+                       "is { %g, %g }, and a pulse that reaches so low would be very long; raise "
+                       "the lower edge to %g, or make it 0 for the shortest pulse",
+                       band[0], band[1], band[1] / MAXWELL_PULSE_RATIO_LIMIT);
+  const bool same = previous && previous->band[0] == band[0] && previous->band[1] == band[1];
+  source->pulse = same ? previous->pulse : maxwell_pulse_design(band);
+  return KERF_OK;
+}
+
+static kerf_status read_source(case_value *entry, const maxwell_source *previous,
+                               maxwell_source *source, kerf_error *error) {
+  static const char current_keys[] = "type on direction amplitude profile band waveform";
+  static const case_kind kinds[] = {
+      [MAXWELL_DIPOLE] = {"dipole", "type at direction amplitude band waveform", ""},
+      [MAXWELL_VOLUME_CURRENT] = {"volume_current", current_keys, ""},
+      [MAXWELL_SURFACE_CURRENT] = {"surface_current", current_keys, ""},
+      {.name = "plane_wave"}};
+  int kind = 0;
+  KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
+  source->type = (maxwell_current)kind;
+  source->entry = entry;
+  KERF_TRY(kind == MAXWELL_DIPOLE ? case_numbers(entry, "at", 3, CASE_ANY, NULL, source->at, error)
+                                  : case_groups_read(entry, "on", &source->on, error));
+  KERF_TRY(read_direction(entry, source->direction, error));
+  KERF_TRY(case_number(entry, "amplitude", CASE_ANY, 1, &source->amplitude, error));
+  KERF_TRY(case_callable(entry, "profile", &source->profile, error));
+  return read_waveform(entry, previous, source, error);
+}
+
+static bool is_safe_name(const char *name) {
+  static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-";
+  const size_t length = strlen(name);
+  return length <= NAME_LIMIT && strspn(name, safe) == length && !strchr(".+-", name[0]);
+}
+
+/* Names are compared without case, as some file systems do. */
+static kerf_status read_name(case_value *entry, const char **name, kerf_error *error) {
+  static const char *const reserved[] = {"energy", "summary", "report", "ports", "checkpoint"};
+  KERF_TRY(case_text(entry, "name", NULL, name, error));
+  if (!is_safe_name(*name))
+    return CASE_REFUSE(entry, "name", error,
+                       "\"%s\" cannot name a file; use 1 to %d letters, digits, _, ., + and -, "
+                       "starting with a letter, a digit or _",
+                       *name, NAME_LIMIT);
+  const size_t stem = strcspn(*name, ".");
+  for (int i = 0; i < KERF_COUNT(reserved); i++)
+    if (strlen(reserved[i]) == stem && strncasecmp(*name, reserved[i], stem) == 0)
+      return CASE_REFUSE(entry, "name", error,
+                         "\"%s\" is kept for one of kerf's own files; choose another", *name);
+  for (const case_value *other = entry->parent->first; other != entry; other = other->next)
+    if (strcasecmp(case_find(other, "name")->text, *name) == 0)
+      return CASE_REFUSE(entry, "name", error, "\"%s\" is taken by %s; choose another", *name,
+                         case_place(other).text);
+  return KERF_OK;
+}
+
+static kerf_status read_monitor(case_value *entry, maxwell_monitor *monitor, kerf_error *error) {
+  static const case_kind kinds[] = {[MAXWELL_PROBE] = {"probe", "type name at", ""},
+                                    [MAXWELL_RESONANCES] = {"resonances", "type name at band", ""},
+                                    [MAXWELL_FIELDS] = {"fields", "type name every", ""},
+                                    {.name = "far_field"},
+                                    {.name = "cross_sections"}};
+  int kind = 0;
+  KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
+  monitor->type = (maxwell_watch)kind;
+  monitor->entry = entry;
+  KERF_TRY(read_name(entry, &monitor->name, error));
+  if (kind != MAXWELL_FIELDS)
+    KERF_TRY(case_numbers(entry, "at", 3, CASE_ANY, NULL, monitor->at, error));
+  if (kind == MAXWELL_RESONANCES)
+    KERF_TRY(read_band(entry, monitor->band, error));
+  if (case_find(entry, "every"))
+    KERF_TRY(case_number(entry, "every", CASE_POSITIVE, CASE_REQUIRED, &monitor->every, error));
+  return KERF_OK;
+}
+
+static kerf_status read_regions(case_value *root, maxwell_case *spec, kerf_error *error) {
+  case_value *list = NULL;
+  KERF_TRY(case_list(root, "materials", &list, error));
+  KERF_TAKE(case_pool(spec->file), spec->materials, list->item_count, error);
+  for (case_value *entry = list->first; entry; entry = entry->next)
+    KERF_TRY(read_material(entry, &spec->materials[spec->material_count++], error));
+
+  KERF_TRY(case_list(root, "boundaries", &list, error));
+  KERF_TAKE(case_pool(spec->file), spec->boundaries, list->item_count, error);
+  for (case_value *entry = list->first; entry; entry = entry->next)
+    KERF_TRY(read_boundary(entry, &spec->boundaries[spec->boundary_count++], error));
+  return KERF_OK;
+}
+
+static kerf_status read_sources_and_monitors(case_value *root, maxwell_case *spec,
+                                             kerf_error *error) {
+  case_value *list = NULL;
+  KERF_TRY(case_list(root, "sources", &list, error));
+  KERF_TAKE(case_pool(spec->file), spec->sources, list->item_count, error);
+  for (case_value *entry = list->first; entry; entry = entry->next) {
+    maxwell_source *source = &spec->sources[spec->source_count++];
+    KERF_TRY(read_source(entry, entry == list->first ? NULL : source - 1, source, error));
+  }
+
+  KERF_TRY(case_list(root, "monitors", &list, error));
+  KERF_TAKE(case_pool(spec->file), spec->monitors, list->item_count, error);
+  for (case_value *entry = list->first; entry; entry = entry->next)
+    KERF_TRY(read_monitor(entry, &spec->monitors[spec->monitor_count++], error));
+  return KERF_OK;
+}
+
+static kerf_status read_step(case_value *time, double *step, kerf_error *error) {
+  const case_value *value = case_find(time, "step");
+  const char *automatic = NULL;
+  if (!value || (value->type == CASE_TEXT && strcmp(value->text, "auto") == 0))
+    return case_text(time, "step", "auto", &automatic, error);
+  if (case_number(time, "step", CASE_POSITIVE, CASE_REQUIRED, step, error) != KERF_OK)
+    return CASE_REFUSE(value, NULL, error,
+                       "is %s, but must be \"auto\" or a positive number of seconds",
+                       case_describe(value).text);
+  return KERF_OK;
+}
+
+static kerf_status read_time(case_value *root, maxwell_case *spec, kerf_error *error) {
+  case_value *time = NULL;
+  bool stops = false;
+  int scheme = 0;
+  KERF_TRY(case_table(root, "time", "{ stop = 20e-9 } or { steps = 1000 }", &time, error));
+  KERF_TRY(case_keys(time, "stop steps step check_step scheme", "decay", error));
+  KERF_TRY(case_either(time, "stop", "steps", &stops, error));
+  KERF_TRY(stops ? case_number(time, "stop", CASE_POSITIVE, CASE_REQUIRED, &spec->time.stop, error)
+                 : case_integer(time, "steps", 1, step_count_limit, CASE_REQUIRED,
+                                &spec->time.steps, error));
+  KERF_TRY(read_step(time, &spec->time.step, error));
+  KERF_TRY(case_flag(time, "check_step", true, &spec->time.check_step, error));
+  KERF_TRY(case_choice(time, "scheme", "rk4 leapfrog", "", "rk4", &scheme, error));
+  spec->leapfrog = scheme == 1;
+  return KERF_OK;
+}
+
+static kerf_status read_knobs(case_value *root, maxwell_case *spec, kerf_error *error) {
+  case_value *table = NULL;
+  KERF_TRY(case_table(root, "knobs", NULL, &table, error));
+  int count = 0;
+  for (const case_value *knob = table->first; knob; knob = knob->next)
+    count++;
+  const char **knobs = NULL;
+  KERF_TAKE(case_pool(spec->file), knobs, count + 1, error);
+  spec->knobs = knobs;
+  for (const case_value *knob = table->first; knob; knob = knob->next, knobs++) {
+    const case_phrase value = case_describe(knob);
+    if (knob->type == CASE_TABLE || knob->type == CASE_FUNCTION)
+      return CASE_REFUSE(knob, NULL, error, "is %s, but must be text, a number, true or false",
+                         value.text);
+    KERF_FORMAT(case_pool(spec->file), *knobs, error, "%s=%s", knob->key,
+                knob->type == CASE_TEXT ? knob->text : value.text);
+  }
+  return KERF_OK;
+}
+
+static kerf_status read_method(case_value *root, maxwell_case *spec, kerf_error *error) {
+  int64_t order = 0;
+  int precision = 0, flux = 0;
+  KERF_TRY(case_integer(root, "order", 1, KERF_ORDER_LIMIT, CASE_REQUIRED, &order, error));
+  KERF_TRY(case_choice(root, "precision", "f64 f32", "", "f64", &precision, error));
+  KERF_TRY(case_choice(root, "flux", "upwind centered", "", "upwind", &flux, error));
+  spec->order = (int)order;
+  spec->precision = precision == 0 ? "f64" : "f32";
+  spec->centered = flux == 1;
+  return read_knobs(root, spec, error);
+}
+
+kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *error) {
+  case_value *root = case_root(file);
+  *spec = (maxwell_case){.file = file};
+  KERF_TRY(case_keys(root,
+                     "problem mesh order materials boundaries sources time monitors initial exact "
+                     "precision flux knobs",
+                     "checkpoint ports frequencies wavelengths field", error));
+  KERF_TRY(case_mesh_read(file, &spec->mesh, error));
+  KERF_TRY(read_method(root, spec, error));
+  KERF_TRY(read_regions(root, spec, error));
+  KERF_TRY(read_sources_and_monitors(root, spec, error));
+  KERF_TRY(read_time(root, spec, error));
+  KERF_TRY(case_callable(root, "initial", &spec->initial, error));
+  return case_callable(root, "exact", &spec->exact, error);
+}

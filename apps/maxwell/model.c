@@ -1,0 +1,268 @@
+/* Groups are resolved on the whole mesh, as the user knows it. Only then are the cells of solid
+ * conductors dropped. */
+#include "apps/maxwell/model.h"
+
+#include "apps/case/groups.h"
+#include "apps/maxwell/advice.h"
+
+/* A component of a unit vector below this counts as none; mesh files may round coordinates. */
+static const double direction_tolerance = 1e-4;
+
+typedef struct {
+  kerf_pool scratch;
+  maxwell_model *model;
+  const maxwell_case *spec;
+  kerf_mesh *whole;
+  bool *keep;           /* [cell of whole] */
+  kerf_index *position; /* [cell of whole]: its place in the model's mesh, if it is kept */
+  case_assignment cells, sides;
+  bool *chosen; /* [side of whole]: room for one selection at a time */
+} binding;
+
+static kerf_status assign_materials(binding *bind, kerf_error *error) {
+  const maxwell_case *spec = bind->spec;
+  case_selection *selections = NULL;
+  KERF_TAKE(&bind->scratch, selections, spec->material_count, error);
+  for (int i = 0; i < spec->material_count; i++)
+    selections[i] = spec->materials[i].on;
+  bind->cells =
+      (case_assignment){.mesh = bind->whole, .dimension = 3, .warnings = &bind->model->warnings};
+  KERF_TRY(case_assign(&bind->cells, selections, spec->material_count, &bind->scratch, error));
+  return case_assignment_check(&bind->cells, spec->file, "materials", "material",
+                               "{ on = \"rest\", eps_r = 1 }", error);
+}
+
+static kerf_status drop_conductors(binding *bind, kerf_error *error) {
+  maxwell_model *model = bind->model;
+  const kerf_index total = bind->whole->cell_count;
+  KERF_TAKE(&bind->scratch, bind->keep, total, error);
+  KERF_TAKE(&bind->scratch, bind->position, total, error);
+  KERF_TAKE(&model->pool, model->materials, total, error);
+  kerf_index kept = 0;
+  for (kerf_index cell = 0; cell < total; cell++) {
+    bind->keep[cell] = !bind->spec->materials[bind->cells.owners[cell]].pec;
+    bind->position[cell] = kept;
+    if (bind->keep[cell])
+      model->materials[kept++] = bind->cells.owners[cell];
+  }
+  if (kept == 0)
+    return CASE_REFUSE(case_root(bind->spec->file), "materials", error,
+                       "every cell of %s is \"pec\", which leaves no field; mesh the space in or "
+                       "around the conductor, and give that a material",
+                       bind->whole->name);
+  if (kept < total)
+    return kerf_mesh_select(bind->whole, bind->keep, &model->mesh, error);
+  model->mesh = bind->whole;
+  return KERF_OK;
+}
+
+static kerf_index kept_side(const binding *bind, kerf_index side) {
+  return 4 * bind->position[side / 4] + side % 4;
+}
+
+static kerf_status set_wall(binding *bind, kerf_index side, kerf_error *error) {
+  const kerf_index across = bind->whole->across[side / 4][side % 4];
+  const bool on_conductor = across != KERF_NO_SIDE && !bind->keep[across / 4];
+  maxwell_wall wall = on_conductor ? MAXWELL_PEC : MAXWELL_NO_WALL;
+  if (bind->sides.owners[side] != CASE_NO_OWNER) {
+    const maxwell_boundary *boundary = &bind->spec->boundaries[bind->sides.owners[side]];
+    wall = boundary->type;
+    if (on_conductor && wall != MAXWELL_PEC)
+      return CASE_REFUSE(
+          boundary->on->value, NULL, error,
+          "conflicts with %s, as the face at %s lies on that solid conductor; leave "
+          "it out, or make it \"pec\"",
+          case_place(bind->spec->materials[bind->cells.owners[across / 4]].on->value).text,
+          case_member_place(bind->whole, 2, side).text);
+    if (across != KERF_NO_SIDE && wall == MAXWELL_ABSORBING)
+      return CASE_REFUSE(boundary->on->value, NULL, error,
+                         "the face at %s is inside %s, and only outer faces can be \"absorbing\"; "
+                         "leave it out, or use on = \"rest\" for the outer faces",
+                         case_member_place(bind->whole, 2, side).text, bind->whole->name);
+  }
+  bind->model->walls[bind->position[side / 4]][side % 4] = wall;
+  return KERF_OK;
+}
+
+static kerf_status assign_walls(binding *bind, kerf_error *error) {
+  const maxwell_case *spec = bind->spec;
+  maxwell_model *model = bind->model;
+  case_selection *selections = NULL;
+  KERF_TAKE(&bind->scratch, selections, spec->boundary_count, error);
+  for (int i = 0; i < spec->boundary_count; i++)
+    selections[i] = spec->boundaries[i].on;
+  bind->sides = (case_assignment){
+      .mesh = bind->whole, .dimension = 2, .keep = bind->keep, .warnings = &model->warnings};
+  KERF_TRY(case_assign(&bind->sides, selections, spec->boundary_count, &bind->scratch, error));
+  KERF_TRY(case_assignment_check(&bind->sides, spec->file, "boundaries", "condition",
+                                 "{ on = \"rest\", type = \"pec\" }", error));
+  KERF_TAKE(&model->pool, model->walls, model->mesh->cell_count, error);
+  for (kerf_index side = 0; side < 4 * bind->whole->cell_count; side++)
+    if (bind->keep[side / 4])
+      KERF_TRY(set_wall(bind, side, error));
+  return KERF_OK;
+}
+
+/* Finds the `at` of a source's or a monitor's entry. */
+static kerf_status locate(const binding *bind, const case_value *entry, const double point[3],
+                          kerf_location *location, kerf_error *error) {
+  if (kerf_mesh_locate(bind->model->mesh, point, location))
+    return KERF_OK;
+  if (bind->model->mesh != bind->whole && kerf_mesh_locate(bind->whole, point, location))
+    return CASE_REFUSE(
+        entry, "at", error,
+        "%s is inside the solid conductor of %s, where there is no field; move it",
+        case_point(point).text,
+        case_place(bind->spec->materials[bind->cells.owners[location->cell]].on->value).text);
+  double low[3], high[3];
+  kerf_mesh_bounds(bind->whole, low, high);
+  return CASE_REFUSE(entry, "at", error,
+                     "%s is outside the mesh, as the cells of %s lie between %s and %s; give a "
+                     "point in a cell, in mesh units",
+                     case_point(point).text, bind->whole->name, case_point(low).text,
+                     case_point(high).text);
+}
+
+/* The cosine of the angle between a unit vector and the normal of a face. */
+static double normal_component(const kerf_mesh *mesh, kerf_index side, const double direction[3]) {
+  const kerf_index *vertices = mesh->cells[side / 4];
+  const int *corners = kerf_face_corners[side % 4];
+  const double *a = mesh->vertices[vertices[corners[0]]], *b = mesh->vertices[vertices[corners[1]]],
+               *c = mesh->vertices[vertices[corners[2]]];
+  double along = 0, square = 0;
+  for (int i = 0; i < 3; i++) {
+    const int j = (i + 1) % 3, k = (i + 2) % 3;
+    const double normal = (b[j] - a[j]) * (c[k] - a[k]) - (b[k] - a[k]) * (c[j] - a[j]);
+    along += normal * direction[i];
+    square += normal * normal;
+  }
+  return fabs(along) / sqrt(square);
+}
+
+static kerf_status check_surface_current(const binding *bind, const maxwell_source *source,
+                                         const maxwell_support *support, kerf_error *error) {
+  maxwell_model *model = bind->model;
+  double least = 1, most = 0;
+  for (kerf_index i = 0; i < support->count; i++) {
+    const kerf_index side = support->members[i];
+    if (model->walls[side / 4][side % 4] == MAXWELL_PEC)
+      return CASE_REFUSE(source->entry, "on", error,
+                         "the face at %s is a perfect conductor, which shorts a current on it; "
+                         "choose another surface, or make this one \"pmc\" or \"absorbing\"",
+                         case_member_place(model->mesh, 2, side).text);
+    const double normal = normal_component(model->mesh, side, source->direction);
+    least = fmin(least, normal);
+    most = fmax(most, normal);
+  }
+  if (1 - least * least < direction_tolerance * direction_tolerance)
+    return CASE_REFUSE(
+        source->entry, "direction", error,
+        "%s is normal to the surface, so no current flows; give a direction along it",
+        case_point(source->direction).text);
+  if (most > direction_tolerance)
+    case_warn(source->entry, "direction", &model->warnings,
+              "points up to %.3g degrees out of the surface; only the part along it flows",
+              asin(fmin(most, 1)) * 180 / M_PI);
+  return KERF_OK;
+}
+
+static kerf_status gather_support(binding *bind, const maxwell_source *source, int dimension,
+                                  maxwell_support *support, kerf_error *error) {
+  const kerf_index total = case_member_count(bind->whole, dimension);
+  kerf_index named = 0;
+  if (!bind->chosen)
+    KERF_TAKE(&bind->scratch, bind->chosen, case_member_count(bind->whole, 2), error);
+  KERF_TRY(
+      case_select(dimension == 3 ? &bind->cells : &bind->sides, source->on, bind->chosen, error));
+  for (kerf_index member = 0; member < total; member++)
+    named += bind->chosen[member];
+  if (named == 0)
+    return CASE_REFUSE(source->entry, "on", error, "%s; name a group that has %s",
+                       source->on->rest
+                           ? "\"rest\" is empty, as the materials or boundaries name all"
+                           : "is empty, so no current flows",
+                       dimension == 3 ? "cells" : "faces");
+  KERF_TAKE(&bind->model->pool, support->members, named, error);
+  for (kerf_index member = 0; member < total; member++)
+    if (bind->chosen[member] && bind->keep[case_member_cell(dimension, member)])
+      support->members[support->count++] =
+          dimension == 3 ? bind->position[member] : kept_side(bind, member);
+  if (support->count == 0)
+    return CASE_REFUSE(source->entry, "on", error,
+                       "lies within a solid conductor, where there is no field; move it");
+  if (support->count < named)
+    case_warn(source->entry, "on", &bind->model->warnings,
+              "lies partly within a solid conductor, and that part has no effect");
+  return KERF_OK;
+}
+
+/* Also calls the source's functions once, so that a fault in them shows before any long work. */
+static kerf_status place_source(binding *bind, const maxwell_source *source,
+                                maxwell_support *support, kerf_error *error) {
+  double value = 0, point[3], current[3];
+  KERF_TRY(maxwell_source_waveform(bind->spec, source, 0, &value, error));
+  if (source->type == MAXWELL_DIPOLE)
+    return locate(bind, source->entry, source->at, &support->point, error);
+  const int dimension = source->type == MAXWELL_VOLUME_CURRENT ? 3 : 2;
+  KERF_TRY(gather_support(bind, source, dimension, support, error));
+  if (dimension == 2)
+    KERF_TRY(check_surface_current(bind, source, support, error));
+  case_member_centre(bind->model->mesh, dimension, support->members[0], point);
+  return maxwell_source_current(bind->spec, source, point, current, error);
+}
+
+static kerf_status place_sources_and_monitors(binding *bind, kerf_error *error) {
+  const maxwell_case *spec = bind->spec;
+  maxwell_model *model = bind->model;
+  KERF_TAKE(&model->pool, model->supports, spec->source_count, error);
+  KERF_TAKE(&model->pool, model->points, spec->monitor_count, error);
+  for (int i = 0; i < spec->source_count; i++)
+    KERF_TRY(place_source(bind, &spec->sources[i], &model->supports[i], error));
+  for (int i = 0; i < spec->monitor_count; i++) {
+    const maxwell_monitor *monitor = &spec->monitors[i];
+    if (monitor->type != MAXWELL_FIELDS)
+      KERF_TRY(locate(bind, monitor->entry, monitor->at, &model->points[i], error));
+  }
+  return KERF_OK;
+}
+
+static kerf_status try_fields(const maxwell_model *model, kerf_error *error) {
+  const maxwell_case *spec = model->spec;
+  double point[3], field[6];
+  case_member_centre(model->mesh, 3, 0, point);
+  if (spec->initial)
+    KERF_TRY(maxwell_case_field(spec, spec->initial, point, 0, field, error));
+  if (spec->exact)
+    KERF_TRY(maxwell_case_field(spec, spec->exact, point, spec->time.stop, field, error));
+  return KERF_OK;
+}
+
+static kerf_status bind_case(binding *bind, const char *prepared, kerf_error *error) {
+  KERF_TRY(case_mesh_load(bind->spec->file, &bind->spec->mesh, prepared, &bind->whole, error));
+  kerf_text_print(&bind->model->warnings, "%s", bind->whole->notes);
+  KERF_TRY(assign_materials(bind, error));
+  KERF_TRY(drop_conductors(bind, error));
+  KERF_TRY(assign_walls(bind, error));
+  KERF_TRY(place_sources_and_monitors(bind, error));
+  KERF_TRY(try_fields(bind->model, error));
+  maxwell_advise(bind->model);
+  return kerf_text_check(&bind->model->warnings, error);
+}
+
+kerf_status maxwell_model_create(const maxwell_case *spec, const char *prepared,
+                                 maxwell_model *model, kerf_error *error) {
+  *model = (maxwell_model){.spec = spec};
+  binding bind = {.model = model, .spec = spec};
+  const kerf_status status = bind_case(&bind, prepared, error);
+  if (bind.whole != model->mesh)
+    kerf_mesh_destroy(bind.whole);
+  kerf_pool_release(&bind.scratch);
+  return status;
+}
+
+void maxwell_model_release(maxwell_model *model) {
+  kerf_mesh_destroy(model->mesh);
+  kerf_text_release(&model->warnings);
+  kerf_pool_release(&model->pool);
+  *model = (maxwell_model){0};
+}
