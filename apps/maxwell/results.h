@@ -26,6 +26,10 @@ typedef struct {
 
 typedef struct maxwell_results maxwell_results;
 
+/* Changes nothing. It is bad input if the folder cannot be written, is in use by a live run, or
+ * holds a user's file that this case would replace. Call it before any long work. */
+kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, kerf_error *error);
+
 /* Claims the folder and replaces kerf's earlier files there. Borrows model, element and run, which
  * must be filled but for `steps` and `seconds`, and adds its own warnings to the model's. */
 kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
@@ -48,7 +52,8 @@ kerf_status maxwell_results_snapshot(maxwell_results *results, int64_t step,
                                      const maxwell_snapshot *snapshot, kerf_error *error);
 
 /* Finds the resonances, and writes summary.json and report.html. status is "done", "interrupted"
- * or "failed", the last two with a cause. Appends what the user should see to digest. */
+ * or "failed", the last two with a cause. Appends what the user should see to digest, and any
+ * warnings about the resonances to the model's. */
 kerf_status maxwell_results_finish(maxwell_results *results, const char *status, const char *cause,
                                    kerf_text *digest, kerf_error *error);
 

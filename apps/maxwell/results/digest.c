@@ -1,0 +1,59 @@
+/* The outcome of a run, for the terminal. */
+#include "apps/maxwell/results/state.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { MODES_SHOWN = 30 };
+
+static const int column_widths[MAXWELL_MODE_COLUMNS] = {6, 17, 11, 16, 8};
+
+static void print_modes(const maxwell_recorder *recorder, kerf_text *digest) {
+  const kerf_modes *found = &recorder->ringing.found;
+  kerf_text_print(digest, "Resonances \"%s\", %s to %s:%s\n", recorder->spec->name,
+                  kerf_quantity_format(recorder->spec->band[0], 4, "Hz").text,
+                  kerf_quantity_format(recorder->spec->band[1], 4, "Hz").text,
+                  found->count == 0 ? " none" : "");
+  if (found->count == 0)
+    return;
+  for (int column = 0; column < MAXWELL_MODE_COLUMNS; column++)
+    kerf_text_print(digest, "%*s", column_widths[column], maxwell_mode_headings[column]);
+  for (int i = 0; i < found->count && i < MODES_SHOWN; i++) {
+    kerf_quantity cells[MAXWELL_MODE_COLUMNS];
+    maxwell_mode_cells(found, i, cells);
+    kerf_text_print(digest, "\n");
+    for (int column = 0; column < MAXWELL_MODE_COLUMNS; column++)
+      kerf_text_print(digest, "%*s", column_widths[column], cells[column].text);
+  }
+  if (found->count > MODES_SHOWN)
+    kerf_text_print(digest, "\n  and %d more in %s", found->count - MODES_SHOWN, recorder->file);
+  kerf_text_print(digest, "\n");
+}
+
+static void print_totals(const maxwell_results *results, kerf_text *digest) {
+  if (isfinite(results->energy))
+    kerf_text_print(digest, "Final energy: %s\n",
+                    kerf_quantity_format(results->energy, 6, "J").text);
+  if (!isfinite(results->l2_error))
+    return;
+  kerf_text_print(digest, "L2 error: %.4e", results->l2_error);
+  if (isfinite(results->relative_l2_error))
+    kerf_text_print(digest, " (relative %.4e)", results->relative_l2_error);
+  kerf_text_print(digest, "\n");
+}
+
+void maxwell_digest_print(const maxwell_results *results, kerf_text *digest) {
+  const maxwell_run *run = results->run;
+  for (int m = 0; m < results->spec->monitor_count; m++)
+    if (results->spec->monitors[m].type == MAXWELL_RESONANCES)
+      print_modes(&results->recorders[m], digest);
+  print_totals(results, digest);
+  kerf_text_print(
+      digest, "Run %s: %" PRId64 " steps of %" PRId64 " DoFs in %.3g s, %.3g GDoF/s on %s\n",
+      results->status, run->steps, run->dofs, run->seconds, maxwell_run_rate(run), run->target);
+  kerf_text_print(digest, "Results in %s: report.html, summary.json, energy.csv", results->folder);
+  for (int m = 0; m < results->spec->monitor_count; m++)
+    if (results->recorders[m].count > 0)
+      kerf_text_print(digest, ", %s", results->recorders[m].file);
+  kerf_text_print(digest, "\n");
+}

@@ -1,0 +1,170 @@
+/* report.html. */
+#include "apps/maxwell/results/state.h"
+
+#include <inttypes.h>
+#include <kerf/report.h>
+#include <math.h>
+
+static const kerf_axis time_axis = {.label = "time", .unit = "s"};
+
+static void add_notices(const maxwell_results *results, kerf_text *page) {
+  if (*results->cause.message)
+    kerf_report_paragraph(page, KERF_REPORT_FAILURE,
+                          "Run %s after %" PRId64 " of %" PRId64 " steps: %s", results->status,
+                          results->run->steps, results->run->planned_steps, results->cause.message);
+  const char *cursor = kerf_text_string(&results->model->warnings);
+  for (kerf_error warning; maxwell_warning_next(&cursor, &warning);)
+    kerf_report_paragraph(page, KERF_REPORT_WARNING, "%s", warning.message);
+}
+
+static void add_facts(const maxwell_results *results, kerf_text *page) {
+  const maxwell_run *run = results->run;
+  const maxwell_case *spec = results->spec;
+  kerf_report_facts_begin(page);
+  kerf_report_fact(page, "Status", "%s", results->status);
+  kerf_report_fact(page, "Mesh", "%s, %d cells", results->model->mesh->name,
+                   results->model->mesh->cell_count);
+  kerf_report_fact(page, "Method", "order %d, %s flux, %s, %s", spec->order,
+                   spec->centered ? "centred" : "upwind", spec->leapfrog ? "leapfrog" : "RK4",
+                   spec->precision);
+  kerf_report_fact(page, "Size", "%" PRId64 " DoFs in %s", run->dofs,
+                   kerf_quantity_format((double)run->device_bytes, 3, "B").text);
+  kerf_report_fact(page, "Time", "%s in %" PRId64 " steps of %s",
+                   kerf_quantity_format((double)run->steps * run->step, 4, "s").text, run->steps,
+                   kerf_quantity_format(run->step, 4, "s").text);
+  kerf_report_fact(page, "Target", "%s, %s schedule", run->target, run->schedule);
+  kerf_report_fact(page, "Device", "%s", run->device);
+  kerf_report_fact(page, "Speed", "%.3g GDoF/s for %.3g s", maxwell_run_rate(run), run->seconds);
+  if (isfinite(results->energy))
+    kerf_report_fact(page, "Final energy", "%s",
+                     kerf_quantity_format(results->energy, 6, "J").text);
+  if (isfinite(results->l2_error))
+    kerf_report_fact(page, "L2 error", "%.4e", results->l2_error);
+  if (isfinite(results->relative_l2_error))
+    kerf_report_fact(page, "Relative error", "%.4e", results->relative_l2_error);
+  kerf_report_facts_end(page);
+}
+
+/* Three curves against time. */
+static void add_traces(kerf_text *page, const char *title, kerf_axis axis,
+                       const char *const names[3], const kerf_trace traces[3]) {
+  kerf_curve curves[3];
+  for (int c = 0; c < 3; c++)
+    curves[c] = (kerf_curve){names[c], &traces[c]};
+  const kerf_plot plot = {
+      .title = title, .x = time_axis, .y = axis, .curve_count = 3, .curves = curves};
+  kerf_plot_draw(page, &plot);
+}
+
+static void add_field_traces(const maxwell_recorder *recorder, kerf_text *page) {
+  static const char *const names[] = {"Ex", "Ey", "Ez", "Hx", "Hy", "Hz"};
+  add_traces(page, "Electric field", (kerf_axis){.label = "E", .unit = "V/m"}, names,
+             recorder->traces);
+  add_traces(page, "Magnetic field", (kerf_axis){.label = "H", .unit = "A/m"}, names + 3,
+             recorder->traces + 3);
+}
+
+static void add_energy(const maxwell_results *results, kerf_text *page) {
+  static const char *const names[MAXWELL_ENERGIES] = {"total", "electric", "magnetic"};
+  /* A linear axis would hide the end of a long decay, or the start of a divergence. */
+  const bool steep = !(results->energy >= 1e-2 * results->peak_energy) || *results->cause.message;
+  const kerf_axis axis = {.label = "energy", .unit = "J", .logarithmic = steep, .from_zero = true};
+  kerf_report_heading(page, "Energy");
+  add_traces(page, "Energy in the mesh", axis, names, results->energy_traces);
+}
+
+static void add_spectrum(const maxwell_ringing *ringing, kerf_text *page) {
+  const int count = ringing->found.count;
+  kerf_pool scratch = {0};
+  kerf_error error;
+  kerf_mark *marks = kerf_pool_take(&scratch, count, sizeof *marks, &error);
+  bool made = marks != NULL;
+  for (int i = 0; made && i < count; i++) {
+    marks[i].x = ringing->found.modes[i].frequency;
+    marks[i].label = kerf_pool_format(&scratch, &error, "%d", i + 1);
+    made = marks[i].label != NULL;
+  }
+  const kerf_plot plot = {.title = count > 0 ? "Spectrum, with the modes marked" : "Spectrum",
+                          .x = {.label = "frequency", .unit = "Hz"},
+                          .y = {.label = "amplitude", .unit = "V/m", .logarithmic = true},
+                          .curve_count = 1,
+                          .curves = &(kerf_curve){"spectrum", &ringing->spectrum},
+                          .mark_count = count,
+                          .marks = marks};
+  if (made)
+    kerf_plot_draw(page, &plot);
+  page->failed |= !made;
+  kerf_pool_release(&scratch);
+}
+
+static void add_modes(const kerf_modes *found, kerf_text *page) {
+  kerf_report_table_begin(page, maxwell_mode_headings, MAXWELL_MODE_COLUMNS);
+  for (int i = 0; i < found->count; i++) {
+    kerf_quantity cells[MAXWELL_MODE_COLUMNS];
+    const char *texts[MAXWELL_MODE_COLUMNS];
+    maxwell_mode_cells(found, i, cells);
+    for (int column = 0; column < MAXWELL_MODE_COLUMNS; column++)
+      texts[column] = cells[column].text;
+    kerf_report_row(page, texts, MAXWELL_MODE_COLUMNS);
+  }
+  kerf_report_table_end(page);
+  kerf_report_paragraph(page, KERF_REPORT_PLAIN,
+                        "The error is that of the fit, relative to the frequency; the mesh and the "
+                        "time step add their own. Q is left out where no decay shows above it.");
+}
+
+static void add_resonances(const maxwell_recorder *recorder, kerf_text *page) {
+  const maxwell_ringing *ringing = &recorder->ringing;
+  if (ringing->end > ringing->start)
+    kerf_report_paragraph(page, KERF_REPORT_PLAIN, "From the free ringing between %s and %s.",
+                          kerf_quantity_format(ringing->start, 4, "s").text,
+                          kerf_quantity_format(ringing->end, 4, "s").text);
+  if (ringing->spectrum.added > 0)
+    add_spectrum(ringing, page);
+  if (ringing->found.count > 0)
+    add_modes(&ringing->found, page);
+  else
+    kerf_report_paragraph(page, KERF_REPORT_PLAIN, "No modes; the warning above says why.");
+}
+
+static void add_monitor(const maxwell_recorder *recorder, kerf_text *page) {
+  const maxwell_monitor *monitor = recorder->spec;
+  if (monitor->type == MAXWELL_FIELDS) {
+    kerf_report_heading(page, "Fields \"%s\"", monitor->name);
+    if (recorder->count > 0)
+      kerf_report_paragraph(page, KERF_REPORT_PLAIN, "Open %s in ParaView. Frames: %" PRId64 ".",
+                            recorder->file, recorder->count);
+    else
+      kerf_report_paragraph(page, KERF_REPORT_PLAIN, "The run ended before the first frame.");
+    return;
+  }
+  kerf_report_heading(page, "%s \"%s\" at (%g, %g, %g)",
+                      monitor->type == MAXWELL_PROBE ? "Probe" : "Resonances", monitor->name,
+                      monitor->at[0], monitor->at[1], monitor->at[2]);
+  if (monitor->type == MAXWELL_RESONANCES)
+    add_resonances(recorder, page);
+  add_field_traces(recorder, page);
+}
+
+static void add_monitors(const maxwell_results *results, maxwell_watch type, kerf_text *page) {
+  for (int m = 0; m < results->spec->monitor_count; m++)
+    if (results->spec->monitors[m].type == type)
+      add_monitor(&results->recorders[m], page);
+}
+
+void maxwell_report_print(const maxwell_results *results, kerf_text *page) {
+  kerf_report_begin(page, case_path(results->spec->file));
+  add_notices(results, page);
+  add_facts(results, page);
+  add_monitors(results, MAXWELL_RESONANCES, page);
+  add_monitors(results, MAXWELL_PROBE, page);
+  add_energy(results, page);
+  add_monitors(results, MAXWELL_FIELDS, page);
+  kerf_text summary = {0};
+  maxwell_summary_print(results, &summary);
+  page->failed |= summary.failed;
+  kerf_report_listing(page, "The summary, with the case and its defaults",
+                      kerf_text_string(&summary));
+  kerf_text_release(&summary);
+  kerf_report_end(page);
+}

@@ -1,0 +1,200 @@
+/* The modes in the field at a point, once the sources have stopped. */
+#include "apps/maxwell/results/state.h"
+
+#include <complex.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A case's own waveform has gone quiet once it stays below this part of its peak. */
+static const double quiet_level = 1e-9;
+
+/* A record of fewer periods than this, at the middle of the band, draws a warning. */
+static const double ample_periods = 5;
+
+/* When the last built-in pulse ends. */
+static double pulses_end(const maxwell_case *spec) {
+  double end = 0;
+  for (int s = 0; s < spec->source_count; s++)
+    end = fmax(end, maxwell_source_end(&spec->sources[s])); /* fmax passes over NAN */
+  return end;
+}
+
+void maxwell_resonances_start(const maxwell_results *results, maxwell_ringing *ringing) {
+  const double step = ceil(pulses_end(results->spec) / results->run->step);
+  ringing->first_step = (int64_t)fmin(step, (double)results->run->planned_steps + 1);
+}
+
+kerf_status maxwell_resonances_add(maxwell_recorder *recorder, const double field[6],
+                                   kerf_error *error) {
+  if (recorder->count < recorder->ringing.first_step)
+    return KERF_OK;
+  double weighed[MAXWELL_COMPONENTS];
+  for (int c = 0; c < MAXWELL_COMPONENTS; c++)
+    weighed[c] = c < 3 ? field[c] : MAXWELL_IMPEDANCE * field[c];
+  kerf_text_append(&recorder->ringing.record, weighed, sizeof weighed);
+  if (recorder->ringing.record.failed)
+    return KERF_FAIL(error, "out of memory for the samples of the monitor \"%s\"; take fewer steps",
+                     recorder->spec->name);
+  return KERF_OK;
+}
+
+KERF_PRINTF(3)
+static void warn(const maxwell_results *results, const maxwell_recorder *recorder,
+                 const char *format, ...) {
+  kerf_error reason;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(reason.message, sizeof reason.message, format, arguments);
+  va_end(arguments);
+  kerf_text_print(&results->model->warnings, "resonances \"%s\": %s\n", recorder->spec->name,
+                  reason.message);
+}
+
+/* The step after the last one, of `count`, at which a source's own waveform is loud. */
+static kerf_status find_quiet_step(const maxwell_results *results, const maxwell_source *source,
+                                   int64_t count, int64_t *quiet, kerf_error *error) {
+  double peak = 0, value = 0;
+  *quiet = 0;
+  for (int64_t n = 0; n < count; n++) {
+    const double time = (double)n * results->run->step;
+    KERF_TRY(maxwell_source_waveform(results->spec, source, time, &value, error));
+    peak = fmax(peak, fabs(value));
+    if (fabs(value) > quiet_level * peak)
+      *quiet = n + 1;
+  }
+  return KERF_OK;
+}
+
+/* The part of the record in which no source acts. Where that is too short to search, it is left
+ * empty, with a warning. */
+static kerf_status find_free_part(const maxwell_results *results, maxwell_recorder *recorder,
+                                  kerf_signal *signal, kerf_error *error) {
+  maxwell_ringing *ringing = &recorder->ringing;
+  const double step = results->run->step, end = (double)(recorder->count - 1) * step;
+  const int64_t latest = recorder->count - KERF_HARMONIC_LEAST_SAMPLES;
+  int64_t first = ringing->first_step, quiet = 0;
+  if (first > latest) {
+    const double free_from = pulses_end(results->spec);
+    warn(results, recorder,
+         "none found, because the run is too short: it ends at %s, and the field rings freely only "
+         "from %s; set time.stop to %.2g or more",
+         kerf_quantity_format(end, 3, "s").text, kerf_quantity_format(free_from, 3, "s").text,
+         free_from + 4 * ample_periods / recorder->spec->band[1]);
+    return KERF_OK;
+  }
+  for (int s = 0; s < results->spec->source_count; s++) {
+    if (results->spec->sources[s].waveform)
+      KERF_TRY(
+          find_quiet_step(results, &results->spec->sources[s], recorder->count, &quiet, error));
+    if (quiet > latest) {
+      warn(results, recorder,
+           "none found, because sources[%d].waveform is still on when the run ends at %s; let it "
+           "fall below %g of its peak, and run on for ten periods or more",
+           s + 1, kerf_quantity_format(end, 3, "s").text, quiet_level);
+      return KERF_OK;
+    }
+    first = quiet > first ? quiet : first;
+  }
+  const double *samples = (const void *)ringing->record.data;
+  *signal = (kerf_signal){.samples = samples + MAXWELL_COMPONENTS * (first - ringing->first_step),
+                          .count = recorder->count - first,
+                          .channels = MAXWELL_COMPONENTS,
+                          .step = step};
+  ringing->start = (double)first * step;
+  ringing->end = end;
+  return KERF_OK;
+}
+
+static kerf_status trace_spectrum(const kerf_signal *signal, const double band[2],
+                                  kerf_trace *trace, kerf_error *error) {
+  const double high = fmin(band[1], 0.5 / signal->step);
+  if (!(band[0] < high))
+    return KERF_OK;
+  kerf_pool scratch = {0};
+  kerf_spectrum spectrum;
+  const kerf_status status =
+      kerf_signal_spectrum(&scratch, signal, KERF_SPECTRUM_SMOOTH, band[0], high, &spectrum, error);
+  for (int64_t k = 0; status == KERF_OK && k < spectrum.count; k++) {
+    double size = 0;
+    for (int c = 0; c < signal->channels; c++)
+      size = hypot(size, cabs(spectrum.bins[k * signal->channels + c]));
+    kerf_trace_add(trace, (double)(spectrum.first + k) * spectrum.spacing, size);
+  }
+  kerf_pool_release(&scratch);
+  return status;
+}
+
+/* Says why the list is empty, or may lack modes. */
+static void explain(const maxwell_results *results, const maxwell_recorder *recorder,
+                    const kerf_signal *signal) {
+  const maxwell_ringing *ringing = &recorder->ringing;
+  const double *band = recorder->spec->band, length = ringing->end - ringing->start;
+  const double middle = (band[0] + band[1]) / 2, highest = 0.5 / signal->step;
+  const char *outcome = ringing->found.count == 0 ? "none found" : "some may be missing";
+  if (kerf_signal_peak(signal) == 0)
+    warn(results, recorder,
+         "none found, because the field at its point is zero; give the case a source or an initial "
+         "field that reaches the point");
+  else if (band[1] > highest)
+    warn(results, recorder,
+         "%s, because the time step shows nothing above %s; lower the band, or refine the mesh",
+         outcome, kerf_quantity_format(highest, 3, "Hz").text);
+  else if (length * middle < ample_periods)
+    warn(results, recorder,
+         "%s, because the run is too short: the field rings freely for only %.2g periods; set "
+         "time.stop to %.2g or more",
+         outcome, length * middle, ringing->start + 3 * ample_periods / middle);
+  else if (ringing->found.doubtful_count > 0)
+    warn(results, recorder,
+         "%s, because %s of ringing is too short to pin down %d more; raise time.stop, or narrow "
+         "the band of the source",
+         outcome, kerf_quantity_format(length, 3, "s").text, ringing->found.doubtful_count);
+  else if (ringing->found.count == 0)
+    warn(results, recorder,
+         "none found, because nothing rings at its point from %s to %s; widen the band, see that "
+         "the source covers it, or move the source or the point off a node",
+         kerf_quantity_format(band[0], 4, "Hz").text, kerf_quantity_format(band[1], 4, "Hz").text);
+}
+
+kerf_status maxwell_resonances_find(maxwell_results *results, maxwell_recorder *recorder,
+                                    kerf_error *error) {
+  maxwell_ringing *ringing = &recorder->ringing;
+  if (strcmp(results->status, "failed") == 0) {
+    warn(results, recorder, "none were sought, because the run failed");
+    return KERF_OK;
+  }
+  kerf_signal signal = {0};
+  KERF_TRY(find_free_part(results, recorder, &signal, error));
+  if (signal.count == 0)
+    return KERF_OK;
+  const double *band = recorder->spec->band;
+  KERF_TRY(kerf_harmonic_invert(&results->pool, &signal, band, &ringing->found, error));
+  KERF_TRY(trace_spectrum(&signal, band, &ringing->spectrum, error));
+  explain(results, recorder, &signal);
+  for (int i = 0; i < ringing->found.count; i++) {
+    const kerf_mode *mode = &ringing->found.modes[i];
+    const double row[] = {mode->frequency, kerf_mode_quality(mode), mode->amplitude, mode->error};
+    KERF_TRY(kerf_csv_row(&recorder->csv, row, error));
+  }
+  return KERF_OK;
+}
+
+const char *const maxwell_mode_headings[MAXWELL_MODE_COLUMNS] = {"mode", "frequency", "Q",
+                                                                 "amplitude", "error"};
+
+void maxwell_mode_cells(const kerf_modes *found, int index,
+                        kerf_quantity cells[MAXWELL_MODE_COLUMNS]) {
+  const kerf_mode *mode = &found->modes[index];
+  const double quality = kerf_mode_quality(mode);
+  const size_t size = sizeof cells->text;
+  snprintf(cells[0].text, size, "%d", index + 1);
+  cells[1] = kerf_quantity_format(mode->frequency, 9, "Hz");
+  if (isnan(quality))
+    snprintf(cells[2].text, size, "-");
+  else
+    snprintf(cells[2].text, size, quality < 1e5 ? "%.5g" : "%.2e", quality);
+  snprintf(cells[3].text, size, "%.3e V/m", mode->amplitude);
+  snprintf(cells[4].text, size, "%.0e", mode->error);
+}

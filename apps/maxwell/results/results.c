@@ -1,0 +1,149 @@
+/* A run's results from start to finish, and its series. */
+#include "apps/maxwell/results/state.h"
+
+#include <kerf/system.h>
+#include <math.h>
+#include <string.h>
+
+/* The series reach their files this often, in seconds, so that a run can be watched. */
+static const double flush_gap = 1;
+
+static kerf_status prepare(maxwell_results *results, const char *folder, kerf_error *error) {
+  KERF_FORMAT(&results->pool, results->folder, error, "%s", folder);
+  for (int m = 0; m < results->spec->monitor_count; m++) {
+    maxwell_recorder *recorder = &results->recorders[m];
+    recorder->spec = &results->spec->monitors[m];
+    if (recorder->spec->type != MAXWELL_FIELDS)
+      KERF_TAKE(&results->pool, recorder->traces, MAXWELL_COMPONENTS, error);
+    if (recorder->spec->type == MAXWELL_RESONANCES)
+      maxwell_resonances_start(results, &recorder->ringing);
+  }
+  return maxwell_files_open(results, error);
+}
+
+kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
+                                 const kerf_element *element, const maxwell_run *run,
+                                 maxwell_results **results, kerf_error *error) {
+  kerf_pool pool = {0};
+  maxwell_results *opened;
+  *results = NULL;
+  KERF_TAKE(&pool, opened, 1, error);
+  *opened = (maxwell_results){.pool = pool,
+                              .model = model,
+                              .spec = model->spec,
+                              .element = element,
+                              .run = run,
+                              .energy = NAN,
+                              .l2_error = NAN,
+                              .relative_l2_error = NAN};
+  opened->recorders =
+      kerf_pool_take(&opened->pool, model->spec->monitor_count, sizeof *opened->recorders, error);
+  const kerf_status status = opened->recorders ? prepare(opened, folder, error) : KERF_FAILURE;
+  if (status == KERF_OK)
+    *results = opened;
+  else
+    maxwell_results_close(opened);
+  return status;
+}
+
+kerf_status maxwell_results_sample(maxwell_results *results, int monitor, const double field[6],
+                                   kerf_error *error) {
+  maxwell_recorder *recorder = &results->recorders[monitor];
+  double row[1 + MAXWELL_COMPONENTS] = {(double)recorder->count * results->run->step};
+  for (int c = 0; c < MAXWELL_COMPONENTS; c++) {
+    row[1 + c] = field[c];
+    kerf_trace_add(&recorder->traces[c], row[0], field[c]);
+  }
+  if (recorder->spec->type == MAXWELL_PROBE)
+    KERF_TRY(kerf_csv_row(&recorder->csv, row, error));
+  else
+    KERF_TRY(maxwell_resonances_add(recorder, field, error));
+  recorder->count++;
+  return KERF_OK;
+}
+
+static kerf_status flush_series(maxwell_results *results, kerf_error *error) {
+  results->flushed = kerf_clock_seconds();
+  for (int m = 0; m < results->spec->monitor_count; m++)
+    KERF_TRY(kerf_csv_flush(&results->recorders[m].csv, error));
+  return kerf_csv_flush(&results->energy_csv, error);
+}
+
+kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, double electric,
+                                   double magnetic, kerf_error *error) {
+  const double time = (double)step * results->run->step;
+  results->energy = electric + magnetic;
+  results->peak_energy = fmax(results->peak_energy, results->energy);
+  const double row[1 + MAXWELL_ENERGIES] = {time, results->energy, electric, magnetic};
+  for (int kind = 0; kind < MAXWELL_ENERGIES; kind++)
+    kerf_trace_add(&results->energy_traces[kind], time, row[1 + kind]);
+  KERF_TRY(kerf_csv_row(&results->energy_csv, row, error));
+  const bool due = kerf_clock_seconds() > results->flushed + flush_gap;
+  return due ? flush_series(results, error) : KERF_OK;
+}
+
+/* Finishing goes on past a fault, to save all that it can, and reports the first. */
+typedef struct {
+  maxwell_results *results;
+  kerf_status status;
+  kerf_error first, latest;
+} finishing;
+
+static void note(finishing *job, kerf_status status) {
+  if (status == KERF_OK || job->status != KERF_OK)
+    return;
+  job->status = status;
+  job->first = job->latest;
+  if (strcmp(job->results->status, "done") == 0) {
+    job->results->status = "failed";
+    job->results->cause = job->latest;
+  }
+}
+
+static kerf_status write_page(const maxwell_results *results, const char *path,
+                              void (*print)(const maxwell_results *, kerf_text *),
+                              kerf_error *error) {
+  kerf_text text = {0};
+  print(results, &text);
+  kerf_status status = kerf_text_check(&text, error);
+  if (status == KERF_OK)
+    status = kerf_file_write(path, text.data, text.length, error);
+  kerf_text_release(&text);
+  return status;
+}
+
+kerf_status maxwell_results_finish(maxwell_results *results, const char *status, const char *cause,
+                                   kerf_text *digest, kerf_error *error) {
+  finishing job = {.results = results};
+  results->status = status;
+  kerf_error_set(&results->cause, "%s", cause && strcmp(status, "done") != 0 ? cause : "");
+  note(&job, flush_series(results, &job.latest));
+  note(&job, kerf_csv_close(&results->energy_csv, &job.latest));
+  for (int m = 0; m < results->spec->monitor_count; m++) {
+    maxwell_recorder *recorder = &results->recorders[m];
+    if (recorder->spec->type == MAXWELL_RESONANCES)
+      note(&job, maxwell_resonances_find(results, recorder, &job.latest));
+    note(&job, kerf_csv_close(&recorder->csv, &job.latest));
+  }
+  /* The summary comes last: one that says "done" vouches for every other file. */
+  note(&job, write_page(results, results->report_path, maxwell_report_print, &job.latest));
+  note(&job, write_page(results, results->summary_path, maxwell_summary_print, &job.latest));
+  if (job.status == KERF_OK)
+    maxwell_digest_print(results, digest);
+  else
+    *error = job.first;
+  return job.status;
+}
+
+void maxwell_results_close(maxwell_results *results) {
+  if (!results)
+    return;
+  kerf_error unheard; /* a table that is still open belongs to a run that has failed already */
+  kerf_csv_close(&results->energy_csv, &unheard);
+  for (int m = 0; results->recorders && m < results->spec->monitor_count; m++) {
+    kerf_csv_close(&results->recorders[m].csv, &unheard);
+    kerf_text_release(&results->recorders[m].ringing.record);
+  }
+  kerf_output_close(results->output);
+  kerf_pool_release(&results->pool);
+}

@@ -1,0 +1,150 @@
+/* What needs the whole field: frames for ParaView, and the error against the exact solution. */
+#include "apps/maxwell/results/state.h"
+
+#include <math.h>
+
+/* The solution at the same reference points of every cell. */
+typedef struct {
+  const maxwell_snapshot *snapshot;
+  int node_count, point_count;
+  double *basis; /* [point][node] */
+} sampler;
+
+static kerf_status make_sampler(kerf_pool *pool, const kerf_element *element,
+                                const maxwell_snapshot *snapshot, double (*points)[3], int count,
+                                sampler *made, kerf_error *error) {
+  *made = (sampler){snapshot, element->node_count, count, NULL};
+  KERF_TAKE(pool, made->basis, count * element->node_count, error);
+  for (int p = 0; p < count; p++)
+    kerf_element_basis(element, points[p], &made->basis[p * element->node_count]);
+  return KERF_OK;
+}
+
+/* Fills values[point][3] with E (field 0) or H (field 1). */
+static void sample_field(const void *context, int field, kerf_index cell, double *values) {
+  const sampler *from = context;
+  double nodal[KERF_NODE_LIMIT][MAXWELL_COMPONENTS];
+  from->snapshot->read(from->snapshot->context, cell, nodal);
+  for (int p = 0; p < from->point_count; p++)
+    for (int axis = 0; axis < 3; axis++) {
+      double sum = 0;
+      for (int n = 0; n < from->node_count; n++)
+        sum += from->basis[p * from->node_count + n] * nodal[n][3 * field + axis];
+      values[3 * p + axis] = sum;
+    }
+}
+
+static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch,
+                               maxwell_recorder *recorder, const maxwell_snapshot *snapshot,
+                               kerf_error *error) {
+  static const kerf_vtu_field fields[] = {{"E", 3}, {"H", 3}};
+  const kerf_mesh *mesh = results->model->mesh;
+  double nodes[KERF_VTU_NODE_LIMIT][3];
+  const int count = kerf_vtu_nodes(results->element->order, nodes);
+  sampler at_nodes;
+  KERF_TRY(make_sampler(scratch, results->element, snapshot, nodes, count, &at_nodes, error));
+  int32_t *materials; /* counted from 1, as the case counts them */
+  KERF_TAKE(scratch, materials, mesh->cell_count, error);
+  for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
+    materials[cell] = results->model->materials[cell] + 1;
+  const kerf_vtu grid = {.mesh = mesh,
+                         .order = results->element->order,
+                         .time = snapshot->time,
+                         .field_count = KERF_COUNT(fields),
+                         .fields = fields,
+                         .evaluate = sample_field,
+                         .context = &at_nodes,
+                         .label_name = "material",
+                         .labels = materials};
+  const char *name, *path;
+  KERF_TRY(maxwell_files_claim_frame(results, recorder, &name, &path, error));
+  KERF_TRY(kerf_vtu_write(path, &grid, error));
+  KERF_TRY(kerf_pvd_add(&recorder->collection, snapshot->time, name, error));
+  recorder->count++;
+  return KERF_OK;
+}
+
+/* Integrals of |E|^2 + Z0^2 |H|^2, over a volume in mesh units. */
+typedef struct {
+  kerf_quadrature rule;
+  sampler at_points;
+  double *values[2]; /* E and H in one cell: [point][3] */
+  double difference, exact;
+} comparison;
+
+static kerf_status compare_cell(const maxwell_results *results, comparison *sums, kerf_index cell,
+                                kerf_error *error) {
+  const kerf_mesh *mesh = results->model->mesh;
+  double edges[3][3], point[3], exact[MAXWELL_COMPONENTS];
+  const double jacobian = kerf_mesh_edges(mesh, cell, edges);
+  for (int field = 0; field < 2; field++)
+    sample_field(&sums->at_points, field, cell, sums->values[field]);
+  for (int p = 0; p < sums->rule.count; p++) {
+    kerf_mesh_position(mesh, cell, sums->rule.points[p], point);
+    KERF_TRY(maxwell_case_field(results->spec, results->spec->exact, point,
+                                sums->at_points.snapshot->time, exact, error));
+    for (int c = 0; c < MAXWELL_COMPONENTS; c++) {
+      const double weight =
+          jacobian * sums->rule.weights[p] * (c < 3 ? 1 : MAXWELL_IMPEDANCE * MAXWELL_IMPEDANCE);
+      const double difference = sums->values[c / 3][3 * p + c % 3] - exact[c];
+      sums->difference += weight * difference * difference;
+      sums->exact += weight * exact[c] * exact[c];
+    }
+  }
+  return KERF_OK;
+}
+
+static kerf_status measure_error(maxwell_results *results, kerf_pool *scratch,
+                                 const maxwell_snapshot *snapshot, kerf_error *error) {
+  const kerf_mesh *mesh = results->model->mesh;
+  comparison sums = {0};
+  KERF_TRY(kerf_quadrature_tet(scratch, 2 * results->element->order + 2, &sums.rule, error));
+  KERF_TRY(make_sampler(scratch, results->element, snapshot, sums.rule.points, sums.rule.count,
+                        &sums.at_points, error));
+  for (int field = 0; field < 2; field++)
+    KERF_TAKE(scratch, sums.values[field], 3 * sums.rule.count, error);
+  for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
+    KERF_TRY(compare_cell(results, &sums, cell, error));
+  results->l2_error = sqrt(sums.difference) * pow(mesh->unit, 1.5);
+  results->relative_l2_error = sums.exact > 0 ? sqrt(sums.difference / sums.exact) : NAN;
+  return KERF_OK;
+}
+
+/* A frame falls on the first step at or after each multiple of `every`, and on the last step. */
+static int64_t next_frame(const maxwell_run *run, const maxwell_monitor *monitor, int64_t step) {
+  const double slack = 1e-6; /* in steps: a multiple that is on a step, but for rounding */
+  if (monitor->every == 0)
+    return run->planned_steps;
+  const double gap = fmax(1, monitor->every / run->step);
+  const double frame = floor(((double)step - 1 + slack) / gap) + 1;
+  const double due = fmax((double)step, ceil(frame * gap - slack));
+  return due < (double)run->planned_steps ? (int64_t)due : run->planned_steps;
+}
+
+int64_t maxwell_results_next_snapshot(const maxwell_results *results, int64_t step) {
+  if (step > results->run->planned_steps)
+    return INT64_MAX;
+  int64_t next = results->spec->exact ? results->run->planned_steps : INT64_MAX;
+  for (int m = 0; m < results->spec->monitor_count; m++) {
+    const maxwell_monitor *monitor = &results->spec->monitors[m];
+    if (monitor->type == MAXWELL_FIELDS && next_frame(results->run, monitor, step) < next)
+      next = next_frame(results->run, monitor, step);
+  }
+  return next;
+}
+
+kerf_status maxwell_results_snapshot(maxwell_results *results, int64_t step,
+                                     const maxwell_snapshot *snapshot, kerf_error *error) {
+  kerf_pool scratch = {0};
+  kerf_status status = KERF_OK;
+  for (int m = 0; status == KERF_OK && m < results->spec->monitor_count; m++) {
+    maxwell_recorder *recorder = &results->recorders[m];
+    if (recorder->spec->type == MAXWELL_FIELDS &&
+        next_frame(results->run, recorder->spec, step) == step)
+      status = write_frame(results, &scratch, recorder, snapshot, error);
+  }
+  if (status == KERF_OK && results->spec->exact && step == results->run->planned_steps)
+    status = measure_error(results, &scratch, snapshot, error);
+  kerf_pool_release(&scratch);
+  return status;
+}

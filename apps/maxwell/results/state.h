@@ -1,0 +1,86 @@
+/* What the files of this folder share. */
+#ifndef MAXWELL_RESULTS_STATE_H
+#define MAXWELL_RESULTS_STATE_H
+
+#include "apps/maxwell/results.h"
+
+#include <kerf/csv.h>
+#include <kerf/harmonic.h>
+#include <kerf/output.h>
+#include <kerf/plot.h>
+#include <kerf/vtk.h>
+
+enum { MAXWELL_COMPONENTS = 6 };
+
+typedef enum { MAXWELL_TOTAL, MAXWELL_ELECTRIC, MAXWELL_MAGNETIC, MAXWELL_ENERGIES } maxwell_energy;
+
+typedef struct {
+  int64_t first_step; /* of the record; the built-in pulses have ended by then */
+  kerf_text record;   /* doubles [step][6]: E, and H times the impedance of vacuum */
+  double start, end;  /* the times of the part that was searched; equal if none was */
+  kerf_modes found;
+  kerf_trace spectrum;
+} maxwell_ringing;
+
+/* All that one monitor has gathered. */
+typedef struct {
+  const maxwell_monitor *spec;
+  const char *file, *path; /* NAME.csv or NAME.pvd */
+  int64_t count;           /* of samples, or of frames */
+  kerf_trace *traces;      /* [6]; not for fields */
+  kerf_csv csv;            /* not for fields */
+  maxwell_ringing ringing; /* of resonances */
+  kerf_pvd collection;     /* of fields */
+} maxwell_recorder;
+
+struct maxwell_results {
+  kerf_pool pool;
+  maxwell_model *model;
+  const maxwell_case *spec;
+  const kerf_element *element;
+  const maxwell_run *run;
+
+  const char *folder, *summary_path, *report_path;
+  kerf_output *output;
+  maxwell_recorder *recorders; /* [monitor] */
+  double flushed;              /* when the series last reached their files, by the clock */
+
+  kerf_csv energy_csv;
+  kerf_trace energy_traces[MAXWELL_ENERGIES];
+  double energy, peak_energy;         /* the latest, or NAN; the largest */
+  double l2_error, relative_l2_error; /* NAN until measured */
+
+  const char *status;
+  kerf_error cause; /* empty when the run is done */
+};
+
+/* files.c */
+kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error);
+kerf_status maxwell_files_claim_frame(maxwell_results *results, const maxwell_recorder *recorder,
+                                      const char **name, const char **path, kerf_error *error);
+
+/* resonances.c */
+void maxwell_resonances_start(const maxwell_results *results, maxwell_ringing *ringing);
+kerf_status maxwell_resonances_add(maxwell_recorder *recorder, const double field[6],
+                                   kerf_error *error);
+kerf_status maxwell_resonances_find(maxwell_results *results, maxwell_recorder *recorder,
+                                    kerf_error *error);
+
+/* A mode in words, for tables. */
+enum { MAXWELL_MODE_COLUMNS = 5 };
+extern const char *const maxwell_mode_headings[MAXWELL_MODE_COLUMNS];
+void maxwell_mode_cells(const kerf_modes *found, int index,
+                        kerf_quantity cells[MAXWELL_MODE_COLUMNS]);
+
+/* summary.c, report.c and digest.c: each appends its text. */
+void maxwell_summary_print(const maxwell_results *results, kerf_text *text);
+void maxwell_report_print(const maxwell_results *results, kerf_text *page);
+void maxwell_digest_print(const maxwell_results *results, kerf_text *digest);
+
+/* In 1e9 degrees of freedom times evaluations a second; 0 before the first step. */
+double maxwell_run_rate(const maxwell_run *run);
+
+/* Copies the warning at *cursor, a place in the model's warnings, and moves on to the next. */
+bool maxwell_warning_next(const char **cursor, kerf_error *warning);
+
+#endif

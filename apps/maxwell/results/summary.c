@@ -1,0 +1,107 @@
+/* summary.json. docs/results.md describes its keys. */
+#include "apps/maxwell/results/state.h"
+
+#include <kerf/json.h>
+#include <string.h>
+
+enum { SUMMARY_FORMAT = 1 };
+
+double maxwell_run_rate(const maxwell_run *run) {
+  const double work = (double)run->dofs * (double)run->steps * run->step_evaluations;
+  return run->seconds > 0 ? work / run->seconds / 1e9 : 0;
+}
+
+bool maxwell_warning_next(const char **cursor, kerf_error *warning) {
+  const size_t length = strcspn(*cursor, "\n");
+  if (**cursor == '\0')
+    return false;
+  kerf_error_set(warning, "%.*s", (int)length, *cursor);
+  *cursor += length + ((*cursor)[length] == '\n');
+  return true;
+}
+
+static void add_run(kerf_json *json, const maxwell_results *results) {
+  const maxwell_run *run = results->run;
+  kerf_json_string(json, "problem", "maxwell");
+  kerf_json_string(json, "target", run->target);
+  kerf_json_string(json, "device", run->device);
+  kerf_json_string(json, "schedule", run->schedule);
+  kerf_json_integer(json, "ranks", 1);
+  kerf_json_integer(json, "cells", results->model->mesh->cell_count);
+  kerf_json_integer(json, "dofs", run->dofs);
+  kerf_json_integer(json, "device_bytes", (int64_t)run->device_bytes);
+  kerf_json_integer(json, "steps", run->steps);
+  kerf_json_number(json, "time_step_s", run->step);
+  kerf_json_number(json, "time_step_limit_s", run->step_limit);
+  kerf_json_integer(json, "step_estimate_evaluations", run->estimate_evaluations);
+  kerf_json_number(json, "seconds", run->seconds);
+  kerf_json_number(json, "gdofs_per_s", maxwell_run_rate(run));
+}
+
+static void add_warnings(kerf_json *json, const maxwell_results *results) {
+  const char *cursor = kerf_text_string(&results->model->warnings);
+  kerf_json_array(json, "warnings");
+  for (kerf_error warning; maxwell_warning_next(&cursor, &warning);)
+    kerf_json_string(json, NULL, warning.message);
+  kerf_json_end(json);
+}
+
+static void add_totals(kerf_json *json, const maxwell_results *results) {
+  kerf_json_object(json, "totals");
+  kerf_json_number(json, "energy_j", results->energy);
+  if (results->spec->exact) {
+    kerf_json_number(json, "l2_error", results->l2_error);
+    kerf_json_number(json, "relative_l2_error", results->relative_l2_error);
+  }
+  kerf_json_end(json);
+}
+
+static void add_mode(kerf_json *json, const kerf_mode *mode) {
+  kerf_json_object(json, NULL);
+  kerf_json_number(json, "frequency_hz", mode->frequency);
+  kerf_json_number(json, "q", kerf_mode_quality(mode));
+  kerf_json_number(json, "amplitude", mode->amplitude);
+  kerf_json_number(json, "error", mode->error);
+  kerf_json_end(json);
+}
+
+static void add_monitor(kerf_json *json, const maxwell_recorder *recorder) {
+  if (recorder->spec->type == MAXWELL_RESONANCES) {
+    kerf_json_array(json, recorder->spec->name);
+    for (int i = 0; i < recorder->ringing.found.count; i++)
+      add_mode(json, &recorder->ringing.found.modes[i]);
+  } else {
+    const bool probe = recorder->spec->type == MAXWELL_PROBE;
+    kerf_json_object(json, recorder->spec->name);
+    kerf_json_string(json, "file", probe || recorder->count > 0 ? recorder->file : NULL);
+    kerf_json_integer(json, probe ? "samples" : "frames", recorder->count);
+  }
+  kerf_json_end(json);
+}
+
+static void add_case(kerf_json *json, const char *key, const maxwell_results *results) {
+  kerf_text ready = {0};
+  case_to_json(results->spec->file, &ready);
+  json->text->failed |= ready.failed;
+  kerf_json_splice(json, key, kerf_text_string(&ready));
+  kerf_text_release(&ready);
+}
+
+void maxwell_summary_print(const maxwell_results *results, kerf_text *text) {
+  kerf_json json = {.text = text, .indented = true};
+  kerf_json_object(&json, NULL);
+  kerf_json_integer(&json, "format", SUMMARY_FORMAT);
+  kerf_json_string(&json, "status", results->status);
+  if (*results->cause.message)
+    kerf_json_string(&json, "cause", results->cause.message);
+  add_run(&json, results);
+  add_warnings(&json, results);
+  add_totals(&json, results);
+  kerf_json_object(&json, "results");
+  for (int m = 0; m < results->spec->monitor_count; m++)
+    add_monitor(&json, &results->recorders[m]);
+  kerf_json_end(&json);
+  add_case(&json, "case", results);
+  kerf_json_end(&json);
+  kerf_text_print(text, "\n");
+}

@@ -1,0 +1,64 @@
+/* Line plots as SVG, and numbers with SI prefixes. */
+#ifndef KERF_PLOT_H
+#define KERF_PLOT_H
+
+#include <kerf/text.h>
+#include <stdint.h>
+
+/* A value in `digits` significant digits with a prefixed unit, such as "211.985 MHz". */
+typedef struct {
+  char text[64];
+} kerf_quantity;
+
+kerf_quantity kerf_quantity_format(double value, int digits, const char *unit);
+
+typedef struct {
+  double x, y;
+} kerf_point;
+
+enum { KERF_TRACE_BUCKETS = 1024 };
+
+/* A curve of any length in fixed memory: it keeps the lowest and highest point of each run of
+ * points, and doubles the runs as it fills. An empty trace is {0}. */
+typedef struct {
+  int doublings;
+  int64_t added;
+  kerf_point buckets[KERF_TRACE_BUCKETS][2]; /* the lowest, then the highest */
+} kerf_trace;
+
+/* x must rise. A point that is not finite is left out. */
+void kerf_trace_add(kerf_trace *trace, double x, double y);
+
+/* Fills points in order of x, and returns their number. */
+int kerf_trace_points(const kerf_trace *trace, kerf_point points[2 * KERF_TRACE_BUCKETS]);
+
+typedef struct {
+  const char *label;
+  const char *unit; /* an SI unit that takes prefixes, or NULL */
+  bool logarithmic; /* values of zero or less, or 16 decades under the largest, lie on the edge */
+  bool from_zero;   /* a linear axis includes zero */
+} kerf_axis;
+
+typedef struct {
+  const char *name; /* for the legend, which appears where there are several curves */
+  const kerf_trace *trace;
+} kerf_curve;
+
+/* A vertical line. A label that would run into the one before is left out. */
+typedef struct {
+  double x;
+  const char *label;
+} kerf_mark;
+
+typedef struct {
+  const char *title;
+  kerf_axis x, y;
+  int curve_count, mark_count;
+  const kerf_curve *curves;
+  const kerf_mark *marks; /* by rising x */
+} kerf_plot;
+
+/* Appends an <svg> element that needs no style sheet. All text is escaped. */
+void kerf_plot_draw(kerf_text *svg, const kerf_plot *plot);
+
+#endif

@@ -1,0 +1,45 @@
+/* Fields for ParaView: VTU files of Lagrange tetrahedra, and PVD files that list them in time. */
+#ifndef KERF_VTK_H
+#define KERF_VTK_H
+
+#include <kerf/mesh.h>
+
+enum { KERF_VTU_ORDER_LIMIT = 8, KERF_VTU_NODE_LIMIT = 165 };
+
+/* Fills the reference coordinates of the equally spaced nodes of a Lagrange tetrahedron, in VTK's
+ * order, and returns their number. */
+int kerf_vtu_nodes(int order, double nodes[KERF_VTU_NODE_LIMIT][3]);
+
+typedef struct {
+  const char *name;
+  int components;
+} kerf_vtu_field;
+
+/* Cells share no points, so fields may jump between them. Coordinates are in mesh units. */
+typedef struct {
+  const kerf_mesh *mesh;
+  int order;
+  double time;
+  int field_count;
+  const kerf_vtu_field *fields;
+  /* Fills values[node][components] of one field in one cell, at kerf_vtu_nodes. It is called from
+   * many threads. */
+  void (*evaluate)(const void *context, int field, kerf_index cell, double *values);
+  const void *context;
+  const char *label_name; /* of an integer a cell; NULL for none */
+  const int32_t *labels;
+} kerf_vtu;
+
+/* Needs a few megabytes, whatever the mesh. A failure leaves no file. */
+kerf_status kerf_vtu_write(const char *path, const kerf_vtu *grid, kerf_error *error);
+
+/* An empty collection is {.path = ...}, which it borrows. */
+typedef struct {
+  const char *path;
+  int64_t ending; /* where the closing tags start; 0 before the first entry */
+} kerf_pvd;
+
+/* Adds a file, named relative to the collection, which is complete after every call. */
+kerf_status kerf_pvd_add(kerf_pvd *collection, double time, const char *file, kerf_error *error);
+
+#endif
