@@ -120,10 +120,10 @@ static inline int4 make_int4(int x, int y, int z, int w) {
 
 /* As on the device, a NaN loses to a number. */
 template <class A, class B, class T = std::common_type_t<A, B>> static inline T min(A a, B b) {
-  return T(a) < T(b) || b != b ? T(a) : T(b);
+  return T(a) < T(b) || isnan(b) ? T(a) : T(b);
 }
 template <class A, class B, class T = std::common_type_t<A, B>> static inline T max(A a, B b) {
-  return T(a) > T(b) || b != b ? T(a) : T(b);
+  return T(a) > T(b) || isnan(b) ? T(a) : T(b);
 }
 
 /* Cache hints change no value. */

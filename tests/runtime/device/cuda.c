@@ -1,0 +1,57 @@
+/* Builds the adapter suite with the real CUDA toolkit, and runs it where there is a GPU. */
+#include "tests/support/support.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *build_suite(void) {
+  const char *program = test_path("device_cuda"), *output = NULL;
+  const char *command =
+      test_format("nvcc --forward-unknown-to-host-compiler -Werror all-warnings -Xcompiler "
+                  "-Wall,-Wextra,-Werror"
+                  " -Ibuild/include -o %s build/lib/kerf/device/cuda.c tests/runtime/device/add.cu"
+                  " build/obj/tests/runtime/device/adapter.o build/obj/tests/support/support.o"
+                  " build/lib/libkerf.a $LDFLAGS $(pkg-config --libs check)",
+                  program);
+  const int status = test_run((const char *const[]){"sh", "-c", command, NULL}, &output);
+  ck_assert_msg(status == 0, "%.2000s", output);
+  return program;
+}
+
+START_TEST(without_a_gpu_the_adapter_says_what_to_do) {
+  const char *output = NULL;
+  setenv("CUDA_VISIBLE_DEVICES", "", 1);
+  ck_assert_int_ne(test_run((const char *const[]){build_suite(), NULL}, &output), 0);
+  ASSERT_CONTAINS(output, "no usable CUDA device");
+  ASSERT_CONTAINS(output, "--target cpu");
+}
+END_TEST
+
+START_TEST(a_gpu_passes_the_adapter_suite) {
+  const char *output = NULL;
+  const int status = test_run((const char *const[]){build_suite(), NULL}, &output);
+  ck_assert_msg(status == 0, "%.2000s", output);
+}
+END_TEST
+
+static bool has_nvcc(void) {
+  kerf_error error;
+  kerf_text output = {0};
+  int code = 0;
+  const kerf_status status =
+      kerf_process_run((const char *const[]){"nvcc", "--version", NULL}, &output, &code, &error);
+  kerf_text_release(&output);
+  return status == KERF_OK && code == 0;
+}
+
+Suite *test_suite(void) {
+  Suite *suite = suite_create("cuda");
+  TCase *tests = test_case(suite, "toolkit");
+  if (!test_available(has_nvcc(), "the CUDA adapter under nvcc", "there is no nvcc"))
+    return suite;
+  tcase_add_test(tests, without_a_gpu_the_adapter_says_what_to_do);
+  if (test_available(access("/dev/nvidiactl", F_OK) == 0, "the CUDA adapter on hardware",
+                     "there is no NVIDIA GPU"))
+    tcase_add_test(tests, a_gpu_passes_the_adapter_suite);
+  return suite;
+}
