@@ -7,13 +7,15 @@
 #include "fibre.h"
 
 #include <omp.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
   WORKER_LIMIT = 8,      /* each stack is two mappings, of which a process may have 65530 */
   STACK_BYTES = 1 << 20, /* twice the local memory of a GPU thread */
   STACK_STAGGER = 5 * 64,
-  SHARED_ALIGNMENT = 16
+  SHARED_ALIGNMENT = 16,
+  DESCRIPTION_SIZE = 80
 };
 
 typedef struct {
@@ -63,16 +65,17 @@ static void run_thread(void) {
   kerf_emulator_meet(KERF_MEET_EXIT, 0, NULL);
 }
 
-static void describe(stop place, kerf_error *text) {
+static void describe(stop place, char text[DESCRIPTION_SIZE]) {
   static const char *const names[] = {[KERF_MEET_BLOCK_BARRIER] = "block barrier",
                                       [KERF_MEET_WAVE_BARRIER] = "wave barrier",
                                       [KERF_MEET_SHUFFLE] = "shuffle",
                                       [KERF_MEET_MMA_M8N8K4] = "matrix instruction",
                                       [KERF_MEET_MMA_M16N8K4] = "matrix instruction"};
   if (place.meeting == KERF_MEET_EXIT)
-    kerf_error_set(text, "has returned");
+    snprintf(text, DESCRIPTION_SIZE, "has returned");
   else
-    kerf_error_set(text, "waits at the %s on line %d", names[place.meeting], place.line);
+    snprintf(text, DESCRIPTION_SIZE, "waits at the %s on line %d", names[place.meeting],
+             place.line);
 }
 
 /* Whether the threads [begin, end) have all stopped at one place. Faults if not. */
@@ -82,11 +85,11 @@ static bool have_met(const worker *self, unsigned begin, unsigned end) {
     const stop other = self->stops[thread];
     if (other.meeting == first.meeting && other.line == first.line)
       continue;
-    kerf_error one, another;
-    describe(first, &one);
-    describe(other, &another);
+    char one[DESCRIPTION_SIZE], another[DESCRIPTION_SIZE];
+    describe(first, one);
+    describe(other, another);
     kerf_emulator_fail(cudaErrorLaunchFailure, "block %u diverges: thread %u %s, but thread %u %s",
-                       blockIdx.x, begin, one.message, thread, another.message);
+                       blockIdx.x, begin, one, thread, another);
     return false;
   }
   return true;
