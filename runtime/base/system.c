@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
@@ -80,7 +81,7 @@ void kerf_folder_remove(const char *path) {
 }
 
 /* Returns 0 or errno. With output >= 0 the child writes there, and reads nothing. */
-static int spawn(const char *const *argv, int output, pid_t *child) {
+static int spawn(const char *const *argv, int output, pid_t *started) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (output >= 0) {
@@ -88,15 +89,21 @@ static int spawn(const char *const *argv, int output, pid_t *child) {
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
   }
-  const int cause = posix_spawnp(child, argv[0], &actions, NULL, (char *const *)argv, environ);
+  const int cause = posix_spawnp(started, argv[0], &actions, NULL, (char *const *)argv, environ);
   posix_spawn_file_actions_destroy(&actions);
   return cause;
+}
+
+/* The child being waited for. posix_spawn stores it before a signal can be handled. */
+static _Thread_local pid_t child;
+
+bool kerf_process_signal(int number) {
+  return child > 0 && kill(child, number) == 0;
 }
 
 kerf_status kerf_process_run(const char *const *argv, kerf_text *output, int *code,
                              kerf_error *error) {
   int ends[2] = {-1, -1}, ending = 0;
-  pid_t child = 0;
   if (output && pipe2(ends, O_CLOEXEC) != 0)
     return KERF_FAIL(error, "cannot run %s: %s", argv[0], strerror(errno));
   const int cause = spawn(argv, ends[1], &child);
@@ -110,6 +117,7 @@ kerf_status kerf_process_run(const char *const *argv, kerf_text *output, int *co
   while (waitpid(child, &ending, 0) < 0)
     if (errno != EINTR)
       return KERF_FAIL(error, "cannot wait for %s: %s", argv[0], strerror(errno));
+  child = 0;
   *code = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
   return KERF_OK;
 }

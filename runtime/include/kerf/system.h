@@ -22,6 +22,10 @@ void kerf_folder_remove(const char *path);
 kerf_status kerf_process_run(const char *const *argv, kerf_text *output, int *code,
                              kerf_error *error);
 
+/* For a signal handler: passes the signal to the child that kerf_process_run is waiting for in this
+ * thread. False if there is none. Signal 0 only asks. */
+bool kerf_process_signal(int number);
+
 /* Seconds on a monotonic clock. */
 double kerf_clock_seconds(void);
 
