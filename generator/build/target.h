@@ -9,8 +9,8 @@ typedef struct {
   char name[48];         /* resolved: avx2, avx512, emu:avx512, cuda:sm_90, emu:cuda:sm_90 */
   char family[16];       /* the file in templates/targets: avx2, avx512 or cuda */
   char architecture[16]; /* such as sm_90; "" for a CPU */
-  bool emulated;         /* the family's own text, compiled to run on any x86-64 processor */
-  char reason[256];      /* why `auto` or `cpu` chose it; otherwise "" */
+  bool emulated;         /* the family's own text, compiled to run without its hardware */
+  char reason[256];      /* why `auto`, `cpu` or plain `cuda` chose it; otherwise "" */
 } kerf_target;
 
 /* Needs no device or toolkit for a named target, and never turns one into another. */
