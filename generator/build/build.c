@@ -49,8 +49,8 @@ static kerf_status read_installed(recipe *folder, const char *place, const char 
   return kerf_file_read(path, &folder->scratch, error) == KERF_OK ? KERF_OK : incomplete(error);
 }
 
-static kerf_status copy_header(recipe *folder, const char *place, const char *name,
-                               kerf_error *error) {
+static kerf_status copy_file(recipe *folder, const char *place, const char *name,
+                             kerf_error *error) {
   KERF_TRY(read_installed(folder, place, name, error));
   return add_text(folder, name, &folder->scratch, error);
 }
@@ -76,7 +76,7 @@ static kerf_status copy_headers(recipe *folder, const char *place, const char *g
   for (int i = 0; i < count; i++) {
     const char *name = kerf_pool_format(pool, error, "%s/%s", group, items[i]->d_name);
     if (status == KERF_OK)
-      status = name ? copy_header(folder, place, name, error) : KERF_FAILURE;
+      status = name ? copy_file(folder, place, name, error) : KERF_FAILURE;
     free(items[i]);
   }
   free((void *)items);
@@ -135,7 +135,7 @@ static kerf_status describe_kernels(recipe *folder, kerf_error *error) {
   KERF_TRY(name_kernels(folder, error));
   KERF_TRY(kerf_toolchain_describe(folder->build->target, &folder->scratch, error));
   KERF_TRY(add_text(folder, "compilers.txt", &folder->scratch, error));
-  KERF_TRY(copy_header(folder, "include", "kerf/kernel.h", error));
+  KERF_TRY(copy_file(folder, "include", "kerf/kernel.h", error));
   if (folder->tools->headers)
     KERF_TRY(copy_headers(folder, "lib/kerf", folder->tools->headers, error));
 
@@ -175,12 +175,12 @@ static bool compiles_adapter(const recipe *folder) {
 
 static kerf_status print_adapter_build(recipe *folder, kerf_error *error) {
   KERF_TRY(copy_headers(folder, "include", "kerf", error));
+  KERF_TRY(copy_headers(folder, "lib/kerf", "device", error));
+  KERF_TRY(copy_file(folder, "lib/kerf", folder->tools->adapter, error));
   kerf_text_print(&folder->manifest,
                   "rule adapter\n  command = %s -O2 -D_GNU_SOURCE -I. -c $in -o $out\n\n"
-                  "build adapter.o: adapter",
-                  folder->tools->compiler);
-  KERF_TRY(use_library(folder, "kerf/%s", folder->tools->adapter, error));
-  kerf_text_print(&folder->manifest, "\n");
+                  "build adapter.o: adapter %s\n",
+                  folder->tools->compiler, folder->tools->adapter);
   return KERF_OK;
 }
 

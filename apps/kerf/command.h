@@ -1,0 +1,53 @@
+/* The subcommands of kerf, and the steps that they share. */
+#ifndef KERF_COMMAND_H
+#define KERF_COMMAND_H
+
+#include "apps/kerf/program.h"
+#include "generator/build/build.h"
+
+#include <kerf/import.h>
+
+/* One use of the command. */
+typedef struct {
+  kerf_pool pool;
+  cli_arguments arguments;
+  kerf_prefix prefix;
+  kerf_target target;
+  kerf_text out;    /* for standard output, at the end */
+  kerf_text phases; /* the seconds of each phase of the set-up so far */
+  double start, phase_start;
+  int program_status; /* with which the last linked program ended; it has said why */
+  bool program_ended;
+} invocation;
+
+kerf_status command_run(invocation *call, kerf_error *error);
+kerf_status command_check(invocation *call, kerf_error *error);
+kerf_status command_build(invocation *call, kerf_error *error);
+kerf_status command_new(invocation *call, kerf_error *error);
+kerf_status command_mesh_info(invocation *call, kerf_error *error);
+kerf_status command_gen(invocation *call, kerf_error *error);
+kerf_status command_bench(invocation *call, kerf_error *error);
+kerf_status command_doctor(invocation *call, kerf_error *error);
+
+/* Resolves --target, and says why if there was a choice. */
+kerf_status step_target(invocation *call, bool must_run_here, kerf_error *error);
+
+/* Imports a mesh into the scratch folder. *notes holds its warnings, a line each. */
+kerf_status step_import(invocation *call, const kerf_import *import, const char **prepared,
+                        const char **notes, kerf_error *error);
+
+/* Compiles and links through the cache, and prints the compiler's log if that fails. */
+kerf_status step_compile(invocation *call, const kerf_generated *generated, const char *program,
+                         const char **path, kerf_error *error);
+
+/* Runs a linked program on our standard streams, and keeps its exit status. A crash is a failure.
+ */
+kerf_status step_launch(invocation *call, const char *const *argv, kerf_error *error);
+
+/* Names the time since the last phase ended. */
+void step_end_phase(invocation *call, const char *name);
+
+/* Prints the seconds of the phases in one line. */
+void step_report_phases(invocation *call);
+
+#endif

@@ -1,0 +1,135 @@
+/* kerf doctor: a line for each thing that kerf needs or can use. */
+#include "apps/kerf/command.h"
+
+#include "generator/build/machine.h"
+
+#include <errno.h>
+#include <kerf/system.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Fills `found` with one line, or fails with a remedy. */
+typedef kerf_status doctor_probe(invocation *call, const char *subject, kerf_text *found,
+                                 kerf_error *error);
+
+static kerf_status probe_tool(invocation *call, const char *tool, kerf_text *found,
+                              kerf_error *error) {
+  (void)call;
+  kerf_text version = {0};
+  const kerf_status status = kerf_machine_tool(tool, &version, error);
+  const char *all = kerf_text_string(&version), *release = strstr(all, "release ");
+  const char *line = release ? release : all;
+  kerf_text_append(found, line, strcspn(line, "\n"));
+  kerf_text_release(&version);
+  return status;
+}
+
+static kerf_status probe_libraries(invocation *call, const char *subject, kerf_text *found,
+                                   kerf_error *error) {
+  (void)call, (void)subject;
+  const char *const argv[] = {"pkg-config", "--exists", "lua5.4", "hdf5-openmpi", NULL};
+  int code = 0;
+  if (kerf_process_run(argv, NULL, &code, error) != KERF_OK || code != 0)
+    return KERF_FAIL(error,
+                     "pkg-config does not find lua5.4 and hdf5-openmpi; install the packages "
+                     "liblua5.4-dev and libhdf5-openmpi-dev, or set PKG_CONFIG_PATH");
+  kerf_text_print(found, "Lua 5.4 and HDF5, to link solvers with");
+  return KERF_OK;
+}
+
+static kerf_status probe_processor(invocation *call, const char *subject, kerf_text *found,
+                                   kerf_error *error) {
+  (void)call, (void)subject;
+  if (!kerf_machine_has_avx2())
+    return KERF_FAIL(error, "no AVX2 with FMA; use a GPU or another machine");
+  kerf_text_print(found, "AVX2 with FMA, %s AVX-512; %ld online",
+                  kerf_machine_has_avx512() ? "and" : "but no", sysconf(_SC_NPROCESSORS_ONLN));
+  return KERF_OK;
+}
+
+static kerf_status probe_gpus(invocation *call, const char *subject, kerf_text *found,
+                              kerf_error *error) {
+  (void)call, (void)subject;
+  kerf_gpu gpu;
+  int count = 0;
+  for (; kerf_machine_gpu(count, &gpu, error) == KERF_OK; count++)
+    kerf_text_print(found, "%s%s (sm_%d, %.0f GB)", count ? ", " : "", gpu.name, gpu.capability,
+                    1e-9 * (double)gpu.bytes);
+  return count ? KERF_OK : KERF_FAILURE;
+}
+
+/* With no arguments it only prints its usage, but the loader must find Gmsh for that. */
+static kerf_status probe_importer(invocation *call, const char *subject, kerf_text *found,
+                                  kerf_error *error) {
+  (void)subject;
+  enum { NOT_LOADED = 127 };
+  const char *importer = call->prefix.importer;
+  int code = 0;
+  if (kerf_process_run((const char *const[]){importer, NULL}, found, &code, error) != KERF_OK)
+    return KERF_FAIL(error, "%s; run ninja, or install kerf again", error->message);
+  const char *said = kerf_text_string(found);
+  if (code >= NOT_LOADED)
+    return KERF_FAIL(error, "%.*s; install the package libgmsh-dev", (int)strcspn(said, "\n"),
+                     said);
+  kerf_text_release(found);
+  kerf_text_print(found, "%s", importer);
+  return KERF_OK;
+}
+
+static kerf_status probe_cache(invocation *call, const char *subject, kerf_text *found,
+                               kerf_error *error) {
+  (void)subject;
+  const char *cache = NULL;
+  KERF_TRY(kerf_prefix_cache(&call->pool, &call->prefix, &cache, error));
+  if (!program_can_write_in(cache))
+    return KERF_FAIL(error, "cannot write in %s: %s; name another folder in KERF_CACHE", cache,
+                     strerror(errno));
+  kerf_text_print(found, "%s", cache);
+  return KERF_OK;
+}
+
+static kerf_status probe_target(invocation *call, const char *subject, kerf_text *found,
+                                kerf_error *error) {
+  (void)subject;
+  KERF_TRY(kerf_target_resolve("auto", &call->target, error));
+  kerf_text_print(found, "auto is %s: %s", call->target.name, call->target.reason);
+  return KERF_OK;
+}
+
+static const struct {
+  const char *subject;
+  doctor_probe *probe;
+  const char *only_for; /* NULL if every run needs it */
+} checks[] = {
+    {"gcc", probe_tool, NULL},
+    {"ninja", probe_tool, NULL},
+    {"pkg-config", probe_tool, NULL},
+    {"libraries", probe_libraries, NULL},
+    {"importer", probe_importer, NULL},
+    {"cache", probe_cache, NULL},
+    {"processor", probe_processor, "the CPU targets"},
+    {"nvcc", probe_tool, "the cuda target"},
+    {"GPU", probe_gpus, "running the cuda target"},
+    {"g++", probe_tool, "the cuda and emu:cuda targets"},
+    {"mpirun", probe_tool, "starting a solver under MPI"},
+    {"target", probe_target, NULL},
+};
+
+kerf_status command_doctor(invocation *call, kerf_error *error) {
+  int missing = 0;
+  for (int i = 0; i < KERF_COUNT(checks); i++) {
+    kerf_text found = {0};
+    kerf_text_print(&call->out, "%-11s ", checks[i].subject);
+    if (checks[i].probe(call, checks[i].subject, &found, error) == KERF_OK) {
+      kerf_text_print(&call->out, "ok       %s\n", kerf_text_string(&found));
+    } else if (checks[i].only_for) {
+      kerf_text_print(&call->out, "absent   needed only for %s: %s\n", checks[i].only_for,
+                      error->message);
+    } else {
+      kerf_text_print(&call->out, "MISSING  %s\n", error->message);
+      missing++;
+    }
+    kerf_text_release(&found);
+  }
+  return missing ? KERF_FAIL(error, "solving needs what is marked MISSING") : KERF_OK;
+}

@@ -1,0 +1,152 @@
+/* The commands on single kernels: gen and bench. */
+#include "apps/kerf/command.h"
+
+#include "apps/kerf/scratch.h"
+#include "generator/element/element.h"
+
+#include <kerf/system.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* One kernel at several orders. */
+typedef struct {
+  invocation *call;
+  kerf_request request;
+  bool orders[KERF_ORDER_LIMIT + 1];
+  const char *mesh; /* bench's, once it is prepared */
+  long long dofs, repeats;
+} kernel_series;
+
+typedef kerf_status kernel_action(kernel_series *series, const kerf_generated *generated,
+                                  kerf_error *error);
+
+/* Reads a list of orders and ranges, such as 1-3,6. */
+static bool read_orders(const char *text, bool orders[KERF_ORDER_LIMIT + 1]) {
+  for (char *end = NULL;; text = end + 1) {
+    const long first = strtol(text, &end, 10);
+    const long last = *end == '-' ? strtol(end + 1, &end, 10) : first;
+    if (first < 1 || last < first || last > KERF_ORDER_LIMIT)
+      return false;
+    for (long order = first; order <= last; order++)
+      orders[order] = true;
+    if (*end != ',')
+      return *end == '\0';
+  }
+}
+
+static kerf_status read_series(invocation *call, kernel_series *series, kerf_error *error) {
+  const cli_arguments *arguments = &call->arguments;
+  KERF_TRY(cli_need_operand(arguments, error));
+  *series = (kernel_series){.call = call,
+                            .request = {.kernel = arguments->operand,
+                                        .element = cli_value(arguments, "--element", "tet"),
+                                        .precision = cli_value(arguments, "--precision", "f64"),
+                                        .knobs = cli_list(arguments, "--knob")}};
+  const char *orders = cli_value(arguments, "--order", NULL);
+  if (!orders)
+    return KERF_REFUSE(error, "%s needs --order, from 1 to %d, as in `%s`", arguments->syntax->name,
+                       KERF_ORDER_LIMIT, arguments->syntax->example);
+  if (!read_orders(orders, series->orders))
+    return KERF_REFUSE(error,
+                       "--order: \"%s\" is not an order from 1 to %d, a range such as 1-6, or a "
+                       "list such as 2,4",
+                       orders, KERF_ORDER_LIMIT);
+  return KERF_OK;
+}
+
+static kerf_status for_each_order(kernel_series *series, kernel_action *action, kerf_error *error) {
+  const invocation *call = series->call;
+  for (int order = 1; order <= KERF_ORDER_LIMIT; order++) {
+    if (!series->orders[order] || call->program_status != 0 || scratch_signal())
+      continue;
+    kerf_generated generated = {0};
+    series->request.order = order;
+    kerf_status status = kerf_generate(&call->target, &series->request, 1, &generated, error);
+    if (status == KERF_OK)
+      status = action(series, &generated, error);
+    kerf_pool_release(&generated.pool);
+    KERF_TRY(status);
+  }
+  return KERF_OK;
+}
+
+static kerf_status write_sources(kernel_series *series, const kerf_generated *generated,
+                                 kerf_error *error) {
+  invocation *call = series->call;
+  const char *folder = cli_value(&call->arguments, "-o", NULL);
+  if (kerf_folder_make(folder, error) != KERF_OK)
+    return KERF_REFUSE(error, "-o: %s; name another folder", error->message);
+  for (int i = 0; i < generated->count; i++) {
+    const kerf_source *source = &generated->sources[i];
+    const char *path;
+    KERF_FORMAT(&call->pool, path, error, "%s/%s", folder, source->name);
+    KERF_TRY(kerf_file_write(path, source->text, strlen(source->text), error));
+    kerf_text_print(&call->out, "%s\n", path);
+  }
+  return KERF_OK;
+}
+
+kerf_status command_gen(invocation *call, kerf_error *error) {
+  if (cli_has(&call->arguments, "--list")) {
+    const char *list = NULL;
+    KERF_TRY(kerf_generate_list(&call->pool, &list, error));
+    kerf_text_print(&call->out, "%s", list);
+    return KERF_OK;
+  }
+  kernel_series series;
+  KERF_TRY(read_series(call, &series, error));
+  if (!cli_has(&call->arguments, "-o"))
+    return KERF_REFUSE(error, "kerf gen needs -o DIR, the folder for the sources");
+  KERF_TRY(step_target(call, false, error));
+  return for_each_order(&series, write_sources, error);
+}
+
+/* Once for all orders, but after the generator has accepted the first. */
+static kerf_status prepare_mesh(kernel_series *series, kerf_error *error) {
+  const char *file = cli_value(&series->call->arguments, "--mesh", NULL), *notes = NULL;
+  if (!file || series->mesh)
+    return KERF_OK;
+  if (series->dofs)
+    program_warn("--dofs is ignored, as --mesh sets the size");
+  const char *extension = strrchr(file, '.');
+  if (extension && strcmp(extension, ".h5") == 0) {
+    series->mesh = file;
+    return KERF_OK;
+  }
+  const kerf_import import = {.file = file, .unit = 1};
+  KERF_TRY(step_import(series->call, &import, &series->mesh, &notes, error));
+  program_warn(notes);
+  return KERF_OK;
+}
+
+static kerf_status measure(kernel_series *series, const kerf_generated *generated,
+                           kerf_error *error) {
+  invocation *call = series->call;
+  const kerf_request *request = &series->request;
+  const char *argv[10] = {NULL, request->kernel};
+  int count = 2;
+  KERF_TRY(prepare_mesh(series, error));
+  KERF_TRY(step_compile(call, generated, "bench", &argv[0], error));
+  KERF_FORMAT(&call->pool, argv[count++], error, "--element=%s", request->element);
+  KERF_FORMAT(&call->pool, argv[count++], error, "--precision=%s", request->precision);
+  KERF_FORMAT(&call->pool, argv[count++], error, "--order=%d", request->order);
+  KERF_FORMAT(&call->pool, argv[count++], error, "--repeats=%lld", series->repeats);
+  if (series->mesh)
+    KERF_FORMAT(&call->pool, argv[count++], error, "--mesh=%s", series->mesh);
+  else
+    KERF_FORMAT(&call->pool, argv[count++], error, "--dofs=%lld", series->dofs);
+  if (cli_has(&call->arguments, "--json"))
+    argv[count] = "--json";
+  return step_launch(call, argv, error);
+}
+
+kerf_status command_bench(invocation *call, kerf_error *error) {
+  kernel_series series;
+  KERF_TRY(read_series(call, &series, error));
+  series.repeats = 15;
+  KERF_TRY(cli_number(&call->arguments, "--dofs", 1, 1000000000000, &series.dofs, error));
+  KERF_TRY(cli_number(&call->arguments, "--repeats", 0, 1000000, &series.repeats, error));
+  KERF_TRY(step_target(call, true, error));
+  return for_each_order(&series, measure, error);
+}

@@ -1,0 +1,25 @@
+/* The command's private folder of temporary files, and the signals that must not leave it behind.
+ *
+ * A signal that would end the command goes to its child, if one is running, so that the work fails
+ * and unwinds. With no child the folder is removed at once, and the signal takes its course. */
+#ifndef KERF_SCRATCH_H
+#define KERF_SCRATCH_H
+
+#include <kerf/error.h>
+
+typedef enum { SCRATCH_CASE, SCRATCH_MESH, SCRATCH_FILE_COUNT } scratch_file;
+
+void scratch_catch_signals(void);
+
+/* The signal that was passed to a child, or 0. */
+int scratch_signal(void);
+
+/* Ends the process as that signal would have. */
+void scratch_raise(int number);
+
+/* Makes the folder in $TMPDIR or /tmp on first use. The file is not made. */
+kerf_status scratch_path(scratch_file file, const char **path, kerf_error *error);
+
+void scratch_remove(void);
+
+#endif

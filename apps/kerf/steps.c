@@ -1,0 +1,93 @@
+#include "apps/kerf/command.h"
+
+#include "apps/kerf/scratch.h"
+
+#include <kerf/system.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static void announce(const char *activity) {
+  fprintf(stderr, "kerf: %s\n", activity);
+}
+
+/* A child may finish its work although it was told to stop. */
+static kerf_status check_interruption(kerf_error *error) {
+  return scratch_signal() ? KERF_FAIL(error, "interrupted") : KERF_OK;
+}
+
+kerf_status step_target(invocation *call, bool must_run_here, kerf_error *error) {
+  kerf_target *target = &call->target;
+  kerf_status status =
+      kerf_target_resolve(cli_value(&call->arguments, "--target", "auto"), target, error);
+  if (status == KERF_OK && must_run_here)
+    status = kerf_target_check(target, error);
+  if (status != KERF_OK)
+    kerf_error_prefix(error, "--target");
+  else if (*target->reason)
+    fprintf(stderr, "kerf: target %s: %s\n", target->name, target->reason);
+  return status;
+}
+
+kerf_status step_import(invocation *call, const kerf_import *import, const char **prepared,
+                        const char **notes, kerf_error *error) {
+  const char *extension = strrchr(import->file, '.');
+  const bool is_mesh = extension && strcasecmp(extension, ".msh") == 0;
+  KERF_TRY(scratch_path(SCRATCH_MESH, prepared, error));
+  fprintf(stderr, "kerf: %s %s\n", is_mesh ? "reading" : "meshing", import->file);
+  kerf_text lines = {0};
+  const kerf_status status =
+      kerf_import_prepare(call->prefix.importer, import, *prepared, &lines, error);
+  const kerf_status kept = program_keep(&call->pool, &lines, notes, error);
+  KERF_TRY(status);
+  KERF_TRY(kept);
+  step_end_phase(call, "import");
+  return check_interruption(error);
+}
+
+kerf_status step_compile(invocation *call, const kerf_generated *generated, const char *program,
+                         const char **path, kerf_error *error) {
+  kerf_build build = {
+      .prefix = &call->prefix, .target = &call->target, .report.announce = announce};
+  KERF_TRY(kerf_prefix_cache(&call->pool, &call->prefix, &build.cache, error));
+  const kerf_status status = kerf_build_program(&build, generated, program, error);
+  if (!scratch_signal())
+    fputs(kerf_text_string(&build.report.log), stderr);
+  *path = status ? NULL : kerf_pool_format(&call->pool, error, "%s", build.program);
+  kerf_build_release(&build);
+  KERF_TRY(status);
+  step_end_phase(call, "compile");
+  return *path ? check_interruption(error) : KERF_FAILURE;
+}
+
+kerf_status step_launch(invocation *call, const char *const *argv, kerf_error *error) {
+  enum { NOT_LOADED = 127, KILLED = 128 };
+  int code = 0;
+  call->program_ended = false;
+  KERF_TRY(kerf_process_run(argv, NULL, &code, error));
+  if (code == NOT_LOADED)
+    return KERF_FAIL(error, "%s did not start; check LD_LIBRARY_PATH with `ldd`", argv[0]);
+  if (code == KILLED + SIGKILL)
+    return KERF_FAIL(error,
+                     "%s was killed, perhaps for lack of memory; try fewer cells or a lower "
+                     "order",
+                     argv[0]);
+  if (code > KILLED)
+    return KERF_FAIL(error, "%s ended on signal %d (%s)", argv[0], code - KILLED,
+                     strsignal(code - KILLED));
+  call->program_status = code;
+  call->program_ended = true;
+  return KERF_OK;
+}
+
+void step_end_phase(invocation *call, const char *name) {
+  const double now = kerf_clock_seconds();
+  kerf_text_print(&call->phases, "%s%s %.2f", call->phases.length ? ", " : "", name,
+                  now - call->phase_start);
+  call->phase_start = now;
+}
+
+void step_report_phases(invocation *call) {
+  fprintf(stderr, "kerf: prepared in %.2f s (%s)\n", kerf_clock_seconds() - call->start,
+          kerf_text_string(&call->phases));
+}

@@ -1,0 +1,202 @@
+/* The Maxwell solver binary. It serves every case that needs its kernels: `kerf run` names one by
+ * flags, and `kerf build` makes a copy that is bound to one. */
+#include "apps/kerf/binding.h"
+#include "apps/kerf/program.h"
+#include "apps/maxwell/solve.h"
+#include "generator/build/prefix.h"
+
+#include <kerf/kernel.h>
+#include <kerf/system.h>
+#include <libgen.h>
+#include <string.h>
+#include <unistd.h>
+
+static const cli_option check = {.name = "--check", .help = "do as `kerf check`: write no result"};
+
+static const cli_syntax bound_syntax = {
+    .name = "SOLVER",
+    .summary = "Solve the case that `kerf build` bound to this program",
+    .example = "./solver -o results --set time.stop=4e-8",
+    .options = {&option_output_folder, &option_set, &check, &option_overwrite, &option_restart}};
+
+/* From kerf, which has printed the warnings. Its temporary files are removed once they are read, so
+ * that even SIGKILL leaves none behind a long run. */
+static const cli_option case_name = {.name = "--case", .value = "CASE.lua", .help = "the case"},
+                        temporary_text = {.name = "--temporary-text", .value = "FILE"},
+                        temporary_mesh = {.name = "--temporary-mesh", .value = "FILE"},
+                        notes = {.name = "--notes", .value = "LINES"};
+
+static const cli_syntax unbound_syntax = {
+    .name = "maxwell",
+    .summary = "Solve a case on the box or a prepared mesh, which must need this program's kernels",
+    .example = "maxwell --case cavity.lua -o results",
+    .options = {&case_name, &option_output_folder, &option_set, &check, &temporary_text,
+                &temporary_mesh, &notes}};
+
+typedef struct {
+  kerf_pool pool;
+  char *path; /* of this program */
+  cli_arguments arguments;
+  case_binding binding;
+  bool bound;
+  case_file *file;
+  maxwell_case spec;
+  maxwell_model model;
+  kerf_text digest;
+} solver;
+
+static kerf_status read_file(kerf_pool *pool, const char *path, const char **contents,
+                             kerf_error *error) {
+  kerf_text text = {0};
+  const kerf_status status = kerf_file_read(path, &text, error);
+  const kerf_status kept = program_keep(pool, &text, contents, error);
+  return status == KERF_OK ? kept : status;
+}
+
+static kerf_status bind_by_flags(solver *self, kerf_error *error) {
+  static const char *const no_settings[] = {NULL};
+  const char *text = cli_value(&self->arguments, "--temporary-text", NULL);
+  self->binding = (case_binding){.case_path = cli_value(&self->arguments, "--case", NULL),
+                                 .settings = no_settings,
+                                 .notes = cli_value(&self->arguments, "--notes", "")};
+  if (!self->binding.case_path)
+    return KERF_REFUSE(error, "%s is bound to no case; give --case CASE.lua, or use `kerf build`",
+                       self->path);
+  if (!text)
+    return KERF_OK;
+  program_follow_parent();
+  return read_file(&self->pool, text, &self->binding.case_text, error);
+}
+
+static size_t count_words(const char *const *words) {
+  size_t count = 0;
+  while (words[count])
+    count++;
+  return count;
+}
+
+/* The settings of the command line come after those of the build, so they win. */
+static kerf_status read_case(solver *self, kerf_error *error) {
+  const char *const *built = self->binding.settings;
+  const char *const *given = cli_list(&self->arguments, "--set");
+  const char **settings;
+  KERF_TAKE(&self->pool, settings, count_words(built) + count_words(given) + 1, error);
+  const char **next = settings;
+  while (*built)
+    *next++ = *built++;
+  while (*given)
+    *next++ = *given++;
+  KERF_TRY(
+      case_open(self->binding.case_path, self->binding.case_text, settings, &self->file, error));
+  return maxwell_case_read(self->file, &self->spec, error);
+}
+
+static kerf_status refuse_change(const solver *self, const char *what, const char *needed,
+                                 const char *built, kerf_error *error) {
+  return KERF_REFUSE(error,
+                     "--set: the case now needs %s (%s) than %s was built with (%s); give that "
+                     "--set to `kerf build`",
+                     what, needed, self->path, *built ? built : "none");
+}
+
+/* *mesh stays NULL if the case needs no imported mesh. */
+static kerf_status find_bound_mesh(solver *self, const char **mesh, kerf_error *error) {
+  const char *import = NULL, *hash = NULL;
+  KERF_TRY(binding_describe_import(&self->pool, &self->spec.mesh, &import, error));
+  if (!*import)
+    return KERF_OK;
+  if (strcmp(import, self->binding.import) != 0)
+    return refuse_change(self, "another mesh", import, self->binding.import, error);
+  KERF_TRY(binding_mesh_path(&self->pool, self->path, mesh, error));
+  if (binding_hash_mesh(&self->pool, *mesh, &hash, error) != KERF_OK)
+    return KERF_REFUSE(error, "%s; keep the mesh beside the solver, or use `kerf build` again",
+                       error->message);
+  if (strcmp(hash, self->binding.mesh_hash) != 0)
+    return KERF_REFUSE(error, "%s is not the mesh that %s was built with; use `kerf build` again",
+                       *mesh, self->path);
+  return KERF_OK;
+}
+
+static kerf_status check_bound_kernels(solver *self, kerf_error *error) {
+  kerf_request requests[MAXWELL_REQUEST_LIMIT];
+  const char *needed = NULL;
+  int count = 0;
+  KERF_TRY(maxwell_requests(&self->model, &self->pool, requests, &count, error));
+  KERF_TRY(binding_describe_kernels(&self->pool, requests, count, &needed, error));
+  if (strcmp(needed, self->binding.kernels) != 0)
+    return refuse_change(self, "other kernels", needed, self->binding.kernels, error);
+  return KERF_OK;
+}
+
+/* A bound copy may have been carried to another machine. */
+static kerf_status check_target(const solver *self, kerf_error *error) {
+  kerf_target target;
+  KERF_TRY(kerf_target_resolve(kerf_kernels_target, &target, error));
+  const kerf_status status = kerf_target_check(&target, error);
+  if (status != KERF_OK)
+    kerf_error_prefix(error, "%s", self->path);
+  return status;
+}
+
+static kerf_status remove_temporary(solver *self, const char *option, kerf_error *error) {
+  const char *path = cli_value(&self->arguments, option, NULL);
+  char *folder;
+  if (!path)
+    return KERF_OK;
+  KERF_FORMAT(&self->pool, folder, error, "%s", path);
+  unlink(path);
+  rmdir(dirname(folder)); /* which succeeds after the last */
+  return KERF_OK;
+}
+
+static kerf_status make_model(solver *self, kerf_error *error) {
+  const char *mesh = cli_value(&self->arguments, "--temporary-mesh", NULL);
+  if (self->bound)
+    KERF_TRY(find_bound_mesh(self, &mesh, error));
+  KERF_TRY(maxwell_model_create(&self->spec, mesh, &self->model, error));
+  KERF_TRY(remove_temporary(self, "--temporary-mesh", error));
+  KERF_TRY(remove_temporary(self, "--temporary-text", error));
+  if (self->bound)
+    KERF_TRY(check_bound_kernels(self, error));
+
+  kerf_text *warnings = &self->model.warnings;
+  kerf_text_print(warnings, "%s", self->binding.notes);
+  if (!cli_has(&self->arguments, "--temporary-text"))
+    program_warn(kerf_text_string(warnings));
+  return KERF_OK;
+}
+
+static kerf_status run(solver *self, char *const *words, kerf_error *error) {
+  KERF_TRY(kerf_path_of_program(&self->pool, &self->path, error));
+  KERF_TRY(binding_read(&self->pool, self->path, &self->binding, error));
+  self->bound = self->binding.case_path != NULL;
+  const cli_syntax *syntax = self->bound ? &bound_syntax : &unbound_syntax;
+  KERF_TRY(cli_parse(&self->pool, syntax, words, &self->arguments, error));
+  if (self->arguments.help) {
+    cli_help(syntax, &self->digest);
+    return KERF_OK;
+  }
+  KERF_TRY(program_check_alone(error));
+  if (!self->bound)
+    KERF_TRY(bind_by_flags(self, error));
+  KERF_TRY(read_case(self, error));
+  KERF_TRY(check_target(self, error));
+  KERF_TRY(make_model(self, error));
+  if (cli_has(&self->arguments, "--check"))
+    return maxwell_check(&self->model, &self->digest, error);
+
+  const char *folder = NULL;
+  KERF_TRY(program_output_folder(&self->pool, &self->arguments, self->binding.case_path, &folder,
+                                 error));
+  return maxwell_solve(&self->model, folder, &self->digest, error);
+}
+
+int main(int count, char **words) {
+  solver self = {0};
+  kerf_error error;
+  const kerf_status status = run(&self, words + (count > 0), &error);
+  maxwell_model_release(&self.model);
+  case_close(self.file);
+  kerf_pool_release(&self.pool);
+  return program_finish(status, &self.digest, &error);
+}
