@@ -1,6 +1,10 @@
 /* The instructions that a wave executes together. */
 #include "emulator.h"
 
+#include <string.h>
+
+typedef double two_columns __attribute__((vector_size(16), aligned(8), may_alias));
+
 static cudaError_t shuffle(int line, void *const *operands, unsigned lanes) {
   for (unsigned lane = 0; lane < lanes; lane++) {
     kerf_shuffle_operands *own = operands[lane];
@@ -19,19 +23,20 @@ static cudaError_t multiply(int halves, int line, void *const *operands, unsigne
     return kerf_emulator_fail(
         cudaErrorLaunchFailure,
         "the matrix instruction on line %d needs a wave of 32 threads, not %u", line, lanes);
-  double a[16][4], b[4][8];
-  for (int lane = 0; lane < 32; lane++) {
-    const kerf_mma_operands *own = operands[lane];
-    a[lane / 4][lane % 4] = own->a[0];
-    a[lane / 4 + 8][lane % 4] = own->a[1];
-    b[lane % 4][lane / 4] = own->b;
-  }
-  for (int row = 0; row < 8 * halves; row++)
-    for (int t = 0; t < 4; t++) {
-      double *c = ((kerf_mma_operands *)operands[row % 8 * 4 + t])->c + row / 8 * 2;
-      for (int j = 0; j < 2; j++)
-        c[j] = c[j] + a[row][0] * b[0][2 * t + j] + a[row][1] * b[1][2 * t + j] +
-               a[row][2] * b[2][2 * t + j] + a[row][3] * b[3][2 * t + j];
+  kerf_mma_operands *lane[32];
+  memcpy(lane, operands, sizeof lane);
+  two_columns b[4][4];
+  for (int k = 0; k < 4; k++)
+    for (int t = 0; t < 4; t++)
+      b[k][t] = (two_columns){lane[8 * t + k]->b, lane[8 * t + 4 + k]->b};
+  for (int half = 0; half < halves; half++)
+    for (int g = 0; g < 8; g++) {
+      kerf_mma_operands *const *row = lane + 4 * g;
+      const double a[4] = {row[0]->a[half], row[1]->a[half], row[2]->a[half], row[3]->a[half]};
+      for (int t = 0; t < 4; t++) {
+        two_columns *c = (two_columns *)(row[t]->c + 2 * half);
+        *c = *c + a[0] * b[0][t] + a[1] * b[1][t] + a[2] * b[2][t] + a[3] * b[3][t];
+      }
     }
   return cudaSuccess;
 }
