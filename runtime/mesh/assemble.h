@@ -37,6 +37,12 @@ kerf_status kerf_mesh_match(kerf_mesh *mesh, kerf_pool *pool, kerf_lookup *faces
 /* The twist that takes the corners of side to those of other, or -1 if they differ. */
 int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other);
 
+/* Whether an interior side and the one across it have their cells on the same side of the face. */
+bool kerf_mesh_is_folded(const kerf_mesh *mesh, kerf_index side);
+
+/* Refuses a mesh that breaks a promise of kerf/mesh.h. It trusts the counts and nothing else. */
+kerf_status kerf_mesh_validate(const kerf_mesh *mesh, kerf_error *error);
+
 void kerf_mesh_side_corners(const kerf_mesh *mesh, kerf_index side, kerf_index corners[3]);
 void kerf_mesh_side_centre(const kerf_mesh *mesh, kerf_index side, double centre[3]);
 void kerf_mesh_cell_centre(const kerf_mesh *mesh, kerf_index cell, double centre[3]);

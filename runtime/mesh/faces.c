@@ -23,6 +23,14 @@ int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other) {
   return -1;
 }
 
+/* The corners of an even face turn about the outward normal, those of an odd face against it, and
+ * the outward normals of two neighbours are opposite. */
+bool kerf_mesh_is_folded(const kerf_mesh *mesh, kerf_index side) {
+  const int *twist = kerf_twists[mesh->twists[side / 4][side % 4]];
+  const bool mirrored = twist[1] != (twist[0] + 1) % 3;
+  return mirrored == (side % 2 != mesh->across[side / 4][side % 4] % 2);
+}
+
 static void point_across(kerf_mesh *mesh, kerf_index side, kerf_index other) {
   mesh->across[side / 4][side % 4] = other;
   mesh->twists[side / 4][side % 4] = (uint8_t)kerf_mesh_twist(mesh, side, other);

@@ -55,8 +55,11 @@ typedef struct {
 kerf_status kerf_mesh_box(const int cells[3], const double size[3], double unit, kerf_mesh **mesh,
                           kerf_error *error);
 
-/* Reads a prepared mesh. */
+/* Reads a prepared mesh, and refuses one that is damaged or of a later version. */
 kerf_status kerf_mesh_read(const char *path, kerf_mesh **mesh, kerf_error *error);
+
+/* Writes a prepared mesh, whole or not at all. docs/meshes.md describes the format. */
+kerf_status kerf_mesh_write(const kerf_mesh *mesh, const char *path, kerf_error *error);
 
 /* Refuses a mesh that is too large to index, or to build in the memory that is free. Whatever makes
  * a mesh checks this itself; ask first to refuse a series of refinements before it starts. */

@@ -1,0 +1,130 @@
+/* kerf-import: the only program that links Gmsh. libkerf starts it, as protocol.h describes. */
+#include "runtime/import/library.h"
+#include "runtime/import/model.h"
+#include "runtime/import/protocol.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+typedef struct {
+  const char *suffix;
+  kerf_status (*load)(import_job *job); /* NULL for a prepared mesh */
+} file_format;
+
+static const file_format formats[] = {{".msh", load_msh}, {".msh2", load_msh},  {".msh4", load_msh},
+                                      {".geo", load_geo}, {".step", load_step}, {".stp", load_step},
+                                      {".h5", NULL}};
+
+static const file_format *format_of(const char *file) {
+  const char *suffix = strrchr(file, '.');
+  for (int i = 0; suffix && i < KERF_COUNT(formats); i++)
+    if (strcasecmp(suffix, formats[i].suffix) == 0)
+      return &formats[i];
+  return NULL;
+}
+
+static kerf_status check_request(const import_job *job, const file_format *format) {
+  const kerf_import *request = &job->request;
+  kerf_error *error = job->error;
+  if (!format)
+    return KERF_REFUSE(error, "this kind of file is not known; use .msh, .geo, .step, .stp or a "
+                              "prepared .h5");
+  if (!job->describing && !format->load)
+    return KERF_REFUSE(error, "this mesh is already prepared; use it as it is");
+  if (!isfinite(request->unit) || request->unit < 0 || (request->unit == 0 && !job->describing))
+    return KERF_REFUSE(error, "the unit is %g m; give one of m, cm, mm, um and nm", request->unit);
+  if (!isfinite(request->cell_size) || request->cell_size < 0)
+    return KERF_REFUSE(error, "cell_size is %g; it must be positive", request->cell_size);
+  if (request->cell_size > 0 && format->load != load_geo && format->load != load_step)
+    return KERF_REFUSE(error, "cell_size applies only to .geo and STEP files; remove it, or use "
+                              "refine");
+  if (request->parameter_count > 0 && format->load != load_geo)
+    return KERF_REFUSE(error,
+                       "the parameter \"%s\" would be ignored, as only a .geo file takes "
+                       "parameters; remove it",
+                       request->parameters[0].name);
+  return KERF_OK;
+}
+
+static kerf_status load_model(import_job *job, const file_format *format, mesh_model *model) {
+  KERF_TRY(check_request(job, format));
+  KERF_TRY(library_start(job->error));
+  if (format->load) {
+    KERF_TRY(format->load(job));
+    return model_from_gmsh(job, model);
+  }
+  kerf_mesh *mesh = NULL;
+  KERF_TRY(kerf_mesh_read(job->request.file, &mesh, job->error));
+  job->request.unit = mesh->unit;
+  kerf_text_print(&job->notes, "prepared from %s\n%s", mesh->name, mesh->notes);
+  return model_from_mesh(job, mesh, model);
+}
+
+static kerf_status work(import_job *job, char **argv, kerf_text *answer) {
+  mesh_model model = {0};
+  kerf_mesh *mesh = NULL;
+  KERF_TRY(load_model(job, format_of(job->request.file), &model));
+  if (job->describing)
+    return model_describe(job, &model, strcmp(argv[IMPORT_AT_TASK], IMPORT_JSON) == 0, answer);
+  KERF_TRY(model_to_mesh(job, &model, &mesh));
+  kerf_text_print(answer, "%s", mesh->notes);
+  KERF_TRY(kerf_text_check(answer, job->error));
+  return kerf_mesh_write(mesh, argv[IMPORT_AT_PREPARED], job->error);
+}
+
+static kerf_status run(int argc, char **argv, kerf_text *answer, kerf_error *error) {
+  const int parameter_count = (argc - IMPORT_AT_PARAMETERS) / 2;
+  kerf_parameter parameters[parameter_count + 1];
+  for (int i = 0; i < parameter_count; i++) {
+    char **pair = &argv[IMPORT_AT_PARAMETERS + 2 * i];
+    parameters[i] = (kerf_parameter){pair[0], strtod(pair[1], NULL)};
+  }
+  import_job job = {.request = {.file = argv[IMPORT_AT_FILE],
+                                .unit = strtod(argv[IMPORT_AT_UNIT], NULL),
+                                .cell_size = strtod(argv[IMPORT_AT_CELL_SIZE], NULL),
+                                .parameter_count = parameter_count,
+                                .parameters = parameters},
+                    .describing = strcmp(argv[IMPORT_AT_TASK], IMPORT_PREPARE) != 0,
+                    .error = error,
+                    .scale = 1};
+  const kerf_status status = work(&job, argv, answer);
+  if (status != KERF_OK && !strstr(error->message, job.request.file))
+    kerf_error_prefix(error, "%s", job.request.file);
+  return status;
+}
+
+/* Gmsh, OpenCASCADE and the commands of a script all print. Returns the stream to the parent,
+ * which none of them can reach. */
+static FILE *silence_output(void) {
+  FILE *parent = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
+  const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+  dup2(nowhere, STDOUT_FILENO);
+  dup2(nowhere, STDERR_FILENO);
+  return parent;
+}
+
+int main(int argc, char **argv) {
+  if (argc < IMPORT_AT_PARAMETERS) {
+    fputs("kerf-import is run by kerf; try kerf mesh info FILE\n", stderr);
+    return KERF_BAD_INPUT;
+  }
+  prctl(PR_SET_PDEATHSIG, SIGKILL);            /* meshing must not outlive the command */
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* a damaged file may crash Gmsh */
+  FILE *parent = silence_output();
+  if (!parent || fputs(IMPORT_STARTED, parent) < 0 || fflush(parent) != 0)
+    return KERF_FAILURE;
+  kerf_text answer = {0};
+  kerf_error error;
+  const kerf_status status = run(argc, argv, &answer, &error);
+  fputs(IMPORT_ANSWER, parent);
+  fputs(status == KERF_OK ? kerf_text_string(&answer) : error.message, parent);
+  fflush(parent);
+  _exit(status); /* Gmsh would free its mesh element by element */
+}

@@ -1,0 +1,142 @@
+/* Loads an MSH file. Gmsh parses it, but would run a script of that name and take a part of a mesh
+ * for the whole, so the file's framing is checked first. */
+#include "runtime/import/job.h"
+#include "runtime/import/library.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPORT_AGAIN "export or copy it again"
+
+/* The bytes from start to end. A NUL follows the last byte of the file. */
+typedef struct {
+  const char *start, *end;
+} span;
+
+static bool starts_with(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static const char *find(span within, const char *text) {
+  return memmem(within.start, within.end - within.start, text, strlen(text));
+}
+
+static const char *next_line(const char *at, const char *end) {
+  const char *newline = memchr(at, '\n', end - at);
+  return newline ? newline + 1 : end;
+}
+
+static const char *skip_space(const char *at) {
+  while (isspace((unsigned char)*at))
+    at++;
+  return at;
+}
+
+/* The lines between $NAME and $EndNAME. Its start is NULL if either is missing. */
+static span section(span file, const char *name) {
+  char opening[32], closing[32];
+  snprintf(opening, sizeof opening, "\n$%s", name);
+  snprintf(closing, sizeof closing, "$End%s", name);
+  const char *start = find(file, opening);
+  start = start ? next_line(start + 1, file.end) : NULL;
+  const char *end = start ? find((span){start, file.end}, closing) : NULL;
+  return (span){end ? start : NULL, end};
+}
+
+/* Skips a byte-order mark and comments. Returns where $MeshFormat starts, or NULL. */
+static const char *find_format(span file) {
+  const char *at = skip_space(file.start + (starts_with(file.start, "\xef\xbb\xbf") ? 3 : 0));
+  while (starts_with(at, "$Comments")) {
+    at = find((span){at, file.end}, "$EndComments");
+    if (!at)
+      return NULL;
+    at = skip_space(next_line(at, file.end));
+  }
+  return starts_with(at, "$MeshFormat") ? at : NULL;
+}
+
+static bool last_section_is_closed(span file) {
+  const char *at = file.end;
+  while ((at = memrchr(file.start, '$', at - file.start)) && at > file.start)
+    if (at[-1] == '\n')
+      return starts_with(at, "$End");
+  return false;
+}
+
+/* Gmsh reads as many elements as the section announces, and skips the rest without a word. */
+static kerf_status check_element_count(span elements, bool in_blocks, kerf_error *error) {
+  char *rest = NULL;
+  const long long blocks = in_blocks ? strtoll(elements.start, &rest, 10) : 0;
+  const long long announced = strtoll(in_blocks ? rest : elements.start, NULL, 10);
+  long long lines = 0;
+  for (const char *at = skip_space(elements.start); at < elements.end;
+       at = skip_space(next_line(at, elements.end)))
+    lines++;
+  if (blocks >= 0 && lines - 1 - blocks == announced)
+    return KERF_OK;
+  return KERF_REFUSE(error,
+                     "the file is damaged: $Elements announces %lld elements, and holds %lld; %s",
+                     announced, lines - 1 - (blocks > 0 ? blocks : 0), EXPORT_AGAIN);
+}
+
+/* Gmsh forgets a name that is repeated, and does not list a group that has no elements. */
+static kerf_status read_names(import_job *job, span names) {
+  if (!names.start)
+    return KERF_OK;
+  for (const char *at = next_line(names.start, names.end); at < names.end;) {
+    const span line = {at, next_line(at, names.end)};
+    char *rest = NULL;
+    const long dimension = strtol(at, &rest, 10), tag = strtol(rest, NULL, 10);
+    const char *open = find(line, "\""), *close = memrchr(at, '"', line.end - at);
+    if (open && open < close && dimension >= 0 && dimension <= 3 && tag > 0 && tag <= INT32_MAX)
+      KERF_TRY(job_label(job, (int)dimension, (int)tag, open + 1, close - open - 1));
+    at = line.end;
+  }
+  return KERF_OK;
+}
+
+/* MSH 2 gives each element its group, yet Gmsh keeps groups by entity, and so merges those that
+ * share one. With the two tags exchanged, each group is an entity. */
+static void expect_version_2(import_job *job) {
+  library_set("Mesh.SwitchElementTags", 1);
+  library_set("Mesh.PartitionConvertMsh2", 0);
+  job->entities_are_groups = true;
+}
+
+static kerf_status load_contents(import_job *job, span file) {
+  kerf_error *error = job->error;
+  file.start = find_format(file);
+  if (!file.start)
+    return KERF_REFUSE(error, "this is not a Gmsh mesh, as it does not begin with $MeshFormat; "
+                              "export it as MSH 4.1 or 2.2, or name it .geo if it is a script");
+  const span elements = section(file, "Elements");
+  if (!elements.start || !last_section_is_closed(file))
+    return KERF_REFUSE(error, "the file is truncated: %s; " EXPORT_AGAIN,
+                       elements.start ? "its last section has no end" : "it has no $EndElements");
+  char *rest = NULL;
+  const double version = strtod(next_line(file.start, file.end), &rest);
+  const bool binary = strtol(rest, NULL, 10) != 0;
+  if (!(version >= 2 && version < 3) && !(version >= 4 && version <= 4.1))
+    return KERF_REFUSE(error, "MSH version %g is not supported; export it as 4.1 or 2.2", version);
+  if (!binary)
+    KERF_TRY(check_element_count(elements, version >= 4, error));
+  if (version < 3)
+    expect_version_2(job);
+  KERF_TRY(read_names(job, section(file, "PhysicalNames")));
+  KERF_TRY(library_merge(file.start, file.end - file.start, error));
+  return library_check("the file is damaged",
+                       binary ? EXPORT_AGAIN ", as text if it comes from another kind of machine"
+                              : EXPORT_AGAIN,
+                       error);
+}
+
+kerf_status load_msh(import_job *job) {
+  kerf_text contents = {0};
+  kerf_status status = job_read(job, &contents);
+  if (status == KERF_OK)
+    status = load_contents(job, (span){contents.data, contents.data + contents.length});
+  kerf_text_release(&contents);
+  return status;
+}

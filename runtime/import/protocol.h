@@ -1,0 +1,26 @@
+/* How libkerf talks to kerf-import. Both come from one build, so this is free to change.
+ *
+ *   kerf-import TASK FILE PREPARED UNIT CELL_SIZE [NAME VALUE]...
+ *
+ * The child prints IMPORT_STARTED at once. If it lives to the end it then prints IMPORT_ANSWER and
+ * the notes, the description or the error, and exits with the kerf_status. */
+#ifndef RUNTIME_IMPORT_PROTOCOL_H
+#define RUNTIME_IMPORT_PROTOCOL_H
+
+#define IMPORT_PREPARE "prepare"
+#define IMPORT_TABLE "table"
+#define IMPORT_JSON "json"
+
+#define IMPORT_STARTED "kerf-import started\n"
+#define IMPORT_ANSWER "kerf-import answers\n"
+
+enum {
+  IMPORT_AT_TASK = 1,
+  IMPORT_AT_FILE,
+  IMPORT_AT_PREPARED,
+  IMPORT_AT_UNIT,
+  IMPORT_AT_CELL_SIZE,
+  IMPORT_AT_PARAMETERS
+};
+
+#endif
