@@ -25,7 +25,6 @@ static const struct {
     {"kernels", offsetof(case_binding, kernels)},
     {"import", offsetof(case_binding, import)},
     {"mesh_hash", offsetof(case_binding, mesh_hash)},
-    {"notes", offsetof(case_binding, notes)},
 };
 
 static const char **field_of(case_binding *binding, int field) {

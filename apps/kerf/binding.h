@@ -16,7 +16,6 @@ typedef struct {
   const char *kernels;         /* from binding_describe_kernels */
   const char *import;          /* from binding_describe_import */
   const char *mesh_hash;       /* from binding_hash_mesh, or "" if no mesh was imported */
-  const char *notes;           /* the importer's, a line each */
 } case_binding;
 
 /* All strings that these functions return lie in memory of pool. */

@@ -3,12 +3,12 @@
 
 #include "apps/kerf/binding.h"
 #include "apps/kerf/scratch.h"
+#include "apps/maxwell/results.h"
 #include "apps/maxwell/solve.h"
 #include "generator/build/hash.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <kerf/output.h>
 #include <kerf/system.h>
 #include <libgen.h>
 #include <limits.h>
@@ -60,10 +60,8 @@ static kerf_status read_case(case_job *job, kerf_error *error) {
   const cli_arguments *arguments = &job->call->arguments;
   case_binding *binding = &job->binding;
   KERF_TRY(cli_need_operand(arguments, error));
-  *binding = (case_binding){.case_path = arguments->operand,
-                            .settings = cli_list(arguments, "--set"),
-                            .mesh_hash = "",
-                            .notes = ""};
+  *binding = (case_binding){
+      .case_path = arguments->operand, .settings = cli_list(arguments, "--set"), .mesh_hash = ""};
   KERF_TRY(read_case_text(job, error));
   KERF_TRY(case_open(binding->case_path, binding->case_text, binding->settings, &job->file, error));
   return maxwell_case_read(job->file, &job->spec, error);
@@ -73,12 +71,10 @@ static kerf_status import_mesh(case_job *job, kerf_error *error) {
   const case_mesh *mesh = &job->spec.mesh;
   if (!mesh->import.file || mesh->prepared)
     return KERF_OK;
-  const kerf_status status =
-      step_import(job->call, &mesh->import, &job->mesh, &job->binding.notes, error);
+  const char *notes = NULL; /* the prepared mesh holds them too, so the model will warn */
+  const kerf_status status = step_import(job->call, &mesh->import, &job->mesh, &notes, error);
   if (status != KERF_OK)
     kerf_error_prefix(error, "%s: mesh.file", job->binding.case_path);
-  else
-    program_warn(job->binding.notes);
   return status;
 }
 
@@ -135,8 +131,6 @@ static kerf_status launch_solver(case_job *job, kerf_error *error) {
   KERF_FORMAT(pool, argv[count++], error, "--temporary-text=%s", text);
   if (job->mesh)
     KERF_FORMAT(pool, argv[count++], error, "--temporary-mesh=%s", job->mesh);
-  if (*binding->notes)
-    KERF_FORMAT(pool, argv[count++], error, "--notes=%s", binding->notes);
   for (size_t i = 0; i < setting_count; i++)
     KERF_FORMAT(pool, argv[count++], error, "--set=%s", binding->settings[i]);
   if (job->folder)
@@ -157,7 +151,7 @@ static kerf_status run_case(case_job *job, kerf_error *error) {
   invocation *call = job->call;
   KERF_TRY(program_output_folder(&call->pool, &call->arguments, job->binding.case_path,
                                  &job->folder, error));
-  KERF_TRY(kerf_output_check(job->folder, NULL, NULL, error));
+  KERF_TRY(maxwell_results_check(job->folder, &job->spec, error));
   return check_case(job, error);
 }
 

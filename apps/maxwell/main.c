@@ -23,15 +23,14 @@ static const cli_syntax bound_syntax = {
  * that even SIGKILL leaves none behind a long run. */
 static const cli_option case_name = {.name = "--case", .value = "CASE.lua", .help = "the case"},
                         temporary_text = {.name = "--temporary-text", .value = "FILE"},
-                        temporary_mesh = {.name = "--temporary-mesh", .value = "FILE"},
-                        notes = {.name = "--notes", .value = "LINES"};
+                        temporary_mesh = {.name = "--temporary-mesh", .value = "FILE"};
 
 static const cli_syntax unbound_syntax = {
     .name = "maxwell",
     .summary = "Solve a case on the box or a prepared mesh, which must need this program's kernels",
     .example = "maxwell --case cavity.lua -o results",
     .options = {&case_name, &option_output_folder, &option_set, &check, &temporary_text,
-                &temporary_mesh, &notes}};
+                &temporary_mesh}};
 
 typedef struct {
   kerf_pool pool;
@@ -57,8 +56,7 @@ static kerf_status bind_by_flags(solver *self, kerf_error *error) {
   static const char *const no_settings[] = {NULL};
   const char *text = cli_value(&self->arguments, "--temporary-text", NULL);
   self->binding = (case_binding){.case_path = cli_value(&self->arguments, "--case", NULL),
-                                 .settings = no_settings,
-                                 .notes = cli_value(&self->arguments, "--notes", "")};
+                                 .settings = no_settings};
   if (!self->binding.case_path)
     return KERF_REFUSE(error, "%s is bound to no case; give --case CASE.lua, or use `kerf build`",
                        self->path);
@@ -158,12 +156,21 @@ static kerf_status make_model(solver *self, kerf_error *error) {
   KERF_TRY(remove_temporary(self, "--temporary-text", error));
   if (self->bound)
     KERF_TRY(check_bound_kernels(self, error));
-
-  kerf_text *warnings = &self->model.warnings;
-  kerf_text_print(warnings, "%s", self->binding.notes);
   if (!cli_has(&self->arguments, "--temporary-text"))
-    program_warn(kerf_text_string(warnings));
+    program_warn(kerf_text_string(&self->model.warnings));
   return KERF_OK;
+}
+
+static kerf_status solve_or_check(solver *self, kerf_error *error) {
+  const char *folder = NULL;
+  KERF_TRY(program_output_folder(&self->pool, &self->arguments, self->binding.case_path, &folder,
+                                 error));
+  const size_t warned = self->model.warnings.length;
+  const kerf_status status = cli_has(&self->arguments, "--check")
+                                 ? maxwell_check(&self->model, &self->digest, error)
+                                 : maxwell_solve(&self->model, folder, &self->digest, error);
+  program_warn(kerf_text_string(&self->model.warnings) + warned);
+  return status;
 }
 
 static kerf_status run(solver *self, char *const *words, kerf_error *error) {
@@ -182,13 +189,7 @@ static kerf_status run(solver *self, char *const *words, kerf_error *error) {
   KERF_TRY(read_case(self, error));
   KERF_TRY(check_target(self, error));
   KERF_TRY(make_model(self, error));
-  if (cli_has(&self->arguments, "--check"))
-    return maxwell_check(&self->model, &self->digest, error);
-
-  const char *folder = NULL;
-  KERF_TRY(program_output_folder(&self->pool, &self->arguments, self->binding.case_path, &folder,
-                                 error));
-  return maxwell_solve(&self->model, folder, &self->digest, error);
+  return solve_or_check(self, error);
 }
 
 int main(int count, char **words) {
