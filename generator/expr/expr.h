@@ -1,0 +1,67 @@
+/* Arithmetic as a hash-consed graph: equal expressions are one node, and constants are folded. */
+#ifndef KERF_EXPR_H
+#define KERF_EXPR_H
+
+#include <kerf/pool.h>
+#include <kerf/text.h>
+
+/* An index into a graph's nodes. A node comes after its operands. */
+typedef int kerf_expr;
+
+/* What the builders give when memory runs out, or when they are given it. */
+enum { KERF_NO_EXPR = -1 };
+
+typedef enum {
+  KERF_CONSTANT,
+  KERF_SYMBOL,
+  KERF_NEGATE,
+  KERF_ADD,
+  KERF_SUBTRACT,
+  KERF_MULTIPLY,
+  KERF_DIVIDE,
+} kerf_operation;
+
+typedef struct {
+  kerf_operation operation;
+  kerf_expr left, right; /* KERF_NO_EXPR where there is no such operand */
+  double value;          /* a constant's */
+  const char *text;      /* a symbol's, as C */
+  bool varies;           /* from one turn of the enclosing loop to the next */
+} kerf_expr_node;
+
+/* An empty graph is {0}. */
+typedef struct {
+  kerf_pool pool;
+  int count, capacity;
+  kerf_expr_node *nodes;
+  kerf_expr *buckets; /* [2 * capacity], open addressing */
+} kerf_expr_graph;
+
+kerf_expr kerf_expr_constant(kerf_expr_graph *graph, double value);
+
+/* Copies text, which must bind as tightly as a name does. */
+kerf_expr kerf_expr_symbol(kerf_expr_graph *graph, const char *text, bool varies);
+
+kerf_expr kerf_expr_negate(kerf_expr_graph *graph, kerf_expr operand);
+
+/* Simplifies only where the result is the same for all finite values: nothing is reassociated. */
+kerf_expr kerf_expr_binary(kerf_expr_graph *graph, kerf_operation operation, kerf_expr left,
+                           kerf_expr right);
+
+/* Appends a C literal that reads back as value, rounded to float if `single`. */
+void kerf_expr_literal(kerf_text *text, double value, bool single);
+
+/* Statements that compute some expressions, in two parts so that a loop can lie between them. */
+typedef struct {
+  const char *type; /* of temporaries */
+  bool single;
+  kerf_text fixed, varying;
+  int fixed_flops, varying_flops;
+} kerf_listing;
+
+/* Appends the temporaries that the roots need to listing, and one line of C for each root to
+ * results. */
+kerf_status kerf_expr_print(const kerf_expr_graph *graph, const kerf_expr *roots, int count,
+                            kerf_listing *listing, kerf_text *results, kerf_error *error);
+
+#endif

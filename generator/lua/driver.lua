@@ -1,0 +1,175 @@
+-- From requests to source files: kernel, then schedule, then interface.
+local code = require("code")
+local element_module = require("element")
+local host = require("host")
+local interface = require("interface")
+local knobs = require("knobs")
+
+local driver = {}
+
+---@alias Source { name: string, text: string }
+---@alias Request { kernel: string, element: string, precision: string, order: integer, knobs: string[] }
+
+---One of the list that a file in templates/kernels returns.
+---@class KernelEntry
+---@field name string
+---@field purpose string
+---@field build fun(element: Element): Kernel
+---@field path? string
+
+---A kernel over cells has passes and channels, and one over plain arrays has `each`.
+---@class Kernel
+---@field slots Slot[]
+---@field passes? Pass[]
+---@field channels? integer fields that go through the same matrices: 1 or 2
+---@field finish? fun(point: Point, sums: Value[][]) at each node, with the products by channel
+---@field each? fun(item: Item)
+---@field peak? boolean it is the schedule's own measure of the arithmetic units
+
+---What a file in templates/targets gives. CPUs have the vector fields, and GPUs those from `api` on.
+---@class Target
+---@field extension string
+---@field flags string
+---@field includes string
+---@field constant string how to declare a table that kernels read
+---@field restrict string
+---@field schedules fun(single: boolean): string[] for kernels over cells; the default is first
+---@field vector_bytes? integer
+---@field vector_registers? integer
+---@field parallel_for? fun(condition: string): string
+---@field api? string the prefix of the vendor's runtime functions
+---@field processor_count? string the attribute that counts multiprocessors
+---@field shared_bytes? integer that a block may use
+---@field matrix_instruction? string defines multiply
+---@field streaming? string defines pair, load_once, store_once and prefetch
+
+---@class Schedule
+---@field knobs fun(config: Configuration): Knob[]
+---@field emit fun(config: Configuration): Plan it also fills config.layouts
+
+---@class Plan
+---@field text string defines config.launcher
+---@field width integer
+---@field useful_flops integer
+---@field executed_flops integer
+---@field bytes? integer by default, those of the slots with layouts
+---@field threads? integer
+---@field shared_bytes? integer
+
+---@class Configuration
+---@field entry KernelEntry
+---@field kernel Kernel
+---@field element Element
+---@field order integer
+---@field precision string
+---@field single boolean
+---@field real_bytes integer
+---@field target Target
+---@field prefix string of the file names and C symbols
+---@field layouts table<string, Layout> by slot
+---@field knobs table<string, any>
+---@field knob_summary string
+---@field parameters string the slots, as a C function's
+---@field arguments string their names
+---@field launcher string the launcher's signature
+---@field plan Plan
+
+---@return KernelEntry[]
+local function all_kernels()
+  local entries = {}
+  for _, file in ipairs(host.files) do
+    for _, entry in ipairs(file.module:match("^kernels%.[^.]+$") and require(file.module) or {}) do
+      entry.path = file.path
+      entries[#entries + 1] = entry
+    end
+  end
+  return entries
+end
+
+---@param name string
+---@return KernelEntry
+local function find_kernel(name)
+  local names = {}
+  for i, entry in ipairs(all_kernels()) do
+    if entry.name == name then
+      return entry
+    end
+    names[i] = entry.name
+  end
+  return host.refuse(('no kernel "%s"; there are %s'):format(name, table.concat(names, ", ")))
+end
+
+---@param config Configuration
+---@return integer
+local function compulsory_bytes(config)
+  local bytes = 0
+  for _, slot in ipairs(config.kernel.slots) do
+    local layout = config.layouts[slot.name]
+    bytes = bytes + (layout and layout.nodes * layout.components * code.scalar_bytes(config, slot) or 0)
+  end
+  return bytes
+end
+
+---@param config Configuration
+---@param settings string[]
+local function schedule_kernel(config, settings)
+  local kernel, given = config.kernel, knobs.parse(settings)
+  local names = kernel.passes and config.target.schedules(config.single)
+    or { kernel.peak and "peak" or "stream" }
+  local name = tostring(knobs.choose({ name = "schedule", values = names, default = names[1] }, given.schedule))
+  local schedule = require("schedules." .. name) ---@type Schedule
+  config.knobs, config.knob_summary = knobs.resolve(schedule.knobs(config), given, name)
+  config.plan = schedule.emit(config)
+  config.plan.bytes = config.plan.bytes or compulsory_bytes(config)
+end
+
+---@param target Target
+---@param request Request
+---@param elements table<string, Element> those made so far
+---@return Configuration
+local function configure(target, request, elements)
+  local entry, single = find_kernel(request.kernel), request.precision == "f32"
+  if not single and request.precision ~= "f64" then
+    host.refuse(('no precision "%s"; use f64 or f32'):format(request.precision))
+  end
+  local shape = ("%s_p%d"):format(request.element, request.order)
+  elements[shape] = elements[shape] or element_module.create(request.element, request.order)
+  local config = { ---@type any
+    entry = entry, kernel = entry.build(elements[shape]), element = elements[shape],
+    order = request.order, precision = request.precision, single = single,
+    real_bytes = single and 4 or 8, target = target, layouts = {},
+    prefix = ("kerf_%s_%s_%s"):format(entry.name, shape, request.precision),
+  }
+  interface.declare(config)
+  schedule_kernel(config, request.knobs)
+  return config
+end
+
+---@param machine { name: string, family: string, architecture: string }
+---@param requests Request[]
+---@return { name: string, flags: string, sources: Source[], table: Source }
+function driver.generate(machine, requests)
+  local target = require("targets." .. machine.family)(machine.architecture)
+  local configs, sources, elements = {}, {}, {}
+  for i, request in ipairs(requests) do
+    configs[i] = configure(target, request, elements)
+    sources[2 * i - 1], sources[2 * i] = interface.files(configs[i])
+  end
+  return {
+    name = configs[1].prefix:sub(#"kerf_" + 1),
+    flags = target.flags,
+    sources = sources,
+    table = interface.descriptors(configs, machine.name),
+  }
+end
+
+---@return string
+function driver.list()
+  local lines = {}
+  for i, entry in ipairs(all_kernels()) do
+    lines[i] = ("%-17s%s\n"):format(entry.name, entry.purpose)
+  end
+  return table.concat(lines)
+end
+
+return driver

@@ -1,0 +1,106 @@
+#include "generator/lua/host.h"
+
+#include <lualib.h>
+#include <string.h>
+
+/* Bad input is raised as { message }, and any other fault as a string. */
+static int refuse(lua_State *L) {
+  luaL_checkstring(L, 1);
+  lua_createtable(L, 1, 0);
+  lua_pushvalue(L, 1);
+  lua_rawseti(L, -2, 1);
+  return lua_error(L);
+}
+
+void kerf_host_check(lua_State *L, kerf_status status, const kerf_error *error) {
+  if (status == KERF_OK)
+    return;
+  if (status != KERF_BAD_INPUT)
+    luaL_error(L, "%s", error->message);
+  lua_settop(L, 0);
+  lua_pushstring(L, error->message);
+  refuse(L);
+}
+
+static int open_host(lua_State *L) {
+  lua_newtable(L);
+  lua_pushcfunction(L, refuse);
+  lua_setfield(L, -2, "refuse");
+  lua_newtable(L);
+  for (int i = 0; kerf_embedded_files[i].module; i++) {
+    lua_newtable(L);
+    lua_pushstring(L, kerf_embedded_files[i].module);
+    lua_setfield(L, -2, "module");
+    lua_pushstring(L, kerf_embedded_files[i].path);
+    lua_setfield(L, -2, "path");
+    lua_pushstring(L, kerf_embedded_files[i].text);
+    lua_setfield(L, -2, "text");
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, "files");
+  return 1;
+}
+
+static int find_embedded(lua_State *L) {
+  const char *module = luaL_checkstring(L, 1);
+  for (const kerf_embedded *file = kerf_embedded_files; file->module; file++) {
+    if (strcmp(file->module, module) != 0)
+      continue;
+    const char *name = lua_pushfstring(L, "@%s", file->path);
+    if (luaL_loadbufferx(L, file->text, strlen(file->text), name, "t") != LUA_OK)
+      return lua_error(L);
+    return 1;
+  }
+  lua_pushfstring(L, "no embedded file is named %s", module);
+  return 1;
+}
+
+static int open_libraries(lua_State *L) {
+  static const luaL_Reg standard[] = {
+      {LUA_GNAME, luaopen_base},        {LUA_LOADLIBNAME, luaopen_package},
+      {LUA_TABLIBNAME, luaopen_table},  {LUA_STRLIBNAME, luaopen_string},
+      {LUA_MATHLIBNAME, luaopen_math},  {NULL, NULL}};
+  for (const luaL_Reg *library = standard; library->name; library++)
+    luaL_requiref(L, library->name, library->func, 1);
+  luaL_requiref(L, "host", open_host, 0);
+  luaL_requiref(L, "expr", kerf_host_open_expr, 0);
+  luaL_requiref(L, "element", kerf_host_open_element, 0);
+
+  /* Nothing comes from the disk, so the output depends on the request alone. */
+  lua_getglobal(L, LUA_LOADLIBNAME);
+  lua_createtable(L, 1, 0);
+  lua_pushcfunction(L, find_embedded);
+  lua_rawseti(L, -2, 1);
+  lua_setfield(L, -2, "searchers");
+  return 0;
+}
+
+static int add_traceback(lua_State *L) {
+  if (lua_isstring(L, 1))
+    luaL_traceback(L, L, lua_tostring(L, 1), 1);
+  return 1;
+}
+
+static kerf_status call(lua_State *L, lua_CFunction job, void *context, kerf_error *error) {
+  lua_settop(L, 0);
+  lua_pushcfunction(L, add_traceback);
+  lua_pushcfunction(L, job);
+  lua_pushlightuserdata(L, context);
+  if (lua_pcall(L, 1, 0, 1) == LUA_OK)
+    return KERF_OK;
+  if (!lua_istable(L, -1))
+    return KERF_FAIL(error, "%s", lua_tostring(L, -1));
+  lua_rawgeti(L, -1, 1);
+  return KERF_REFUSE(error, "%s", lua_tostring(L, -1));
+}
+
+kerf_status kerf_host_run(lua_CFunction job, void *context, kerf_error *error) {
+  lua_State *L = luaL_newstate();
+  if (!L)
+    return KERF_FAIL(error, "out of memory: cannot start Lua");
+  kerf_status status = call(L, open_libraries, NULL, error);
+  if (status == KERF_OK)
+    status = call(L, job, context, error);
+  lua_close(L);
+  return status;
+}

@@ -1,0 +1,29 @@
+---@meta expr
+-- What bind_expr.c provides.
+
+---A value that the kernel computes. `==` tells whether two are the same node; `<` is an error.
+---@class Expr
+---@operator add(Expr|number): Expr
+---@operator sub(Expr|number): Expr
+---@operator mul(Expr|number): Expr
+---@operator div(Expr|number): Expr
+---@operator unm: Expr
+
+---@alias Value Expr|number
+
+---@class Listing
+---@field fixed string[] statements that may stand before the loop
+---@field varying string[] statements inside it
+---@field results string[] the C expression of each root
+---@field fixed_flops integer
+---@field varying_flops integer
+
+---@class ExprModule
+---@field symbol fun(text: string, varies: boolean): Expr
+---@field literal fun(value: number, single: boolean): string
+---@field print fun(roots: Value[], type: string, single: boolean): Listing
+
+---@type ExprModule
+local expr = ...
+
+return expr

@@ -1,0 +1,11 @@
+---@meta host
+-- What host.c provides.
+
+---@class HostModule
+---@field refuse fun(message: string): any raises an error that counts as the user's bad input
+---@field files { module: string, path: string, text: string }[] the embedded files, sorted by path
+
+---@type HostModule
+local host = ...
+
+return host

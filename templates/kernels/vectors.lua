@@ -1,0 +1,70 @@
+-- Kernels over the entries of plain arrays. They are the same for every element and order.
+
+---@param name string
+---@param access "read"|"write"|"update"
+---@param purpose string
+---@param scalar? "i64"
+---@return Slot
+local function array(name, access, purpose, scalar)
+  return { name = name, access = access, scalar = scalar or "real", purpose = purpose }
+end
+
+---@return Kernel
+local function gather()
+  local u, out = array("u", "read", "any array"), array("out", "write", "u[offsets[i]]")
+  local offsets = array("offsets", "read", "into u", "i64")
+  local function each(item)
+    item:store(out, item:value(u, offsets))
+  end
+  return { slots = { u, offsets, out }, each = each }
+end
+
+---@return Kernel
+local function scatter()
+  local u = array("u", "update", "u[offsets[i]] += amplitude * weights[i]")
+  local offsets = array("offsets", "read", "into u; no two are the same", "i64")
+  local weights = array("weights", "read", "one for each offset")
+  local amplitude = array("amplitude", "read", "one number")
+  local function each(item)
+    item:store(u, item:value(u, offsets) + item:scalar(amplitude) * item:value(weights), offsets)
+  end
+  return { slots = { u, offsets, weights, amplitude }, each = each }
+end
+
+---@return Kernel
+local function fold()
+  local u = array("u", "read", "64 entries for each item; the items are a multiple of 32")
+  local out = array("out", "write", "partial sums, with the same total as u")
+  local function each(item)
+    local parts = item:share(u, 64)
+    for i = 1, #parts * 2 - 3, 2 do -- in pairs, then pairs of pairs
+      parts[#parts + 1] = parts[i] + parts[i + 1]
+    end
+    item:store(out, parts[#parts])
+  end
+  return { slots = { u, out }, each = each }
+end
+
+---@return Kernel
+local function triad()
+  local u, base = array("u", "read", "any array"), array("base", "read", "another")
+  local out, step = array("out", "write", "base + step * u"), array("step", "read", "one number")
+  local function each(item)
+    item:store(out, item:value(base) + item:scalar(step) * item:value(u))
+  end
+  return { slots = { u, base, step, out }, each = each }
+end
+
+---@return Kernel
+local function peak()
+  return { slots = { array("u", "update", "one number of size 1 or less an item") }, peak = true }
+end
+
+---@type KernelEntry[]
+return {
+  { name = "gather", purpose = "copies chosen entries of an array", build = gather },
+  { name = "scatter", purpose = "adds a sparse vector times a number to an array", build = scatter },
+  { name = "fold", purpose = "a 64th as many numbers with the same sum", build = fold },
+  { name = "triad", purpose = "two reads and a write, to measure bandwidth", build = triad },
+  { name = "peak", purpose = "multiply-adds alone, to measure their peak rate", build = peak },
+}

@@ -1,0 +1,107 @@
+-- A point of the tensor schedule. Lane 4 g + t of a wave is node t of a group of four, in cell g.
+-- The matrix instruction has 16 rows, so a lane holds two halves: the two channels of its cell,
+-- which lie side by side for one 16-byte access, or else the one channel of cells g and g + 8.
+local Point = require("schedules.pieces.point")
+local code = require("code")
+local expr = require("expr")
+
+---@class FragmentPoint: Point
+---@field stored table<string, Value> halves that wait for their partners
+local FragmentPoint = Point:derive({ partial = "4 * part + t" })
+
+-- The scalars of one component of a group of four nodes, in a tile.
+local GROUP = 64
+
+---Values lie [tile][node / 4][component][cell][node % 4], and then [channel] if there are two.
+---Each face starts a new group.
+---@param config Configuration
+---@param slot Slot
+---@param nodes integer
+---@return Layout
+function FragmentPoint.layout(config, slot, nodes)
+  local channels = config.kernel.channels
+  local run = slot.over == "faces" and nodes // 4 or nodes
+  local padded, each = code.round_up(run, 4), slot.components // channels
+  return {
+    nodes = nodes, components = slot.components, width = 16 // channels, lane_stride = 4 * channels,
+    tile_size = nodes // run * padded // 4 * each * GROUP,
+    node_offsets = code.range(nodes, function(node)
+      local place = node // run * padded + node % run
+      return place // 4 * each * GROUP + place % 4 * channels
+    end),
+    component_offsets = code.range(slot.components, function(component)
+      return component % each * GROUP + component // each
+    end),
+  }
+end
+
+---@return boolean
+function FragmentPoint:is_paired()
+  return self.config.kernel.channels == 2
+end
+
+---The loop's variable `k` counts groups. `NAME_tile` points at the first node of cell g.
+---@param slot Slot
+---@param component integer in the first channel
+---@return string address
+function FragmentPoint:address(slot, component)
+  local layout, channels = self.config.layouts[slot.name], self.config.kernel.channels
+  local group_size = slot.components // channels * GROUP
+  local offset = layout.component_offsets[component + 1] + self.shift * layout.lane_stride
+  if self.face and slot.over == "nodes" then
+    self.scope:declare(true, "const int node = view_nodes[%d][j];", 6 * self.face + 1)
+    return ("%s_tile + node + %d"):format(slot.name, offset)
+  end
+  offset = offset + (self.face and self.face * layout.tile_size // 4 or 0)
+  return ("%s_tile + t * %d + k * %d + %d"):format(slot.name, channels, group_size, offset)
+end
+
+---@param name string
+---@param second boolean
+---@param pair string in C
+---@return Expr
+function FragmentPoint:half_of(name, second, pair)
+  self.scope:declare(true, "const pair %s = %s;", name, pair)
+  return expr.symbol(name .. (second and ".y" or ".x"), true)
+end
+
+function FragmentPoint:value(slot, component)
+  if slot.over == "cells" then
+    return Point.value(self, slot, component)
+  end
+  local each = slot.components // self.config.kernel.channels
+  local name = ("%s_%d%s"):format(slot.name, component % each, self.suffix)
+  local address = self:address(slot, component % each)
+  local load = slot.once and "load_once" or "*"
+  if self:is_paired() then
+    return self:half_of(name, component >= each, ("%s((const pair *)(%s))"):format(load, address))
+  end
+  return self.scope:load(true, name, "%s(%s)", load, address)
+end
+
+function FragmentPoint:across(slot, first, corner)
+  if not self:is_paired() then
+    return Point.across(self, slot, first, corner)
+  end
+  local is_absent, offset = self:locate_across(slot, corner)
+  local pair = ("%s ? pair{0, 0} : *(const pair *)(%s + (%s))"):format(is_absent, slot.name, offset)
+  return self:half_of(("%s_across%d"):format(slot.name, corner), first > 0, pair)
+end
+
+function FragmentPoint:store(slot, component, value)
+  local each = slot.components // self.config.kernel.channels
+  local address = self:address(slot, component % each)
+  local guard = self.face and "if (j < FACE_NODES) " or ""
+  if not self:is_paired() then
+    return self.scope:emit(("%sstore_once(%s, @);"):format(guard, address), value)
+  end
+  local other = self.stored[address]
+  self.stored[address] = value
+  if other then
+    local statement = ("%sstore_once((pair *)(%s), pair{@, @});"):format(guard, address)
+    local is_second = component >= each
+    self.scope:emit(statement, is_second and other or value, is_second and value or other)
+  end
+end
+
+return FragmentPoint

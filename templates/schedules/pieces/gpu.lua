@@ -1,0 +1,42 @@
+-- The launcher that every GPU schedule ends with.
+local template = require("template")
+
+local launcher = template [[
+${launcher} {
+  int64_t first = begin / ${width}, last = (end + ${width - 1}) / ${width};
+  int64_t blocks = (last - first + ${per_block - 1}) / ${per_block};
+  if (blocks <= 0)
+    return 0;
+  % local api = target.api
+  % if resident then
+  int device = 0, processors = 0;
+  if (const int code = ${api}GetDevice(&device))
+    return code;
+  if (const int code = ${api}DeviceGetAttribute(&processors, ${target.processor_count}, device))
+    return code;
+  if (blocks > ${resident} * processors)
+    blocks = ${resident} * processors;
+  % end
+  % if shared_bytes > 48 * 1024 then
+  if (const int code = ${api}FuncSetAttribute(${prefix}, ${api}FuncAttributeMaxDynamicSharedMemorySize, ${shared_bytes}))
+    return code;
+  % end
+  void *arguments[] = {${addresses}, &first, &last};
+  return ${api}LaunchKernel(${prefix}, dim3(blocks), dim3(${threads}), arguments, ${shared_bytes}, (${api}Stream_t)stream);
+}
+]]
+
+---@class Launch
+---@field width integer items in a tile
+---@field per_block integer tiles that a block works on at a time
+---@field threads integer
+---@field shared_bytes integer
+---@field resident integer|false blocks a multiprocessor, if they stay and stride over the tiles
+
+---The kernel is named config.prefix, and takes the slots and then its tiles `first` and `last`.
+---@param config Configuration
+---@param launch Launch
+---@return string
+return function(config, launch)
+  return launcher(launch, { addresses = config.arguments:gsub("[%w_]+", "&%0") }, config)
+end

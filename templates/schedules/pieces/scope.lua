@@ -1,0 +1,91 @@
+-- The statements of one loop: what is loaded, computed and stored before, inside and after it.
+local expr = require("expr")
+
+---@class Scope
+---@field type string of values, in C
+---@field single boolean
+---@field private declared table<string, boolean>
+---@field private loads table<boolean, string[]> by whether they vary
+---@field private statements string[]
+---@field private roots Value[]
+---@field after string[]
+local Scope = {}
+Scope.__index = Scope
+
+---@param type string
+---@param single boolean
+---@return Scope
+function Scope.new(type, single)
+  return setmetatable({
+    type = type, single = single, declared = {}, loads = { [false] = {}, [true] = {} },
+    statements = {}, roots = {}, after = {},
+  }, Scope)
+end
+
+---Adds a statement ahead of the arithmetic, unless it is there already.
+---@param varies boolean inside the loop, or else before it
+---@param format string
+---@param ... any
+---@return boolean is_new
+function Scope:declare(varies, format, ...)
+  local statement = format:format(...)
+  if self.declared[statement] then
+    return false
+  end
+  self.declared[statement] = true
+  table.insert(self.loads[varies], statement)
+  return true
+end
+
+---@param varies boolean
+---@param name string
+---@param format string of the value, in C
+---@param ... any
+---@return Expr
+function Scope:load(varies, name, format, ...)
+  self:declare(varies, "const %s %s = %s;", self.type, name, format:format(...))
+  return expr.symbol(name, varies)
+end
+
+---Adds a statement at the end of the loop's body.
+---@param statement string with an @ for each value
+---@param ... Value
+function Scope:emit(statement, ...)
+  table.insert(self.statements, statement)
+  table.move({ ... }, 1, select("#", ...), #self.roots + 1, self.roots)
+end
+
+---@class Loop
+---@field before string[]
+---@field body string[]
+---@field after string[]
+---@field flops fun(turns: integer): integer
+
+---@param list string[]
+---@param more string[]
+---@return string[]
+local function extend(list, more)
+  return table.move(more, 1, #more, #list + 1, list)
+end
+
+---@return Loop
+function Scope:close()
+  local listing = expr.print(self.roots, self.type, self.single)
+  local body, used = extend(self.loads[true], listing.varying), 0
+  for _, statement in ipairs(self.statements) do
+    body[#body + 1] = statement:gsub("@", function()
+      used = used + 1
+      return listing.results[used]
+    end)
+  end
+  return {
+    before = extend(self.loads[false], listing.fixed),
+    body = body,
+    after = self.after,
+    flops = function(turns)
+      return listing.fixed_flops + turns * listing.varying_flops
+    end,
+  }
+end
+
+return Scope

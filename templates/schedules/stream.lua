@@ -1,0 +1,104 @@
+-- Kernels over plain arrays: a thread an item on a GPU, and a parallel loop on a CPU.
+local Scope = require("schedules.pieces.scope")
+local code = require("code")
+local launcher = require("schedules.pieces.gpu")
+local template = require("template")
+
+---What such a kernel sees: item `i`.
+---@class Item
+---@field scope Scope
+---@field bytes integer moved for one item
+---@field config Configuration
+local Item = {}
+Item.__index = Item
+
+---@param slot Slot
+---@param offsets? Slot
+---@return string
+function Item:entry(slot, offsets)
+  self.bytes = self.bytes + code.scalar_bytes(self.config, slot)
+  if not offsets then
+    return slot.name .. "[i]"
+  end
+  if self.scope:declare(true, "const int64_t %s_i = %s[i];", offsets.name, offsets.name) then
+    self.bytes = self.bytes + code.scalar_bytes(self.config, offsets)
+  end
+  return ("%s[%s_i]"):format(slot.name, offsets.name)
+end
+
+---@param slot Slot
+---@param offsets? Slot gives the entry, in place of the item's own
+---@return Expr
+function Item:value(slot, offsets)
+  return self.scope:load(true, slot.name .. "_i", "%s", self:entry(slot, offsets))
+end
+
+---@param slot Slot
+---@param value Value
+---@param offsets? Slot
+function Item:store(slot, value, offsets)
+  self.scope:emit(self:entry(slot, offsets) .. " = @;", value)
+end
+
+---@param slot Slot
+---@return Expr
+function Item:scalar(slot)
+  return self.scope:load(false, slot.name .. "_0", "%s[0]", slot.name)
+end
+
+---The entries that fall to this item, of an array that has `count` for each. They interleave with
+---those of 31 other items, so that neighbouring threads read neighbouring addresses.
+---@param slot Slot
+---@param count integer
+---@return Value[]
+function Item:share(slot, count)
+  local name = slot.name
+  self.bytes = self.bytes + count * code.scalar_bytes(self.config, slot)
+  self.scope:declare(true, "const real *const %s_i = %s + i / 32 * %d + i %% 32;", name, name, 32 * count)
+  return code.range(count, function(j)
+    return self.scope:load(true, name .. "_" .. j, "%s_i[%d]", name, 32 * j)
+  end)
+end
+
+local on_gpu = template [[
+static __global__ void ${prefix}(${parameters}, int64_t first, int64_t last) {
+  const int64_t i = first + (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= last)
+    return;
+  ${loop.before}
+  ${loop.body}
+}
+
+${launch}
+]]
+
+local on_cpu = template [[
+${launcher} {
+  (void)stream;
+  ${loop.before}
+  ${target.parallel_for("end - begin >= 4096")}
+  for (int64_t i = begin; i < end; i++) {
+    ${loop.body}
+  }
+  return 0;
+}
+]]
+
+---@type Schedule
+return {
+  knobs = function() return {} end,
+
+  emit = function(config)
+    local item = setmetatable({ scope = Scope.new("real", config.single), config = config, bytes = 0 }, Item)
+    config.kernel.each(item)
+    local loop = item.scope:close()
+    local plan = { width = 1, bytes = item.bytes, useful_flops = loop.flops(1), executed_flops = loop.flops(1) }
+    if config.target.api then
+      plan.threads, plan.per_block, plan.shared_bytes, plan.resident = 256, 256, 0, false
+      plan.text = on_gpu({ loop = loop, launch = launcher(config, plan) }, config)
+    else
+      plan.text = on_cpu({ loop = loop }, config)
+    end
+    return plan
+  end,
+}

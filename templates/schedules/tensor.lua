@@ -1,0 +1,277 @@
+-- Matrix cores in double precision. A wave takes a tile, whose cells are the rows of the product,
+-- so operands go from memory to the instruction through registers alone, with no barrier.
+-- `split` waves may share a tile, each keeping the sums of a part of its nodes.
+local FragmentPoint = require("schedules.pieces.fragment_point")
+local Scope = require("schedules.pieces.scope")
+local cells = require("schedules.pieces.cells")
+local code = require("code")
+local host = require("host")
+local launcher = require("schedules.pieces.gpu")
+local template = require("template")
+
+local source = template [[
+enum { FACE_NODES = ${face_nodes}, WIDTH = ${width}, WAVES = ${knobs.waves}, SPLIT = ${knobs.split} };
+/* Nodes go in by groups of 4, and come out by panels of 8, of which a wave keeps SHARE. */
+enum { GROUPS = ${groups}, FACE_GROUPS = ${face_groups}, PANELS = ${panels}, SHARE = ${share} };
+
+${target.matrix_instruction}
+
+${target.streaming}
+% if views then
+
+/* A view is 6 * face + twist + 1: the offsets of its nodes, and of its corners' components. */
+${views}
+% end
+% if kernel.finish then
+
+/* [pass][group][matrix][panel][lane] */
+${matrices}
+% end
+
+static __global__ void __launch_bounds__(32 * WAVES, ${knobs.blocks}) ${prefix}(${parameters}, int64_t first, int64_t last) {
+  extern __shared__ __align__(16) unsigned char kerf_shared[];
+  % if staged_count > 0 then
+  real *const staged = (real *)kerf_shared;
+  for (int i = 2 * threadIdx.x; i < ${staged_count}; i += 64 * WAVES)
+    *(pair *)(staged + i) = *(const pair *)(matrices + ${staged_start} + i);
+  % end
+  % if views then
+  const auto view_nodes = (int16_t(*)[4 * FACE_GROUPS])(kerf_shared + ${8 * staged_count});
+  const auto view_corners = (int16_t(*)[4])(view_nodes + 25);
+  for (int i = threadIdx.x; i < ${view_count}; i += 32 * WAVES)
+    ((int16_t *)view_nodes)[i] = views[i];
+  % end
+  __syncthreads();
+
+  const int lane = threadIdx.x % 32, wave = threadIdx.x / 32, g = lane / 4, t = lane % 4;
+  const int part = wave % SPLIT, first_panel = part * SHARE;
+  const int64_t stride = (int64_t)gridDim.x * (WAVES / SPLIT);
+  for (int64_t tile = first + blockIdx.x * (WAVES / SPLIT) + wave / SPLIT; tile < last; tile += stride) {
+    ${pointers}
+    % if kernel.finish then
+    real sums[SHARE][${sum_count}][4] = {};
+    % end
+    % for i, pass in ipairs(kernel.passes) do
+    ${fetches[i]}
+
+    ${kernel.finish and "" or "if (first_panel == 0) "}{ /* ${pass.face and "Face " .. pass.face or "The volume"}. */
+      ${loops[i].before}
+      #pragma unroll ${pass.face and knobs.face_unroll or knobs.unroll}
+      for (int k = 0; k < ${pass.face and "FACE_GROUPS" or "GROUPS"}; k++) {
+        ${pass.face and "const int j = 4 * k + t;" or ""}
+        ${loops[i].body}
+        ${multiplications[i]}
+      }
+    }
+    % end
+    % if kernel.finish then
+    ${fetches[#loops]}
+
+    ${loops[#loops].before}
+    #pragma unroll
+    for (int i = 0; i < 2 * SHARE; i++) {
+      const int k = 2 * first_panel + i;
+      if (i < ${groups - 2 * share * (knobs.split - 1)} || k < GROUPS) {
+        ${loops[#loops].body}
+      }
+    }
+    ${loops[#loops].after}
+    % end
+  }
+}
+
+${launch}
+]]
+
+local multiplication = template [[
+% for p, product in ipairs(pass.products) do
+#pragma unroll
+for (int n = 0; n < SHARE; n++)
+  if (n < ${sure_panels} || first_panel + n < PANELS) {
+    const real entry = ${array}[${start} + ((k * ${#pass.products} + ${p - 1}) * PANELS + first_panel + n) * 32 + lane];
+    % for _, term in ipairs(product.terms) do
+    multiply(sums[n][${term.sum - 1}], x${term.operand - 1}_0, x${term.operand - 1}_1, ${term.sign < 0 and "-" or ""}entry);
+    % end
+  }
+% end
+]]
+
+---@param count integer
+---@param size integer
+---@return integer
+local function parts(count, size)
+  return code.round_up(count, size) // size
+end
+
+---Lane 4 g + t gives the entry for node t of a group and column g of a panel. Columns are dealt
+---so that it gets back node t of each of the panel's two groups.
+---@param config Configuration
+---@return number[] entries, integer[] starts of each pass, and then their count
+local function pack(config)
+  local entries, starts = {}, { 0 }
+  for i, pass in ipairs(config.kernel.passes) do
+    for group = 0, parts(cells.points(config, pass), 4) - 1 do
+      for _, product in ipairs(pass.products) do
+        for place = 0, 32 * parts(cells.points(config), 8) - 1 do
+          local panel, g, t = place // 32, place % 32 // 4, place % 4
+          local row = product.matrix[8 * panel + g // 2 + g % 2 * 4 + 1]
+          entries[#entries + 1] = row and row[4 * group + t + 1] or 0
+        end
+      end
+    end
+    starts[i + 1] = #entries
+  end
+  return entries, starts
+end
+
+---@param config Configuration
+---@param pass? Pass
+---@param visit fun(point: Point, half: integer) half is 0 if the point has both
+---@return Loop
+local function trace_loop(config, pass, visit)
+  local scope, channels = Scope.new("real", config.single), config.kernel.channels
+  for half = 0, 2 - channels do
+    visit(FragmentPoint:derive({
+      config = config, scope = scope, face = pass and pass.face, stored = {},
+      stride = 16 // channels, shift = 8 * half, suffix = half == 0 and "" or "b",
+    }), half)
+  end
+  return scope:close()
+end
+
+---@param config Configuration
+---@return Loop[]
+local function trace(config)
+  local loops = {}
+  for i, pass in ipairs(config.kernel.passes) do
+    loops[i] = trace_loop(config, pass, function(point, half)
+      cells.evaluate(point, pass, function(channel, operand)
+        return ("const real x%d_%d"):format(operand, channel + half)
+      end)
+    end)
+  end
+  if config.kernel.finish then
+    loops[#loops + 1] = trace_loop(config, nil, function(point, half)
+      cells.finish(point, function(channel, i)
+        return ("sums[i / 2][%d][%d + i %% 2]"):format(i, 2 * (channel + half))
+      end)
+    end)
+  end
+  return loops
+end
+
+---@param config Configuration
+---@return integer[] entries view_nodes, then view_corners with a spare column
+local function view_table(config)
+  local layout, entries = cells.linked_layout(config), {}
+  if layout then
+    local columns = code.round_up(#config.element.face_nodes[1][1], 4)
+    local nodes, corners = cells.views(config, layout, columns)
+    for _, row in ipairs(nodes) do
+      table.move(row, 1, columns, #entries + 1, entries)
+    end
+    for _, row in ipairs(corners) do
+      table.move({ row[1], row[2], row[3], 0 }, 1, 4, #entries + 1, entries)
+    end
+  end
+  return entries
+end
+
+---Asks the last cache for what the finish reads, and for what the wave's next tile starts with.
+---@param config Configuration
+---@param count integer of loops
+---@return string[][] statements to go before each loop
+local function prefetches(config, count)
+  local fetches = code.range(count, function() return {} end)
+  for _, slot in ipairs(config.kernel.slots) do
+    local layout = config.layouts[slot.name]
+    local lead = slot.once and config.knobs.fetch_base or config.knobs.fetch_next
+    if layout and slot.access == "read" and lead > 0 then
+      local size = layout.tile_size
+      table.insert(fetches[math.max(1, count + 1 - lead)], (slot.once
+        and "if (part == 0) prefetch(%s + tile * %d, %d, lane);"
+        or "if (part == 0 && tile + stride < last) prefetch(%s + (tile + stride) * %d, %d, lane);"
+      ):format(slot.name, size, size * code.scalar_bytes(config, slot)))
+    end
+  end
+  return fetches
+end
+
+---Stages the last passes' matrices, as many as fit in the room that the knob allows.
+---@param config Configuration
+---@param starts integer[]
+---@return integer start of the staged entries
+local function staged_start(config, starts)
+  local first = #starts
+  while first > 1 and 8 * (starts[#starts] - starts[first - 1]) <= 1024 * config.knobs.staged_kb do
+    first = first - 1
+  end
+  return starts[first]
+end
+
+-- By order: split, waves, blocks, unroll, face_unroll.
+local DEFAULTS = {
+  { 1, 8, 2, 1, 1 }, { 1, 8, 2, 3, 2 }, { 1, 12, 1, 5, 3 }, { 1, 12, 1, 3, 2 },
+  { 1, 8, 1, 2, 2 }, { 2, 8, 1, 3, 2 }, { 3, 9, 1, 3, 1 }, { 4, 8, 1, 3, 1 },
+}
+
+---@type Schedule
+return {
+  knobs = function(config)
+    local split, waves, blocks, unroll, face_unroll = table.unpack(DEFAULTS[config.order])
+    local room = config.target.shared_bytes // 1024 - 4
+    return {
+      { name = "split", from = 1, to = parts(cells.points(config), 8), default = split },
+      { name = "waves", from = 1, to = 32, default = waves },
+      { name = "blocks", from = 1, to = 8, default = blocks },
+      { name = "unroll", from = 1, to = 42, default = unroll },
+      { name = "face_unroll", from = 1, to = 12, default = face_unroll },
+      { name = "staged_kb", from = 0, to = room, default = math.min(room, 128) },
+      { name = "fetch_base", from = 0, to = 6, default = 0 },
+      { name = "fetch_next", from = 0, to = 6, default = 0 },
+    }
+  end,
+
+  emit = function(config)
+    local knobs, nodes, width = config.knobs, cells.points(config), 16 // config.kernel.channels
+    if knobs.waves % knobs.split ~= 0 then
+      host.refuse(("waves=%d must be a multiple of split=%d"):format(knobs.waves, knobs.split))
+    end
+    cells.lay_out(config, width, 4 * knobs.split, function(slot, count)
+      return FragmentPoint.layout(config, slot, count)
+    end)
+    local loops, views, entries, starts = trace(config), view_table(config), pack(config)
+    local panels, start = parts(nodes, 8), staged_start(config, starts)
+    local share, face_nodes = parts(panels, knobs.split), #config.element.face_nodes[1][1]
+    local multiplications = {}
+    for i, pass in ipairs(config.kernel.passes) do
+      local is_staged = starts[i] >= start
+      multiplications[i] = multiplication({
+        pass = pass, sure_panels = panels - share * (knobs.split - 1),
+        array = is_staged and "staged" or "matrices", start = starts[i] - (is_staged and start or 0),
+      })
+    end
+
+    local plan = { width = width, threads = 32 * knobs.waves, resident = knobs.blocks }
+    plan.per_block, plan.shared_bytes = knobs.waves // knobs.split, 8 * (#entries - start) + 2 * #views
+    local products, pointwise = cells.flops(config, loops, nodes)
+    plan.useful_flops = products + pointwise * 8 // width
+    products, pointwise = cells.flops(config, loops, 8 * panels, function(points)
+      return code.round_up(points, 4)
+    end)
+    plan.executed_flops = products + pointwise * 8 // width
+    plan.text = source({
+      width = width, face_nodes = face_nodes, groups = parts(nodes, 4), panels = panels, share = share,
+      face_groups = parts(face_nodes, 4), sum_count = cells.SUMS, loops = loops,
+      views = #views > 0 and code.numbers(config.target.constant .. " int16_t views", views),
+      matrices = code.numbers(config.target.constant .. " __align__(16) real matrices", entries, false),
+      view_count = #views, staged_start = start, staged_count = #entries - start,
+      multiplications = multiplications, fetches = prefetches(config, #loops),
+      pointers = cells.tile_pointers(config, code.scalar, function(slot)
+        return (" + g * %d"):format(config.layouts[slot.name].lane_stride)
+      end),
+      launch = launcher(config, plan),
+    }, config)
+    return plan
+  end,
+}

@@ -1,0 +1,4 @@
+---@return Target
+return function()
+  return require("targets.openmp")(32, 16, "-mavx2 -mfma")
+end
