@@ -237,8 +237,7 @@ static kerf_status try_fields(const maxwell_model *model, kerf_error *error) {
   return KERF_OK;
 }
 
-static kerf_status bind_case(binding *bind, const char *prepared, kerf_error *error) {
-  KERF_TRY(case_mesh_load(bind->spec->file, &bind->spec->mesh, prepared, &bind->whole, error));
+static kerf_status bind_case(binding *bind, kerf_error *error) {
   kerf_text_print(&bind->model->warnings, "%s", bind->whole->notes);
   KERF_TRY(assign_materials(bind, error));
   KERF_TRY(drop_conductors(bind, error));
@@ -249,15 +248,23 @@ static kerf_status bind_case(binding *bind, const char *prepared, kerf_error *er
   return kerf_text_check(&bind->model->warnings, error);
 }
 
-kerf_status maxwell_model_create(const maxwell_case *spec, const char *prepared,
-                                 maxwell_model *model, kerf_error *error) {
+kerf_status maxwell_model_adopt(const maxwell_case *spec, kerf_mesh *mesh, maxwell_model *model,
+                                kerf_error *error) {
   *model = (maxwell_model){.spec = spec};
-  binding bind = {.model = model, .spec = spec};
-  const kerf_status status = bind_case(&bind, prepared, error);
+  binding bind = {.model = model, .spec = spec, .whole = mesh};
+  const kerf_status status = bind_case(&bind, error);
   if (bind.whole != model->mesh)
     kerf_mesh_destroy(bind.whole);
   kerf_pool_release(&bind.scratch);
   return status;
+}
+
+kerf_status maxwell_model_create(const maxwell_case *spec, const char *prepared,
+                                 maxwell_model *model, kerf_error *error) {
+  kerf_mesh *mesh = NULL;
+  *model = (maxwell_model){.spec = spec};
+  KERF_TRY(case_mesh_load(spec->file, &spec->mesh, prepared, &mesh, error));
+  return maxwell_model_adopt(spec, mesh, model, error);
 }
 
 void maxwell_model_release(maxwell_model *model) {

@@ -29,6 +29,11 @@ typedef struct {
 kerf_status maxwell_model_create(const maxwell_case *spec, const char *prepared,
                                  maxwell_model *model, kerf_error *error);
 
+/* The same on a mesh that the caller has made, in place of the case's own. It takes over the mesh,
+ * whatever the status. */
+kerf_status maxwell_model_adopt(const maxwell_case *spec, kerf_mesh *mesh, maxwell_model *model,
+                                kerf_error *error);
+
 void maxwell_model_release(maxwell_model *model);
 
 #endif

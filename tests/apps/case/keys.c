@@ -1,0 +1,208 @@
+/* The keys of a Maxwell case: their values, defaults and faults. */
+#include "tests/apps/case/fixture.h"
+#include "tests/support/outputs.h"
+
+static const char *json_of(const maxwell_case *spec) {
+  kerf_text text = {0};
+  case_to_json(spec->file, &text);
+  const char *json = test_format("%s", kerf_text_string(&text));
+  kerf_text_release(&text);
+  return json;
+}
+
+START_TEST(defaults_are_filled_in) {
+  const maxwell_case spec = fixture_case(NULL);
+  ck_assert(!spec.centered && !spec.leapfrog && spec.time.check_step && !spec.knobs[0]);
+  ck_assert(spec.time.step == 0 && spec.time.steps == 0 && !spec.initial && !spec.exact);
+  ck_assert(!spec.mesh.import.file && spec.mesh.import.unit == 1 && spec.mesh.refine == 0);
+  const maxwell_material vacuum = spec.materials[0];
+  ck_assert(!vacuum.pec && vacuum.eps_r == 1 && vacuum.mu_r == 1 && vacuum.conductivity == 0);
+  ck_assert_double_eq(spec.sources[0].amplitude, 1);
+  ck_assert_double_eq_tol(spec.sources[0].direction[2], 0.8, 1e-15); /* one division */
+}
+
+START_TEST(json_holds_the_case_with_its_defaults) {
+  const maxwell_case spec = fixture_case(SETTINGS("monitors=nil", "exact=function() end", "L=0.1"));
+  const char *json = json_of(&spec);
+  static const char *const expected[][2] = {{"problem", "maxwell"},
+                                            {"precision", "f64"},
+                                            {"flux", "upwind"},
+                                            {"time.scheme", "rk4"},
+                                            {"time.step", "auto"},
+                                            {"time.check_step", "true"},
+                                            {"mesh.unit", "m"},
+                                            {"mesh.box.element", "tet"},
+                                            {"mesh.box.size[0]", "0.1"},
+                                            {"materials[0].mu_r", "1"},
+                                            {"exact", "function"},
+                                            {"monitors", "[]"},
+                                            {"knobs", "{}"},
+                                            {"order", "4"}};
+  for (int i = 0; i < KERF_COUNT(expected); i++)
+    ck_assert_str_eq(test_json_text(json, expected[i][0]), expected[i][1]);
+}
+
+START_TEST(mesh_files_are_relative_to_the_case) {
+  case_mesh mesh = fixture_case(SETTINGS("mesh={file='../a.GEO', unit='nm', cell_size=2, refine=1}",
+                                         "mesh.parameters={ w = 2, L = -1 }"))
+                       .mesh;
+  ck_assert_str_eq(mesh.import.file, "cases/../a.GEO");
+  ck_assert(mesh.import.unit == 1e-9 && mesh.import.cell_size == 2 && mesh.refine == 1);
+  ck_assert(!mesh.prepared && mesh.import.parameter_count == 2);
+  ck_assert_str_eq(mesh.import.parameters[0].name, "L");
+  ck_assert_double_eq(mesh.import.parameters[1].value, 2);
+
+  mesh = fixture_case(SETTINGS("mesh={file='/data/a.h5'}")).mesh;
+  ck_assert_str_eq(mesh.import.file, "/data/a.h5");
+  ck_assert(mesh.prepared && mesh.import.unit == 0);
+}
+
+START_TEST(knobs_are_sorted_text) {
+  const maxwell_case spec =
+      fixture_case(SETTINGS("knobs={ unroll = true, batch = 8.0 }", "knobs.schedule=thread"));
+  ck_assert_str_eq(spec.knobs[0], "batch=8");
+  ck_assert_str_eq(spec.knobs[1], "schedule=thread");
+  ck_assert_str_eq(spec.knobs[2], "unroll=true");
+  ck_assert_ptr_null(spec.knobs[3]);
+}
+
+START_TEST(each_type_has_its_value) {
+  const maxwell_case spec = fixture_case(SETTINGS(
+      "boundaries={ {on=1, type='absorbing'}, {on=2, type='pmc'}, {on='rest', type='pec'} }",
+      "monitors[2]={ type='fields', name='f', every=2e-9 }",
+      "monitors[3]={ type='resonances', name='r_0.5', at={1,2,3}, band={0, 5} }",
+      "time={ steps = 7, step = 1e-12, scheme = 'leapfrog' }"));
+  ck_assert_int_eq(spec.boundaries[0].type, MAXWELL_ABSORBING);
+  ck_assert_int_eq(spec.boundaries[1].type, MAXWELL_PMC);
+  ck_assert_int_eq(spec.boundaries[2].type, MAXWELL_PEC);
+  ck_assert(spec.monitors[1].type == MAXWELL_FIELDS && spec.monitors[1].every == 2e-9);
+  ck_assert(spec.monitors[2].type == MAXWELL_RESONANCES && spec.monitors[2].band[1] == 5);
+  ck_assert(spec.leapfrog && spec.time.steps == 7 && spec.time.step == 1e-12);
+}
+
+static const fixture_fault faults[] = {
+    {{"order=nil"}, "cases/test.lua: order: is missing; give a whole number from 1 to 8"},
+    {{"order=nil", "oder=2"}, "oder: unknown key; did you mean order?"},
+    {{"order=9"}, "order: is 9, but must be a whole number from 1 to 8"},
+    {{"order=2.5"}, "order: is 2.5, but"},
+    {{"order='4'"}, "order: is \"4\", but"},
+    {{"boundary={}"}, "did you mean boundaries?"},
+    {{"colour=1"}, "colour: unknown key; the keys here are problem, mesh, order,"},
+    {{"chekpoint={}"}, "checkpoint is near, but is not supported yet"},
+    {{"flux=centred"}, "flux: is \"centred\", but must be \"upwind\" or \"centered\""},
+    {{"precision=32"}, "precision: is 32, but must be \"f64\" or \"f32\""},
+    {{"initial=0"}, "initial: is 0, but must be a function"},
+    {{"knobs.tile={}"}, "knobs.tile: is an empty table, but must be text, a number"},
+
+    {{"mesh=nil"}, "mesh: is missing; give a table such as { file ="},
+    {{"mesh=a.msh"}, "mesh: is \"a.msh\", but must be a table such as"},
+    {{"mesh={}"}, "mesh: needs file or box"},
+    {{"mesh={ file='a.msh', box={} }"}, "mesh: has both file and box"},
+    {{"mesh.file=a.msh"}, "mesh.unit: is missing; give \"m\", \"cm\", \"mm\", \"um\" or \"nm\""},
+    {{"mesh.file=a.msh", "mesh.units=m"}, "mesh.units: unknown key; did you mean unit?"},
+    {{"mesh.file="}, "mesh.file: is empty"},
+    {{"mesh.unit=inch"}, "mesh.unit: is \"inch\", but must be"},
+    {{"mesh.refine=-1"}, "mesh.refine: is -1, but"},
+    {{"mesh.cell_size=1"}, "mesh.cell_size: applies only to .geo and STEP"},
+    {{"mesh={ file='a.step', unit='m', cell_size=0 }"}, "mesh.cell_size: is 0, but"},
+    {{"mesh={ file='a.msh', unit='m', parameters={L=1} }"}, "applies only to a .geo"},
+    {{"mesh={ file='a.geo', unit='m', parameters={L='x'} }"}, "mesh.parameters.L: is \"x\", but"},
+    {{"mesh.box.cells[2]=0"}, "mesh.box.cells[2]: is 0, but must be a whole number"},
+    {{"mesh.box.cells=4"}, "mesh.box.cells: is 4, but must be a list of 3 numbers"},
+    {{"L=-3"}, "mesh.box.size[1]: is -3, but must be a finite positive number"},
+
+    {{"materials={ on='rest' }"}, "materials: is a table of keys, but must be a list of tables"},
+    {{"materials={ {on=1}, eps_r=2 }"}, "materials.eps_r: lies between the items of materials"},
+    {{"materials={ 2 }"}, "materials[1]: is 2, but must be a table of keys"},
+    {{"materials={ {'rest'} }"}, "materials[1][1]: \"rest\" has no key"},
+    {{"materials[1].epsilon=2"}, "materials[1].epsilon: unknown key; did you mean eps_r?"},
+    {{"materials[1].eps_r=0"}, "materials[1].eps_r: is 0, but must be a finite positive number"},
+    {{"materials[1].eps_r=-4"},
+     "is -4, but must be positive; a negative permittivity needs a disp"},
+    {{"materials[1].eps_r=1e999"}, "eps_r: is inf, but"},
+    {{"materials[1]={ on=1, eps_r=0/0 }"}, "eps_r: is nan, but"},
+    {{"materials[1].eps_r={ re=2, im=-1 }"}, "is complex, but must be real"},
+    {{"materials[1].mu_r=-1"}, "materials[1].mu_r: is -1, but"},
+    {{"materials[1].conductivity=-1"}, "conductivity: is -1, but must be a finite number, 0 or"},
+    {{"materials[1]={ on=1, model='pec', mu_r=2 }"}, "mu_r: has no meaning with model = \"pec\""},
+    {{"materials[1].on=nil"}, "materials[1].on: is missing; give a group's name or number"},
+    {{"materials[1].on={}"}, "on: is an empty table, but must be a group's name"},
+    {{"materials[1].on=1.5"}, "on: is 1.5, but must be a whole number"},
+    {{"materials[1].on={ 1, 'rest' }"}, "on[2]: \"rest\" must stand alone"},
+    {{"materials[1].on={ 1, eps_r=2 }"}, "on.eps_r: unknown key in a list of groups"},
+
+    {{"boundaries[1].type=nil"}, "type: is missing; give \"pec\", \"pmc\" or \"absorbing\""},
+    {{"boundaries[1]={ on=1, tpye='pec' }"}, "tpye: unknown key; did you mean type?"},
+    {{"boundaries[1].type=PEC"}, "boundaries[1].type: is \"PEC\", but must be \"pec\""},
+
+    {{"sources[1].at={1, 2}"}, "sources[1].at: is a list of 2, but must be a list of 3 numbers"},
+    {{"sources[1].at={ x=1, y=2, z=3 }"}, "at: is a table of keys, but must be a list of 3"},
+    {{"sources[1].on=1"}, "sources[1].on: unknown key; the keys here are type, at,"},
+    {{"sources[1].direction={0, 0, 0}"}, "sources[1].direction: is zero"},
+    {{"sources[1].band=nil"}, "sources[1]: needs band or waveform"},
+    {{"sources[1].band={1, 2}", "sources[1].waveform=function() end"}, "has both band and wave"},
+    {{"sources[1].band={2e9, 1e9}"}, "band: is { 2e+09, 1e+09 }, but must rise"},
+    {{"sources[1].band[1]=-1"}, "sources[1].band[1]: is -1, but"},
+    {{"sources[1].band[1]=1"}, "raise the lower edge to 100, or make it 0"},
+
+    {{"time=nil"}, "time: is missing; give a table such as { stop ="},
+    {{"time={ step=1e-12 }"}, "time: needs stop or steps"},
+    {{"time={ stop=1, steps=1 }"}, "time: has both stop and steps"},
+    {{"time={ stpo=1 }"}, "time.stpo: unknown key; did you mean stop?"},
+    {{"time.stop=0"}, "time.stop: is 0, but"},
+    {{"time.steps=0"}, "time.steps: is 0, but"},
+    {{"time.step=-1"}, "time.step: is -1, but must be \"auto\" or a positive number of seconds"},
+    {{"time.check_step=0"}, "time.check_step: is 0, but must be true or false"},
+
+    {{"monitors[1].name=nil"}, "monitors[1].name: is missing"},
+    {{"monitors[1].name=../p"}, "monitors[1].name: \"../p\" cannot name a file"},
+    {{"monitors[1].name=a/b"}, "cannot name a file"},
+    {{"monitors[1].name="}, "cannot name a file"},
+    {{"monitors[1].name=Energy"}, "\"Energy\" is kept for one of kerf's own files"},
+    {{"monitors[1].name=summary.json"}, "is kept for"},
+    {{"monitors[2]={ type='fields', name='P' }"}, "[2].name: \"P\" is taken by monitors[1]"},
+    {{"monitors[2]={ type='fields', name='f', every=0 }"}, "monitors[2].every: is 0, but"},
+    {{"monitors[1].type=resonances"}, "monitors[1].band: is missing"},
+};
+
+START_TEST(a_bad_key_is_refused_with_place_value_and_remedy) {
+  fixture_refuses(fixture_text(""), faults[_i].settings, faults[_i].message);
+}
+
+static const fixture_fault later_features[] = {
+    {{"checkpoint={ every_steps=5 }"}, "checkpoint: is"},
+    {{"ports={}"}, "ports: is"},
+    {{"frequencies={ 1e9 }"}, "frequencies: is"},
+    {{"field=Hz"}, "field: is"},
+    {{"time.decay=1e-6"}, "time.decay: is"},
+    {{"mesh.box.element=hex"}, "mesh.box.element: \"hex\" is"},
+    {{"mesh.box.cells={4, 4}"}, "a 2D box is"},
+    {{"materials[1].pml=true"}, "materials[1].pml: is"},
+    {{"materials[1].poles={}"}, "materials[1].poles: is"},
+    {{"materials[1].loss_tangent=1e-3"}, "materials[1].loss_tangent: is"},
+    {{"materials[1].model=gold_rakic"}, "materials[1].model: \"gold_rakic\" is"},
+    {{"boundaries[1]={ type='periodic', on=1, to=2 }"}, "boundaries[1].type: \"periodic\" is"},
+    {{"boundaries[1].type=impedance"}, "\"impedance\" is"},
+    {{"sources[1].type=plane_wave"}, "\"plane_wave\" is"},
+    {{"monitors[1].type=far_field"}, "\"far_field\" is"},
+    {{"monitors[1].type=cross_sections"}, "\"cross_sections\" is"},
+};
+
+START_TEST(a_later_feature_is_refused_by_name) {
+  fixture_refuses(fixture_text(""), later_features[_i].settings,
+                  test_format("%s not supported yet", later_features[_i].message));
+}
+
+Suite *test_suite(void) {
+  Suite *suite = suite_create("case keys");
+  TCase *tests = test_case(suite, "keys");
+  tcase_add_test(tests, defaults_are_filled_in);
+  tcase_add_test(tests, json_holds_the_case_with_its_defaults);
+  tcase_add_test(tests, mesh_files_are_relative_to_the_case);
+  tcase_add_test(tests, knobs_are_sorted_text);
+  tcase_add_test(tests, each_type_has_its_value);
+  tcase_add_loop_test(tests, a_bad_key_is_refused_with_place_value_and_remedy, 0,
+                      KERF_COUNT(faults));
+  tcase_add_loop_test(tests, a_later_feature_is_refused_by_name, 0, KERF_COUNT(later_features));
+  return suite;
+}
