@@ -10,8 +10,10 @@
 -- A case is a Lua program. param() declares a value that --set can replace, as in --set a=12.
 local a, b, d = param("a", 10), param("b", 8), param("d", 6)
 
--- Positions are in mesh units, here centimetres. All else is SI, so this is in Hz.
+-- Positions are in mesh units, here centimetres. All else is SI, so the band is in Hz.
 local band = { 2.0e9, 3.3e9 }
+local feed = { 0.37 * a, 0.41 * b, 0.33 * d }
+local listener = { 0.69 * a, 0.63 * b, 0.71 * d }
 
 return {
   problem = "maxwell",
@@ -32,18 +34,16 @@ return {
   boundaries = { { on = "rest", type = "pec" } },
 
   -- A pulse of current that covers the band. Oblique and off centre, it excites every mode.
-  sources = {
-    { type = "dipole", at = { 0.37 * a, 0.41 * b, 0.33 * d }, direction = { 1, 1, 1 }, band = band },
-  },
+  sources = { { type = "dipole", at = feed, direction = { 1, 1, 1 }, band = band } },
 
   -- In seconds: the pulse takes 9 ns, and the cavity then rings. The time step is automatic.
   time = { stop = 16e-9 },
 
   monitors = {
     -- field.csv: E and H at a point, at every step.
-    { type = "probe", name = "field", at = { 0.69 * a, 0.63 * b, 0.71 * d } },
+    { type = "probe", name = "field", at = listener },
     -- The frequency and Q of each mode that rings at a point, printed and in summary.json.
-    { type = "resonances", name = "modes", at = { 0.69 * a, 0.63 * b, 0.71 * d }, band = band },
+    { type = "resonances", name = "modes", at = listener, band = band },
     -- For ParaView, add: { type = "fields", name = "movie", every = 1e-9 },
   },
 }
