@@ -37,12 +37,12 @@ kerf_status case_keys(case_value *table, const char *known, const char *later, k
 
 /* `problem` and `type` are read before their table's keys are known, so a misspelling of them is
  * looked for here. */
-static kerf_status refuse_missing(const case_value *table, const char *key, const char *wanted,
-                                  kerf_error *error) {
+static void blame_missing(const case_value *table, const char *key, const char *wanted,
+                          kerf_error *error) {
+  case_blame(table, key, error, "is missing; give %s", wanted);
   for (const case_value *other = table->first; other && !table->checked; other = other->next)
     if (other->key && case_word_near(key, other->key).text[0])
-      return refuse_unknown(other, key, "", error);
-  return CASE_REFUSE(table, key, error, "is missing; give %s", wanted);
+      case_blame(other, NULL, error, "unknown key; did you mean %s?", key);
 }
 
 static kerf_status refuse_value(const case_value *value, const char *wanted, kerf_error *error) {
@@ -56,8 +56,10 @@ static kerf_status obtain(case_value *table, const char *key, const case_value *
   *value = case_find(table, key);
   if (*value)
     return KERF_OK;
-  if (!fallback)
-    return refuse_missing(table, key, wanted, error);
+  if (!fallback) {
+    blame_missing(table, key, wanted, error);
+    return KERF_BAD_INPUT;
+  }
   KERF_TRY(case_add(table, key, fallback->type, value, error));
   (*value)->boolean = fallback->boolean;
   (*value)->number = fallback->number;

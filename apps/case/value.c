@@ -173,10 +173,11 @@ static void compose(const case_value *value, const char *key, kerf_error *messag
   kerf_error body; /* an argument may be the old message */
   vsnprintf(body.message, sizeof body.message, format, arguments);
   *message = body;
-  const case_value *culprit = key ? case_find(value, key) : value;
-  if (culprit && culprit->setting)
-    kerf_error_set(message, "%s (from --set %s)", body.message, culprit->setting);
   case_phrase place = case_place(value);
+  const case_value *inner = key ? case_find(value, key) : NULL;
+  const char *setting = inner ? inner->setting : key ? NULL : value->setting;
+  if (setting)
+    kerf_error_set(message, "%s (from --set %s)", body.message, setting);
   if (key)
     extend_by_key(&place, key);
   if (place.text[0])
