@@ -18,7 +18,7 @@ static const double peak_floor = 1e-10, mode_floor = 1e-6, doubt_floor = 1e-2;
 /* The largest error of a mode, in widths of its spectral line. */
 static const double error_limit = 0.02;
 
-enum { SHORTENING = 4 };
+enum { SHORTENING = 4, FEW_WINDOWS = 4 };
 
 typedef struct {
   kerf_mode mode;
@@ -135,17 +135,31 @@ static kerf_status search_window(search *job, const kerf_subbands *bands, double
   return status;
 }
 
+/* A first look at the window about the highest bin sets the floor on amplitudes, which spares
+ * fitting every window of noise that comes before the first mode. */
+static kerf_status scout(search *job, const kerf_subbands *bands, double low, double high,
+                         double width, kerf_error *error) {
+  const double centre = kerf_subbands_loudest(bands, low, high);
+  const int count = job->count;
+  double from = -INFINITY;
+  KERF_TRY(search_window(job, bands, centre, width, true, &from, error));
+  job->count = count;
+  return KERF_OK;
+}
+
 static kerf_status search_part(search *job, kerf_error *error) {
   const double low = job->band[0] * duration(&job->part),
                high = job->band[1] * duration(&job->part);
   const int windows = (int)ceil((high - low) / window_width);
   const double width = (high - low) / windows;
   /* A shorter filter leaves more of the record to tell modes apart, at a higher cost a window. */
-  const double filter_length = windows <= 4 && job->pass == 0 ? 0.2 : 0.35;
+  const double filter_length = windows <= FEW_WINDOWS && job->pass == 0 ? 0.2 : 0.35;
   kerf_pool scratch = {0};
   kerf_subbands bands;
   kerf_status status = kerf_subbands_create(&scratch, &job->part, job->peak, low, high,
                                             width + 2 * window_slack, filter_length, &bands, error);
+  if (status == KERF_OK && job->pass == 0 && windows > FEW_WINDOWS)
+    status = scout(job, &bands, low, high, width, error);
   double from = -INFINITY;
   for (int w = 0; status == KERF_OK && w < windows; w++)
     status =

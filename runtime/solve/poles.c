@@ -12,7 +12,7 @@ static const double same_distance = 0.005 * 2 * M_PI;
 static const double near_distance = 0.25 * 2 * M_PI;
 
 /* Margins on how far a pole moves between fits: for telling it from another, and for its error. */
-static const double distinct_margin = 8, error_margin = 3;
+static const double distinct_margin = 8, error_margin = 4;
 
 enum { FIT_COUNT = 3, NO_GROUP = -1 };
 

@@ -1,7 +1,6 @@
 #include "runtime/solve/subband.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* The filter's response is a box smoothed by the bump exp(sharpness (sqrt(1 - x^2) - 1)), |x| < 1.
  * Beyond a distance of `sharpness` the bump's transform has fallen by exp(-sharpness), here 1e-13,
@@ -76,6 +75,20 @@ double kerf_subbands_extract(const kerf_subbands *bands, double centre, double c
       samples[m * channels + c] = sum;
     }
   return (double)middle * bands->spectrum.spacing;
+}
+
+double kerf_subbands_loudest(const kerf_subbands *bands, double low, double high) {
+  const kerf_spectrum *spectrum = &bands->spectrum;
+  double loudest = low, largest = 0;
+  for (int64_t k = 0; k < spectrum->count; k++) {
+    const double frequency = (double)(spectrum->first + k) * spectrum->spacing;
+    for (int c = 0; c < bands->channels && frequency >= low && frequency <= high; c++) {
+      const double size = cabs(spectrum->bins[k * bands->channels + c]);
+      loudest = size > largest ? frequency : loudest;
+      largest = fmax(largest, size);
+    }
+  }
+  return loudest;
 }
 
 double complex kerf_subbands_gain(const kerf_subbands *bands, double complex pole) {

@@ -32,6 +32,9 @@ kerf_status kerf_subbands_create(kerf_pool *pool, const kerf_signal *signal, dou
  * shift, which is centre rounded to a bin. */
 double kerf_subbands_extract(const kerf_subbands *bands, double centre, double complex *samples);
 
+/* The frequency of the largest bin from low to high. */
+double kerf_subbands_loudest(const kerf_subbands *bands, double low, double high);
+
 /* The factor by which the filter multiplies exp(pole t), for a shifted pole in or near the band. */
 double complex kerf_subbands_gain(const kerf_subbands *bands, double complex pole);
 
