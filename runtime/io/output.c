@@ -21,6 +21,7 @@ struct kerf_output {
   kerf_pool pool;
   const char *folder, *list_path;
   int list;           /* its descriptor, or -1 */
+  bool unguarded;     /* the file system has no locks */
   const char **names; /* of earlier runs' files, sorted */
   size_t name_count;
 };
@@ -59,7 +60,7 @@ static kerf_status check_writable(const char *folder, kerf_error *error) {
 
 /* Takes the lock, or only asks whether it is free. It belongs to the open file rather than to the
  * process, so opening and closing the list elsewhere does not drop it. */
-static kerf_status lock_list(const kerf_output *output, bool take, kerf_error *error) {
+static kerf_status lock_list(kerf_output *output, bool take, kerf_error *error) {
   struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
   const bool answered = fcntl(output->list, take ? F_OFD_SETLK : F_OFD_GETLK, &lock) == 0;
   if (answered ? !take && lock.l_type != F_UNLCK : errno == EAGAIN || errno == EACCES)
@@ -67,7 +68,8 @@ static kerf_status lock_list(const kerf_output *output, bool take, kerf_error *e
                        "the output folder %s is in use by a live run; wait for it to end, or name "
                        "another folder with -o",
                        output->folder);
-  return answered ? KERF_OK : refuse_folder(output->folder, "cannot lock a file there", error);
+  output->unguarded = !answered;
+  return KERF_OK;
 }
 
 static int compare_names(const void *left, const void *right) {
@@ -216,6 +218,10 @@ kerf_status kerf_output_open(const char *folder, kerf_output_wanted *wanted, con
   else
     kerf_output_close(opened);
   return status;
+}
+
+bool kerf_output_is_locked(const kerf_output *output) {
+  return !output->unguarded;
 }
 
 kerf_status kerf_output_claim(kerf_output *output, const char *name, const char **path,

@@ -54,6 +54,11 @@ static kerf_status open_recorder(maxwell_results *results, maxwell_recorder *rec
 kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error) {
   const char *energy_path;
   KERF_TRY(kerf_output_open(results->folder, is_wanted, results->spec, &results->output, error));
+  if (!kerf_output_is_locked(results->output))
+    kerf_text_print(
+        &results->model->warnings,
+        "the file system of the output folder has no locks, so kerf cannot tell whether "
+        "another run is using it; give each run its own folder with -o\n");
   KERF_TRY(kerf_output_claim(results->output, summary_name, &results->summary_path, error));
   KERF_TRY(kerf_output_claim(results->output, report_name, &results->report_path, error));
   KERF_TRY(kerf_output_claim(results->output, energy_name, &energy_path, error));

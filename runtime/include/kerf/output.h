@@ -22,6 +22,9 @@ kerf_status kerf_output_check(const char *folder, kerf_output_wanted *wanted, co
 kerf_status kerf_output_open(const char *folder, kerf_output_wanted *wanted, const void *context,
                              kerf_output **output, kerf_error *error);
 
+/* False on a file system without locks, as some clusters mount theirs: tell the user. */
+bool kerf_output_is_locked(const kerf_output *output);
+
 /* Records a file as kerf's, before it is written. name has no '/' or newline. *path lasts until
  * the folder is closed. */
 kerf_status kerf_output_claim(kerf_output *output, const char *name, const char **path,

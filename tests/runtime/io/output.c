@@ -2,6 +2,7 @@
 #include "tests/support/outputs.h"
 #include "tests/support/support.h"
 
+#include <errno.h>
 #include <kerf/csv.h>
 #include <kerf/output.h>
 #include <math.h>
@@ -11,6 +12,14 @@
 #include <unistd.h>
 
 static kerf_error error;
+
+/* The linker sends the library's calls of fcntl here, to play a file system without locks. */
+static bool locks_fail;
+int __real_fcntl(int file, int command, ...);
+int __wrap_fcntl(int file, int command, void *argument) {
+  errno = ENOLCK;
+  return locks_fail ? -1 : __real_fcntl(file, command, argument);
+}
 
 static bool exists(const char *name) {
   return access(test_path(name), F_OK) == 0;
@@ -97,6 +106,15 @@ START_TEST(a_killed_run_leaves_no_lock) {
 }
 END_TEST
 
+START_TEST(a_file_system_without_locks_is_usable_and_says_so) {
+  locks_fail = _i == 1;
+  kerf_output *output = start_run("p.csv");
+  locks_fail = false;
+  ck_assert(kerf_output_is_locked(output) == (_i == 0));
+  kerf_output_close(output);
+}
+END_TEST
+
 START_TEST(the_check_makes_nothing) {
   ASSERT_OK(kerf_output_check(test_path("a/b/c/"), NULL, NULL, &error));
   ck_assert(!exists("a"));
@@ -163,6 +181,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_file_of_the_users_is_never_replaced);
   tcase_add_test(tests, a_folder_in_use_is_refused_and_left_alone);
   tcase_add_test(tests, a_killed_run_leaves_no_lock);
+  tcase_add_loop_test(tests, a_file_system_without_locks_is_usable_and_says_so, 0, 2);
   tcase_add_test(tests, the_check_makes_nothing);
   tcase_add_test(tests, a_path_that_cannot_be_a_folder_is_refused);
   tcase_add_test(tests, a_list_of_another_format_is_refused);
