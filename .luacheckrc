@@ -1,5 +1,5 @@
 std = "lua54"
-max_line_length = 100
+max_line_length = 120 -- templates hold lines of C with their substitutions
 
 -- Case files declare their parameters with the one global that kerf gives them.
 for _, cases in ipairs({ "apps/*/examples", "perf", "tests" }) do

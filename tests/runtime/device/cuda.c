@@ -1,4 +1,5 @@
 /* Builds the adapter suite with the real CUDA toolkit, and runs it where there is a GPU. */
+#include "generator/build/machine.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
@@ -34,20 +35,12 @@ START_TEST(a_gpu_passes_the_adapter_suite) {
 }
 END_TEST
 
-static bool has_nvcc(void) {
-  kerf_error error;
-  kerf_text output = {0};
-  int code = 0;
-  const kerf_status status =
-      kerf_process_run((const char *const[]){"nvcc", "--version", NULL}, &output, &code, &error);
-  kerf_text_release(&output);
-  return status == KERF_OK && code == 0;
-}
-
 Suite *test_suite(void) {
   Suite *suite = suite_create("cuda");
   TCase *tests = test_case(suite, "toolkit");
-  if (!test_available(has_nvcc(), "the CUDA adapter under nvcc", "there is no nvcc"))
+  kerf_error error;
+  const bool has_nvcc = kerf_machine_check_nvcc("sm_80", &error) == KERF_OK;
+  if (!test_available(has_nvcc, "the CUDA adapter under nvcc", error.message))
     return suite;
   tcase_add_test(tests, without_a_gpu_the_adapter_says_what_to_do);
   if (test_available(access("/dev/nvidiactl", F_OK) == 0, "the CUDA adapter on hardware",
