@@ -2,6 +2,7 @@
 #include "apps/kerf/command.h"
 
 #include "apps/kerf/scratch.h"
+#include "apps/maxwell/bench.h"
 #include "generator/element/element.h"
 
 #include <kerf/system.h>
@@ -14,6 +15,7 @@ typedef struct {
   invocation *call;
   kerf_request request;
   bool orders[KERF_ORDER_LIMIT + 1];
+  bool is_bench;
   const char *mesh; /* bench's, once it is prepared */
   long long dofs, repeats;
 } kernel_series;
@@ -62,7 +64,13 @@ static kerf_status for_each_order(kernel_series *series, kernel_action *action, 
       continue;
     kerf_generated generated = {0};
     series->request.order = order;
-    kerf_status status = kerf_generate(&call->target, &series->request, 1, &generated, error);
+    kerf_request requests[MAXWELL_BENCH_REQUEST_LIMIT] = {series->request};
+    int count = 1;
+    if (series->is_bench) {
+      const maxwell_bench_options options = {series->request, .repeats = (int)series->repeats};
+      KERF_TRY(maxwell_bench_requests(&options, requests, &count, error));
+    }
+    kerf_status status = kerf_generate(&call->target, requests, count, &generated, error);
     if (status == KERF_OK)
       status = action(series, &generated, error);
     kerf_pool_release(&generated.pool);
@@ -144,6 +152,7 @@ static kerf_status measure(kernel_series *series, const kerf_generated *generate
 kerf_status command_bench(invocation *call, kerf_error *error) {
   kernel_series series;
   KERF_TRY(read_series(call, &series, error));
+  series.is_bench = true;
   series.repeats = 15;
   KERF_TRY(cli_number(&call->arguments, "--dofs", 1, 1000000000000, &series.dofs, error));
   KERF_TRY(cli_number(&call->arguments, "--repeats", 0, 1000000, &series.repeats, error));

@@ -15,6 +15,13 @@ typedef struct {
   bool json;
 } maxwell_bench_options;
 
+enum { MAXWELL_BENCH_REQUEST_LIMIT = 3 };
+
+/* The kernels that a measurement needs: its own, and those that find the device's limits. */
+kerf_status maxwell_bench_requests(const maxwell_bench_options *options,
+                                   kerf_request requests[MAXWELL_BENCH_REQUEST_LIMIT], int *count,
+                                   kerf_error *error);
+
 /* Appends one measurement to out. A kernel that disagrees with the reference is a failure. */
 kerf_status maxwell_bench(const maxwell_bench_options *options, kerf_text *out, kerf_error *error);
 

@@ -1,24 +1,9 @@
 /* The Maxwell operator as the textbook gives it, in plain loops over Cartesian components. It
- * shares nothing with the templates, and is what kernels are checked against.
- * Lengths are in mesh units, and the vacuum has eps = mu = 1. */
+ * shares nothing with the templates, and is what kernels are checked against. */
 #ifndef MAXWELL_REFERENCE_H
 #define MAXWELL_REFERENCE_H
 
-#include "apps/maxwell/case.h"
-#include "generator/element/element.h"
-
-typedef struct {
-  double eps, mu, sigma;
-} maxwell_medium;
-
-typedef struct {
-  const kerf_mesh *mesh;
-  const kerf_element *element;
-  const maxwell_medium *media;
-  const int32_t *materials; /* [cell]: an index into media */
-  uint8_t (*walls)[4];      /* as in maxwell_model */
-  bool centered;            /* absorbing faces are upwind even so */
-} maxwell_problem;
+#include "apps/maxwell/problem.h"
 
 /* Fills values[node] with a cell's Ex, Ey, Ez, Hx, Hy, Hz. */
 typedef void maxwell_reader(const void *context, kerf_index cell, double (*values)[6]);

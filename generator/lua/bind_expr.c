@@ -14,7 +14,9 @@ typedef struct {
   kerf_text results;
 } workspace;
 
-static workspace *workspace_of(lua_State *L) { return lua_touserdata(L, lua_upvalueindex(1)); }
+static workspace *workspace_of(lua_State *L) {
+  return lua_touserdata(L, lua_upvalueindex(1));
+}
 
 static void clear_texts(workspace *work) {
   kerf_text_release(&work->listing.fixed);
@@ -55,10 +57,18 @@ static int binary(lua_State *L, kerf_operation operation) {
   return push(L, kerf_expr_binary(&workspace_of(L)->graph, operation, left, right));
 }
 
-static int add(lua_State *L) { return binary(L, KERF_ADD); }
-static int subtract(lua_State *L) { return binary(L, KERF_SUBTRACT); }
-static int multiply(lua_State *L) { return binary(L, KERF_MULTIPLY); }
-static int divide(lua_State *L) { return binary(L, KERF_DIVIDE); }
+static int add(lua_State *L) {
+  return binary(L, KERF_ADD);
+}
+static int subtract(lua_State *L) {
+  return binary(L, KERF_SUBTRACT);
+}
+static int multiply(lua_State *L) {
+  return binary(L, KERF_MULTIPLY);
+}
+static int divide(lua_State *L) {
+  return binary(L, KERF_DIVIDE);
+}
 
 static int negate(lua_State *L) {
   return push(L, kerf_expr_negate(&workspace_of(L)->graph, to_expr(L, 1)));

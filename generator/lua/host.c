@@ -57,9 +57,9 @@ static int find_embedded(lua_State *L) {
 
 static int open_libraries(lua_State *L) {
   static const luaL_Reg standard[] = {
-      {LUA_GNAME, luaopen_base},        {LUA_LOADLIBNAME, luaopen_package},
-      {LUA_TABLIBNAME, luaopen_table},  {LUA_STRLIBNAME, luaopen_string},
-      {LUA_MATHLIBNAME, luaopen_math},  {NULL, NULL}};
+      {LUA_GNAME, luaopen_base},       {LUA_LOADLIBNAME, luaopen_package},
+      {LUA_TABLIBNAME, luaopen_table}, {LUA_STRLIBNAME, luaopen_string},
+      {LUA_MATHLIBNAME, luaopen_math}, {NULL, NULL}};
   for (const luaL_Reg *library = standard; library->name; library++)
     luaL_requiref(L, library->name, library->func, 1);
   luaL_requiref(L, "host", open_host, 0);

@@ -1,0 +1,60 @@
+/* What `kerf check` prints. */
+#include "apps/maxwell/solver.h"
+
+#include <math.h>
+
+enum { WORST_CELLS = 5 };
+
+static double highest_frequency(const maxwell_case *spec) {
+  double highest = 0;
+  for (int i = 0; i < spec->source_count; i++)
+    highest = fmax(highest, spec->sources[i].band[1]);
+  for (int i = 0; i < spec->monitor_count; i++)
+    highest = fmax(highest, spec->monitors[i].band[1]);
+  return highest;
+}
+
+static void describe_size(const maxwell_solver *solver, kerf_text *text) {
+  const kerf_mesh *mesh = solver->model->mesh;
+  const double frequency = highest_frequency(solver->spec);
+  double low[3], high[3], size[3];
+  kerf_mesh_bounds(mesh, low, high);
+  for (int x = 0; x < 3; x++)
+    size[x] = (high[x] - low[x]) * mesh->unit;
+  kerf_text_print(text, "mesh       %s: %d tetrahedra in %.4g x %.4g x %.4g m\n", mesh->name,
+                  mesh->cell_count, size[0], size[1], size[2]);
+  if (frequency > 0)
+    kerf_text_print(text, "           %.3g vacuum wavelengths across at %.4g Hz\n",
+                    sqrt(maxwell_dot(size, size)) * frequency / MAXWELL_LIGHT_SPEED, frequency);
+}
+
+static void describe_run(const maxwell_solver *solver, kerf_text *text) {
+  const maxwell_run *run = &solver->run;
+  const double bytes = (double)run->device_bytes, dofs = (double)run->dofs;
+  const double evaluations = (double)run->planned_steps * run->step_evaluations;
+  kerf_text_print(text, "size       %lld DoFs at order %d, in %s\n", (long long)run->dofs,
+                  solver->spec->order, solver->spec->precision);
+  kerf_text_print(text, "memory     %.4g MB on %s, %.1f bytes a DoF\n", 1e-6 * bytes, run->device,
+                  bytes / dofs);
+  kerf_text_print(text, "time step  %.6g s; the limit of stability is about %.3g s\n", run->step,
+                  run->step_limit);
+  kerf_text_print(text, "steps      %lld, to %.6g s\n", (long long)run->planned_steps,
+                  (double)run->planned_steps * run->step);
+  kerf_text_print(text, "estimated  %.3g s of stepping, at %.3g GDoF/s\n",
+                  evaluations * solver->evaluation_seconds,
+                  1e-9 * dofs / solver->evaluation_seconds);
+}
+
+kerf_status maxwell_check(maxwell_model *model, kerf_text *digest, kerf_error *error) {
+  maxwell_solver solver;
+  kerf_status status = maxwell_solver_create(model, &solver, error);
+  if (status == KERF_OK) {
+    double ratio = 0;
+    describe_size(&solver, digest);
+    describe_run(&solver, digest);
+    kerf_text_print(digest, "\nThe worst cells:\n");
+    status = maxwell_describe_worst_cells(&solver, WORST_CELLS, digest, &ratio, error);
+  }
+  maxwell_solver_release(&solver);
+  return status;
+}

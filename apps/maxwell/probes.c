@@ -1,0 +1,110 @@
+/* Reading the state: at points, through a ring on the device that is emptied once a batch, and
+ * whole. Under leapfrog, H at a step is the mean of its values in the two vectors. */
+#include "apps/maxwell/solver.h"
+
+static int vectors_read(const maxwell_solver *solver) {
+  return solver->spec->leapfrog ? 2 : 1;
+}
+
+/* Of one vector's values in the ring: all those of each probe's cell, [probe][node][component]. */
+static int64_t row_size(const maxwell_solver *solver) {
+  return (int64_t)solver->probes.count * solver->element->node_count * 6;
+}
+
+static kerf_status list_probes(maxwell_solver *solver, double **offsets, kerf_error *error) {
+  const maxwell_case *spec = solver->spec;
+  const int nodes = solver->element->node_count;
+  maxwell_probes *probes = &solver->probes;
+  kerf_pool *pool = &solver->context.pool;
+  KERF_TAKE(pool, probes->monitors, spec->monitor_count, error);
+  KERF_TAKE(pool, probes->bases, spec->monitor_count * nodes, error);
+  KERF_TAKE(pool, *offsets, spec->monitor_count * nodes * 6, error);
+  for (int monitor = 0; monitor < spec->monitor_count; monitor++) {
+    if (spec->monitors[monitor].type == MAXWELL_FIELDS)
+      continue;
+    const kerf_location *point = &solver->model->points[monitor];
+    kerf_element_basis(solver->element, point->reference, probes->bases + probes->count * nodes);
+    for (int i = 0; i < 6 * nodes; i++)
+      (*offsets)[row_size(solver) + i] =
+          (double)maxwell_space_offset(&solver->space, point->cell, i / 6, i % 6);
+    probes->monitors[probes->count++] = monitor;
+  }
+  return KERF_OK;
+}
+
+kerf_status maxwell_probes_create(maxwell_solver *solver, kerf_error *error) {
+  maxwell_probes *probes = &solver->probes;
+  kerf_context *context = &solver->context;
+  double *host_offsets = NULL;
+  kerf_array offsets;
+  KERF_TRY(list_probes(solver, &host_offsets, error));
+  const int64_t size = row_size(solver), rows = vectors_read(solver);
+  KERF_TRY(kerf_array_of(context->device, KERF_I64, host_offsets, size, &offsets, error));
+  KERF_TRY(kerf_array_create(context->device, solver->space.real, MAXWELL_BATCH * rows * size,
+                             &probes->ring, error));
+  for (int place = 0; size > 0 && place < MAXWELL_BATCH; place++)
+    for (int row = 0; row < rows; row++) {
+      const kerf_array out = kerf_array_part(probes->ring, (place * rows + row) * size, size);
+      const kerf_binding bindings[] = {
+          {"u", solver->vectors[(place + row) % 2]}, {"offsets", offsets}, {"out", out}, {0}};
+      KERF_TRY(kerf_graph_add(context, &probes->gathers[place], "gather", bindings, size, error));
+    }
+  return kerf_array_mirror(&context->pool, probes->ring, &probes->mirror, error);
+}
+
+static void interpolate(const maxwell_solver *solver, int place, int probe, double field[6]) {
+  const maxwell_probes *probes = &solver->probes;
+  const int nodes = solver->element->node_count, rows = vectors_read(solver);
+  const int64_t now = place * rows * row_size(solver) + (int64_t)probe * nodes * 6;
+  const int64_t before = now + (rows - 1) * row_size(solver);
+  for (int c = 0; c < 6; c++) {
+    field[c] = 0;
+    for (int node = 0; node < nodes; node++) {
+      const double a = kerf_array_get(&probes->mirror, now + 6 * node + c);
+      const double b = c < 3 ? a : kerf_array_get(&probes->mirror, before + 6 * node + c);
+      field[c] += probes->bases[probe * nodes + node] * (a + b) / 2;
+    }
+  }
+  const kerf_index cell = solver->model->points[probes->monitors[probe]].cell;
+  const maxwell_geometry geometry = maxwell_space_geometry(&solver->space, cell);
+  maxwell_to_cartesian(&geometry, field);
+  maxwell_to_si(solver, field);
+}
+
+kerf_status maxwell_probes_drain(maxwell_solver *solver, int64_t first, int64_t last,
+                                 maxwell_results *results, kerf_error *error) {
+  const maxwell_probes *probes = &solver->probes;
+  KERF_TRY(kerf_array_download(solver->context.device, probes->mirror, probes->ring, error));
+  for (int64_t step = first; step <= last; step++)
+    for (int probe = 0; probe < probes->count; probe++) {
+      double field[6];
+      interpolate(solver, (int)(step % MAXWELL_BATCH), probe, field);
+      KERF_TRY(maxwell_results_sample(results, probes->monitors[probe], field, error));
+    }
+  return KERF_OK;
+}
+
+static void read_cell(const void *context, kerf_index cell, double (*values)[6]) {
+  const maxwell_solver *solver = context;
+  double before[KERF_NODE_LIMIT][6];
+  maxwell_space_read(&solver->space, &solver->mirrors[0], cell, values);
+  if (solver->spec->leapfrog)
+    maxwell_space_read(&solver->space, &solver->mirrors[1], cell, before);
+  for (int node = 0; node < solver->element->node_count; node++) {
+    for (int c = 3; solver->spec->leapfrog && c < 6; c++)
+      values[node][c] = (values[node][c] + before[node][c]) / 2;
+    maxwell_to_si(solver, values[node]);
+  }
+}
+
+kerf_status maxwell_take_snapshot(maxwell_solver *solver, int64_t step, maxwell_snapshot *snapshot,
+                                  kerf_error *error) {
+  for (int row = 0; row < vectors_read(solver); row++) {
+    const kerf_array vector = solver->vectors[(step + row) % 2];
+    if (!solver->mirrors[row].memory)
+      KERF_TRY(kerf_array_mirror(&solver->context.pool, vector, &solver->mirrors[row], error));
+    KERF_TRY(kerf_array_download(solver->context.device, solver->mirrors[row], vector, error));
+  }
+  *snapshot = (maxwell_snapshot){(double)step * solver->run.step, solver, read_cell};
+  return KERF_OK;
+}

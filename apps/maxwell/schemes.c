@@ -1,0 +1,167 @@
+/* Time stepping: Runge-Kutta of order 4 in Horner form, and leapfrog. */
+#include "apps/maxwell/solver.h"
+
+#include <math.h>
+
+/* Stage s is u + FRACTIONS[s] dt L(the stage before), and the last is the new u. */
+static const double FRACTIONS[MAXWELL_STAGE_LIMIT] = {1.0 / 4, 1.0 / 3, 1.0 / 2, 1};
+
+/* Adds each source to one part of a vector. */
+static kerf_status record_sources(maxwell_solver *solver, int place, int stage, int part,
+                                  kerf_array vector, kerf_error *error) {
+  const int sources = solver->spec->source_count;
+  for (int i = 0; i < sources; i++) {
+    const maxwell_drive *drive = &solver->drives[i];
+    const int64_t first = part * drive->counts[MAXWELL_E];
+    const int64_t count = solver->space.parts == 1
+                              ? drive->counts[MAXWELL_E] + drive->counts[MAXWELL_H]
+                              : drive->counts[part];
+    const int amplitude = (place * sources + i) * solver->stages + stage;
+    const kerf_binding bindings[] = {
+        {"u", vector},
+        {"offsets", kerf_array_part(drive->device_offsets, first, count)},
+        {"weights", kerf_array_part(drive->device_weights, first, count)},
+        {"amplitude", kerf_array_part(solver->amplitudes, amplitude, 1)},
+        {0}};
+    KERF_TRY(
+        kerf_graph_add(&solver->context, &solver->steps[place], "scatter", bindings, count, error));
+  }
+  return KERF_OK;
+}
+
+static kerf_status upload_steps(maxwell_solver *solver, const double *fractions, int count,
+                                kerf_array *steps, kerf_error *error) {
+  double values[MAXWELL_STAGE_LIMIT];
+  for (int i = 0; i < count; i++)
+    values[i] = fractions[i] * solver->step;
+  return kerf_array_of(solver->context.device, solver->space.real, values, count, steps, error);
+}
+
+static kerf_status record_runge_kutta(maxwell_solver *solver, kerf_error *error) {
+  kerf_array steps;
+  KERF_TRY(upload_steps(solver, FRACTIONS, KERF_COUNT(FRACTIONS), &steps, error));
+  for (int place = 0; place < MAXWELL_BATCH; place++) {
+    const kerf_array now = solver->vectors[place % 2], next = solver->vectors[1 - place % 2];
+    const kerf_array chain[] = {now, solver->vectors[2], next, solver->vectors[2], next};
+    for (int s = 0; s < KERF_COUNT(FRACTIONS); s++) {
+      const maxwell_stage stage = {chain[s], now, chain[s + 1], kerf_array_part(steps, s, 1),
+                                   &solver->table};
+      KERF_TRY(maxwell_space_record(&solver->space, &solver->steps[place], &stage, 0, error));
+      KERF_TRY(record_sources(solver, place, s, 0, stage.out, error));
+    }
+  }
+  return KERF_OK;
+}
+
+/* Conduction acts on the mean of E before and after the step, which is stable for any step. */
+static void conduct_implicitly(maxwell_update row[2], double step) {
+  const double half = row[MAXWELL_E].decay * step / 2;
+  row[MAXWELL_E].scale /= 1 + half;
+  row[MAXWELL_E].decay = 2 * half / (1 + half);
+}
+
+static kerf_status record_leapfrog(maxwell_solver *solver, kerf_error *error) {
+  const maxwell_space *space = &solver->space;
+  const kerf_array *v = solver->vectors;
+  maxwell_table table;
+  kerf_array steps;
+  KERF_TRY(maxwell_space_table(space, conduct_implicitly, solver->step, &table, error));
+  KERF_TRY(upload_steps(solver, (const double[]){1, -0.5}, 2, &steps, error));
+  for (int place = 0; place < MAXWELL_BATCH; place++) {
+    const kerf_array now = v[place % 2], next = v[1 - place % 2];
+    for (int field = MAXWELL_E; field <= MAXWELL_H; field++) {
+      const maxwell_stage stage = {field == MAXWELL_E ? now : next, now, next, steps, &table};
+      KERF_TRY(maxwell_space_record(space, &solver->steps[place], &stage, field, error));
+      KERF_TRY(record_sources(solver, place, 0, field, next, error));
+    }
+  }
+  /* The initial H goes half a step back, and from there a whole step on. */
+  const maxwell_stage back = {v[0], v[0], v[1], kerf_array_part(steps, 1, 1), &table};
+  const maxwell_stage on = {v[0], v[1], v[0], steps, &table};
+  kerf_graph stagger = {0};
+  KERF_TRY(maxwell_space_record(space, &stagger, &back, MAXWELL_H, error));
+  KERF_TRY(maxwell_space_record(space, &stagger, &on, MAXWELL_H, error));
+  return kerf_graph_run(&solver->context, &stagger, error);
+}
+
+kerf_status maxwell_scheme_start(maxwell_solver *solver, kerf_error *error) {
+  kerf_device *device = solver->context.device;
+  const kerf_scalar real = solver->space.real;
+  const int sources = solver->spec->source_count;
+  for (int i = 0; i < sources; i++) {
+    maxwell_drive *drive = &solver->drives[i];
+    const int64_t count = drive->counts[MAXWELL_E] + drive->counts[MAXWELL_H];
+    for (int64_t entry = 0; entry < count; entry++)
+      drive->weights[entry] /= solver->field_scale;
+    drive->norm /= solver->field_scale;
+    KERF_TRY(kerf_array_of(device, KERF_I64, drive->offsets, count, &drive->device_offsets, error));
+    KERF_TRY(kerf_array_of(device, real, drive->weights, count, &drive->device_weights, error));
+  }
+  solver->stages = solver->run.step_evaluations;
+  KERF_TRY(kerf_array_create(device, real, MAXWELL_BATCH * sources * solver->stages,
+                             &solver->amplitudes, error));
+  KERF_TRY(kerf_array_mirror(&solver->context.pool, solver->amplitudes, &solver->amplitude_mirror,
+                             error));
+  return solver->spec->leapfrog ? record_leapfrog(solver, error)
+                                : record_runge_kutta(solver, error);
+}
+
+/* The cubic through the waveform at a step's Gauss points, in powers of the step's fraction. Its
+ * mean is so exact that a pulse with no DC leaves no charge. */
+static kerf_status fit_cubic(const maxwell_solver *solver, const maxwell_source *source,
+                             int64_t step, double cubic[4], kerf_error *error) {
+  static const double points[4] = {0.069431844202973712, 0.33000947820757187, 0.66999052179242813,
+                                   0.93056815579702629};
+  for (int i = 0; i < 4; i++)
+    KERF_TRY(maxwell_source_waveform(
+        solver->spec, source, ((double)step + points[i]) * solver->run.step, &cubic[i], error));
+  for (int gap = 1; gap < 4; gap++) /* divided differences */
+    for (int i = 3; i >= gap; i--)
+      cubic[i] = (cubic[i] - cubic[i - 1]) / (points[i] - points[i - gap]);
+  for (int k = 2; k >= 0; k--) /* from Newton's form to powers */
+    for (int i = k; i < 3; i++)
+      cubic[i] -= points[k] * cubic[i + 1];
+  return KERF_OK;
+}
+
+/* For fourth order the waveform goes through the field's own recurrence, with d/dt for L. What the
+ * last stage gets is its mean over the step, which is also what leapfrog takes. */
+static void stage_values(const double cubic[4], double values[MAXWELL_STAGE_LIMIT]) {
+  double stage[4] = {cubic[0], cubic[1], cubic[2], cubic[3]};
+  for (int s = 0; s < MAXWELL_STAGE_LIMIT; s++) {
+    values[s] = FRACTIONS[s] * stage[0];
+    for (int i = 0; i < 3; i++)
+      stage[i] = cubic[i] + FRACTIONS[s] * (i + 1) * stage[i + 1];
+  }
+}
+
+static kerf_status set_amplitudes(maxwell_solver *solver, int64_t step, double *input,
+                                  kerf_error *error) {
+  const int sources = solver->spec->source_count, stages = solver->stages;
+  for (int i = 0; i < sources; i++) {
+    double cubic[4], values[MAXWELL_STAGE_LIMIT], largest = 0;
+    KERF_TRY(fit_cubic(solver, &solver->spec->sources[i], step, cubic, error));
+    stage_values(cubic, values);
+    for (int s = 0; s < stages; s++) {
+      const double amplitude = solver->step * values[MAXWELL_STAGE_LIMIT - stages + s];
+      kerf_array_set(&solver->amplitude_mirror, (step % MAXWELL_BATCH * sources + i) * stages + s,
+                     amplitude);
+      largest = fmax(largest, fabs(amplitude));
+    }
+    *input += largest * solver->drives[i].norm;
+  }
+  return KERF_OK;
+}
+
+kerf_status maxwell_scheme_advance(maxwell_solver *solver, int64_t first, int64_t last,
+                                   double *input, kerf_error *error) {
+  const kerf_context *context = &solver->context;
+  for (int64_t step = first; step < last; step++)
+    KERF_TRY(set_amplitudes(solver, step, input, error));
+  KERF_TRY(kerf_array_upload(context->device, solver->amplitudes, solver->amplitude_mirror, error));
+  for (int64_t step = first; step < last; step++) {
+    KERF_TRY(kerf_graph_run(context, &solver->steps[step % MAXWELL_BATCH], error));
+    KERF_TRY(kerf_graph_run(context, &solver->probes.gathers[(step + 1) % MAXWELL_BATCH], error));
+  }
+  return KERF_OK;
+}

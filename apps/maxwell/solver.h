@@ -1,0 +1,109 @@
+/* The parts of the Maxwell solver, as they see each other.
+ *
+ * The device works in scaled units: lengths as in space.h, times in that length over the speed of
+ * light, E over `field_scale`, and H times the impedance of vacuum over `field_scale`. */
+#ifndef MAXWELL_SOLVER_H
+#define MAXWELL_SOLVER_H
+
+#include "apps/maxwell/results.h"
+#include "apps/maxwell/solve.h"
+#include "apps/maxwell/space.h"
+
+#include <kerf/sum.h>
+
+/* The host queues this many steps before it waits for the device. Step n uses place n % BATCH of
+ * the rings of amplitudes and samples. It is even, since two vectors take turns as the state. */
+enum { MAXWELL_BATCH = 32, MAXWELL_STAGE_LIMIT = 4 };
+
+/* A source as a sparse vector: du/dt = L u + waveform(t) weights. Entries of E come first. */
+typedef struct {
+  int64_t counts[2];
+  double *offsets, *weights; /* on the host, before scaling */
+  double norm;               /* sqrt(2 energy) of the weights */
+  kerf_array device_offsets, device_weights;
+} maxwell_drive;
+
+/* The monitors that sample a point. */
+typedef struct {
+  int count;
+  int *monitors;
+  double *bases; /* [count][node] */
+  kerf_array ring, mirror;
+  kerf_graph gathers[MAXWELL_BATCH];
+} maxwell_probes;
+
+typedef struct {
+  maxwell_model *model;
+  const maxwell_case *spec;
+  kerf_context context;
+  kerf_element *element;
+  maxwell_space space;
+  maxwell_table table;
+  double metres, seconds, field_scale; /* one unit of each */
+  maxwell_run run;
+  double step;               /* scaled */
+  double evaluation_seconds; /* of wall time */
+
+  /* After step n the state is vectors[n % 2]. Leapfrog keeps H half a step ahead there, and half a
+   * step behind in the other. Runge-Kutta has a third vector for its stages. */
+  kerf_array vectors[3];
+  kerf_array mirrors[2];                   /* of the first two, made when they are needed */
+  kerf_sum energies[2];                    /* electric and magnetic */
+  maxwell_drive *drives;                   /* [source] */
+  int stages;                              /* amplitudes that a source takes in a step */
+  kerf_array amplitudes, amplitude_mirror; /* [place][source][stage] */
+  kerf_graph steps[MAXWELL_BATCH], energy_graphs[2];
+  maxwell_probes probes;
+} maxwell_solver;
+
+/* requests.c */
+const char *maxwell_stage_kernel(const maxwell_model *model);
+const char *maxwell_energy_kernel(const maxwell_case *spec);
+
+/* solver.c. Leaves the solver ready for its first step. Release it afterwards, whatever the status.
+ */
+kerf_status maxwell_solver_create(maxwell_model *model, maxwell_solver *solver, kerf_error *error);
+void maxwell_solver_release(maxwell_solver *solver);
+
+/* Records the electric energy of `now`, and the magnetic one between `before` and `now`. */
+kerf_status maxwell_record_energy(maxwell_solver *solver, kerf_graph *graph, kerf_array before,
+                                  kerf_array now, kerf_error *error);
+
+/* Runs such a graph, and waits for its scaled results. */
+kerf_status maxwell_read_energy(const maxwell_solver *solver, const kerf_graph *graph,
+                                double energies[2], kerf_error *error);
+
+/* Turns scaled Cartesian values into V/m and A/m. */
+void maxwell_to_si(const maxwell_solver *solver, double field[6]);
+
+/* stability.c. Sets the step and its limit, using the vectors and leaving them undefined. */
+kerf_status maxwell_choose_step(maxwell_solver *solver, kerf_error *error);
+
+/* Appends a line for each of the cells that most limit the step. Gives how many times longer a step
+ * the median cell would allow. */
+kerf_status maxwell_describe_worst_cells(const maxwell_solver *solver, int count, kerf_text *text,
+                                         double *ratio, kerf_error *error);
+
+/* drives.c. Fills the host side of each source's drive, for a field scale of 1 V/m. */
+kerf_status maxwell_drives_create(maxwell_solver *solver, kerf_error *error);
+
+/* schemes.c. Uploads the drives, records the steps, and staggers the initial state if need be. */
+kerf_status maxwell_scheme_start(maxwell_solver *solver, kerf_error *error);
+
+/* Queues the steps [first, last), which lie in one batch. Adds to *input a bound on what their
+ * sources add to the norm of the state. */
+kerf_status maxwell_scheme_advance(maxwell_solver *solver, int64_t first, int64_t last,
+                                   double *input, kerf_error *error);
+
+/* probes.c */
+kerf_status maxwell_probes_create(maxwell_solver *solver, kerf_error *error);
+
+/* Passes on the samples after steps `first` to `last`, whose gathers must have been queued. */
+kerf_status maxwell_probes_drain(maxwell_solver *solver, int64_t first, int64_t last,
+                                 maxwell_results *results, kerf_error *error);
+
+/* Copies the state after that step to the host. The snapshot lasts until the next. */
+kerf_status maxwell_take_snapshot(maxwell_solver *solver, int64_t step, maxwell_snapshot *snapshot,
+                                  kerf_error *error);
+
+#endif

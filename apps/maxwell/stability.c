@@ -1,0 +1,226 @@
+/* The time step, from the operator's spectral radius by power iteration. docs/method.md says why
+ * that radius gives the limit of each scheme. */
+#include "apps/maxwell/solver.h"
+
+#include <kerf/system.h>
+#include <math.h>
+
+/* Applications of the operator. The four norms bring the cost to 40 evaluations. */
+enum { ROUGH_ITERATIONS = 6, ITERATIONS = 36, NORMS = 4 };
+
+/* The automatic step over the estimated limit. The estimate is up to a few percent too long. */
+static const double SAFETY = 0.88;
+
+/* About the radius that a mesh of such cells would have. */
+static double stiffness_of(const maxwell_solver *solver, kerf_index cell) {
+  const maxwell_geometry g = maxwell_space_geometry(&solver->space, cell);
+  const maxwell_update *row = solver->space.kinds.rows[solver->space.kinds.of_cell[cell]];
+  const double inradius = g.determinant / (g.areas[0] + g.areas[1] + g.areas[2] + g.areas[3]);
+  const double speed = 1 / sqrt(row[MAXWELL_E].capacity * row[MAXWELL_H].capacity);
+  const int order = solver->spec->order;
+  const double waves = 0.35 * (order + 1) * (order + 3) * speed / inradius;
+  return waves + (solver->spec->leapfrog ? 0 : row[MAXWELL_E].decay);
+}
+
+typedef struct {
+  double stiffness;
+  kerf_index cell;
+} ranked_cell;
+
+static kerf_status rank_cells(const maxwell_solver *solver, kerf_pool *pool, ranked_cell **cells,
+                              kerf_error *error) {
+  KERF_TAKE(pool, *cells, solver->model->mesh->cell_count, error);
+#pragma omp parallel for schedule(static)
+  for (kerf_index cell = 0; cell < solver->model->mesh->cell_count; cell++)
+    (*cells)[cell] = (ranked_cell){stiffness_of(solver, cell), cell};
+  return KERF_OK;
+}
+
+static void swap_cells(ranked_cell *a, ranked_cell *b) {
+  const ranked_cell kept = *a;
+  *a = *b;
+  *b = kept;
+}
+
+/* Moves the stiffest of the cells to the front. */
+static void promote_stiffest(ranked_cell *cells, kerf_index count) {
+  for (kerf_index i = 1; i < count; i++)
+    if (cells[i].stiffness > cells[0].stiffness)
+      swap_cells(&cells[0], &cells[i]);
+}
+
+kerf_status maxwell_describe_worst_cells(const maxwell_solver *solver, int count, kerf_text *text,
+                                         double *ratio, kerf_error *error) {
+  const kerf_mesh *mesh = solver->model->mesh;
+  kerf_pool scratch = {0};
+  ranked_cell *cells = NULL;
+  KERF_TRY(rank_cells(solver, &scratch, &cells, error));
+  double logarithms = 0;
+  for (kerf_index i = 0; i < mesh->cell_count; i++)
+    logarithms += log(cells[i].stiffness);
+  const double typical = exp(logarithms / mesh->cell_count);
+  for (kerf_index i = 0; i < count && i < mesh->cell_count; i++) {
+    promote_stiffest(cells + i, mesh->cell_count - i);
+    const kerf_index cell = cells[i].cell;
+    const double decay = solver->space.kinds.rows[solver->space.kinds.of_cell[cell]][0].decay;
+    const bool conducts = !solver->spec->leapfrog && decay > cells[i].stiffness / 2;
+    double centre[3];
+    kerf_mesh_position(mesh, cell, (const double[]){0.25, 0.25, 0.25}, centre);
+    kerf_text_print(
+        text, "cell %lld at (%g, %g, %g) needs a step %.3g times shorter than a typical cell%s\n",
+        (long long)mesh->cell_tags[cell], centre[0], centre[1], centre[2],
+        cells[i].stiffness / typical, conducts ? ", for its conductivity" : "");
+  }
+  *ratio = cells[0].stiffness / typical;
+  kerf_pool_release(&scratch);
+  return KERF_OK;
+}
+
+/* The fastest mode lives on the stiffest cells. With equal energy everywhere it would be one part
+ * in millions of the start, and the iteration would end before it stood out. */
+static void write_start(const maxwell_solver *solver, const kerf_array *mirror,
+                        const ranked_cell *ranked, double stiffest) {
+  const maxwell_space *space = &solver->space;
+  const maxwell_update *row = space->kinds.rows[space->kinds.of_cell[ranked->cell]];
+  const double volume = maxwell_space_geometry(space, ranked->cell).determinant;
+  const double weight = fmax(1e-6, pow(ranked->stiffness / stiffest, 8));
+  const double scales[2] = {weight / sqrt(volume * row[MAXWELL_E].capacity),
+                            weight / sqrt(volume * row[MAXWELL_H].capacity)};
+  double values[KERF_NODE_LIMIT][6];
+  maxwell_space_noise(space, 0, ranked->cell, values);
+  for (int node = 0; node < solver->element->node_count; node++)
+    for (int c = 0; c < 6; c++)
+      values[node][c] *= scales[c / 3];
+  maxwell_space_write(space, mirror, ranked->cell, values);
+}
+
+static kerf_status upload_start(maxwell_solver *solver, kerf_pool *scratch, double *stiffest,
+                                kerf_error *error) {
+  const kerf_index count = solver->model->mesh->cell_count;
+  ranked_cell *cells = NULL;
+  kerf_array mirror;
+  KERF_TRY(rank_cells(solver, scratch, &cells, error));
+  KERF_TRY(kerf_array_mirror(scratch, solver->vectors[0], &mirror, error));
+  *stiffest = 0;
+  for (kerf_index i = 0; i < count; i++)
+    *stiffest = fmax(*stiffest, cells[i].stiffness);
+#pragma omp parallel for schedule(static)
+  for (kerf_index i = 0; i < count; i++)
+    write_start(solver, &mirror, &cells[i], *stiffest);
+  return kerf_array_upload(solver->context.device, solver->vectors[0], mirror, error);
+}
+
+/* Leapfrog is limited by the symmetric operator that has the curl of E with the other sign. Its
+ * conduction is implicit and sets no limit. A decay of 1 drops the base. */
+static void symmetrise(maxwell_update row[2], double step) {
+  (void)step;
+  row[MAXWELL_E].decay = row[MAXWELL_H].decay = 1;
+  row[MAXWELL_H].scale = -row[MAXWELL_H].scale;
+  for (int face = 0; face < 4; face++)
+    row[MAXWELL_H].penalties[face] = -row[MAXWELL_H].penalties[face];
+}
+
+/* Iterate k lies in vectors[k % 2]. */
+typedef struct {
+  maxwell_solver *solver;
+  kerf_graph applications[2], norms[2];
+  kerf_array step, step_mirror;
+  int done;
+} iteration;
+
+static kerf_status record(iteration *power, kerf_error *error) {
+  maxwell_solver *solver = power->solver;
+  const maxwell_space *space = &solver->space;
+  maxwell_table table = solver->table;
+  if (solver->spec->leapfrog)
+    KERF_TRY(maxwell_space_table(space, symmetrise, 0, &table, error));
+  KERF_TRY(kerf_array_create(solver->context.device, space->real, 1, &power->step, error));
+  KERF_TRY(kerf_array_mirror(&solver->context.pool, power->step, &power->step_mirror, error));
+  for (int k = 0; k < 2; k++) {
+    const kerf_array u = solver->vectors[k];
+    const kerf_array base = solver->spec->leapfrog ? u : solver->vectors[2]; /* still zero */
+    const maxwell_stage stage = {u, base, solver->vectors[1 - k], power->step, &table};
+    KERF_TRY(maxwell_space_record_all(space, &power->applications[k], &stage, error));
+    KERF_TRY(maxwell_record_energy(solver, &power->norms[k], u, u, error));
+  }
+  return KERF_OK;
+}
+
+static kerf_status iterate(iteration *power, int until, double *energy, kerf_error *error) {
+  maxwell_solver *solver = power->solver;
+  const double start = kerf_clock_seconds();
+  const int count = until - power->done;
+  double energies[2];
+  for (; power->done < until; power->done++)
+    KERF_TRY(kerf_graph_run(&solver->context, &power->applications[power->done % 2], error));
+  KERF_TRY(kerf_device_wait(solver->context.device, error));
+  if (count > ROUGH_ITERATIONS)
+    solver->evaluation_seconds = (kerf_clock_seconds() - start) / count;
+  KERF_TRY(maxwell_read_energy(solver, &power->norms[until % 2], energies, error));
+  *energy = energies[0] + energies[1];
+  return KERF_OK;
+}
+
+/* Iterates with the operator over *radius, so that nothing overflows, and improves *radius by the
+ * growth of the last two iterations. */
+static kerf_status improve(iteration *power, int until, double *radius, kerf_error *error) {
+  double before = 0, after = 0;
+  kerf_array_set(&power->step_mirror, 0, 1 / *radius);
+  KERF_TRY(
+      kerf_array_upload(power->solver->context.device, power->step, power->step_mirror, error));
+  KERF_TRY(iterate(power, until - 2, &before, error));
+  KERF_TRY(iterate(power, until, &after, error));
+  *radius *= pow(after / before, 0.25);
+  if (!(isfinite(*radius) && *radius > 0))
+    return KERF_FAIL(error, "cannot estimate the stable time step: the iteration broke down; "
+                            "look for extreme materials or cells, or use precision = \"f64\"");
+  return KERF_OK;
+}
+
+static kerf_status estimate_radius(maxwell_solver *solver, double *radius, kerf_error *error) {
+  kerf_pool scratch = {0};
+  const kerf_status status = upload_start(solver, &scratch, radius, error);
+  kerf_pool_release(&scratch);
+  KERF_TRY(status);
+  iteration power = {.solver = solver};
+  KERF_TRY(record(&power, error));
+  KERF_TRY(improve(&power, ROUGH_ITERATIONS, radius, error));
+  solver->run.estimate_evaluations = ITERATIONS + NORMS;
+  return improve(&power, ITERATIONS, radius, error);
+}
+
+/* Where the scheme's region of stability ends, on the axis of the largest eigenvalues. */
+static double reach_of(const maxwell_case *spec) {
+  return spec->leapfrog ? 2 : spec->centered ? sqrt(8) : 2.785;
+}
+
+static kerf_status plan_steps(maxwell_solver *solver, kerf_error *error) {
+  const maxwell_case *spec = solver->spec;
+  maxwell_run *run = &solver->run;
+  const double automatic = SAFETY * run->step_limit;
+  if (spec->time.check_step && spec->time.step > run->step_limit)
+    return KERF_REFUSE(error,
+                       "%s: time.step: %g s is unstable, as the limit for this mesh and order is "
+                       "about %.3g s; use %.3g s or less, or leave it out for the automatic step",
+                       case_path(spec->file), spec->time.step, run->step_limit, automatic);
+  run->step = spec->time.step > 0 ? spec->time.step : automatic;
+  const double steps = spec->time.steps ? (double)spec->time.steps
+                                        : fmax(1, ceil(spec->time.stop / run->step * (1 - 1e-12)));
+  if (steps > 1e12)
+    return KERF_REFUSE(error,
+                       "%s: time: the run would take %.3g steps of %.3g s; check time.stop and "
+                       "mesh.unit",
+                       case_path(spec->file), steps, run->step);
+  run->planned_steps = (int64_t)steps;
+  if (spec->time.stop > 0 && spec->time.step == 0)
+    run->step = spec->time.stop / steps;
+  solver->step = run->step / solver->seconds;
+  return KERF_OK;
+}
+
+kerf_status maxwell_choose_step(maxwell_solver *solver, kerf_error *error) {
+  double radius = 0;
+  KERF_TRY(estimate_radius(solver, &radius, error));
+  solver->run.step_limit = reach_of(solver->spec) / radius * solver->seconds;
+  return plan_steps(solver, error);
+}
