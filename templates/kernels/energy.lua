@@ -25,6 +25,9 @@ local function energy(element, left, right, names)
 
   local function finish(point, weighted)
     local G = slots.cell_metric(point)
+    for i = 1, 3 do
+      G[i][i] = G[i][i] + 1e-30 -- lost in rounding, but a tile's spare cells then give 0, not NaN
+    end
     for channel, field in ipairs(slots.fields(left)) do
       local half = slots.coefficient(point, coefficients, channel, "capacity") / 2
       local product = maxwell.inner(G, slots.vector(point, field), weighted[channel])
