@@ -40,6 +40,7 @@ static void on_signal(int number, siginfo_t *origin, void *context) {
 void scratch_catch_signals(void) {
   static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGUSR1};
   const struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+  signal(SIGCHLD, SIG_DFL); /* if our parent ignores it, no child's status would reach us */
   for (int i = 0; i < KERF_COUNT(numbers); i++) {
     struct sigaction before;
     if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN) /* as by nohup */
