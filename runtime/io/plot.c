@@ -41,7 +41,7 @@ static void extend(double range[2], const kerf_axis *axis, double value) {
 static void choose_scales(canvas *page) {
   const kerf_plot *plot = page->plot;
   double x[2] = {INFINITY, -INFINITY}, y[2] = {INFINITY, -INFINITY};
-  kerf_point points[2 * KERF_TRACE_BUCKETS];
+  kerf_point points[KERF_TRACE_POINT_LIMIT];
   for (int c = 0; c < plot->curve_count; c++) {
     const int count = kerf_trace_points(plot->curves[c].trace, points);
     for (int i = 0; i < count; i++) {
@@ -109,7 +109,7 @@ static void draw_marks(const canvas *page) {
 }
 
 static void draw_curve(const canvas *page, int index) {
-  kerf_point points[2 * KERF_TRACE_BUCKETS];
+  kerf_point points[KERF_TRACE_POINT_LIMIT];
   const int count = kerf_trace_points(page->plot->curves[index].trace, points);
   kerf_text_print(page->svg,
                   "<polyline fill=\"none\" stroke=\"%s\" stroke-width=\"1.3\" "

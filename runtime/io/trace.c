@@ -30,17 +30,28 @@ void kerf_trace_add(kerf_trace *trace, double x, double y) {
     bucket[0] = bucket[1] = (kerf_point){x, y};
   else
     widen(bucket, (kerf_point){x, y});
-  trace->added++;
+  trace->last = (kerf_point){x, y};
+  if (trace->added++ == 0)
+    trace->first = trace->last;
 }
 
-int kerf_trace_points(const kerf_trace *trace, kerf_point points[2 * KERF_TRACE_BUCKETS]) {
+/* Appends a point that is not the one before it again. */
+static void append(kerf_point *points, int *count, kerf_point point) {
+  if (*count == 0 || point.x > points[*count - 1].x)
+    points[(*count)++] = point;
+}
+
+int kerf_trace_points(const kerf_trace *trace, kerf_point points[KERF_TRACE_POINT_LIMIT]) {
+  if (trace->added == 0)
+    return 0;
   int count = 0;
+  append(points, &count, trace->first);
   for (int64_t b = 0; b << trace->doublings < trace->added; b++) {
     const kerf_point *bucket = trace->buckets[b];
     const bool falls = bucket[1].x < bucket[0].x;
-    points[count++] = bucket[falls];
-    if (bucket[0].x != bucket[1].x)
-      points[count++] = bucket[!falls];
+    append(points, &count, bucket[falls]);
+    append(points, &count, bucket[!falls]);
   }
+  append(points, &count, trace->last);
   return count;
 }

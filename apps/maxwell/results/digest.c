@@ -6,7 +6,7 @@
 
 enum { MODES_SHOWN = 30 };
 
-static const int column_widths[MAXWELL_MODE_COLUMNS] = {6, 17, 11, 16, 8};
+static const int column_widths[MAXWELL_MODE_COLUMNS] = {6, 17, 11, 16, 11};
 
 static void print_modes(const maxwell_recorder *recorder, kerf_text *digest) {
   const kerf_modes *found = &recorder->ringing.found;

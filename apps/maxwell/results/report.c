@@ -32,7 +32,8 @@ static void add_facts(const maxwell_results *results, kerf_text *page) {
   kerf_report_fact(page, "Time", "%s in %" PRId64 " steps of %s",
                    kerf_quantity_format((double)run->steps * run->step, 4, "s").text, run->steps,
                    kerf_quantity_format(run->step, 4, "s").text);
-  kerf_report_fact(page, "Target", "%s, %s schedule", run->target, run->schedule);
+  kerf_report_fact(page, "Target", "%s", run->target);
+  kerf_report_fact(page, "Kernel", "%s", run->schedule);
   kerf_report_fact(page, "Device", "%s", run->device);
   kerf_report_fact(page, "Speed", "%.3g GDoF/s for %.3g s", maxwell_run_rate(run), run->seconds);
   if (isfinite(results->energy))
@@ -73,6 +74,16 @@ static void add_energy(const maxwell_results *results, kerf_text *page) {
   add_traces(page, "Energy in the mesh", axis, names, results->energy_traces);
 }
 
+/* Peaks stand out best on a linear axis, as long as the weakest mode shows on it. */
+static bool spans_decades(const kerf_modes *found) {
+  double weakest = INFINITY, strongest = 0;
+  for (int i = 0; i < found->count; i++) {
+    weakest = fmin(weakest, found->modes[i].amplitude);
+    strongest = fmax(strongest, found->modes[i].amplitude);
+  }
+  return found->count == 0 || strongest > 30 * weakest;
+}
+
 static void add_spectrum(const maxwell_ringing *ringing, kerf_text *page) {
   const int count = ringing->found.count;
   kerf_pool scratch = {0};
@@ -86,7 +97,10 @@ static void add_spectrum(const maxwell_ringing *ringing, kerf_text *page) {
   }
   const kerf_plot plot = {.title = count > 0 ? "Spectrum, with the modes marked" : "Spectrum",
                           .x = {.label = "frequency", .unit = "Hz"},
-                          .y = {.label = "amplitude", .unit = "V/m", .logarithmic = true},
+                          .y = {.label = "amplitude",
+                                .unit = "V/m",
+                                .logarithmic = spans_decades(&ringing->found),
+                                .from_zero = true},
                           .curve_count = 1,
                           .curves = &(kerf_curve){"spectrum", &ringing->spectrum},
                           .mark_count = count,
@@ -109,16 +123,19 @@ static void add_modes(const kerf_modes *found, kerf_text *page) {
   }
   kerf_report_table_end(page);
   kerf_report_paragraph(page, KERF_REPORT_PLAIN,
-                        "The error is that of the fit, relative to the frequency; the mesh and the "
+                        "The fit error is relative to the frequency; the mesh and the "
                         "time step add their own. Q is left out where no decay shows above it.");
 }
 
 static void add_resonances(const maxwell_recorder *recorder, kerf_text *page) {
   const maxwell_ringing *ringing = &recorder->ringing;
   if (ringing->end > ringing->start)
-    kerf_report_paragraph(page, KERF_REPORT_PLAIN, "From the free ringing between %s and %s.",
+    kerf_report_paragraph(page, KERF_REPORT_PLAIN,
+                          "From the free ringing between %s and %s. At this length the spectrum "
+                          "blurs modes less than about %s apart; the fit resolves closer ones.",
                           kerf_quantity_format(ringing->start, 4, "s").text,
-                          kerf_quantity_format(ringing->end, 4, "s").text);
+                          kerf_quantity_format(ringing->end, 4, "s").text,
+                          kerf_quantity_format(2 / (ringing->end - ringing->start), 2, "Hz").text);
   if (ringing->spectrum.added > 0)
     add_spectrum(ringing, page);
   if (ringing->found.count > 0)

@@ -182,7 +182,7 @@ kerf_status maxwell_resonances_find(maxwell_results *results, maxwell_recorder *
 }
 
 const char *const maxwell_mode_headings[MAXWELL_MODE_COLUMNS] = {"mode", "frequency", "Q",
-                                                                 "amplitude", "error"};
+                                                                 "amplitude", "fit error"};
 
 void maxwell_mode_cells(const kerf_modes *found, int index,
                         kerf_quantity cells[MAXWELL_MODE_COLUMNS]) {

@@ -16,13 +16,14 @@ typedef struct {
   double x, y;
 } kerf_point;
 
-enum { KERF_TRACE_BUCKETS = 1024 };
+enum { KERF_TRACE_BUCKETS = 1024, KERF_TRACE_POINT_LIMIT = 2 * KERF_TRACE_BUCKETS + 2 };
 
-/* A curve of any length in fixed memory: it keeps the lowest and highest point of each run of
- * points, and doubles the runs as it fills. An empty trace is {0}. */
+/* A curve of any length in fixed memory: it keeps its ends, and the lowest and highest point of
+ * each run of points, and doubles the runs as it fills. An empty trace is {0}. */
 typedef struct {
   int doublings;
   int64_t added;
+  kerf_point first, last;
   kerf_point buckets[KERF_TRACE_BUCKETS][2]; /* the lowest, then the highest */
 } kerf_trace;
 
@@ -30,7 +31,7 @@ typedef struct {
 void kerf_trace_add(kerf_trace *trace, double x, double y);
 
 /* Fills points in order of x, and returns their number. */
-int kerf_trace_points(const kerf_trace *trace, kerf_point points[2 * KERF_TRACE_BUCKETS]);
+int kerf_trace_points(const kerf_trace *trace, kerf_point points[KERF_TRACE_POINT_LIMIT]);
 
 typedef struct {
   const char *label;

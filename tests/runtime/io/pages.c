@@ -80,10 +80,10 @@ START_TEST(ticks_are_round_numbers) {
 }
 END_TEST
 
-START_TEST(a_thinned_trace_keeps_its_extremes_in_order) {
+START_TEST(a_thinned_trace_keeps_its_ends_and_extremes_in_order) {
   for (int n = 0; n < 1000003; n++)
-    kerf_trace_add(&trace, n, n == 123457 ? 9 : n == 1000002 ? -7 : sin(n));
-  kerf_point points[2 * KERF_TRACE_BUCKETS];
+    kerf_trace_add(&trace, n, n == 123457 ? 9 : sin(n));
+  kerf_point points[KERF_TRACE_POINT_LIMIT];
   const int count = kerf_trace_points(&trace, points);
   ck_assert_int_ge(count, KERF_TRACE_BUCKETS);
   int spikes = 0;
@@ -92,7 +92,7 @@ START_TEST(a_thinned_trace_keeps_its_extremes_in_order) {
     spikes += points[i].x == 123457 && points[i].y == 9;
   }
   ck_assert_int_eq(spikes, 1);
-  ck_assert(points[count - 1].y == -7);
+  ck_assert(points[0].x == 0 && points[count - 1].x == 1000002);
 }
 END_TEST
 
@@ -164,7 +164,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, json_strings_are_escaped_utf8);
   tcase_add_test(tests, quantities_take_prefixes);
   tcase_add_test(tests, ticks_are_round_numbers);
-  tcase_add_test(tests, a_thinned_trace_keeps_its_extremes_in_order);
+  tcase_add_test(tests, a_thinned_trace_keeps_its_ends_and_extremes_in_order);
   tcase_add_loop_test(tests, plots_of_awkward_data_hold_only_finite_numbers, 0, 16);
   tcase_add_test(tests, the_report_escapes_every_string);
   tcase_add_test(tests, progress_is_a_line_in_a_log_and_a_bar_on_a_terminal);
