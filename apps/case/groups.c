@@ -222,13 +222,19 @@ static bool is_orphan(const case_assignment *assignment, kerf_index member) {
   return assignment->owners[member] == CASE_NO_OWNER && needs_owner(assignment, member);
 }
 
-static void list_groups_with_orphans(const case_assignment *assignment, kerf_text *list) {
+/* Lists the groups that hold the `count` orphans. `seen` starts false for every member. */
+static void list_groups_with_orphans(const case_assignment *assignment, kerf_index count,
+                                     bool *seen, kerf_text *list) {
   int listed = 0;
   for (int g = 0; g < assignment->mesh->group_count; g++) {
     const kerf_group *group = &assignment->mesh->groups[g];
     bool found = false;
     for (kerf_index i = 0; group->dimension == assignment->dimension && i < group->count; i++)
-      found = found || is_orphan(assignment, group->members[i]);
+      if (is_orphan(assignment, group->members[i])) {
+        found = true;
+        count -= !seen[group->members[i]];
+        seen[group->members[i]] = true;
+      }
     if (found && listed == 0)
       kerf_text_print(list, "%s ", group_noun(group->dimension));
     if (found)
@@ -236,6 +242,8 @@ static void list_groups_with_orphans(const case_assignment *assignment, kerf_tex
   }
   if (listed == 0)
     kerf_text_print(list, "no group");
+  else if (count > 0)
+    kerf_text_print(list, " and, for %d of them, in no group", count);
 }
 
 kerf_status case_assignment_check(const case_assignment *assignment, const case_file *file,
@@ -251,14 +259,19 @@ kerf_status case_assignment_check(const case_assignment *assignment, const case_
     }
   if (count == 0)
     return KERF_OK;
+  kerf_pool scratch = {0};
   kerf_text groups = {0};
-  list_groups_with_orphans(assignment, &groups);
-  case_blame(case_root(file), key, error,
-             "no %s is assigned to %d %s%s of %s, in %s; one is at %s; name them in an item, or "
-             "add %s",
-             noun, count, assignment->dimension == 3 ? "cell" : "outer face", count > 1 ? "s" : "",
-             mesh->name, kerf_text_string(&groups),
-             case_member_place(mesh, assignment->dimension, first).text, example);
+  bool *seen = NULL;
+  KERF_TAKE(&scratch, seen, case_member_count(mesh, assignment->dimension), error);
+  list_groups_with_orphans(assignment, count, seen, &groups);
+  kerf_pool_release(&scratch);
+  case_blame(
+      case_root(file), key, error,
+      "no %s is assigned to %d %s%s of %s, in %s; one is at %s; name their groups in an item, or "
+      "add %s",
+      noun, count, assignment->dimension == 3 ? "cell" : "outer face", count > 1 ? "s" : "",
+      mesh->name, kerf_text_string(&groups),
+      case_member_place(mesh, assignment->dimension, first).text, example);
   kerf_text_release(&groups);
   return KERF_BAD_INPUT;
 }

@@ -10,8 +10,7 @@
 -- A case is a Lua program. param() declares a value that --set can replace, as in --set a=12.
 local a, b, d = param("a", 10), param("b", 8), param("d", 6)
 
--- Positions are in mesh units, here centimetres. All else is SI, so the band is in Hz.
-local band = { 2.0e9, 3.3e9 }
+-- Positions are in mesh units, here centimetres. All else is SI, so a band is in Hz.
 local feed = { 0.37 * a, 0.41 * b, 0.33 * d }
 local listener = { 0.69 * a, 0.63 * b, 0.71 * d }
 
@@ -20,7 +19,7 @@ return {
 
   -- The built-in box, with six tetrahedra in each of its bricks.
   -- For your own Gmsh mesh or geometry: mesh = { file = "part.msh", unit = "mm" }.
-  mesh = { box = { cells = { 4, 3, 3 }, size = { a, b, d } }, unit = "cm" },
+  mesh = { box = { cells = { 3, 3, 2 }, size = { a, b, d } }, unit = "cm" },
 
   -- The degree of the polynomials in each cell, from 1 to 8.
   order = 4,
@@ -33,17 +32,18 @@ return {
   -- The faces of the box are xmin, xmax, ymin, ymax, zmin and zmax.
   boundaries = { { on = "rest", type = "pec" } },
 
-  -- A pulse of current that covers the band. Oblique and off centre, it excites every mode.
-  sources = { { type = "dipole", at = feed, direction = { 1, 1, 1 }, band = band } },
+  -- A pulse of current: the wider its band, the shorter it is. Oblique and off centre, it excites
+  -- every mode in the band.
+  sources = { { type = "dipole", at = feed, direction = { 1, 1, 1 }, band = { 1e9, 4e9 } } },
 
-  -- In seconds: the pulse takes 9 ns, and the cavity then rings. The time step is automatic.
-  time = { stop = 16e-9 },
+  -- In seconds: the pulse takes 4 ns, and the cavity then rings. The time step is automatic.
+  time = { stop = 8e-9 },
 
   monitors = {
     -- field.csv: E and H at a point, at every step.
     { type = "probe", name = "field", at = listener },
     -- The frequency and Q of each mode that rings at a point, printed and in summary.json.
-    { type = "resonances", name = "modes", at = listener, band = band },
+    { type = "resonances", name = "modes", at = listener, band = { 2e9, 3.3e9 } },
     -- For ParaView, add: { type = "fields", name = "movie", every = 1e-9 },
   },
 }

@@ -9,15 +9,13 @@
 
 local a, b, d = 10, 8, 4 -- centimetres
 local thickness = param("thickness", 3)
-local band = { 1.6e9, 3.2e9 }
-local listener = { 0.69 * a, 0.63 * b, 0.71 * d }
 
 return {
   problem = "maxwell",
   mesh = {
     file = "loaded_cavity.geo",
     unit = "cm",
-    cell_size = 2.5,
+    cell_size = 4,
     parameters = { a = a, b = b, d = d, thickness = thickness },
   },
   order = 4,
@@ -27,11 +25,11 @@ return {
   },
   boundaries = { { on = "walls", type = "pec" } },
   sources = {
-    { type = "dipole", at = { 3.7, 3.3, 1.3 }, direction = { 0, 0, 1 }, band = band },
+    { type = "dipole", at = { 3.7, 3.3, 1.3 }, direction = { 0, 0, 1 }, band = { 1e9, 4e9 } },
   },
-  time = { stop = 16e-9 },
+  time = { stop = 9e-9 },
   monitors = {
-    { type = "resonances", name = "modes", at = listener, band = band },
-    { type = "fields", name = "field", every = 4e-9 }, -- field.pvd, for ParaView
+    { type = "resonances", name = "modes", at = { 6.9, 5, 2.8 }, band = { 1.6e9, 3.2e9 } },
+    { type = "fields", name = "field", every = 3e-9 }, -- field.pvd, for ParaView
   },
 }

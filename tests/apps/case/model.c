@@ -261,6 +261,18 @@ START_TEST(a_group_named_rest_is_not_passed_over_in_silence) {
   ASSERT_CONTAINS(kerf_text_string(&model.warnings), "for the surface of that name, write 1");
 }
 
+START_TEST(unassigned_faces_in_no_group_are_counted) {
+  kerf_error error;
+  kerf_mesh *mesh = NULL;
+  spec = fixture_case(SETTINGS("boundaries[1].on={3, 4, 5, 6}"));
+  ASSERT_OK(case_mesh_load(spec.file, &spec.mesh, NULL, &mesh, &error));
+  mesh->groups[1].count = 0;
+  ck_assert_int_eq(maxwell_model_adopt(&spec, mesh, &model, &error), KERF_BAD_INPUT);
+  ASSERT_CONTAINS(
+      error.message,
+      "4 outer faces of the box, in surface 2 \"xmax\" and, for 2 of them, in no group;");
+}
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("case model");
   TCase *tests = test_case(suite, "model");
@@ -277,5 +289,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, an_error_in_a_function_gives_its_line);
   tcase_add_loop_test(tests, a_doubtful_case_earns_one_warning, 0, KERF_COUNT(warnings));
   tcase_add_test(tests, a_group_named_rest_is_not_passed_over_in_silence);
+  tcase_add_test(tests, unassigned_faces_in_no_group_are_counted);
   return suite;
 }
