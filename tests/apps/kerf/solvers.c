@@ -60,6 +60,7 @@ START_TEST(run_writes_results_and_says_what_it_does) {
 END_TEST
 
 START_TEST(each_warning_is_printed_once) {
+  sample_case(SAMPLE_BOX);
   assert_kerf(0, "run cavity.lua --target cpu --set \"monitors[1]={ type = 'resonances', "
                  "name = 'm', at = { 0.4, 0.3, 0.3 }, band = { 1e8, 3e8 } }\"");
   const char *json = test_read("cavity.out/summary.json");
@@ -75,6 +76,7 @@ START_TEST(each_warning_is_printed_once) {
 END_TEST
 
 START_TEST(another_case_of_the_configuration_compiles_nothing) {
+  sample_case(SAMPLE_BOX);
   assert_kerf(0, "run cavity.lua --target cpu");
   test_replace_tool("ninja", "exit 1");
   assert_kerf(0, "run cavity.lua --target cpu --set eps=4 --set=time.steps=7 -o 'my results'");
@@ -103,6 +105,7 @@ END_TEST
 static const char *const emulated[] = {"emu:cuda:sm_90", "emu:avx512"};
 
 START_TEST(emulated_target_solves_as_the_processor_does) {
+  sample_case(SAMPLE_BOX);
   assert_kerf(0, "run cavity.lua --target cpu -o cpu");
   assert_kerf(0, test_format("run cavity.lua --target %s -o emulated", emulated[_i]));
   ck_assert_str_eq(summary("emulated", "target"), emulated[_i]);
@@ -158,17 +161,20 @@ static const char *const misuses[][2] = {
 };
 
 START_TEST(built_solver_refuses_what_it_was_not_built_for) {
-  assert_shell(0, "touch solver");
-  assert_kerf(0, "build cavity.lua --target cpu -o solver");
-  assert_shell(2, misuses[_i][0]);
-  ASSERT_CONTAINS(output, misuses[_i][1]);
-  ck_assert_int_ne(access("cavity.out", F_OK), 0);
+  assert_shell(0, "mkdir built && touch built/solver");
+  assert_kerf(0, "build cavity.lua --target cpu -o built/solver");
+  for (int i = 0; i < KERF_COUNT(misuses); i++) {
+    assert_shell(2, test_format("cp built/* . && { %s; }", misuses[i][0]));
+    ASSERT_CONTAINS(output, misuses[i][1]);
+    ck_assert_int_ne(access("cavity.out", F_OK), 0);
+  }
 }
 END_TEST
 
 static const char *const gpus[] = {"cuda:sm_90", "cuda:sm_80"};
 
 START_TEST(cuda_solver_links_and_needs_a_gpu) {
+  sample_case(SAMPLE_BOX);
   setenv("CUDA_VISIBLE_DEVICES", "", 1);
   assert_kerf(0, test_format("build cavity.lua --target %s -o solver", gpus[_i]));
   assert_shell(2, "./solver");
@@ -253,8 +259,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, emulated_target_solves_as_the_processor_does, 0, KERF_COUNT(emulated));
   tcase_add_test(tests, built_solver_runs_alone_and_anywhere);
   tcase_add_test(tests, builds_with_other_settings_do_not_replace_each_other);
-  tcase_add_loop_test(tests, built_solver_refuses_what_it_was_not_built_for, 0,
-                      KERF_COUNT(misuses));
+  tcase_add_test(tests, built_solver_refuses_what_it_was_not_built_for);
   if (test_has_nvcc("cuda_solver_links_and_needs_a_gpu"))
     tcase_add_loop_test(tests, cuda_solver_links_and_needs_a_gpu, 0, KERF_COUNT(gpus));
   tcase_add_loop_test(tests, signal_reaches_the_solver, 0, 2);
