@@ -209,16 +209,24 @@ local function staged_start(config, starts)
   return starts[first]
 end
 
--- By order: split, waves, blocks, unroll, face_unroll.
+-- The fastest on an H100, by channels and order: split, waves, blocks, unroll, face_unroll,
+-- fetch_base, fetch_next. Loads in flight matter more than occupancy, so few waves unroll far.
 local DEFAULTS = {
-  { 1, 8, 2, 1, 1 }, { 1, 8, 2, 3, 2 }, { 1, 12, 1, 5, 3 }, { 1, 12, 1, 3, 2 },
-  { 1, 8, 1, 2, 2 }, { 2, 8, 1, 3, 2 }, { 3, 9, 1, 3, 1 }, { 4, 8, 1, 3, 1 },
+  {
+    { 1, 8, 2, 1, 1, 0, 0 }, { 1, 12, 1, 3, 2, 0, 0 }, { 1, 8, 1, 5, 3, 0, 0 }, { 1, 8, 1, 9, 4, 0, 0 },
+    { 1, 8, 1, 2, 2, 0, 0 }, { 3, 12, 1, 3, 2, 0, 0 }, { 3, 9, 1, 3, 1, 0, 0 }, { 4, 8, 1, 3, 1, 0, 0 },
+  },
+  {
+    { 1, 8, 2, 1, 1, 0, 0 }, { 1, 12, 1, 3, 2, 0, 0 }, { 1, 8, 1, 5, 3, 2, 0 }, { 1, 8, 1, 9, 4, 2, 0 },
+    { 1, 8, 1, 2, 2, 0, 1 }, { 2, 8, 1, 3, 7, 2, 1 }, { 3, 9, 1, 3, 1, 2, 1 }, { 4, 8, 1, 3, 1, 2, 1 },
+  },
 }
 
 ---@type Schedule
 return {
   knobs = function(config)
-    local split, waves, blocks, unroll, face_unroll = table.unpack(DEFAULTS[config.order])
+    local split, waves, blocks, unroll, face_unroll, fetch_base, fetch_next =
+      table.unpack(DEFAULTS[config.kernel.channels][config.order])
     local room = config.target.shared_bytes // 1024 - 4
     return {
       { name = "split", from = 1, to = parts(cells.points(config), 8), default = split },
@@ -227,8 +235,8 @@ return {
       { name = "unroll", from = 1, to = 42, default = unroll },
       { name = "face_unroll", from = 1, to = 12, default = face_unroll },
       { name = "staged_kb", from = 0, to = room, default = math.min(room, 128) },
-      { name = "fetch_base", from = 0, to = 6, default = 0 },
-      { name = "fetch_next", from = 0, to = 6, default = 0 },
+      { name = "fetch_base", from = 0, to = 6, default = fetch_base },
+      { name = "fetch_next", from = 0, to = 6, default = fetch_next },
     }
   end,
 

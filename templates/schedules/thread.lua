@@ -17,7 +17,7 @@ enum { NODES = ${nodes}, FACE_NODES = ${face_nodes}, WIDTH = ${knobs.width}, ROW
 ${tables}
 % if matrices then
 
-/* [block of rows][pass][point][matrix][row] */
+/* [block of rows][pass][matrix][point][row] */
 ${matrices}
 % end
 
@@ -67,7 +67,7 @@ ${launch}
 local blocked = template [[
 #pragma unroll 2
 for (int j = 0; j < ${points}; j++) {
-  const real *const m = matrices + group * ${block_size} + ${start} + (${point} + j) * ${entries};
+  const real *const m = matrices + group * ${block_size} + ${start} + (${point} + j) * ROWS;
   #pragma unroll
   for (int channel = 0; channel < ${channels}; channel++) {
     ${statements}
@@ -109,9 +109,12 @@ local function multiply(config, pass, chunk, starts)
     end,
   }
   if config.knobs.form == "blocked" then
+    local statements = code.range(#pass.products, function(p)
+      local start = p * cells.points(config, pass) * rows
+      return table.concat(products.blocked(pass.products[p + 1], rows, start, spell), "\n")
+    end)
     return blocked(chunk, {
-      channels = channels, start = starts[1], block_size = starts[2],
-      entries = #pass.products * rows, statements = products.blocked(pass, rows, spell),
+      channels = channels, start = starts[1], block_size = starts[2], statements = statements,
     })
   end
   local cases = code.range(group_count(config), function(group)

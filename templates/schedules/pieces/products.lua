@@ -17,7 +17,7 @@ function products.best_rows(config, most)
   return best
 end
 
----Every entry in the order that the blocked form reads them: [block][pass][point][product][row].
+---Every entry in the order that the blocked form reads them: [block][pass][product][point][row].
 ---@param config Configuration
 ---@param rows integer
 ---@return number[] entries, integer[] starts of each pass in a block, and then the block's size
@@ -27,8 +27,8 @@ function products.pack(config, rows)
     local start = #entries
     for p, pass in ipairs(config.kernel.passes) do
       starts[p] = #entries - start
-      for point = 1, cells.points(config, pass) do
-        for _, product in ipairs(pass.products) do
+      for _, product in ipairs(pass.products) do
+        for point = 1, cells.points(config, pass) do
           for row = first + 1, first + rows do
             entries[#entries + 1] = product.matrix[row] and product.matrix[row][point] or 0
           end
@@ -54,18 +54,17 @@ local function add_terms(lines, spell, product, place)
   end
 end
 
----The statements for point `j` of a pass, whose packed entries start at `m`.
----@param pass Pass
+---The statements for point `j` of a product, whose packed entries start at m[start].
+---@param product Product
 ---@param rows integer
+---@param start integer
 ---@param spell Spelling
 ---@return string[]
-function products.blocked(pass, rows, spell)
+function products.blocked(product, rows, start, spell)
   local lines = {}
-  for p, product in ipairs(pass.products) do
-    for row = 0, rows - 1 do
-      local entry = ("m[%d]"):format((p - 1) * rows + row)
-      add_terms(lines, spell, product, { row = row, point = "j", entry = entry, sign = 1 })
-    end
+  for row = 0, rows - 1 do
+    local entry = ("m[%d]"):format(start + row)
+    add_terms(lines, spell, product, { row = row, point = "j", entry = entry, sign = 1 })
   end
   return lines
 end

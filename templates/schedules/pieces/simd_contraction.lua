@@ -5,24 +5,20 @@ local products = require("schedules.pieces.products")
 local template = require("template")
 
 local blocked = template [[
-/* [block of rows][pass][point][matrix][row] */
+/* [block of rows][pass][matrix][point][row] */
 ${matrices}
 
 /* The products take so long that memory would idle, so they fetch what comes after them. */
-static void contract(const vec *restrict x, vec (*restrict sums)[${sum_count}], const char *const *ahead) {
+__attribute__((noinline)) static void contract(const vec *restrict x, vec (*restrict sums)[${sum_count}], const char *const *ahead) {
   const real *m = matrices;
-  size_t fetched = 0;
   for (int row = 0; row < NODES; row += ${knobs.rows}) {
     ${start}
-    % for i, pass in ipairs(kernel.passes) do
-    for (int j = 0; j < ${pass.face and "FACE_NODES" or "NODES"}; j++, m += ${#pass.products * knobs.rows}) {
-      % if i == 1 then
-      % for stream = 0, #streams - 1 do
-      __builtin_prefetch(ahead[${stream}] + fetched, 0, 2);
+    % for i, sweep in ipairs(sweeps) do
+    for (int j = 0; j < ${sweep.points}; j++, m += ${knobs.rows}) {
+      % if sweep.points == "NODES" and streams[i] then
+      __builtin_prefetch(ahead[${i - 1}] + (row / ${knobs.rows} * NODES + j) * ${fetch_bytes}, 0, 2);
       % end
-      fetched += ${fetch_bytes};
-      % end
-      ${statements[i]}
+      ${sweep.statements}
     }
     % end
     ${keep}
@@ -102,14 +98,19 @@ end
 ---@return table names for the blocked templates
 local function blocked_names(config, starts)
   local rows, passes = config.knobs.rows, config.kernel.passes
-  local streams, statements = streams_of(config), {}
+  local streams, sweeps = streams_of(config), {}
   for i, pass in ipairs(passes) do
-    statements[i] = products.blocked(pass, rows, spelling(pass, starts[i]))
+    for _, product in ipairs(pass.products) do
+      sweeps[#sweeps + 1] = {
+        points = pass.face and "FACE_NODES" or "NODES",
+        statements = products.blocked(product, rows, 0, spelling(pass, starts[i])),
+      }
+    end
   end
   local turns = code.round_up(cells.points(config), rows) // rows * cells.points(config, passes[1])
   return {
     matrices = code.numbers("static const real matrices", products.pack(config, rows), config.single),
-    statements = statements, streams = streams,
+    sweeps = sweeps, streams = streams,
     fetch_bytes = math.min(64, code.round_up(streams[1].share, turns) // turns),
   }
 end
