@@ -53,7 +53,8 @@ static kerf_status find_basis(fitting *job, double noise, int *rank, kerf_error 
   const kerf_series *series = job->series;
   const int rows = job->rows, columns = (series->count - rows + 1) * series->channels;
   double *values;
-  KERF_TAKE(job->pool, job->basis, rows * columns, error);
+  /* OpenBLAS's zgemv reads one element past a row that it is given, so leave a spare column. */
+  KERF_TAKE(job->pool, job->basis, rows * (columns + 1), error);
   KERF_TAKE(job->pool, values, rows, error);
   for (int column = 0; column < columns; column++)
     for (int row = 0; row < rows; row++)
