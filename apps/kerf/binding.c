@@ -156,10 +156,11 @@ kerf_status binding_describe_kernels(kerf_pool *pool, const kerf_request *reques
   kerf_text text = {0};
   for (int i = 0; i < count; i++) {
     const kerf_request *request = &requests[i];
-    kerf_text_print(&text, "%s%s %s order=%d %s", i ? ", " : "", request->kernel, request->element,
-                    request->order, request->precision);
+    kerf_text_print(&text, "%s %s order=%d %s", request->kernel, request->element, request->order,
+                    request->precision);
     for (const char *const *knob = request->knobs; knob && *knob; knob++)
       kerf_text_print(&text, " %s", *knob);
+    kerf_text_print(&text, "\n");
   }
   return program_keep(pool, &text, description, error);
 }

@@ -38,7 +38,7 @@ kerf_status binding_hash_mesh(kerf_pool *pool, const char *mesh, const char **ha
                               kerf_error *error);
 
 /* Texts for the user that are equal only if the kernels, or the imported meshes, would be. The
- * second is "" for a mesh that needs no importer. */
+ * first has a line a kernel, and the second is "" for a mesh that needs no importer. */
 kerf_status binding_describe_kernels(kerf_pool *pool, const kerf_request *requests, int count,
                                      const char **description, kerf_error *error);
 kerf_status binding_describe_import(kerf_pool *pool, const case_mesh *mesh,

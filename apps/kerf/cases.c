@@ -6,6 +6,7 @@
 #include "apps/maxwell/results.h"
 #include "apps/maxwell/solve.h"
 #include "generator/build/hash.h"
+#include "generator/build/recall.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -102,8 +103,11 @@ static kerf_status make_solver(case_job *job, kerf_error *error) {
   KERF_TRY(check_model(job, requests, &count, error));
   KERF_TRY(binding_describe_kernels(&call->pool, requests, count, &job->binding.kernels, error));
 
+  const char *cache = NULL;
   kerf_generated generated = {0};
-  kerf_status status = kerf_generate(&call->target, requests, count, &generated, error);
+  KERF_TRY(kerf_prefix_cache(&call->pool, &call->prefix, &cache, error));
+  kerf_status status =
+      kerf_recall_or_generate(cache, &call->target, requests, count, &generated, error);
   step_end_phase(call, "generate");
   if (status == KERF_BAD_INPUT)
     kerf_error_prefix(error, "%s", job->binding.case_path);

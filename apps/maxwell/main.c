@@ -89,12 +89,20 @@ static kerf_status read_case(solver *self, kerf_error *error) {
   return maxwell_case_read(self->file, &self->spec, error);
 }
 
+/* Shows the first line in which two descriptions differ. */
 static kerf_status refuse_change(const solver *self, const char *what, const char *needed,
                                  const char *built, kerf_error *error) {
+  size_t line = 0;
+  for (size_t i = 0; needed[i] && needed[i] == built[i]; i++)
+    if (needed[i] == '\n')
+      line = i + 1;
+  needed = needed[line] ? needed + line : "none";
+  built = built[line] ? built + line : "none";
   return KERF_REFUSE(error,
-                     "--set: the case now needs %s (%s) than %s was built with (%s); give that "
+                     "--set: the case now needs %s (%.*s) than %s was built with (%.*s); give that "
                      "--set to `kerf build`",
-                     what, needed, self->path, *built ? built : "none");
+                     what, (int)strcspn(needed, "\n"), needed, self->path,
+                     (int)strcspn(built, "\n"), built);
 }
 
 /* *mesh stays NULL if the case needs no imported mesh. */

@@ -86,6 +86,21 @@ START_TEST(another_case_of_the_configuration_compiles_nothing) {
 }
 END_TEST
 
+START_TEST(changed_command_recalls_no_text_but_reuses_kernels) {
+  sample_case(SAMPLE_BOX);
+  setenv("KERF_CACHE", test_path("cache"), 1);
+  assert_kerf(0, "check cavity.lua --target cpu");
+  test_replace_tool("ninja", "exit 1");
+  assert_shell(0, test_format("build=$(dirname '%s')/.. && mkdir -p other/bin && "
+                              "ln -s \"$build/lib\" \"$build/include\" other && "
+                              "cp \"$build/bin/kerf\" other/bin && echo >> other/bin/kerf && "
+                              "cat cache/.texts/* > before && "
+                              "other/bin/kerf check cavity.lua --target cpu && "
+                              "! cat cache/.texts/* | cmp - before",
+                              kerf));
+}
+END_TEST
+
 START_TEST(case_is_read_once) {
   sample_case(SAMPLE_BOX);
   assert_shell(0, test_format("cat cavity.lua | '%s' run /dev/stdin --target cpu -o piped", kerf));
@@ -232,7 +247,7 @@ START_TEST(signal_while_compiling_leaves_no_litter) {
   test_replace_tool("ninja", "kill -TERM $PPID; exec sleep 600");
   const int code = test_run((const char *const[]){kerf, "run", "cavity.lua", NULL}, &output);
   ASSERT_STATUS(code, 128 + SIGTERM, output);
-  ck_assert_int_eq(test_count_files("cache", "*"), 0);
+  ck_assert_int_eq(test_count_files("cache", "*"), test_count_files("cache", ".texts"));
   ck_assert_int_ne(access("cavity.out", F_OK), 0);
 }
 END_TEST
@@ -254,6 +269,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, run_writes_results_and_says_what_it_does);
   tcase_add_test(tests, each_warning_is_printed_once);
   tcase_add_test(tests, another_case_of_the_configuration_compiles_nothing);
+  tcase_add_test(tests, changed_command_recalls_no_text_but_reuses_kernels);
   tcase_add_test(tests, case_is_read_once);
   tcase_add_test(tests, check_reports_and_writes_nothing);
   tcase_add_loop_test(tests, emulated_target_solves_as_the_processor_does, 0, KERF_COUNT(emulated));
