@@ -15,15 +15,16 @@ static const double window_width = 64, window_slack = 2;
  * least beside that mode for a doubtful one to be counted. */
 static const double peak_floor = 1e-10, mode_floor = 1e-6, doubt_floor = 1e-2;
 
-/* The largest error of a mode, in widths of its spectral line. */
-static const double error_limit = 0.02;
+/* The largest error of a mode, in widths of its spectral line. Noise does not pass the first. The
+ * second is for a mode at least strong_floor times the strongest sure one, which is no noise. */
+static const double error_limit = 0.02, strong_error_limit = 0.15, strong_floor = 0.1;
 
 enum { SHORTENING = 4, FEW_WINDOWS = 4 };
 
 typedef struct {
   kerf_mode mode;
   int pass;
-  bool sure;
+  bool sure, plausible; /* within error_limit, and within strong_error_limit */
 } candidate;
 
 typedef struct {
@@ -76,12 +77,14 @@ static candidate *find_earlier(const search *job, const kerf_mode *mode) {
 static kerf_status consider(search *job, const kerf_pole *pole, kerf_error *error) {
   const double length = duration(&job->part), turn = cimag(pole->place),
                decay = -creal(pole->place);
+  const double line_width = fmax(2 * M_PI, 2 * decay);
   const candidate next = {.mode = {.frequency = turn / (2 * M_PI * length),
                                    .decay = decay / length,
                                    .amplitude = 2 * pole->amplitude * job->peak,
                                    .error = pole->error / turn + 1e-15},
                           .pass = job->pass,
-                          .sure = pole->error < error_limit * fmax(2 * M_PI, 2 * decay)};
+                          .sure = pole->error < error_limit * line_width,
+                          .plausible = pole->error < strong_error_limit * line_width};
   const bool oscillates = turn > fmax(M_PI / 2, 2 * decay);
   /* A mode that lasts was measured better in the longer part. */
   const bool lasts = decay * SHORTENING < KERF_POLE_DECAY_LIMIT / 4.0;
@@ -180,7 +183,8 @@ static kerf_status collect(kerf_pool *pool, const search *job, kerf_modes *found
     const kerf_mode *mode = &job->candidates[i].mode;
     if (mode->amplitude < weakest_amplitude(job))
       continue;
-    if (job->candidates[i].sure)
+    const bool strong = job->strongest > 0 && mode->amplitude >= strong_floor * job->strongest;
+    if (job->candidates[i].sure || (strong && job->candidates[i].plausible))
       found->modes[found->count++] = *mode;
     else if (mode->amplitude > doubt_floor * job->strongest)
       found->doubtful_count++;

@@ -9,9 +9,8 @@ static const kerf_axis time_axis = {.label = "time", .unit = "s"};
 
 static void add_notices(const maxwell_results *results, kerf_text *page) {
   if (*results->cause.message)
-    kerf_report_paragraph(page, KERF_REPORT_FAILURE,
-                          "Run %s after %" PRId64 " of %" PRId64 " steps: %s", results->status,
-                          results->run->steps, results->run->planned_steps, results->cause.message);
+    kerf_report_paragraph(page, KERF_REPORT_FAILURE, "Run %s: %s", results->status,
+                          results->cause.message);
   const char *cursor = kerf_text_string(&results->model->warnings);
   for (kerf_error warning; maxwell_warning_next(&cursor, &warning);)
     kerf_report_paragraph(page, KERF_REPORT_WARNING, "%s", warning.message);

@@ -126,7 +126,7 @@ static kerf_status trace_spectrum(const kerf_signal *signal, const double band[2
   return status;
 }
 
-/* Says why the list is empty, or may lack modes. */
+/* Says why the list is empty, or cannot be trusted whole. */
 static void explain(const maxwell_results *results, const maxwell_recorder *recorder,
                     const kerf_signal *signal) {
   const maxwell_ringing *ringing = &recorder->ringing;
@@ -146,10 +146,15 @@ static void explain(const maxwell_results *results, const maxwell_recorder *reco
          "%s, because the run is too short: the field rings freely for only %.2g periods; set "
          "time.stop to %.2g or more",
          outcome, length * middle, ringing->start + 3 * ample_periods / middle);
+  else if (results->spec->centered && results->spec->source_count > 0)
+    warn(results, recorder,
+         "%s, because a source also rings the centred flux's many unphysical modes; use "
+         "flux = \"upwind\" with RK4, which damps them",
+         ringing->found.count == 0 ? outcome : "some may be false or missing");
   else if (ringing->found.doubtful_count > 0)
     warn(results, recorder,
-         "%s, because %s of ringing is too short to pin down %d more; raise time.stop, or narrow "
-         "the band of the source",
+         "%s, because %s of ringing is too short to pin down %d of its oscillations; raise "
+         "time.stop, or narrow the band of the source",
          outcome, kerf_quantity_format(length, 3, "s").text, ringing->found.doubtful_count);
   else if (ringing->found.count == 0)
     warn(results, recorder,

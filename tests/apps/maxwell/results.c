@@ -156,6 +156,9 @@ START_TEST(a_poor_list_of_resonances_comes_with_its_reason) {
   ASSERT_CONTAINS(run_whole(100, initial, resonances), "for only 2 periods");
   ASSERT_CONTAINS(run_whole(500, test_format(dipole, "waveform = math.cos"), resonances),
                   "sources[1].waveform is still on");
+  ASSERT_CONTAINS(run_whole(1500, test_format(dipole, "band = { 1e9, 3e9 }"),
+                            test_format("flux = 'centered', %s", resonances)),
+                  "unphysical modes");
   ASSERT_CONTAINS(run_whole(500, initial,
                             "monitors = { { type = 'resonances', name = 'm', at = { 1, 1, 1 }, "
                             "band = { 3e9, 5e9 } } }"),
@@ -204,7 +207,8 @@ START_TEST(a_run_that_stops_early_leaves_its_results) {
   ASSERT_CONTAINS(summary, "\"cause\": \"the \\\"cause\\\"\"");
   ck_assert(isnan(test_json_number(summary, "totals.energy_j")));
   ck_assert_int_eq(test_json_count(summary, "results.m"), _i == 0);
-  ASSERT_CONTAINS(test_read(test_path("out/report.html")), "after 1000 of 5000 steps");
+  ASSERT_CONTAINS(test_read(test_path("out/report.html")),
+                  test_format("Run %s: the &quot;cause&quot;", status));
   kerf_text_release(&fake.digest);
 }
 END_TEST

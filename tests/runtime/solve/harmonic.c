@@ -185,6 +185,21 @@ START_TEST(a_crowd_that_the_record_cannot_resolve_is_counted_as_doubtful) {
 }
 END_TEST
 
+START_TEST(strong_modes_in_a_crowd_are_listed_with_their_larger_errors) {
+  tone tones[8] = {{1, 0, 1}};
+  for (int k = 1; k < KERF_COUNT(tones); k++)
+    tones[k] = (tone){1.5 + 0.04 * k, 0, 1};
+  const kerf_modes found = invert((recipe){tones, 8, 6, 20, 0.01, 0, 5e-4}, 0.7, 2);
+  ck_assert_int_eq(found.count, KERF_COUNT(tones));
+  double largest = 0;
+  for (int k = 0; k < found.count; k++) {
+    ck_assert_double_le(distance(&found.modes[k], tones[k]), found.modes[k].error);
+    largest = fmax(largest, found.modes[k].error * tones[k].frequency * 20);
+  }
+  ck_assert_double_gt(largest, 0.02); /* in Fourier resolutions: past the limit for weak modes */
+}
+END_TEST
+
 START_TEST(a_signal_that_is_not_finite_is_a_failure) {
   const double samples[32] = {[7] = NAN};
   const kerf_signal signal = {samples, 32, 1, 0.1};
@@ -221,6 +236,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, hundreds_of_modes_in_single_precision_are_each_found_once);
   tcase_add_test(tests, a_million_samples_keep_their_digits);
   tcase_add_test(tests, a_crowd_that_the_record_cannot_resolve_is_counted_as_doubtful);
+  tcase_add_test(tests, strong_modes_in_a_crowd_are_listed_with_their_larger_errors);
   tcase_add_test(tests, a_signal_that_is_not_finite_is_a_failure);
   tcase_add_test(tests, a_smooth_spectrum_peaks_at_the_amplitude);
   return suite;
