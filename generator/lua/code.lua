@@ -52,7 +52,10 @@ end
 ---@return string[]
 local function spell(list, single)
   return code.range(#list, function(i)
-    return single == nil and tostring(list[i + 1]) or code.literal(list[i + 1], single)
+    if single == nil then
+      return tostring(list[i + 1])
+    end
+    return code.literal(list[i + 1], single)
   end)
 end
 

@@ -50,7 +50,8 @@ end
 ---@param schedule string
 ---@return table<string, any> values, string summary in the order declared
 function knobs.resolve(declared, given, schedule)
-  local values, names, words = { schedule = schedule }, { "schedule" }, { "schedule=" .. schedule }
+  local values = { schedule = schedule } ---@type table<string, string|integer>
+  local names, words = { "schedule" }, { "schedule=" .. schedule }
   for _, knob in ipairs(declared) do
     values[knob.name] = knobs.choose(knob, given[knob.name])
     names[#names + 1] = knob.name

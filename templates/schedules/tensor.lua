@@ -28,7 +28,8 @@ ${views}
 ${matrices}
 % end
 
-static __global__ void __launch_bounds__(32 * WAVES, ${knobs.blocks}) ${prefix}(${parameters}, int64_t first, int64_t last) {
+static __global__ void __launch_bounds__(32 * WAVES, ${knobs.blocks})
+${prefix}(${parameters}, int64_t first, int64_t last) {
   extern __shared__ __align__(16) unsigned char kerf_shared[];
   % if staged_count > 0 then
   real *const staged = (real *)kerf_shared;
@@ -90,7 +91,8 @@ for (int n = 0; n < SHARE; n++)
   if (n < ${sure_panels} || first_panel + n < PANELS) {
     const real entry = ${array}[${start} + ((k * ${#pass.products} + ${p - 1}) * PANELS + first_panel + n) * 32 + lane];
     % for _, term in ipairs(product.terms) do
-    multiply(sums[n][${term.sum - 1}], x${term.operand - 1}_0, x${term.operand - 1}_1, ${term.sign < 0 and "-" or ""}entry);
+    % local x = "x" .. term.operand - 1
+    multiply(sums[n][${term.sum - 1}], ${x}_0, ${x}_1, ${term.sign < 0 and "-" or ""}entry);
     % end
   }
 % end

@@ -18,11 +18,13 @@ ${launcher} {
     blocks = ${resident} * processors;
   % end
   % if shared_bytes > 48 * 1024 then
-  if (const int code = ${api}FuncSetAttribute(${prefix}, ${api}FuncAttributeMaxDynamicSharedMemorySize, ${shared_bytes}))
+  if (const int code = ${api}FuncSetAttribute(${prefix}, ${api}FuncAttributeMaxDynamicSharedMemorySize,
+                                              ${shared_bytes}))
     return code;
   % end
   void *arguments[] = {${addresses}, &first, &last};
-  return ${api}LaunchKernel(${prefix}, dim3(blocks), dim3(${threads}), arguments, ${shared_bytes}, (${api}Stream_t)stream);
+  return ${api}LaunchKernel(${prefix}, dim3(blocks), dim3(${threads}), arguments, ${shared_bytes},
+                          (${api}Stream_t)stream);
 }
 ]]
 

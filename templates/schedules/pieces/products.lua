@@ -40,7 +40,10 @@ function products.pack(config, rows)
   return entries, starts
 end
 
----@alias Spelling { sum: (fun(row: integer, i: integer): string), operand: (fun(point: integer|string, i: integer): string) }
+---How a schedule names a product's sums and operands in C.
+---@class Spelling
+---@field sum fun(row: integer, i: integer): string
+---@field operand fun(point: integer|string, i: integer): string
 
 ---@param lines string[]
 ---@param spell Spelling
