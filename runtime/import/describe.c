@@ -91,8 +91,8 @@ static void write_table(const import_job *job, const mesh_model *model, const ta
   for (int s = 0; s < SHAPE_COUNT; s++)
     if (cells->counts[s] > 0)
       kerf_text_print(out, "cells   %d %s\n", cells->counts[s], shapes[s].name);
-  if (job->request.unit > 0)
-    kerf_text_print(out, "unit    %g m\n", job->request.unit);
+  if (job->stated_unit > 0)
+    kerf_text_print(out, "unit    %g m\n", job->stated_unit);
   kerf_text_print(out, "%-7s %.10g\nbounds  ", measures[model->dimension], cells->measure);
   write_bounds(cells, out);
   kerf_text_print(out, "\n");

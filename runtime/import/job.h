@@ -22,6 +22,7 @@ typedef struct {
 
   /* What the loader says about the mesh that it left in Gmsh */
   double scale;             /* mesh units in one of Gmsh's */
+  double stated_unit;       /* metres in one mesh unit, if the file determines it; or 0 */
   group_label *labels;      /* names that come before Gmsh's own */
   bool entities_are_groups; /* an entity's tag is that of its one group, or 0 */
   bool groups_are_ours;     /* the user chose none, so a stray surface is no mistake */

@@ -53,27 +53,36 @@ static kerf_status check_request(const import_job *job, const file_format *forma
   return KERF_OK;
 }
 
-static kerf_status load_model(import_job *job, const file_format *format, mesh_model *model) {
-  KERF_TRY(check_request(job, format));
-  KERF_TRY(library_start(job->error));
-  if (format->load) {
-    KERF_TRY(format->load(job));
-    return model_from_gmsh(job, model);
-  }
+static kerf_status describe_prepared(import_job *job, bool json, kerf_text *answer) {
   kerf_mesh *mesh = NULL;
+  mesh_model model;
   KERF_TRY(kerf_mesh_read(job->request.file, &mesh, job->error));
-  job->request.unit = mesh->unit;
+  job->stated_unit = mesh->unit;
   kerf_text_print(&job->notes, "prepared from %s\n%s", mesh->name, mesh->notes);
-  return model_from_mesh(job, mesh, model);
+  KERF_TRY(model_from_mesh(job, mesh, &model));
+  return model_describe(job, &model, json, answer);
+}
+
+static kerf_status in_file(const import_job *job, kerf_status status) {
+  if (status != KERF_OK)
+    kerf_error_prefix(job->error, "%s", job->request.file);
+  return status;
 }
 
 static kerf_status work(import_job *job, char **argv, kerf_text *answer) {
+  const file_format *format = format_of(job->request.file);
+  const bool json = strcmp(argv[IMPORT_AT_TASK], IMPORT_JSON) == 0;
   mesh_model model = {0};
   kerf_mesh *mesh = NULL;
-  KERF_TRY(load_model(job, format_of(job->request.file), &model));
+  KERF_TRY(in_file(job, check_request(job, format)));
+  KERF_TRY(library_start(job->error));
+  if (!format->load)
+    return describe_prepared(job, json, answer);
+  KERF_TRY(in_file(job, format->load(job)));
+  KERF_TRY(in_file(job, model_from_gmsh(job, &model)));
   if (job->describing)
-    return model_describe(job, &model, strcmp(argv[IMPORT_AT_TASK], IMPORT_JSON) == 0, answer);
-  KERF_TRY(model_to_mesh(job, &model, &mesh));
+    return model_describe(job, &model, json, answer);
+  KERF_TRY(in_file(job, model_to_mesh(job, &model, &mesh)));
   kerf_text_print(answer, "%s", mesh->notes);
   KERF_TRY(kerf_text_check(answer, job->error));
   return kerf_mesh_write(mesh, argv[IMPORT_AT_PREPARED], job->error);
@@ -94,10 +103,7 @@ static kerf_status run(int argc, char **argv, kerf_text *answer, kerf_error *err
                     .describing = strcmp(argv[IMPORT_AT_TASK], IMPORT_PREPARE) != 0,
                     .error = error,
                     .scale = 1};
-  const kerf_status status = work(&job, argv, answer);
-  if (status != KERF_OK && !strstr(error->message, job.request.file))
-    kerf_error_prefix(error, "%s", job.request.file);
-  return status;
+  return work(&job, argv, answer);
 }
 
 /* Gmsh, OpenCASCADE and the commands of a script all print. Returns the stream to the parent,

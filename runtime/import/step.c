@@ -10,7 +10,15 @@ typedef struct {
   library_entities pieces;
 } body;
 
-static kerf_status check_framing(import_job *job) {
+static size_t count_records(const char *text, const char *type) {
+  size_t count = 0;
+  for (const char *at = text; (at = strstr(at, type)); count += at[strspn(at, " ")] == '(')
+    at += strlen(type);
+  return count;
+}
+
+/* Also counts the solids that the file declares. An assembly may place each more than once. */
+static kerf_status check_framing(import_job *job, size_t *declared) {
   kerf_text contents = {0};
   kerf_status status = job_read(job, &contents);
   const char *text = kerf_text_string(&contents);
@@ -20,6 +28,7 @@ static kerf_status check_framing(import_job *job) {
   if (status == KERF_OK && !strstr(text, "END-ISO-10303-21"))
     status = KERF_REFUSE(job->error, "the file is truncated: it has no END-ISO-10303-21; export "
                                      "or copy it again");
+  *declared = count_records(text, "MANIFOLD_SOLID_BREP") + count_records(text, "BREP_WITH_VOIDS");
   kerf_text_release(&contents);
   return status;
 }
@@ -27,11 +36,10 @@ static kerf_status check_framing(import_job *job) {
 /* OpenCASCADE's tolerances are absolute, and suit parts drawn in millimetres. So it works in those,
  * or in micrometres, its smallest metric unit, and the mesh is scaled afterwards. */
 static void choose_unit(import_job *job) {
-  if (job->request.unit == 0)
-    job->request.unit = 1e-3;
-  const bool tiny = job->request.unit < 1e-5;
+  job->stated_unit = job->request.unit > 0 ? job->request.unit : 1;
+  const bool tiny = job->stated_unit < 1e-5;
   gmshOptionSetString("Geometry.OCCTargetUnit", tiny ? "UM" : "MM", library_status());
-  job->scale = (tiny ? 1e-6 : 1e-3) / job->request.unit;
+  job->scale = (tiny ? 1e-6 : 1e-3) / job->stated_unit;
 }
 
 static bool is_free(library_entity surface) {
@@ -137,15 +145,20 @@ static kerf_status glue_and_group(import_job *job) {
 
 kerf_status load_step(import_job *job) {
   int *shapes = NULL;
-  size_t length = 0;
+  size_t length = 0, declared = 0;
   const int highest_dimension_only = 0;
-  KERF_TRY(check_framing(job));
+  KERF_TRY(check_framing(job, &declared));
   choose_unit(job);
   meshing_set_defaults(job);
   gmshModelOccImportShapes(job->request.file, &shapes, &length, highest_dimension_only, "step",
                            library_status());
   gmshModelOccSynchronize(library_status());
   KERF_TRY(library_check("the file is damaged", "export it again", job->error));
+  const size_t found = library_entities_of(3).count;
+  if (found < declared) /* OpenCASCADE skips what it cannot read */
+    return KERF_REFUSE(
+        job->error, "the file is damaged: only %zu of its %zu solids can be read; export it again",
+        found, declared);
   KERF_TRY(glue_and_group(job));
   return meshing_run(job);
 }

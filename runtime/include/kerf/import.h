@@ -22,7 +22,9 @@ typedef struct {
 kerf_status kerf_import_prepare(const char *importer, const kerf_import *import,
                                 const char *prepared, kerf_text *notes, kerf_error *error);
 
-/* Appends the cell counts, measure and groups of import->file to out, as a table or as JSON. */
+/* Appends the cell counts, measure and groups of import->file to out, as a table or as JSON.
+ * It takes cells of any shape, and a prepared mesh too. Only STEP needs the unit; 0 means metres.
+ */
 kerf_status kerf_import_describe(const char *importer, const kerf_import *import, bool json,
                                  kerf_text *out, kerf_error *error);
 
