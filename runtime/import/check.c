@@ -33,11 +33,16 @@ static kerf_status check_shapes(const mesh_model *model, kerf_error *error) {
     if (s != SHAPE_TET && counts[s] > 0)
       kerf_text_print(&found, "%s%d %s (%s)", found.length ? " and " : "", counts[s],
                       shapes[s].plural, shapes[s].name);
-  if (model->dimension < 3)
+  if (model->dimension < 2)
     kerf_error_set(error,
-                   "it has %s and no volume cells, and %dD meshes are not supported yet; for a 3D "
+                   "it has only %s, and no volume cells; define a volume, in units that make it "
+                   "not much smaller than 1, and mesh it with gmsh -3",
+                   kerf_text_string(&found));
+  else if (model->dimension == 2)
+    kerf_error_set(error,
+                   "it has %s and no volume cells, and 2D meshes are not supported yet; for a 3D "
                    "model, put its volumes in a Physical Volume and mesh it with gmsh -3",
-                   kerf_text_string(&found), model->dimension);
+                   kerf_text_string(&found));
   else
     kerf_error_set(error,
                    "it has %s, such as " CELL_AT ", and these are not supported yet; mesh it with "

@@ -109,7 +109,7 @@ static polygon make_probe(const kerf_mesh *mesh, kerf_index side, double directi
 /* Keeps the part of a convex polygon that is behind a plane. */
 static void clip(const polygon *whole, const double origin[3], const double normal[3],
                  polygon *part) {
-  double heights[MOST_CORNERS], offset[3];
+  double heights[MOST_CORNERS] = {0}, offset[3];
   for (int i = 0; i < whole->count; i++) {
     vector_subtract(whole->corners[i], origin, offset);
     heights[i] = vector_dot(offset, normal);

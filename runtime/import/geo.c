@@ -57,7 +57,7 @@ static bool script_reads(const char *path, const char *name, int depth) {
   bool reads = false;
   if (depth <= DEEPEST_INCLUDE)
     kerf_file_read(path, &script, &unread);
-  for (const char *at = kerf_text_string(&script), *end = at; *at && !reads; at = end) {
+  for (const char *at = kerf_text_string(&script), *end = NULL; *at && !reads; at = end) {
     end = token_end(at);
     const char *next = end + strspn(end, SPACE);
     if (is_word(at, end, name))

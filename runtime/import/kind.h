@@ -28,8 +28,8 @@ enum { GMSH_TRIANGLE = 2, GMSH_TETRAHEDRON = 4 }; /* the first-order types */
 typedef struct {
   element_shape shape;
   int order, node_count;    /* the corners come first */
-  const double *references; /* [node_count][dimension], on Gmsh's reference element */
   int point_count;          /* of a quadrature that is exact for the Jacobian's determinant */
+  const double *references; /* [node_count][dimension], on Gmsh's reference element */
   const double *weights;    /* [point_count] */
   const double *gradients;  /* [point_count][node_count][3] */
 } element_kind;

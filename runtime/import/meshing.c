@@ -1,4 +1,5 @@
 #include "runtime/import/meshing.h"
+#include "runtime/import/kind.h"
 #include "runtime/import/library.h"
 #include "runtime/mesh/vector.h"
 
@@ -21,14 +22,6 @@ void meshing_group_entities(int dimension) {
   const library_entities entities = library_entities_of(dimension);
   for (size_t i = 0; i < entities.count; i++)
     library_add_group(dimension, entities.items[i].tag, &entities.items[i].tag, 1);
-}
-
-/* Without making them, which is quick. */
-static bool has_cells(void) {
-  int *types = NULL;
-  size_t count = 0;
-  gmshModelMeshGetElementTypes(&types, &count, 3, -1, library_status());
-  return count > 0;
 }
 
 static void get_bounds(library_entity entity, double low[3], double high[3]) {
@@ -92,22 +85,39 @@ static void note_curved_surfaces(import_job *job) {
                   "triangles, which limits the accuracy at any order; a smaller cell_size helps");
 }
 
+static kerf_status generate(import_job *job) {
+  set_cell_size(job);
+  KERF_TRY(check_cell_count(job));
+  KERF_TRY(allow_large_cells(job));
+  gmshModelMeshGenerate(3, library_status());
+  return KERF_OK;
+}
+
+/* Takes the cells that a script has made, of the given types. */
+static kerf_status adopt(import_job *job, const int *types, size_t count) {
+  const double wanted = job->request.cell_size, used = library_get("Mesh.MeshSizeMax") * job->scale;
+  if (wanted > 0 && used != wanted)
+    return KERF_REFUSE(job->error,
+                       "the script ignores cell_size = %g, as it makes its own mesh with a size of "
+                       "%g; remove its Mesh 3, or the cell_size",
+                       wanted, used);
+  if (count > 1 || types[0] != GMSH_TETRAHEDRON)
+    gmshModelMeshSetOrder(1, library_status());
+  return KERF_OK;
+}
+
 kerf_status meshing_run(import_job *job) {
+  int *types = NULL;
+  size_t type_count = 0;
+  if (library_entities_of(-1).count == 0)
+    return KERF_REFUSE(job->error, "the file defines no geometry; it needs at least one volume");
   note_curved_surfaces(job);
   library_set("Mesh.ElementOrder", 1);
   library_set("General.NumThreads", 1);
-  if (library_entities_of(-1).count == 0)
-    return KERF_REFUSE(job->error, "the file defines no geometry; it needs at least one volume");
-  if (!has_cells()) {
-    set_cell_size(job);
-    KERF_TRY(check_cell_count(job));
-    KERF_TRY(allow_large_cells(job));
-    gmshModelMeshGenerate(3, library_status());
-  } else {
-    gmshModelMeshSetOrder(1, library_status());
-  }
+  gmshModelMeshGetElementTypes(&types, &type_count, 3, -1, library_status());
+  KERF_TRY(type_count > 0 ? adopt(job, types, type_count) : generate(job));
   return library_check("the geometry cannot be meshed",
-                       "check in Gmsh that its volumes are closed and do not cut each other, or "
-                       "try a smaller cell_size",
+                       "check in Gmsh that its volumes are closed, do not cut each other and have "
+                       "no quadrilaterals on them (Recombine), or try a smaller cell_size",
                        job->error);
 }

@@ -4,9 +4,11 @@
 #include "runtime/import/library.h"
 
 #include <ctype.h>
+#include <kerf/system.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #define EXPORT_AGAIN "export or copy it again"
 
@@ -52,7 +54,7 @@ static const char *find_format(span file) {
     at = find((span){at, file.end}, "$EndComments");
     if (!at)
       return NULL;
-    at = skip_space(next_line(at, file.end));
+    at = skip_space(at + strlen("$EndComments"));
   }
   return starts_with(at, "$MeshFormat") ? at : NULL;
 }
@@ -105,26 +107,61 @@ static void expect_version_2(import_job *job) {
   job->entities_are_groups = true;
 }
 
-static kerf_status load_contents(import_job *job, span file) {
-  kerf_error *error = job->error;
-  file.start = find_format(file);
-  if (!file.start)
-    return KERF_REFUSE(error, "this is not a Gmsh mesh, as it does not begin with $MeshFormat; "
-                              "export it as MSH 4.1 or 2.2, or name it .geo if it is a script");
+/* Gmsh misreads a file whose lines end in several ways. Returns the new length. */
+static size_t unify_line_ends(char *text, size_t length) {
+  const char *first = memchr(text, '\r', length);
+  size_t kept = first ? (size_t)(first - text) : length;
+  for (size_t i = kept; i < length; i++)
+    if (text[i] != '\r')
+      text[kept++] = text[i];
+    else if (text[i + 1] != '\n')
+      text[kept++] = '\n';
+  text[kept] = '\0';
+  return kept;
+}
+
+static kerf_status check_sections(span file, double version, bool binary, kerf_error *error) {
   const span elements = section(file, "Elements");
   if (!elements.start || !last_section_is_closed(file))
     return KERF_REFUSE(error, "the file is truncated: %s; " EXPORT_AGAIN,
                        elements.start ? "its last section has no end" : "it has no $EndElements");
-  char *rest = NULL;
-  const double version = strtod(next_line(file.start, file.end), &rest);
-  const bool binary = strtol(rest, NULL, 10) != 0;
   if (!(version >= 2 && version < 3) && !(version >= 4 && version <= 4.1))
     return KERF_REFUSE(error, "MSH version %g is not supported; export it as 4.1 or 2.2", version);
-  if (!binary)
-    KERF_TRY(check_element_count(elements, version >= 4, error));
+  return binary ? KERF_OK : check_element_count(elements, version >= 4, error);
+}
+
+/* Gmsh allocates whatever a damaged count announces. A sound file needs some ten times its size. */
+static void limit_memory(size_t file_size) {
+  kerf_text usage = {0};
+  kerf_error unread;
+  struct rlimit limit;
+  kerf_file_read("/proc/self/status", &usage, &unread);
+  const char *held = strstr(kerf_text_string(&usage), "VmData:");
+  if (held && getrlimit(RLIMIT_DATA, &limit) == 0) {
+    const rlim_t held_bytes = 1024 * strtoull(held + strlen("VmData:"), NULL, 10);
+    const rlim_t ample = held_bytes + 100 * file_size + (1 << 30);
+    limit.rlim_cur = ample < limit.rlim_cur ? ample : limit.rlim_cur;
+    setrlimit(RLIMIT_DATA, &limit);
+  }
+  kerf_text_release(&usage);
+}
+
+static kerf_status load_contents(import_job *job, kerf_text *contents) {
+  kerf_error *error = job->error;
+  char *start = (char *)find_format((span){contents->data, contents->data + contents->length});
+  if (!start)
+    return KERF_REFUSE(error, "this is not a Gmsh mesh, as it does not begin with $MeshFormat; "
+                              "export it as MSH 4.1 or 2.2, or name it .geo if it is a script");
+  char *rest = NULL;
+  const double version = strtod(start + strlen("$MeshFormat"), &rest);
+  const bool binary = strtol(rest, NULL, 10) != 0;
+  const size_t length = contents->data + contents->length - start;
+  const span file = {start, start + (binary ? length : unify_line_ends(start, length))};
+  KERF_TRY(check_sections(file, version, binary, error));
   if (version < 3)
     expect_version_2(job);
   KERF_TRY(read_names(job, section(file, "PhysicalNames")));
+  limit_memory(length);
   KERF_TRY(library_merge(file.start, file.end - file.start, error));
   return library_check("the file is damaged",
                        binary ? EXPORT_AGAIN ", as text if it comes from another kind of machine"
@@ -136,7 +173,7 @@ kerf_status load_msh(import_job *job) {
   kerf_text contents = {0};
   kerf_status status = job_read(job, &contents);
   if (status == KERF_OK)
-    status = load_contents(job, (span){contents.data, contents.data + contents.length});
+    status = load_contents(job, &contents);
   kerf_text_release(&contents);
   return status;
 }

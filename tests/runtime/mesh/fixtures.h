@@ -1,0 +1,68 @@
+/* Meshes and files for the tests of the mesh and the importer. */
+#ifndef TESTS_RUNTIME_MESH_FIXTURES_H
+#define TESTS_RUNTIME_MESH_FIXTURES_H
+
+#include "runtime/mesh/assemble.h"
+#include "runtime/mesh/vector.h"
+#include "tests/support/support.h"
+
+#include <kerf/import.h>
+
+#define IMPORTER "build/lib/kerf/kerf-import"
+
+/* Sums of a few thousand terms, each right to rounding. */
+#define ASSERT_CLOSE(value, exact) ck_assert_double_eq_tol((value) / (exact), 1, 1e-11)
+
+/* [0, size]^3 in `bricks` along each axis, in metres. */
+kerf_mesh *make_cube(int bricks, double size);
+kerf_mesh *make_refined(const kerf_mesh *coarse);
+
+/* Fails the test if there is no such group. */
+const kerf_group *find_group(const kerf_mesh *mesh, int dimension, int tag);
+
+double mesh_volume(const kerf_mesh *mesh);
+double outer_area(const kerf_mesh *mesh);
+
+/* An interior face counts twice, once for each side. */
+double group_measure(const kerf_mesh *mesh, int dimension, int tag);
+
+/* Checks the promises of kerf/mesh.h. */
+void assert_sound(const kerf_mesh *mesh);
+
+/* The same vertices, cells and faces, in the same order. */
+void assert_same_cells(const kerf_mesh *a, const kerf_mesh *b);
+
+/* An MSH 2.2 file in the making. An empty one is {0}. */
+typedef struct {
+  const char *names; /* what goes between $PhysicalNames and its end, or NULL */
+  kerf_text nodes, elements;
+  int node_count, element_count;
+} draft;
+
+enum { MSH_TRIANGLE = 2, MSH_QUAD = 3, MSH_TET = 4, MSH_HEX = 5, MSH_PRISM = 6, MSH_TET10 = 11 };
+
+/* Nodes and elements are tagged from 1. Every element is in elementary entity 1. */
+void draft_node(draft *file, double x, double y, double z);
+void draft_element(draft *file, int type, int group, const char *nodes);
+
+/* Adds the cells, with nodes of their own, moved by shift. */
+void draft_cells(draft *file, const kerf_mesh *mesh, const double shift[3], int group);
+
+/* Releases the draft. */
+const char *draft_text(draft *file);
+
+/* These prepare a file; a unit of 0 means metres. */
+kerf_mesh *import_mesh(kerf_import request);
+kerf_mesh *import_text(const char *name, const char *text);
+
+/* The message with which the file is refused as bad input. It names the file, and the earlier
+ * prepared mesh is untouched. */
+const char *refusal(kerf_import request);
+const char *refusal_of_text(const char *name, const char *text);
+
+const char *describe(const char *path, bool json);
+
+/* The text with its first `old` replaced. */
+const char *replaced(const char *text, const char *old, const char *new);
+
+#endif

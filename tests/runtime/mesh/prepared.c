@@ -1,0 +1,173 @@
+/* The prepared mesh file. */
+#include "runtime/mesh/store.h"
+#include "tests/runtime/mesh/fixtures.h"
+
+#include <stdio.h>
+
+/* What version1.h5 holds. That file must never change, and every release must read it. */
+static kerf_mesh *make_sample(void) {
+  kerf_error error;
+  kerf_mesh *mesh = NULL;
+  ASSERT_OK(kerf_mesh_box((int[]){2, 1, 1}, (double[]){2, 3, 4}, 1e-3, &mesh, &error));
+  mesh->name = "sample.msh";
+  mesh->notes = "first note\nsecond note\n";
+  mesh->cell_tags[0] = 5000000000;
+  mesh->groups[1].name = "Fl\xc3\xa4"
+                         "che 1";
+  mesh->groups[2].name = "";
+  mesh->groups[3].count = 0;
+  return mesh;
+}
+
+static const char *write_mesh(const kerf_mesh *mesh) {
+  kerf_error error;
+  ASSERT_OK(kerf_mesh_write(mesh, test_path("mesh.h5"), &error));
+  return test_path("mesh.h5");
+}
+
+static kerf_mesh *read_mesh(const char *path) {
+  kerf_error error;
+  kerf_mesh *mesh = NULL;
+  ASSERT_OK(kerf_mesh_read(path, &mesh, &error));
+  return mesh;
+}
+
+static const char *read_refusal(const char *path) {
+  kerf_error error;
+  kerf_mesh *mesh = NULL;
+  ck_assert_int_eq(kerf_mesh_read(path, &mesh, &error), KERF_BAD_INPUT);
+  ck_assert_ptr_null(mesh);
+  ASSERT_CONTAINS(error.message, path);
+  return test_format("%s", error.message);
+}
+
+static void assert_same_mesh(const kerf_mesh *a, const kerf_mesh *b) {
+  assert_same_cells(a, b);
+  ck_assert_str_eq(a->name, b->name);
+  ck_assert_str_eq(a->notes, b->notes);
+  ck_assert(a->unit == b->unit);
+  ck_assert_mem_eq(a->cell_tags, b->cell_tags, a->cell_count * sizeof *a->cell_tags);
+  ck_assert_int_eq(a->group_count, b->group_count);
+  for (int g = 0; g < a->group_count; g++) {
+    const kerf_group *x = &a->groups[g], *y = find_group(b, x->dimension, x->tag);
+    ck_assert_str_eq(x->name, y->name);
+    ck_assert_int_eq(x->count, y->count);
+    ck_assert_mem_eq(x->members, y->members, x->count * sizeof *x->members);
+  }
+}
+
+static kerf_text bytes_of(const char *path) {
+  kerf_error error;
+  kerf_text bytes = {0};
+  ASSERT_OK(kerf_file_read(path, &bytes, &error));
+  return bytes;
+}
+
+START_TEST(mesh_reads_back_as_it_was_written) {
+  kerf_mesh *mesh = _i == 0 ? make_sample() : make_cube(15, 1e-9); /* of several chunks */
+  mesh->group_count = _i == 2 ? 0 : mesh->group_count;
+  assert_same_mesh(mesh, read_mesh(write_mesh(mesh)));
+}
+END_TEST
+
+START_TEST(version_1_still_opens) {
+  const kerf_mesh *mesh = read_mesh("tests/runtime/mesh/version1.h5");
+  assert_sound(mesh);
+  ck_assert_str_eq(mesh->name, "sample.msh");
+  ck_assert_str_eq(mesh->notes, "first note\nsecond note\n");
+  ck_assert(mesh->unit == 1e-3 && mesh->cell_count == 12 && mesh->cell_tags[0] == 5000000000);
+  ASSERT_CLOSE(group_measure(mesh, 3, 1), 24);
+  ASSERT_CLOSE(group_measure(mesh, 2, 6), 6);
+  ck_assert_str_eq(find_group(mesh, 2, 6)->name, "zmax");
+  ck_assert_int_eq(find_group(mesh, 2, 3)->count, 0);
+}
+END_TEST
+
+/* Turns over a bit in every seventh byte, and cuts the file short there. */
+START_TEST(damage_is_refused_or_harmless_and_prints_nothing) {
+  const kerf_mesh *sample = make_sample();
+  const char *path = write_mesh(sample), *printed = test_path("stderr");
+  kerf_text bytes = bytes_of(path);
+  kerf_error error;
+  size_t refused = 0;
+  ck_assert_ptr_nonnull(freopen(printed, "w", stderr));
+  for (size_t at = 0; at < bytes.length; at += 7) {
+    kerf_mesh *mesh = NULL;
+    ASSERT_OK(kerf_file_write(path, bytes.data, at, &error));
+    ASSERT_CONTAINS(read_refusal(path), "truncated");
+    bytes.data[at] ^= (char)(1 << at % 8);
+    ASSERT_OK(kerf_file_write(path, bytes.data, bytes.length, &error));
+    bytes.data[at] ^= (char)(1 << at % 8);
+    const kerf_status status = kerf_mesh_read(path, &mesh, &error);
+    ck_assert_int_ne(status, KERF_FAILURE);
+    if (status == KERF_OK)
+      assert_same_mesh(sample, mesh); /* the byte was padding */
+    refused += status == KERF_BAD_INPUT;
+    kerf_mesh_destroy(mesh);
+  }
+  ck_assert_uint_gt(refused, 0);
+  H5close();
+  fflush(stderr);
+  ck_assert_str_eq(test_read(printed), "");
+  kerf_text_release(&bytes);
+}
+END_TEST
+
+static const char *refusal_of_mesh(const kerf_mesh *mesh) {
+  return read_refusal(write_mesh(mesh));
+}
+
+START_TEST(inconsistent_mesh_is_refused_despite_its_checksums) {
+  kerf_mesh *mesh = make_sample();
+  mesh->groups[6].members[0] = 48;
+  ASSERT_CONTAINS(refusal_of_mesh(mesh), "group 6 of dimension 2 is malformed");
+  mesh->across[5][0] = mesh->across[5][1] = 0;
+  ASSERT_CONTAINS(refusal_of_mesh(mesh), "does not match its neighbour");
+  mesh->vertices[11][0] = NAN;
+  ASSERT_CONTAINS(refusal_of_mesh(mesh), "has volume");
+  mesh->cells[0][3] = 12;
+  ASSERT_CONTAINS(refusal_of_mesh(mesh), "cell 0 has vertex 12 of 12");
+  mesh->unit = 0;
+  ASSERT_CONTAINS(refusal_of_mesh(mesh), "its unit is 0");
+}
+END_TEST
+
+START_TEST(later_version_is_refused_by_number) {
+  const char *path = write_mesh(make_sample());
+  const hid_t file = H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT);
+  const hid_t version = H5Aopen(file, STORE_VERSION_NAME, H5P_DEFAULT);
+  ck_assert_int_ge(H5Awrite(version, H5T_NATIVE_INT, &(int){99}), 0);
+  H5Aclose(version);
+  H5Fclose(file);
+  ASSERT_CONTAINS(read_refusal(path), "version 99");
+}
+END_TEST
+
+START_TEST(other_files_are_refused) {
+  const char *foreign = test_path("foreign.h5");
+  H5Fclose(H5Fcreate(foreign, H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT));
+  ASSERT_CONTAINS(read_refusal(foreign), "not a prepared kerf mesh");
+  ASSERT_CONTAINS(read_refusal(test_write("text.h5", "text")), "not a prepared kerf mesh");
+  ASSERT_CONTAINS(read_refusal(test_path("missing.h5")), "No such file");
+}
+END_TEST
+
+START_TEST(failure_to_write_is_reported) {
+  kerf_error error;
+  ck_assert_int_eq(kerf_mesh_write(make_sample(), test_path("no/mesh.h5"), &error), KERF_FAILURE);
+  ASSERT_CONTAINS(error.message, "no/mesh.h5: No such file");
+}
+END_TEST
+
+Suite *test_suite(void) {
+  Suite *suite = suite_create("prepared");
+  TCase *tests = test_case(suite, "prepared");
+  tcase_add_loop_test(tests, mesh_reads_back_as_it_was_written, 0, 3);
+  tcase_add_test(tests, version_1_still_opens);
+  tcase_add_test(tests, damage_is_refused_or_harmless_and_prints_nothing);
+  tcase_add_test(tests, inconsistent_mesh_is_refused_despite_its_checksums);
+  tcase_add_test(tests, later_version_is_refused_by_number);
+  tcase_add_test(tests, other_files_are_refused);
+  tcase_add_test(tests, failure_to_write_is_reported);
+  return suite;
+}
