@@ -129,7 +129,7 @@ static void clip(const polygon *whole, const double origin[3], const double norm
 }
 
 static bool enters_cell(const kerf_mesh *mesh, const polygon *probe, kerf_index cell) {
-  polygon parts[2];
+  polygon parts[2] = {0};
   for (int f = 0; f < 4 && probe->count > 0; f++) {
     const polygon face = side_triangle(mesh, 4 * cell + f);
     double normal[3];
