@@ -9,7 +9,7 @@ return {
   boundaries = { { on = "rest", type = "pec" } },
   sources = { { type = "dipole", at = { 0.2, 0.3, 0.1 }, direction = { 1, 1, 1 }, band = { 2e9, 6e9 } } },
   initial = function(x, y, z)
-    local a, b = math.sin(31 * x + 17 * y), math.cos(23 * z - 13 * x)
+    local a, b = (31 * x + 17 * y) % 2 - 1, (23 * z - 13 * x) % 2 - 1
     return a, b, a * b, b / 377, a * a / 377, a / 377
   end,
   time = { steps = 128 },

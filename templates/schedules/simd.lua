@@ -1,84 +1,38 @@
 -- Vectors across cells: each lane is a cell, and threads share out the tiles. A tile's operands
 -- are staged on the stack, multiplied a channel at a time in blocks of rows, and then finished.
-local Point = require("schedules.pieces.point")
+local LanePoint = require("schedules.pieces.simd_point")
 local cells = require("schedules.pieces.cells")
 local code = require("code")
 local contraction = require("schedules.pieces.simd_contraction")
-local expr = require("expr")
 local products = require("schedules.pieces.products")
 local template = require("template")
-
----@class LanePoint: Point
----@field gathered { slot: Slot, offset: integer, corner: integer }[]
-local LanePoint = Point:derive({ stride = 1 })
-
-function LanePoint:coefficient(slot, column)
-  self.scope:declare(false, "const vec %s_%d = look_up(%s + %d, kinds_tile, %d);", slot.name, column,
-    slot.name, column, slot.components)
-  return expr.symbol(("%s_%d"):format(slot.name, column), false)
-end
-
-function LanePoint:across(slot, first, corner)
-  local offset = self.config.layouts[slot.name].component_offsets[first + 1]
-  local name = ("%s_%d_across%d"):format(slot.name, first, corner)
-  if not self.gathered[name] then
-    self.gathered[name] = #self.gathered
-    table.insert(self.gathered, { slot = slot, offset = offset, corner = corner })
-  end
-  return self.scope:load(true, name, "across[j][%d]", self.gathered[name])
-end
-
-local gather = template [=[
-vec across[FACE_NODES][${#gathered}];
-for (int lane = 0; lane < WIDTH; lane++) {
-  const unsigned link = links_tile[${face} * WIDTH + lane], neighbour = link / 32;
-  const int32_t *const nodes = view_nodes[link % 32], *const corners = view_corners[link % 32];
-  const int64_t start = (int64_t)(neighbour / WIDTH) * ${tile_size} + neighbour % WIDTH;
-  % for i, g in ipairs(gathered) do
-  const real *const from${i - 1} = at_corner(${g.slot.name} + start, corners[${g.corner}]) + ${g.offset};
-  % end
-  for (int j = 0; j < FACE_NODES; j++) {
-    % for i = 0, #gathered - 1 do
-    ((real *)&across[j][${i}])[lane] = from${i}[nodes[j]];
-    % end
-  }
-}
-]=]
+local transpose = require("schedules.pieces.simd_transpose")
 
 local source = template [[
+#define INLINE static inline __attribute__((always_inline))
+#define NOINLINE static __attribute__((noinline))
+#define SHUFFLE __builtin_shufflevector
+
 typedef real vec __attribute__((vector_size(${target.vector_bytes})));
 enum { NODES = ${nodes}, FACE_NODES = ${face_nodes}, WIDTH = ${width} };
 
-% if linked then
+% if layouts.links then
 ${tables}
 
-/* A corner with no component reads zeros, so that no lane branches. */
-static inline const real *at_corner(const real *cell, int32_t corner) {
-  static const real zeros[${linked.tile_size}];
-  const real *const choices[] = {cell + (corner < 0 ? 0 : corner), zeros};
-  return choices[corner < 0];
-}
-
 % end
-% if layouts.kinds then
-static inline vec look_up(const real *column, const int32_t *kinds, int columns) {
-  return (vec){${lookups}};
-}
-
-% end
+${transposes}
 % if kernel.finish then
 ${contraction.definition}
-
 % end
 static void do_tile(${parameters}, int64_t tile) {
   ${pointers}
   % if kernel.finish then
-  vec operands[${kernel.channels}][${operand_count}], sums[${kernel.channels}][${rows}][${sum_count}];
+  vec operands[${kernel.channels}][${operand_count}], sums[${kernel.channels}][NODES][${sum_count}];
   % end
   % for i, pass in ipairs(kernel.passes) do
 
+  ${loads[i]}
   { /* ${pass.face and "Face " .. pass.face or "The volume"}. */
-    ${gathers[i]}
     ${loops[i].before}
     for (int ${pass.face and "j = 0; j < FACE_NODES; j++" or "node = 0; node < NODES; node++"}) {
       ${loops[i].body}
@@ -89,11 +43,13 @@ static void do_tile(${parameters}, int64_t tile) {
 
   ${contraction.call}
 
+  ${loads[#loops]}
   ${loops[#loops].before}
   for (int node = 0; node < NODES; node++) {
     ${loops[#loops].body}
   }
   ${loops[#loops].after}
+  ${stores}
   % end
 }
 
@@ -107,26 +63,77 @@ ${launcher} {
 }
 ]]
 
+---Values lie [cell][node][component].
+---@param nodes integer
+---@param components integer
+---@param width integer
+---@return Layout
+local function by_cell(nodes, components, width)
+  local layout = cells.lanes(nodes, components, 1)
+  layout.width, layout.lane_stride, layout.tile_size = width, layout.tile_size, width * layout.tile_size
+  return layout
+end
+
 ---@param config Configuration
----@return Loop[] loops, string[] gathers, integer[] starts of each pass's operands, and their count
-local function trace(config)
-  local loops, gathers, starts = {}, {}, { 0 }
+---@param slot Slot
+---@return string? row where a lane's values start, if they must be transposed
+---@return integer columns
+local function row_of(config, slot)
+  local layout = config.layouts[slot.name]
+  if not layout then
+    return ("%s + kinds_tile[%%d] * %d"):format(slot.name, slot.components), slot.components
+  elseif slot.over == "nodes" then
+    return ("%s + (tile * WIDTH + %%d) * %d"):format(slot.name, layout.lane_stride), layout.lane_stride
+  end
+  return nil, 0
+end
+
+---Each slot is loaded before the first loop that touches it, and stored after the last of all.
+---@param config Configuration
+---@param points LanePoint[]
+---@param width integer
+---@return string[][] loads by loop, string[] stores
+local function stage(config, points, width)
+  local loads, stores, staged = {}, {}, {}
+  for i, point in ipairs(points) do
+    loads[i] = {}
+    for _, slot in ipairs(config.kernel.slots) do
+      if point.touched[slot] and not staged[slot] then
+        local name, row, columns = slot.name .. "_tile", row_of(config, slot)
+        staged[slot] = true
+        if row then
+          table.insert(loads[i], slot.access == "write" and ("vec %s[%d];"):format(name, columns)
+            or LanePoint.load_rows(name, row, columns, width))
+          stores[#stores + 1] = slot.access ~= "read" and LanePoint.store_rows(name, row, columns, width) or nil
+        end
+      end
+    end
+  end
+  return loads, stores
+end
+
+---@param config Configuration
+---@param width integer
+---@return LanePoint[] points, integer[] starts of each pass's operands, and their count
+local function trace(config, width)
+  local points, starts = {}, { 0 }
+  local function new_point(pass)
+    local point = cells.new_point(LanePoint, config, "vec", pass)
+    point.width, point.touched, points[#points + 1] = width, {}, point
+    return point
+  end
   for i, pass in ipairs(config.kernel.passes) do
-    local point, count = cells.new_point(LanePoint, config, "vec", pass), cells.operand_count(pass)
-    point.gathered = {}
-    cells.evaluate(point, pass, function(channel, operand)
+    local count = cells.operand_count(pass)
+    cells.evaluate(new_point(pass), pass, function(channel, operand)
       local index = pass.face and "j" or "node"
       return ("operands[%d][%s * %d + %d]"):format(channel, index, count, starts[i] + operand)
     end)
-    loops[i], starts[i + 1] = point.scope:close(), starts[i] + count * cells.points(config, pass)
-    gathers[i] = #point.gathered > 0 and gather(point, assert(cells.linked_layout(config))) or ""
+    starts[i + 1] = starts[i] + count * cells.points(config, pass)
   end
   if config.kernel.finish then
-    local point = cells.new_point(LanePoint, config, "vec")
-    cells.finish(point, function(channel, i) return ("sums[%d][node][%d]"):format(channel, i) end)
-    loops[#loops + 1] = point.scope:close()
+    cells.finish(new_point(), function(channel, i) return ("sums[%d][node][%d]"):format(channel, i) end)
   end
-  return loops, gathers, starts
+  return points, starts
 end
 
 ---@type Schedule
@@ -136,28 +143,29 @@ return {
     local small = cells.points(config) <= 10
     return {
       { name = "form", values = { "blocked", "unrolled" }, default = small and "unrolled" or "blocked" },
-      { name = "rows", from = 1, to = 16, default = products.best_rows(config, most) },
+      { name = "rows", from = 1, to = 16, default = small and products.best_rows(config, most) or most },
     }
   end,
 
   emit = function(config)
     local width, nodes = config.target.vector_bytes // config.real_bytes, cells.points(config)
-    cells.lay_out(config, width, 1)
-    local loops, gathers, starts = trace(config)
-    local useful, executed = products.flops(config, loops)
+    cells.lay_out(config, width, 1, function(slot, count)
+      return (slot.over == "nodes" and by_cell or cells.lanes)(count, slot.components, width)
+    end)
+    local points, starts = trace(config, width)
+    local loads, stores = stage(config, points, width)
+    local loops = code.range(#points, function(i) return points[i + 1].scope:close() end)
+    local dense, pointwise = cells.flops(config, loops, nodes)
+    local contract = config.kernel.finish and contraction(config, starts) or { flops = 0 }
+    local tables = cells.tables(config, LanePoint.edge_table(config))
     local text = source({
-      nodes = nodes, face_nodes = #config.element.face_nodes[1][1], width = width,
-      rows = code.round_up(nodes, config.knobs.rows), sum_count = cells.SUMS,
-      operand_count = starts[#starts], loops = loops, gathers = gathers,
-      linked = cells.linked_layout(config) or false, tables = cells.tables(config),
-      contraction = config.kernel.finish and contraction(config, starts),
-      lookups = table.concat(code.range(width, function(lane)
-        return ("column[kinds[%d] * columns]"):format(lane)
-      end), ", "),
+      nodes = nodes, face_nodes = #config.element.face_nodes[1][1], width = width, sum_count = cells.SUMS,
+      operand_count = starts[#starts], loops = loops, loads = loads, stores = stores, tables = tables,
+      transposes = transpose.definitions(width), contraction = contract,
       pointers = cells.tile_pointers(config, function(slot)
-        return slot.scalar == "real" and "vec" or code.scalar(slot)
+        return slot.over ~= "nodes" and (slot.scalar == "real" and "vec" or code.scalar(slot)) or nil
       end, function() return "" end),
     }, config)
-    return { text = text, width = width, useful_flops = useful, executed_flops = executed }
+    return { text = text, width = width, useful_flops = dense + pointwise, executed_flops = contract.flops + pointwise }
   end,
 }

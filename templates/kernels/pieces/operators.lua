@@ -61,14 +61,13 @@ end
 ---@param corners integer[]
 ---@return Value[]
 local function jump(point, field, corners)
-  local outside, inside = {}, {}
+  local inside = {}
   for i = 1, 3 do
-    outside[i] = point:across(field.slot, field.first, i - 1)
     inside[i] = corners[i] == 0 and 0 or point:value(field.slot, field.first + corners[i] - 1)
   end
   return {
-    (outside[2] - outside[1]) - (inside[2] - inside[1]),
-    (outside[3] - outside[1]) - (inside[3] - inside[1]),
+    point:along(field.slot, field.first, 1) - (inside[2] - inside[1]),
+    point:along(field.slot, field.first, 2) - (inside[3] - inside[1]),
   }
 end
 

@@ -55,14 +55,14 @@ function cells.lay_out(config, width, partials, nodal)
 end
 
 ---@param config Configuration
----@param type fun(slot: Slot): string what each pointer points at
+---@param type fun(slot: Slot): string? what each pointer points at; nil for no pointer
 ---@param shift fun(slot: Slot): string added to it, in C
 ---@return string[] declarations of NAME_tile for each slot with a layout
 function cells.tile_pointers(config, type, shift)
   local lines = {}
   for _, slot in ipairs(config.kernel.slots) do
     local layout = config.layouts[slot.name]
-    if layout then
+    if layout and type(slot) then
       local pointee = (slot.access == "read" and "const " or "") .. type(slot)
       local address = ("%s + tile * %d%s"):format(slot.name, layout.tile_size, shift(slot))
       if type(slot) ~= code.scalar(slot) then
@@ -105,8 +105,9 @@ function cells.views(config, layout, columns)
 end
 
 ---@param config Configuration
+---@param corner_table? string a definition in place of view_corners
 ---@return string[] definitions of the tables that Point reads
-function cells.tables(config)
+function cells.tables(config, corner_table)
   local layout = cells.linked_layout(config)
   if not layout then
     return {}
@@ -116,7 +117,7 @@ function cells.tables(config)
   return {
     "/* A view is 6 * face + twist + 1: the offsets of its nodes, and of its corners' components. */",
     code.rows(prefix .. "view_nodes", nodes),
-    code.rows(prefix .. "view_corners", corners),
+    corner_table or code.rows(prefix .. "view_corners", corners),
     code.rows(prefix .. "face_nodes", code.range(#faces, function(f) return faces[f + 1][1] end)),
   }
 end

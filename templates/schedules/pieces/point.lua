@@ -129,4 +129,14 @@ function Point:across(slot, first, corner)
   return self.scope:load(true, name, "%s ? 0 : %s[%s + %d]", is_absent, slot.name, offset, start)
 end
 
+---The neighbour's field at this face node, along the face's edge from corner 0 to another.
+---@param slot Slot
+---@param first integer the field's first component
+---@param corner integer 1 or 2
+---@return Value
+function Point:along(slot, first, corner)
+  local start = self:across(slot, first, 0)
+  return self:across(slot, first, corner) - start
+end
+
 return Point

@@ -1,0 +1,78 @@
+"""What the benchmarks share: running kerf, and printing Markdown tables."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+ROOT = Path(__file__).resolve().parent.parent
+KERF = ROOT / "build/bin/kerf"
+CAVITY = ROOT / "perf/loaded_cavity.lua"
+
+Record = dict[str, Any]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def run(*words: object, **environment: str) -> str:
+    """Gives the command's standard output, or ends the benchmark with its errors."""
+    command = [str(word) for word in words]
+    done = subprocess.run(
+        command, capture_output=True, text=True, check=False, env=os.environ | environment
+    )
+    if done.returncode != 0:
+        sys.exit(f"{' '.join(command)} ended with status {done.returncode}:\n{done.stderr}")
+    return done.stdout
+
+
+def bench(kernel: str, order: int, target: str, *words: object) -> Record:
+    """Checks a kernel against the reference, and times it."""
+    text = run(KERF, "bench", kernel, "--order", order, "--target", target, "--json", *words)
+    record: Record = json.loads(text)
+    return record
+
+
+def summary(folder: Path) -> Record:
+    record: Record = json.loads((folder / "summary.json").read_text())
+    return record
+
+
+def settings(values: Record) -> list[str]:
+    return [word for key, value in values.items() for word in ("--set", f"{key}={value}")]
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """For meshing and compiling, never for timing."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(work, items))
+
+
+def cell_dofs(order: int) -> int:
+    return (order + 1) * (order + 2) * (order + 3)
+
+
+def cavity_cell_size(cells: float) -> float:
+    """The cell size that gives the loaded cavity about so many cells."""
+    return round(float((4.45 / cells) ** (1 / 3)), 5)
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    result = argparse.ArgumentParser(description=description)
+    result.add_argument("--target", default="auto")
+    result.add_argument("--orders", type=int, nargs="+", default=range(1, 7))
+    return result
+
+
+def print_row(label: str, cells: Iterable[object]) -> None:
+    texts = [f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells]
+    print("|", " | ".join([label, *texts]), "|", flush=True)
+
+
+def print_head(label: str, cells: Sequence[object]) -> None:
+    print_row(label, cells)
+    print("|---" * (len(cells) + 1) + "|")
