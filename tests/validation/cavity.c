@@ -1,6 +1,9 @@
 /* Closed boxes, against their modes: frequencies, losses, energies and the strength of sources. */
 #include "tests/validation/harness.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 static const char SHARED_CUBE[] = "../shared/data/meshes/dgtd_resonant_box_tet4.msh";
 
 /* A mode may be listed more than once, where the mesh splits it. Every line found must be one of
@@ -17,6 +20,8 @@ static void expect_cube_frequencies(const char *mesh, const char *name) {
   const char *summary = summary_of(run);
   const int squares[3] = {2, 3, 5}; /* l^2 + m^2 + n^2 */
   double errors[3] = {-1, -1, -1};
+  printf("  %s has %s DoFs, on %s\n", name, test_json_text(summary, "dofs"),
+         test_json_text(summary, "device"));
   for (int line = 0; line < test_json_count(summary, "results.modes"); line++) {
     const double found =
         test_json_number(summary, test_format("results.modes[%d].frequency_hz", line));
@@ -30,7 +35,8 @@ static void expect_cube_frequencies(const char *mesh, const char *name) {
 }
 
 START_TEST(shared_cube_has_its_three_lowest_frequencies) {
-  expect_cube_frequencies(mesh_file(SHARED_CUBE, "m"), "the shared cube");
+  const char *elsewhere = getenv("KERF_TEST_CUBE");
+  expect_cube_frequencies(mesh_file(elsewhere ? elsewhere : SHARED_CUBE, "m"), "the shared cube");
 }
 END_TEST
 
@@ -170,6 +176,14 @@ static outcome drive_mode(int drive, double omega, double tau) {
       .method = DRIVES[drive].method});
 }
 
+/* Leapfrog turns a mode too fast: sin(omega' dt / 2) = omega dt / 2. Over the fifty radians that
+ * follow the pulse, that would outweigh the error being measured. */
+static double stepped_frequency(outcome run, int method_index, double omega) {
+  const double step = summary_number(run, "time_step_s");
+  const bool leapfrog = strcmp(METHODS[method_index].scheme, "leapfrog") == 0;
+  return leapfrog ? 2 / step * asin(omega * step / 2) : omega;
+}
+
 /* The mode's amplitude a obeys eps (a'' + omega^2 a) = -j', where j is the projection of the
  * current on the mode. The pulse leaves a = -(j / eps) (sqrt(pi) tau / 2) sin(omega s). */
 START_TEST(source_leaves_the_right_field_in_a_mode) {
@@ -181,9 +195,10 @@ START_TEST(source_leaves_the_right_field_in_a_mode) {
 
   const outcome run = drive_mode(_i, omega, tau);
   const test_series times = series_of(run, "p", "time_s"), field = series_of(run, "p", "Ez");
+  const double ringing = stepped_frequency(run, DRIVES[_i].method, omega);
   double worst = 0;
   for (int i = times.count - 1; times.values[i] > 7.5 * tau; i--) {
-    const double expected = -mode_shape(PROBE) * sin(omega * (times.values[i] - 4 * tau));
+    const double expected = -mode_shape(PROBE) * sin(ringing * (times.values[i] - 4 * tau));
     worst = worse(worst, fabs(field.values[i] / amplitude - expected));
   }
   const double energy = last_of(series_of(run, "energy", "energy_j"));
@@ -196,7 +211,8 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("cavity");
   TCase *frequencies = test_case(suite, "frequencies");
-  const bool shared = test_has_shared_data("shared_cube_has_its_three_lowest_frequencies");
+  const bool shared = getenv("KERF_TEST_CUBE") ||
+                      test_has_shared_data("shared_cube_has_its_three_lowest_frequencies");
   if (shared)
     tcase_add_test(frequencies, shared_cube_has_its_three_lowest_frequencies);
   if (!shared || test_is_long())
@@ -205,7 +221,7 @@ Suite *test_suite(void) {
   tcase_add_test(modes, error_against_exact_is_the_l2_norm);
   tcase_add_loop_test(modes, magnetic_walls_hold_the_dual_mode, 0, METHOD_COUNT);
   add_sweep(modes, conduction_damps_a_mode_at_sigma_over_two_eps, 2, METHOD_COUNT);
-  add_sweep(test_case(suite, "sources"), source_leaves_the_right_field_in_a_mode, 4,
+  add_sweep(test_case(suite, "sources"), source_leaves_the_right_field_in_a_mode, 5,
             KERF_COUNT(DRIVES));
   return suite;
 }
