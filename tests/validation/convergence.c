@@ -24,11 +24,13 @@ START_TEST(field_error_falls_at_order_p_and_a_half) {
 }
 END_TEST
 
+/* Gmsh's hundred cells are too few: their error varies twofold with its choices, and so would the
+ * rate. So both meshes are refinements of them. */
 START_TEST(field_error_falls_as_fast_on_an_unstructured_mesh) {
   const char *mesh = mesh_file("tests/validation/cube.geo", "m");
   const int order = _i + 2;
-  const double coarse = cube_mode_error(mesh, order);
-  const double fine = cube_mode_error(test_format("%s, refine = 1", mesh), order);
+  const double coarse = cube_mode_error(test_format("%s, refine = 1", mesh), order);
+  const double fine = cube_mode_error(test_format("%s, refine = 2", mesh), order);
   expect_above(log2(coarse / fine), order + 0.5,
                "rate at order %d, unstructured, from %.2e to %.2e", order, coarse, fine);
 }
