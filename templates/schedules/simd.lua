@@ -4,11 +4,13 @@ local LanePoint = require("schedules.pieces.simd_point")
 local cells = require("schedules.pieces.cells")
 local code = require("code")
 local contraction = require("schedules.pieces.simd_contraction")
+local prefetch = require("schedules.pieces.simd_prefetch")
 local products = require("schedules.pieces.products")
 local template = require("template")
 local transpose = require("schedules.pieces.simd_transpose")
 
 local source = template [[
+#define FETCH(address) __builtin_prefetch((const void *)(address), 0, 2)
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))
 #define SHUFFLE __builtin_shufflevector
@@ -24,8 +26,10 @@ ${transposes}
 % if kernel.finish then
 ${contraction.definition}
 % end
-static void do_tile(${parameters}, int64_t tile) {
+static void do_tile(${parameters}, int64_t tile, int64_t next) {
+  (void)next;
   ${pointers}
+  ${prefetch.neighbours(config)}
   % if kernel.finish then
   vec operands[${kernel.channels}][${operand_count}], sums[${kernel.channels}][NODES][${sum_count}];
   % end
@@ -35,6 +39,7 @@ static void do_tile(${parameters}, int64_t tile) {
   { /* ${pass.face and "Face " .. pass.face or "The volume"}. */
     ${loops[i].before}
     for (int ${pass.face and "j = 0; j < FACE_NODES; j++" or "node = 0; node < NODES; node++"}) {
+      ${prefetch.streams(config, pass.face)}
       ${loops[i].body}
     }
   }
@@ -58,7 +63,7 @@ ${launcher} {
   const int64_t first = begin / WIDTH, last = (end + WIDTH - 1) / WIDTH;
   ${target.parallel_for("last - first >= 4")}
   for (int64_t tile = first; tile < last; tile++)
-    do_tile(${arguments}, tile);
+    do_tile(${arguments}, tile, tile + 1 < last ? tile + 1 : tile);
   return 0;
 }
 ]]
@@ -143,6 +148,7 @@ return {
     local small = cells.points(config) <= 10
     return {
       { name = "form", values = { "blocked", "unrolled" }, default = small and "unrolled" or "blocked" },
+      { name = "prefetch", values = { "yes", "no" }, default = small and "yes" or "no" },
       { name = "rows", from = 1, to = 16, default = small and products.best_rows(config, most) or most },
     }
   end,
@@ -161,7 +167,7 @@ return {
     local text = source({
       nodes = nodes, face_nodes = #config.element.face_nodes[1][1], width = width, sum_count = cells.SUMS,
       operand_count = starts[#starts], loops = loops, loads = loads, stores = stores, tables = tables,
-      transposes = transpose.definitions(width), contraction = contract,
+      transposes = transpose.definitions(width), contraction = contract, prefetch = prefetch, config = config,
       pointers = cells.tile_pointers(config, function(slot)
         return slot.over ~= "nodes" and (slot.scalar == "real" and "vec" or code.scalar(slot)) or nil
       end, function() return "" end),

@@ -21,7 +21,7 @@ NOINLINE void contract${size.rows}(const vec *restrict operands, vec (*restrict 
   for (const int32_t *const end = plan + *plan; plan++ != end; m += ${size.rows}) {
     const vec *const x = (const vec *)((const char *)operands + *plan);
     % if streams[i] then
-    __builtin_prefetch((const void *)(ahead[${i - 1}] += ${streams[i].advance}), 0, 2);
+    FETCH(ahead[${i - 1}] += ${streams[i].advance});
     % end
     ${statements}
   }

@@ -69,7 +69,7 @@ const real *views[WIDTH];
 #pragma GCC unroll 16
 for (int lane = 0; lane < WIDTH; lane++) {
   const unsigned link = links_tile[${face} * WIDTH + lane];
-  neighbours[lane] = (link ? link / 32 : tile * WIDTH) * ${cell_size};
+  neighbours[lane] = (link / 32 + (link == 0) * tile * WIDTH) * ${cell_size};
   nodes[lane] = view_nodes[link % 32];
   views[lane] = view_edges[link % 32];
 }
