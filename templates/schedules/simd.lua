@@ -97,7 +97,8 @@ end
 ---@param config Configuration
 ---@param points LanePoint[]
 ---@param width integer
----@return string[][] loads by loop, string[] stores
+---@return string[][] loads by loop
+---@return string[] stores
 local function stage(config, points, width)
   local loads, stores, staged = {}, {}, {}
   for i, point in ipairs(points) do

@@ -119,7 +119,8 @@ end
 
 ---@param config Configuration
 ---@param sweeps Sweep[]
----@return table names for the blocked templates, integer multiply_adds
+---@return table names for the blocked templates
+---@return integer multiply_adds
 local function blocked_names(config, sweeps)
   local entries, plans, calls, sizes, seen, turns, multiply_adds = {}, {}, {}, {}, {}, {}, 0
   for b, block in ipairs(row_blocks(config, config.knobs.rows)) do
@@ -150,7 +151,8 @@ end
 
 ---@param config Configuration
 ---@param starts integer[]
----@return table names for the unrolled templates, integer multiply_adds
+---@return table names for the unrolled templates
+---@return integer multiply_adds
 local function unrolled_names(config, starts)
   local blocks, multiply_adds = {}, 0
   for first = 0, cells.points(config) - 1, config.knobs.rows do
@@ -181,9 +183,9 @@ return function(config, starts)
       sweeps[#sweeps + 1] = { product = product, start = starts[i], count = cells.operand_count(pass) }
     end
   end
-  local definition, call, names, multiply_adds = blocked, blocked_call, nil, 0
+  local definition, call, names, multiply_adds
   if config.knobs.form == "blocked" then
-    names, multiply_adds = blocked_names(config, sweeps)
+    definition, call, names, multiply_adds = blocked, blocked_call, blocked_names(config, sweeps)
   else
     definition, call, names, multiply_adds = unrolled, unrolled_call, unrolled_names(config, starts)
   end

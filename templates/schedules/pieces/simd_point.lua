@@ -85,7 +85,7 @@ function LanePoint:along(slot, first, edge)
   }))
   local row = slot.name .. " + neighbours[%d] + nodes[%d][j]"
   scope:declare(true, "%s", self.load_rows(name, row, slot.components, self.width))
-  local sum = 0
+  local sum = 0 ---@type Value
   for c = 0, 2 do
     local weight = expr.symbol(("edges[%d]"):format(3 * (edge - 1) + c), false)
     sum = sum + weight * expr.symbol(("%s[%d]"):format(name, first + c), true)
