@@ -2,6 +2,7 @@
 #include "generator/expr/expr.h"
 #include "generator/lua/host.h"
 
+#include <math.h>
 #include <string.h>
 
 #define EXPR "kerf.expr"
@@ -90,9 +91,13 @@ static int symbol(lua_State *L) {
 
 static int literal(lua_State *L) {
   workspace *work = workspace_of(L);
+  const double value = luaL_checknumber(L, 1);
+  const bool single = lua_toboolean(L, 2);
+  if (!isfinite(single ? (float)value : value))
+    return luaL_error(L, "no %s literal is %f", single ? "float" : "double", value);
   kerf_error error;
   clear_texts(work);
-  kerf_expr_literal(&work->results, luaL_checknumber(L, 1), lua_toboolean(L, 2));
+  kerf_expr_literal(&work->results, value, single);
   kerf_host_check(L, kerf_text_check(&work->results, &error), &error);
   lua_pushstring(L, kerf_text_string(&work->results));
   return 1;

@@ -40,6 +40,7 @@ local driver = {}
 ---@field api? string the prefix of the vendor's runtime functions
 ---@field processor_count? string the attribute that counts multiprocessors
 ---@field shared_bytes? integer that a block may use
+---@field resident_waves? integer that a multiprocessor holds, on a card with matrix cores
 ---@field matrix_instruction? string defines multiply
 ---@field streaming? string defines pair, load_once, store_once and prefetch
 

@@ -22,11 +22,14 @@ local function origin(text)
 end
 
 ---@param line string
----@return string lua one line of it
+---@return string? lua one line of it, or nil if a ${ is not closed
 local function translate(line)
   local statement = line:match("^%s*%%(.*)")
   if statement then
     return statement
+  end
+  if line:gsub("%$%b{}", ""):find("${", 1, true) then
+    return nil
   end
   local indent, rest = line:match("^(%s*)(.*)")
   local pieces, from = { ("%q"):format(indent) }, 1
@@ -41,12 +44,14 @@ end
 ---@param value any
 ---@return string
 local function to_text(value)
-  if type(value) == "table" then
-    return table.concat(value, "\n")
-  elseif type(value) ~= "string" and type(value) ~= "number" then
-    error("a template cannot print a " .. type(value), 2)
+  local list = type(value) == "table" and value or { value }
+  for i = 1, list == value and #list or 1 do
+    local kind = type(list[i])
+    if kind ~= "string" and kind ~= "number" then
+      error("a template cannot print a " .. kind, 2)
+    end
   end
-  return tostring(value)
+  return table.concat(list, "\n")
 end
 
 ---@param scopes table[] searched in order, before Lua's globals
@@ -72,11 +77,14 @@ return function(text)
   ---@return function
   local function compile()
     local name, lines_before = origin(text)
-    local source = text:gsub("\n$", "") .. "\n"
-    local code = source:gsub("([^\n]*)\n", function(line)
-      return translate(line) .. "\n"
-    end)
-    return assert(load("local _ENV, _line, _text = ...;" .. ("\n"):rep(lines_before) .. code, name))
+    local lines = {} ---@type string[]
+    for line in (text:gsub("\n$", "") .. "\n"):gmatch("([^\n]*)\n") do
+      lines[#lines + 1] = translate(line)
+        or error(("%s:%d: a ${ is not closed on its line"):format(name:sub(2), lines_before + #lines + 1), 0)
+    end
+    local code = ("\n"):rep(lines_before) .. table.concat(lines, "\n")
+    local compiled, message = load("local _ENV, _line, _text = ...;" .. code, name)
+    return compiled or error(message, 0)
   end
 
   return function(...)

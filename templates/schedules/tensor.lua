@@ -247,6 +247,10 @@ return {
     if knobs.waves % knobs.split ~= 0 then
       host.refuse(("waves=%d must be a multiple of split=%d"):format(knobs.waves, knobs.split))
     end
+    if knobs.waves * knobs.blocks > config.target.resident_waves then
+      host.refuse(("waves=%d and blocks=%d put %d waves on a multiprocessor, and the limit is %d"):format(
+        knobs.waves, knobs.blocks, knobs.waves * knobs.blocks, config.target.resident_waves))
+    end
     cells.lay_out(config, width, 4 * knobs.split, function(slot, count)
       return FragmentPoint.layout(config, slot, count)
     end)

@@ -76,6 +76,7 @@ return function(architecture)
     api = "cuda",
     processor_count = "cudaDevAttrMultiProcessorCount",
     shared_bytes = 1024 * (MATRIX_CARDS[capability] or capability >= 80 and 99 or 48),
+    resident_waves = MATRIX_CARDS[capability] and 64 or 48,
     matrix_instruction = capability >= 90 and M16N8K4 or M8N8K4,
     streaming = STREAMING,
     schedules = function(single)

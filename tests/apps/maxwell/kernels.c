@@ -1,0 +1,146 @@
+/* The generated Maxwell kernels against the plain-loop reference, through kerf bench. */
+#include "generator/build/machine.h"
+#include "generator/element/element.h"
+#include "tests/generator/build/tools.h"
+#include "tests/support/outputs.h"
+
+#include <float.h>
+
+/* The first three are the operators on their own. */
+static const char *const kernels[] = {"curl",          "flux",     "lift",           "maxwell",
+                                      "maxwell_lossy", "leapfrog", "leapfrog_damped"};
+enum { KERNELS = KERF_COUNT(kernels), OPERATORS = 3 };
+
+typedef struct {
+  const char *target, *precision;
+  const char *knobs; /* separated by spaces */
+} variant;
+
+/* Within a schedule, the even rows have both forms and both precisions, and so have the odd. */
+static const variant variants[] = {
+    {"avx2", "f64", "schedule=simd form=blocked"},
+    {"avx2", "f64", "schedule=simd form=unrolled"},
+    {"avx2", "f32", "schedule=simd form=unrolled"},
+    {"avx2", "f32", "schedule=simd form=blocked"},
+    {"avx512", "f64", "schedule=simd form=unrolled"},
+    {"avx512", "f64", "schedule=simd form=blocked"},
+    {"avx512", "f32", "schedule=simd form=blocked"},
+    {"avx512", "f32", "schedule=simd form=unrolled"},
+    {"emu:cuda:sm_90", "f64", "schedule=thread form=blocked"},
+    {"emu:cuda:sm_90", "f64", "schedule=thread form=unrolled"},
+    {"emu:cuda:sm_90", "f32", "schedule=thread form=unrolled"},
+    {"emu:cuda:sm_90", "f32", "schedule=thread form=blocked"},
+    {"emu:cuda:sm_90", "f64", "schedule=tensor"},
+    {"emu:cuda:sm_80", "f64", "schedule=tensor"},
+};
+
+/* Boxes of 1, 27 and 125 bricks. Each count is twice an odd number, so the last tile is partial at
+ * every width. The first fills no tile, and the last gives a tensor block more than one turn. */
+enum { FEW_CELLS = 6, SOME_CELLS = 162, MANY_CELLS = 750 };
+
+typedef struct {
+  const char *kernel;
+  int order, cells;
+  variant with;
+} trial;
+
+/* Knobs that leave something ragged or empty, and meshes smaller than a tile. */
+static const trial corners[] = {
+    {"maxwell", 2, FEW_CELLS, {"avx512", "f32", "form=blocked"}},
+    {"maxwell", 2, FEW_CELLS, {"emu:cuda", "f32", "schedule=thread"}},
+    {"leapfrog_damped", 2, FEW_CELLS, {"emu:cuda", "f64", "schedule=tensor"}},
+    {"maxwell", 1, SOME_CELLS, {"avx2", "f64", "form=blocked rows=1"}},
+    {"maxwell", 1, SOME_CELLS, {"emu:cuda", "f64", "schedule=thread rows=16 width=8"}},
+    {"maxwell", 3, SOME_CELLS, {"emu:cuda:sm_60", "f64", "rows=3 width=128"}},
+    {"maxwell", 4, SOME_CELLS, {"emu:cuda", "f64", "split=4 waves=4 staged_kb=0"}},
+    {"leapfrog", 3, MANY_CELLS, {"emu:cuda", "f64", "split=2 waves=2 staged_kb=8 fetch_next=6"}},
+    {"flux", 3, SOME_CELLS, {"emu:cuda:sm_86", "f64", "schedule=tensor split=3 waves=3"}},
+};
+
+/* Unrolled beyond the orders at which every kernel is. Each compiles for a minute or so. */
+static const trial largest[] = {
+    {"maxwell", 8, SOME_CELLS, {"avx2", "f64", "form=unrolled"}},
+    {"leapfrog_damped", 7, SOME_CELLS, {"avx512", "f32", "form=unrolled"}},
+    {"maxwell", 6, SOME_CELLS, {"emu:cuda", "f32", "form=unrolled"}},
+};
+
+static trial trials[KERF_COUNT(variants) * KERNELS * KERF_ORDER_LIMIT];
+
+/* Without AVX-512 the same text runs on AVX2's vectors. */
+static const char *runnable(const char *target) {
+  return strcmp(target, "avx512") == 0 && !kerf_machine_has_avx512() ? "emu:avx512" : target;
+}
+
+static void check(const trial *t) {
+  const int nodes = (t->order + 1) * (t->order + 2) * (t->order + 3) / 6;
+  const char *command = test_format(
+      "build/bin/kerf bench %s --element tet --order %d --target %s --precision %s --dofs %d",
+      t->kernel, t->order, runnable(t->with.target), t->with.precision, 6 * nodes * t->cells);
+  const char *knobs[8];
+  int count = 0;
+  for (const char *word = t->with.knobs; *word; word += strspn(word, " ")) {
+    knobs[count] = test_format("%.*s", (int)strcspn(word, " "), word);
+    command = test_format("%s --knob %s", command, knobs[count]);
+    word += strlen(knobs[count++]);
+  }
+  const char *output;
+  const int code = test_shell(&output, "%s --repeats 0 --json", command);
+  const char *json = strstr(output, "{\"");
+  ck_assert_msg(code == 0 && json, "%s: exit status %d: %.2000s", command, code, output);
+  ck_assert_str_eq(test_json_text(json, "precision"), t->with.precision);
+  ck_assert_int_eq((int)test_json_number(json, "cells"), t->cells);
+  for (int i = 0; i < count; i++)
+    ASSERT_CONTAINS(test_json_text(json, "schedule"), knobs[i]);
+
+  /* Relative to the largest value, a sum of up to 500 products in a skewed basis is off by some
+   * roundings. It is never exact, as the reference adds in another order and basis. */
+  const double rounding = strcmp(t->with.precision, "f32") == 0 ? FLT_EPSILON : DBL_EPSILON;
+  const double roundings = test_json_number(json, "error") / rounding;
+  ck_assert_msg(roundings > 0.01 && roundings < 100, "%s: off by %g roundings", command, roundings);
+}
+
+START_TEST(kernel_agrees_with_the_reference) {
+  check(&trials[_i]);
+}
+END_TEST
+
+START_TEST(ragged_knobs_and_tiny_meshes_agree_with_the_reference) {
+  check(&corners[_i]);
+}
+END_TEST
+
+START_TEST(largest_unrolled_kernels_agree_with_the_reference) {
+  check(&largest[_i]);
+}
+END_TEST
+
+/* The sample takes every other pair of variant and kernel, at one order. Unrolled text grows as the
+ * sixth power of the order, so it stops sooner. */
+static bool is_chosen(int v, int k, int order) {
+  const bool unrolled = strstr(variants[v].knobs, "unrolled") != NULL;
+  if (test_is_long())
+    return !unrolled || order <= (k < OPERATORS ? 6 : 4);
+  return (v + k) % 2 == 0 && order == 1 + (v + 5 * k) / 2 % (unrolled ? 3 : KERF_ORDER_LIMIT);
+}
+
+Suite *test_suite(void) {
+  Suite *suite = suite_create("Maxwell kernels");
+  int count = 0;
+  for (int v = 0; v < KERF_COUNT(variants); v++) {
+    const variant *with = &variants[v];
+    const int first = count;
+    for (int k = 0; k < KERNELS; k++)
+      for (int order = 1; order <= KERF_ORDER_LIMIT; order++)
+        if (is_chosen(v, k, order))
+          trials[count++] = (trial){kernels[k], order, order <= 3 ? MANY_CELLS : SOME_CELLS, *with};
+    const char *name = test_format("%s %s %s", with->target, with->precision, with->knobs);
+    tcase_add_loop_test(test_case(suite, name), kernel_agrees_with_the_reference, first, count);
+  }
+  tcase_add_loop_test(test_case(suite, "corners"),
+                      ragged_knobs_and_tiny_meshes_agree_with_the_reference, 0,
+                      KERF_COUNT(corners));
+  if (test_is_long())
+    tcase_add_loop_test(test_case(suite, "largest"),
+                        largest_unrolled_kernels_agree_with_the_reference, 0, KERF_COUNT(largest));
+  return suite;
+}

@@ -1,0 +1,70 @@
+/* The real nvcc takes the CUDA text without a warning. The emulator sees none of its PTX. */
+#include "generator/element/element.h"
+#include "tests/generator/build/tools.h"
+
+static const char *const kernels[] = {
+    "curl",
+    "flux",
+    "lift",
+    "maxwell",
+    "maxwell_lossy",
+    "leapfrog",
+    "leapfrog_damped",
+    "energy",
+    "leapfrog_energy",
+};
+
+static const struct {
+  const char *architecture, *options;
+  int highest_order;
+} variants[] = {
+    {"sm_90", "--knob schedule=tensor", KERF_ORDER_LIMIT},
+    {"sm_80", "--knob schedule=tensor", KERF_ORDER_LIMIT},
+    {"sm_90", "--precision f32 --knob form=blocked", KERF_ORDER_LIMIT},
+    {"sm_80", "--knob schedule=thread --knob form=blocked", KERF_ORDER_LIMIT},
+    {"sm_80", "--precision f32 --knob form=unrolled", 3},
+    {"sm_90", "--knob schedule=thread --knob form=unrolled", 3},
+};
+
+enum { KERNELS = KERF_COUNT(kernels), VARIANTS = KERF_COUNT(variants) };
+
+/* With the options that each source names in its heading. */
+static void compile(const char *requests, const char *architecture, const char *options) {
+  const char *output, *folder = test_path("out");
+  const int code = test_shell(&output,
+                              "for request in %s; do build/bin/kerf gen $request --target cuda:%s "
+                              "%s -o %s || exit; done; cd %s && nvcc -Werror all-warnings -cubin "
+                              "$(sed -n 's,.*Compile with: \\(.*\\) \\*/,\\1,p' *.cu | uniq) *.cu",
+                              requests, architecture, options, folder, folder);
+  ck_assert_msg(code == 0 && !strstr(output, "warning"), "%s %s %s: %.2000s", requests,
+                architecture, options, output);
+  ck_assert_int_gt(test_count_files(folder, "*.cubin"), 0);
+  ck_assert_int_eq(test_count_files(folder, "*.cubin"), test_count_files(folder, "*.cu"));
+}
+
+/* Every kernel in both schedules; under --long, in every variant. The orders take turns. */
+START_TEST(kernel_over_cells_compiles) {
+  const int k = _i % KERNELS, turn = _i / KERNELS;
+  const int v = test_is_long() ? turn : turn == 0 ? k % 2 : 2 + k % (VARIANTS - 2);
+  const int order = 1 + (3 * k + 5 * v) % variants[v].highest_order;
+  compile(test_format("'%s --order %d'", kernels[k], order), variants[v].architecture,
+          variants[v].options);
+}
+END_TEST
+
+START_TEST(kernels_over_arrays_compile) {
+  compile("gather scatter fold triad peak", _i ? "sm_80" : "sm_90",
+          _i ? "--order 1" : "--order 1 --precision f32");
+}
+END_TEST
+
+Suite *test_suite(void) {
+  Suite *suite = suite_create("nvcc");
+  TCase *tests = test_case(suite, "nvcc");
+  if (test_has_nvcc("the CUDA text compiles")) {
+    tcase_add_loop_test(tests, kernel_over_cells_compiles, 0,
+                        KERNELS * (test_is_long() ? VARIANTS : 2));
+    tcase_add_loop_test(tests, kernels_over_arrays_compile, 0, 2);
+  }
+  return suite;
+}
