@@ -9,13 +9,15 @@ local host = require("host")
 local launcher = require("schedules.pieces.gpu")
 local template = require("template")
 
-local source = template [[
+local source = template [=[
 enum { FACE_NODES = ${face_nodes}, WIDTH = ${width}, WAVES = ${knobs.waves}, SPLIT = ${knobs.split} };
 /* Nodes go in by groups of 4, and come out by panels of 8, of which a wave keeps SHARE. */
 enum { GROUPS = ${groups}, FACE_GROUPS = ${face_groups}, PANELS = ${panels}, SHARE = ${share} };
 
+% if kernel.finish then
 ${target.matrix_instruction}
 
+% end
 ${target.streaming}
 % if views then
 
@@ -59,7 +61,7 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
       ${loops[i].before}
       #pragma unroll ${pass.face and knobs.face_unroll or knobs.unroll}
       for (int k = 0; k < ${pass.face and "FACE_GROUPS" or "GROUPS"}; k++) {
-        ${pass.face and "const int j = 4 * k + t;" or ""}
+        ${pass.face and "[[maybe_unused]] const int j = 4 * k + t;" or ""}
         ${loops[i].body}
         ${multiplications[i]}
       }
@@ -82,7 +84,7 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
 }
 
 ${launch}
-]]
+]=]
 
 local multiplication = template [[
 % for p, product in ipairs(pass.products) do
