@@ -58,7 +58,7 @@ def cell_dofs(order: int) -> int:
 
 def cavity_cell_size(cells: float) -> float:
     """The cell size that gives the loaded cavity about so many cells."""
-    return round(float((4.45 / cells) ** (1 / 3)), 5)
+    return round(float((4.1 / cells) ** (1 / 3)), 5)
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
