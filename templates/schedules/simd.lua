@@ -9,6 +9,9 @@ local products = require("schedules.pieces.products")
 local template = require("template")
 local transpose = require("schedules.pieces.simd_transpose")
 
+-- Threads take work in chunks of about so many nodes.
+local CHUNK_NODES = 8192
+
 local source = template [[
 #define FETCH(address) __builtin_prefetch((const void *)(address), 0, 2)
 #define INLINE static inline __attribute__((always_inline))
@@ -58,12 +61,25 @@ static void do_tile(${parameters}, int64_t tile, int64_t next) {
   % end
 }
 
+/* Each thread has an even share, whose pages it touched first. When that is done it helps with the
+ * others, so that a core which is slow or busy holds nobody up. */
 ${launcher} {
   (void)stream;
-  const int64_t first = begin / WIDTH, last = (end + WIDTH - 1) / WIDTH;
-  ${target.parallel_for("last - first >= 4")}
-  for (int64_t tile = first; tile < last; tile++)
-    do_tile(${arguments}, tile, tile + 1 < last ? tile + 1 : tile);
+  const int64_t first = begin / WIDTH, count = (end + WIDTH - 1) / WIDTH - first, chunk = ${chunk};
+  const int shares = count >= 4 ? omp_get_max_threads() : 1;
+  int64_t taken[shares][16];
+  for (int share = 0; share < shares; share++)
+    taken[share][0] = first + count * share / shares;
+  #pragma omp parallel if (shares > 1)
+  for (int turn = 0; turn < shares; turn++) {
+    const int share = (omp_get_thread_num() + turn) % shares;
+    const int64_t last = first + count * (share + 1) / shares;
+    int64_t tile;
+    while (__atomic_load_n(taken[share], __ATOMIC_RELAXED) < last &&
+           (tile = __atomic_fetch_add(taken[share], chunk, __ATOMIC_RELAXED)) < last)
+      for (const int64_t stop = tile + chunk < last ? tile + chunk : last; tile < stop; tile++)
+        do_tile(${arguments}, tile, tile + 1 < last ? tile + 1 : tile);
+  }
   return 0;
 }
 ]]
@@ -169,6 +185,7 @@ return {
       nodes = nodes, face_nodes = #config.element.face_nodes[1][1], width = width, sum_count = cells.SUMS,
       operand_count = starts[#starts], loops = loops, loads = loads, stores = stores, tables = tables,
       transposes = transpose.definitions(width), contraction = contract, prefetch = prefetch, config = config,
+      chunk = math.max(1, CHUNK_NODES // (nodes * width)),
       pointers = cells.tile_pointers(config, function(slot)
         return slot.over ~= "nodes" and (slot.scalar == "real" and "vec" or code.scalar(slot)) or nil
       end, function() return "" end),

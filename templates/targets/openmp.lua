@@ -8,7 +8,7 @@ return function(vector_bytes, vector_registers, machine_flags)
   return {
     extension = "c",
     flags = "-std=gnu11 -O2 -ffp-contract=fast -fopenmp " .. machine_flags,
-    includes = "#include <stddef.h>",
+    includes = "#include <omp.h>\n#include <stddef.h>",
     constant = "static const",
     restrict = "restrict",
     vector_bytes = vector_bytes,
