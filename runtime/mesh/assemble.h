@@ -9,9 +9,19 @@ kerf_status kerf_mesh_create(const char *name, double unit, int64_t vertex_count
                              int64_t cell_count, int group_count, kerf_mesh **mesh,
                              kerf_error *error);
 
-/* kerf_mesh_create with the name, unit, notes and empty groups of model. */
+/* kerf_mesh_create with the name, unit, notes, maps and empty groups of model. */
 kerf_status kerf_mesh_create_like(const kerf_mesh *model, int64_t vertex_count, int64_t cell_count,
                                   kerf_mesh **mesh, kerf_error *error);
+
+/* Gives the mesh a table of parts, all zero; or none if count is 0. */
+kerf_status kerf_mesh_take_parts(kerf_mesh *mesh, int count, kerf_error *error);
+
+/* Refuses a part that is not among 0 to parts - 1. */
+kerf_status kerf_mesh_check_part(int part, int parts, kerf_error *error);
+
+/* Refuses a table of parts that does not rise from 0 to cell_count. */
+kerf_status kerf_mesh_check_starts(const kerf_index *starts, int part_count, kerf_index cell_count,
+                                   kerf_error *error);
 
 /* Ends a constructor: releases scratch and, on failure, the mesh. Returns status. */
 kerf_status kerf_mesh_finish(kerf_status status, kerf_pool *scratch, kerf_mesh **mesh);
@@ -24,10 +34,14 @@ typedef struct {
   kerf_index *vertex, *cell;
 } kerf_renumbering;
 
-/* Sorts vertices, cells and cell tags along a Hilbert curve and orients the cells. The result
- * depends on the geometry alone, not on the numbering it came with. pool owns the renumbering. */
+/* Sorts vertices, cells and cell tags along a Hilbert curve, orients the cells and makes their
+ * positions their ids. The result depends on the geometry alone, not on the numbering it came with.
+ * pool owns the renumbering. */
 kerf_status kerf_mesh_order(kerf_mesh *mesh, kerf_pool *pool, kerf_renumbering *moved,
                             kerf_error *error);
+
+/* Sorts only the cells, with their tags and ids. */
+kerf_status kerf_mesh_order_cells(kerf_mesh *mesh, kerf_error *error);
 
 /* Fills across and twists, and refuses a face of three cells. faces, owned by pool, then gives
  * the lowest side of each face. */
@@ -39,6 +53,9 @@ int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other);
 
 /* Whether an interior side and the one across it have their cells on the same side of the face. */
 bool kerf_mesh_is_folded(const kerf_mesh *mesh, kerf_index side);
+
+/* Whether the map is finite and keeps lengths, to the digits that a text file may have. */
+bool kerf_mesh_is_rigid(const double map[3][4]);
 
 /* Refuses a mesh that breaks a promise of kerf/mesh.h. It trusts the counts and nothing else. */
 kerf_status kerf_mesh_validate(const kerf_mesh *mesh, kerf_error *error);

@@ -40,8 +40,10 @@ void kerf_mesh_side_centre(const kerf_mesh *mesh, kerf_index side, double centre
 }
 
 void kerf_mesh_bounds(const kerf_mesh *mesh, double low[3], double high[3]) {
-  for (int d = 0; d < 3; d++)
-    low[d] = high[d] = mesh->vertex_count > 0 ? mesh->vertices[0][d] : 0;
+  for (int d = 0; d < 3; d++) {
+    low[d] = INFINITY;
+    high[d] = -INFINITY;
+  }
   for (kerf_index v = 0; v < mesh->vertex_count; v++)
     vector_enclose(mesh->vertices[v], low, high);
 }
@@ -87,18 +89,17 @@ static double preference(const kerf_mesh *mesh, kerf_index cell, const double po
 }
 
 bool kerf_mesh_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
-  double nearest = NEAR_SURFACE, best = -INFINITY;
+  kerf_location best = {.cell = -1, .distance = NEAR_SURFACE, .preference = -INFINITY};
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
     if (!is_near(mesh, c, point))
       continue;
-    kerf_location candidate = {.cell = c};
-    const double distance = distance_outside(mesh, point, &candidate);
-    const double rank = preference(mesh, c, point);
-    if (distance < nearest || (distance == nearest && rank > best)) {
-      nearest = distance;
-      best = rank;
-      *location = candidate;
-    }
+    kerf_location candidate = {.cell = c, .preference = preference(mesh, c, point)};
+    candidate.distance = distance_outside(mesh, point, &candidate);
+    if (candidate.distance < best.distance ||
+        (candidate.distance == best.distance && candidate.preference > best.preference))
+      best = candidate;
   }
-  return best > -INFINITY;
+  if (best.cell >= 0)
+    *location = best;
+  return best.cell >= 0;
 }

@@ -57,6 +57,11 @@ kerf_index kerf_lookup_insert(kerf_lookup *lookup, const kerf_index key[3], kerf
   return entry->value;
 }
 
+void kerf_lookup_replace(kerf_lookup *lookup, const kerf_index key[3], kerf_index value) {
+  kerf_lookup_entry wanted;
+  search(lookup, key, &wanted)->value = value;
+}
+
 kerf_index kerf_lookup_find(const kerf_lookup *lookup, const kerf_index key[3]) {
   kerf_lookup_entry wanted;
   return search(lookup, key, &wanted)->value;

@@ -27,6 +27,9 @@ kerf_status kerf_lookup_allocate(kerf_lookup *lookup, kerf_pool *pool, kerf_erro
 /* Returns the number stored for an announced key. If there is none, stores value and returns it. */
 kerf_index kerf_lookup_insert(kerf_lookup *lookup, const kerf_index key[3], kerf_index value);
 
+/* Changes the number stored for a key. */
+void kerf_lookup_replace(kerf_lookup *lookup, const kerf_index key[3], kerf_index value);
+
 /* The number stored for any key, or KERF_LOOKUP_NONE. */
 kerf_index kerf_lookup_find(const kerf_lookup *lookup, const kerf_index key[3]);
 

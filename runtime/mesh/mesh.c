@@ -56,6 +56,7 @@ static kerf_status allocate(kerf_mesh *mesh, const char *name, kerf_error *error
   KERF_TAKE(pool, mesh->vertices, mesh->vertex_count, error);
   KERF_TAKE(pool, mesh->cells, mesh->cell_count, error);
   KERF_TAKE(pool, mesh->cell_tags, mesh->cell_count, error);
+  KERF_TAKE(pool, mesh->cell_ids, mesh->cell_count, error);
   KERF_TAKE(pool, mesh->across, mesh->cell_count, error);
   KERF_TAKE(pool, mesh->twists, mesh->cell_count, error);
   KERF_TAKE(pool, mesh->groups, mesh->group_count, error);
@@ -84,12 +85,29 @@ kerf_status kerf_mesh_create_like(const kerf_mesh *model, int64_t vertex_count, 
                             mesh, error));
   kerf_pool *pool = &(*mesh)->pool;
   KERF_FORMAT(pool, (*mesh)->notes, error, "%s", model->notes ? model->notes : "");
+  KERF_TAKE(pool, (*mesh)->maps, model->map_count, error);
+  for (int m = 0; m < model->map_count; m++)
+    memcpy((*mesh)->maps[(*mesh)->map_count++], model->maps[m], sizeof *model->maps);
   for (int g = 0; g < model->group_count; g++) {
     const kerf_group *original = &model->groups[g];
     kerf_group *group = &(*mesh)->groups[g];
     *group = (kerf_group){.dimension = original->dimension, .tag = original->tag};
     KERF_FORMAT(pool, group->name, error, "%s", original->name);
   }
+  return KERF_OK;
+}
+
+kerf_status kerf_mesh_take_parts(kerf_mesh *mesh, int count, kerf_error *error) {
+  mesh->part_count = count;
+  if (count > 0)
+    KERF_TAKE(&mesh->pool, mesh->part_starts, (size_t)count + 1, error);
+  return KERF_OK;
+}
+
+kerf_status kerf_mesh_check_part(int part, int parts, kerf_error *error) {
+  if (part < 0 || part >= parts)
+    return KERF_REFUSE(error, "there is no part %d among %d parts, which count from 0", part,
+                       parts);
   return KERF_OK;
 }
 

@@ -134,6 +134,7 @@ static void order_cells(kerf_mesh *mesh, point *points, point *spare, kerf_index
     moved[points[c].number] = c;
   permute(mesh->cells, sizeof *mesh->cells, mesh->cell_count, moved, spare);
   permute(mesh->cell_tags, sizeof *mesh->cell_tags, mesh->cell_count, moved, spare);
+  permute(mesh->cell_ids, sizeof *mesh->cell_ids, mesh->cell_count, moved, spare);
 }
 
 kerf_status kerf_mesh_order(kerf_mesh *mesh, kerf_pool *pool, kerf_renumbering *moved,
@@ -146,6 +147,20 @@ kerf_status kerf_mesh_order(kerf_mesh *mesh, kerf_pool *pool, kerf_renumbering *
   KERF_TAKE(&scratch, points, 2 * most, error);
   order_vertices(mesh, points, points + most, moved->vertex);
   order_cells(mesh, points, points + most, moved->cell);
+  for (kerf_index c = 0; c < mesh->cell_count; c++)
+    mesh->cell_ids[c] = c;
   kerf_pool_release(&scratch);
   return KERF_OK;
+}
+
+kerf_status kerf_mesh_order_cells(kerf_mesh *mesh, kerf_error *error) {
+  const size_t count = mesh->cell_count;
+  kerf_pool scratch = {0};
+  point *points = kerf_pool_take(&scratch, 2 * count, sizeof *points, error);
+  kerf_index *moved = points ? kerf_pool_take(&scratch, count, sizeof *moved, error) : NULL;
+  const kerf_status status = moved ? KERF_OK : KERF_FAILURE;
+  if (moved)
+    order_cells(mesh, points, points + count, moved);
+  kerf_pool_release(&scratch);
+  return status;
 }

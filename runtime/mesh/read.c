@@ -1,104 +1,161 @@
-/* Reads a prepared mesh, trusting nothing in it. */
+/* Reads a range of the cells of a prepared mesh, trusting nothing in it. */
 #include "runtime/mesh/assemble.h"
-#include "runtime/mesh/store.h"
+#include "runtime/mesh/rows.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
+enum { PAGE = 1 << 12 }; /* vertices are found and read in pages, so distant ones cost nothing */
+
 typedef struct {
-  hid_t file;
+  kerf_store_reader store;
   kerf_pool scratch;
-  kerf_error *error;
+  const char *name;
+  double unit;
+  size_t vertices, cells, groups; /* in the file */
+  int part_count;
+  kerf_index *part_starts;
+  kerf_index first, count; /* the cells that are wanted */
+  kerf_index **pages;      /* NULL, or for each vertex its number in the part plus 1, or 0 */
+  kerf_index vertex_count;
 } reader;
 
-static kerf_status unreadable(const reader *in, const char *name) {
-  return KERF_REFUSE(in->error, "\"%s\" is missing, misshapen or fails its checksum", name);
+static kerf_status read_header(reader *in) {
+  kerf_store_reader *store = &in->store;
+  KERF_TRY(kerf_store_read_attribute(store, STORE_UNIT, H5T_NATIVE_DOUBLE, &in->unit));
+  KERF_TRY(kerf_store_read_strings(store, STORE_NAME, 1, &in->scratch, &in->name));
+  KERF_TRY(kerf_store_count_rows(store, STORE_VERTICES, 3, &in->vertices));
+  KERF_TRY(kerf_store_count_rows(store, STORE_CORNERS, 4, &in->cells));
+  KERF_TRY(kerf_store_count_rows(store, STORE_GROUPS, STORE_GROUP_COLUMNS, &in->groups));
+  if (in->cells == 0 || in->cells > INT32_MAX / 4 || in->vertices > 4 * in->cells ||
+      in->groups > INT_MAX)
+    return KERF_REFUSE(store->error, "it has %zu cells, %zu vertices and %zu groups", in->cells,
+                       in->vertices, in->groups);
+  return KERF_OK;
 }
 
-static kerf_status read_attribute(const reader *in, const char *name, hid_t type, void *value) {
-  const hid_t attribute = H5Aopen(in->file, name, H5P_DEFAULT), space = H5Aget_space(attribute);
-  const bool read =
-      H5Sget_simple_extent_npoints(space) == 1 && H5Aread(attribute, type, value) >= 0;
-  H5Sclose(space);
-  H5Aclose(attribute);
-  return read ? KERF_OK : unreadable(in, name);
+static kerf_status read_parts(reader *in) {
+  kerf_store_reader *store = &in->store;
+  size_t rows = 0;
+  if (kerf_store_lacks(store, STORE_PARTS))
+    return KERF_OK;
+  KERF_TRY(kerf_store_count_rows(store, STORE_PARTS, 1, &rows));
+  if (rows < 2 || rows > INT_MAX)
+    return kerf_store_unreadable(store, STORE_PARTS);
+  KERF_TAKE(&in->scratch, in->part_starts, rows, store->error);
+  KERF_TRY(kerf_store_read_all(store, STORE_PARTS, H5T_NATIVE_INT32, rows, 1, in->part_starts));
+  in->part_count = (int)rows - 1;
+  return kerf_mesh_check_starts(in->part_starts, in->part_count, (kerf_index)in->cells,
+                                store->error);
 }
 
-/* Also requires that the file stores every value, so no claimed size outgrows the file. */
-static kerf_status count_rows(const reader *in, const char *name, size_t columns, size_t *rows) {
-  const hid_t set = H5Dopen2(in->file, name, H5P_DEFAULT), space = H5Dget_space(set);
-  hsize_t shape[2] = {0, 1};
-  const bool sound = H5Sget_simple_extent_ndims(space) == (columns > 1 ? 2 : 1) &&
-                     H5Sget_simple_extent_dims(space, shape, NULL) >= 0 && shape[1] == columns &&
-                     shape[0] <= H5Dget_storage_size(set) / columns;
-  H5Sclose(space);
-  H5Dclose(set);
-  *rows = shape[0];
-  return sound ? KERF_OK : unreadable(in, name);
+static kerf_index start_of(const reader *in, int64_t part, int parts) {
+  if (in->part_count == 0)
+    return (kerf_index)(part * (int64_t)in->cells / parts);
+  const kerf_index *start = &in->part_starts[part * in->part_count / parts];
+  const int64_t rest = part * in->part_count % parts;
+  return start[0] + (rest ? (kerf_index)((start[1] - start[0]) * rest / parts) : 0);
 }
 
-/* HDF5 converts from the stored width, and turns what does not fit into the nearest limit. */
-static kerf_status read_array(const reader *in, const char *name, hid_t type, size_t rows,
-                              size_t columns, void *values) {
-  size_t stored = 0;
-  KERF_TRY(count_rows(in, name, columns, &stored));
-  const hid_t set = H5Dopen2(in->file, name, H5P_DEFAULT);
-  const bool read =
-      stored == rows && H5Dread(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0;
-  H5Dclose(set);
-  return read ? KERF_OK : unreadable(in, name);
+static kerf_status read_cell_rows(reader *in, const char *name, hid_t type, size_t columns,
+                                  void *values) {
+  KERF_TRY(kerf_store_open(&in->store, name, in->cells, columns));
+  return kerf_store_read(&in->store, type, in->first, in->count, values);
 }
 
-/* Reads `count` strings that lie end to end, each with its NUL. */
-static kerf_status read_strings(const reader *in, const char *name, size_t count, kerf_pool *pool,
-                                const char **first) {
-  size_t length = 0, ends = 0;
-  char *bytes = NULL;
-  KERF_TRY(count_rows(in, name, 1, &length));
-  KERF_TAKE(pool, bytes, length, in->error);
-  KERF_TRY(read_array(in, name, H5T_NATIVE_UINT8, length, 1, bytes));
-  for (size_t i = 0; i < length; i++)
-    ends += bytes[i] == '\0';
-  *first = bytes;
-  return ends == count ? KERF_OK : unreadable(in, name);
+static size_t page_count(const reader *in) {
+  return (in->vertices + PAGE - 1) / PAGE;
 }
 
-/* per_cell * cell + face, or a number that validation refuses. */
-static kerf_index join(const kerf_mesh *mesh, int per_cell, kerf_index cell, int face) {
-  const bool exists = cell >= 0 && cell < mesh->cell_count && face >= 0 && face < per_cell;
-  return exists ? per_cell * cell + face : INT32_MIN;
+static kerf_status number_vertices(reader *in, kerf_index (*corners)[4]) {
+  kerf_error *error = in->store.error;
+  KERF_TAKE(&in->scratch, in->pages, page_count(in), error);
+  for (kerf_index c = 0; c < in->count; c++)
+    for (int i = 0; i < 4; i++) {
+      const kerf_index v = corners[c][i];
+      if (v < 0 || (size_t)v >= in->vertices)
+        return KERF_REFUSE(error, "cell %d has vertex %d of %zu", in->first + c, v, in->vertices);
+      if (!in->pages[v / PAGE])
+        KERF_TAKE(&in->scratch, in->pages[v / PAGE], PAGE, error);
+      in->pages[v / PAGE][v % PAGE] = 1;
+    }
+  for (size_t p = 0; p < page_count(in); p++)
+    for (int v = 0; v < PAGE && in->pages[p]; v++)
+      in->pages[p][v] = in->pages[p][v] ? ++in->vertex_count : 0;
+  if ((size_t)in->count == in->cells && (size_t)in->vertex_count < in->vertices)
+    return KERF_REFUSE(error, "%zu vertices belong to no cell", in->vertices - in->vertex_count);
+  return KERF_OK;
 }
 
-static kerf_status read_cells(reader *in, kerf_mesh *mesh) {
-  const size_t count = mesh->cell_count;
+static kerf_status read_vertices(reader *in, kerf_mesh *mesh) {
+  double(*rows)[3] = NULL;
+  KERF_TAKE(&in->scratch, rows, PAGE, in->store.error);
+  KERF_TRY(kerf_store_open(&in->store, STORE_VERTICES, in->vertices, 3));
+  for (size_t p = 0; p < page_count(in); p++) {
+    const size_t left = in->vertices - p * PAGE, count = left < PAGE ? left : PAGE;
+    if (!in->pages[p])
+      continue;
+    KERF_TRY(kerf_store_read(&in->store, H5T_NATIVE_DOUBLE, p * PAGE, count, rows));
+    for (size_t v = 0; v < count; v++)
+      if (in->pages[p][v])
+        memcpy(mesh->vertices[in->pages[p][v] - 1], rows[v], sizeof *rows);
+  }
+  return KERF_OK;
+}
+
+static bool is_wanted(const reader *in, kerf_index cell) {
+  return cell >= in->first && cell - in->first < in->count;
+}
+
+/* per_cell * cell + face within the part, or a number that validation refuses. */
+static kerf_index join(const reader *in, int per_cell, kerf_index cell, int face) {
+  const bool exists = is_wanted(in, cell) && face >= 0 && face < per_cell;
+  return exists ? per_cell * (cell - in->first) + face : INT32_MIN;
+}
+
+static kerf_status read_faces(reader *in, kerf_mesh *mesh) {
   int8_t(*faces)[4] = NULL;
-  KERF_TAKE(&in->scratch, faces, count, in->error);
-  KERF_TRY(read_array(in, STORE_CORNERS, H5T_NATIVE_INT32, count, 4, mesh->cells));
-  KERF_TRY(read_array(in, STORE_TAGS, H5T_NATIVE_INT64, count, 1, mesh->cell_tags));
-  KERF_TRY(read_array(in, STORE_NEIGHBOURS, H5T_NATIVE_INT32, count, 4, mesh->across));
-  KERF_TRY(read_array(in, STORE_NEIGHBOUR_FACES, H5T_NATIVE_INT8, count, 4, faces));
-  KERF_TRY(read_array(in, STORE_TWISTS, H5T_NATIVE_UINT8, count, 4, mesh->twists));
-  for (size_t c = 0; c < count; c++)
+  KERF_TAKE(&in->scratch, faces, in->count, in->store.error);
+  KERF_TRY(read_cell_rows(in, STORE_NEIGHBOURS, H5T_NATIVE_INT32, 4, mesh->across));
+  KERF_TRY(read_cell_rows(in, STORE_NEIGHBOUR_FACES, H5T_NATIVE_INT8, 4, faces));
+  KERF_TRY(read_cell_rows(in, STORE_TWISTS, H5T_NATIVE_UINT8, 4, mesh->twists));
+  for (kerf_index c = 0; c < in->count; c++)
     for (int f = 0; f < 4; f++) {
-      const kerf_index neighbour = mesh->across[c][f];
-      mesh->across[c][f] = neighbour == -1 ? KERF_NO_SIDE : join(mesh, 4, neighbour, faces[c][f]);
+      const kerf_index other = mesh->across[c][f];
+      const bool is_cut = other >= 0 && (size_t)other < in->cells && !is_wanted(in, other);
+      mesh->across[c][f] = other == -1 || is_cut ? KERF_NO_SIDE : join(in, 4, other, faces[c][f]);
+      if (is_cut)
+        mesh->twists[c][f] = 0;
     }
   return KERF_OK;
 }
 
+static kerf_status read_cells(reader *in, kerf_index (*corners)[4], kerf_mesh *mesh) {
+  for (kerf_index c = 0; c < in->count; c++) {
+    mesh->cell_ids[c] = in->first + c;
+    for (int i = 0; i < 4; i++)
+      mesh->cells[c][i] = in->pages[corners[c][i] / PAGE][corners[c][i] % PAGE] - 1;
+  }
+  if (!kerf_store_lacks(&in->store, STORE_IDS))
+    KERF_TRY(read_cell_rows(in, STORE_IDS, H5T_NATIVE_INT64, 1, mesh->cell_ids));
+  KERF_TRY(read_cell_rows(in, STORE_TAGS, H5T_NATIVE_INT64, 1, mesh->cell_tags));
+  return read_faces(in, mesh);
+}
+
 static kerf_status read_group_table(reader *in, kerf_mesh *mesh, size_t *member_count) {
+  kerf_store_reader *store = &in->store;
   int64_t(*table)[STORE_GROUP_COLUMNS] = NULL;
   const char *name = NULL;
-  KERF_TAKE(&in->scratch, table, mesh->group_count, in->error);
-  KERF_TRY(read_array(in, STORE_GROUPS, H5T_NATIVE_INT64, mesh->group_count, STORE_GROUP_COLUMNS,
-                      table));
-  KERF_TRY(read_strings(in, STORE_GROUP_NAMES, mesh->group_count, &mesh->pool, &name));
+  KERF_TAKE(&in->scratch, table, in->groups, store->error);
+  KERF_TRY(kerf_store_read_all(store, STORE_GROUPS, H5T_NATIVE_INT64, in->groups,
+                               STORE_GROUP_COLUMNS, table));
+  KERF_TRY(kerf_store_read_strings(store, STORE_GROUP_NAMES, in->groups, &mesh->pool, &name));
   for (int g = 0; g < mesh->group_count; g++) {
     for (int i = 0; i < STORE_GROUP_COLUMNS; i++)
       if (table[g][i] < 0 || table[g][i] > INT_MAX)
-        return unreadable(in, STORE_GROUPS);
+        return kerf_store_unreadable(store, STORE_GROUPS);
     mesh->groups[g] = (kerf_group){.dimension = (int)table[g][STORE_GROUP_DIMENSION],
                                    .tag = (int)table[g][STORE_GROUP_TAG],
                                    .count = (kerf_index)table[g][STORE_GROUP_COUNT],
@@ -109,50 +166,96 @@ static kerf_status read_group_table(reader *in, kerf_mesh *mesh, size_t *member_
   return KERF_OK;
 }
 
-static kerf_status read_groups(reader *in, kerf_mesh *mesh) {
-  size_t count = 0, stored = 0;
-  kerf_index *cells = NULL;
-  int8_t *faces = NULL;
-  KERF_TRY(read_group_table(in, mesh, &count));
-  KERF_TRY(count_rows(in, STORE_MEMBER_CELLS, 1, &stored));
-  KERF_TAKE(&mesh->pool, cells, stored, in->error);
-  KERF_TAKE(&in->scratch, faces, stored, in->error);
-  KERF_TRY(read_array(in, STORE_MEMBER_CELLS, H5T_NATIVE_INT32, count, 1, cells));
-  KERF_TRY(read_array(in, STORE_MEMBER_FACES, H5T_NATIVE_INT8, count, 1, faces));
-  for (int g = 0; g < mesh->group_count; g++) {
+/* The first row from low to high of the open array that holds cell or a later one. The parts on
+ * both sides of a cut find the same row, so even a misplaced member is read, and refused, by one.
+ */
+static kerf_status find_member(reader *in, size_t low, size_t high, kerf_index cell, size_t *row) {
+  while (low < high && cell > 0 && (size_t)cell < in->cells) {
+    const size_t middle = low + (high - low) / 2;
+    kerf_index found = 0;
+    KERF_TRY(kerf_store_read(&in->store, H5T_NATIVE_INT32, middle, 1, &found));
+    if (found < cell)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  *row = cell > 0 ? high : low;
+  return KERF_OK;
+}
+
+/* Narrows each group to the part, and fills its members with their cells in the file. */
+static kerf_status read_member_cells(reader *in, kerf_mesh *mesh, size_t *first_rows) {
+  for (size_t g = 0, low = 0, end = 0; g < in->groups; g++) {
     kerf_group *group = &mesh->groups[g];
-    group->members = cells;
-    for (kerf_index m = 0; m < group->count; m++, cells++, faces++)
-      *cells = join(mesh, group->dimension == 3 ? 1 : 4, *cells, *faces);
+    const size_t high = low + group->count;
+    KERF_TRY(find_member(in, low, high, in->first, &first_rows[g]));
+    KERF_TRY(find_member(in, low, high, in->first + in->count, &end));
+    group->count = (kerf_index)(end - first_rows[g]);
+    KERF_TAKE(&mesh->pool, group->members, group->count, in->store.error);
+    KERF_TRY(
+        kerf_store_read(&in->store, H5T_NATIVE_INT32, first_rows[g], group->count, group->members));
+    low = high;
   }
   return KERF_OK;
 }
 
-typedef struct {
-  size_t vertices, cells, groups;
-  double unit;
-  const char *name;
-} header;
-
-static kerf_status read_header(reader *in, header *found) {
-  KERF_TRY(read_attribute(in, STORE_UNIT, H5T_NATIVE_DOUBLE, &found->unit));
-  KERF_TRY(read_strings(in, STORE_NAME, 1, &in->scratch, &found->name));
-  KERF_TRY(count_rows(in, STORE_VERTICES, 3, &found->vertices));
-  KERF_TRY(count_rows(in, STORE_CORNERS, 4, &found->cells));
-  KERF_TRY(count_rows(in, STORE_GROUPS, STORE_GROUP_COLUMNS, &found->groups));
-  if (found->cells == 0 || found->vertices > 4 * found->cells || found->groups > INT_MAX)
-    return KERF_REFUSE(in->error, "it has %zu cells, %zu vertices and %zu groups", found->cells,
-                       found->vertices, found->groups);
+static kerf_status read_groups(reader *in, kerf_mesh *mesh) {
+  size_t total = 0, *first_rows = NULL;
+  KERF_TAKE(&in->scratch, first_rows, in->groups, in->store.error);
+  KERF_TRY(read_group_table(in, mesh, &total));
+  KERF_TRY(kerf_store_open(&in->store, STORE_MEMBER_CELLS, total, 1));
+  KERF_TRY(read_member_cells(in, mesh, first_rows));
+  KERF_TRY(kerf_store_open(&in->store, STORE_MEMBER_FACES, total, 1));
+  for (int g = 0; g < mesh->group_count; g++) {
+    const kerf_group *group = &mesh->groups[g];
+    int8_t *faces = NULL;
+    KERF_TAKE(&in->scratch, faces, group->count, in->store.error);
+    KERF_TRY(kerf_store_read(&in->store, H5T_NATIVE_INT8, first_rows[g], group->count, faces));
+    for (kerf_index m = 0; m < group->count; m++)
+      group->members[m] = join(in, group->dimension == 3 ? 1 : 4, group->members[m], faces[m]);
+  }
   return KERF_OK;
 }
 
-static kerf_status read_body(reader *in, kerf_mesh *mesh) {
-  KERF_TRY(read_strings(in, STORE_NOTES, 1, &mesh->pool, &mesh->notes));
-  KERF_TRY(
-      read_array(in, STORE_VERTICES, H5T_NATIVE_DOUBLE, mesh->vertex_count, 3, mesh->vertices));
-  KERF_TRY(read_cells(in, mesh));
+static kerf_status read_maps(kerf_store_reader *store, kerf_mesh *mesh) {
+  size_t count = 0;
+  if (kerf_store_lacks(store, STORE_MAPS))
+    return KERF_OK;
+  KERF_TRY(kerf_store_count_rows(store, STORE_MAPS, STORE_MAP_COLUMNS, &count));
+  if (count > INT_MAX)
+    return kerf_store_unreadable(store, STORE_MAPS);
+  KERF_TAKE(&mesh->pool, mesh->maps, count, store->error);
+  mesh->map_count = (int)count;
+  return kerf_store_read_all(store, STORE_MAPS, H5T_NATIVE_DOUBLE, count, STORE_MAP_COLUMNS,
+                             mesh->maps);
+}
+
+static kerf_status find_range(reader *in, int part, int parts) {
+  KERF_TRY(read_header(in));
+  KERF_TRY(read_parts(in));
+  in->first = start_of(in, part, parts);
+  in->count = start_of(in, part + 1, parts) - in->first;
+  return KERF_OK;
+}
+
+static kerf_status read_range(reader *in, bool with_parts, kerf_mesh **result) {
+  kerf_error *error = in->store.error;
+  kerf_index(*corners)[4] = NULL;
+  KERF_TAKE(&in->scratch, corners, in->count, error);
+  KERF_TRY(read_cell_rows(in, STORE_CORNERS, H5T_NATIVE_INT32, 4, corners));
+  KERF_TRY(number_vertices(in, corners));
+  KERF_TRY(kerf_mesh_create(in->name, in->unit, in->vertex_count, in->count, (int)in->groups,
+                            result, error));
+  kerf_mesh *mesh = *result;
+  KERF_TRY(kerf_mesh_take_parts(mesh, with_parts ? in->part_count : 0, error));
+  for (int p = 1; p <= mesh->part_count; p++)
+    mesh->part_starts[p] = in->part_starts[p];
+  KERF_TRY(kerf_store_read_strings(&in->store, STORE_NOTES, 1, &mesh->pool, &mesh->notes));
+  KERF_TRY(read_maps(&in->store, mesh));
+  KERF_TRY(read_vertices(in, mesh));
+  KERF_TRY(read_cells(in, corners, mesh));
   KERF_TRY(read_groups(in, mesh));
-  return kerf_mesh_validate(mesh, in->error);
+  return kerf_mesh_validate(mesh, error);
 }
 
 static kerf_status as_damage(kerf_status status, const char *path, kerf_error *error) {
@@ -162,11 +265,12 @@ static kerf_status as_damage(kerf_status status, const char *path, kerf_error *e
                      error->message);
 }
 
-static kerf_status read_file(reader *in, const char *path, kerf_mesh **mesh) {
-  kerf_error *error = in->error;
+static kerf_status read_file(reader *in, const char *path, int part, int parts, kerf_mesh **mesh) {
+  kerf_error *error = in->store.error;
   int version = 0;
-  header found;
-  if (read_attribute(in, STORE_VERSION_NAME, H5T_NATIVE_INT, &version) != KERF_OK || version < 1)
+  if (kerf_store_read_attribute(&in->store, STORE_VERSION_NAME, H5T_NATIVE_INT, &version) !=
+          KERF_OK ||
+      version < 1)
     return KERF_REFUSE(error,
                        "%s is not a prepared kerf mesh, or is truncated or damaged; prepare it "
                        "again, or use the .msh, .geo or .step file",
@@ -176,20 +280,23 @@ static kerf_status read_file(reader *in, const char *path, kerf_mesh **mesh) {
                        "%s is a prepared mesh of version %d, and this kerf reads up to version %d; "
                        "use a newer kerf, or prepare the mesh again with this one",
                        path, version, STORE_VERSION);
-  KERF_TRY(as_damage(read_header(in, &found), path, error));
-  KERF_TRY(kerf_mesh_create(found.name, found.unit, (int64_t)found.vertices, (int64_t)found.cells,
-                            (int)found.groups, mesh, error));
-  return as_damage(read_body(in, *mesh), path, error);
+  KERF_TRY(as_damage(find_range(in, part, parts), path, error));
+  KERF_TRY(kerf_mesh_check_size(in->name, in->count, error));
+  return as_damage(read_range(in, parts == 1, mesh), path, error);
+}
+
+kerf_status kerf_mesh_read_part(const char *path, int part, int parts, kerf_mesh **mesh,
+                                kerf_error *error) {
+  *mesh = NULL;
+  KERF_TRY(kerf_mesh_check_part(part, parts, error));
+  if (access(path, R_OK) != 0)
+    return KERF_REFUSE(error, "cannot read the prepared mesh %s: %s", path, strerror(errno));
+  reader in = {.store = kerf_store_begin(path, error)};
+  const kerf_status status = read_file(&in, path, part, parts, mesh);
+  kerf_store_end(&in.store);
+  return kerf_mesh_finish(status, &in.scratch, mesh);
 }
 
 kerf_status kerf_mesh_read(const char *path, kerf_mesh **mesh, kerf_error *error) {
-  *mesh = NULL;
-  if (access(path, R_OK) != 0)
-    return KERF_REFUSE(error, "cannot read the prepared mesh %s: %s", path, strerror(errno));
-  const hid_t properties = store_access();
-  reader in = {.file = H5Fopen(path, H5F_ACC_RDONLY, properties), .error = error};
-  const kerf_status status = read_file(&in, path, mesh);
-  H5Fclose(in.file);
-  H5Pclose(properties);
-  return kerf_mesh_finish(status, &in.scratch, mesh);
+  return kerf_mesh_read_part(path, 0, 1, mesh, error);
 }

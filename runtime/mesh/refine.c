@@ -3,6 +3,8 @@
 #include "runtime/mesh/assemble.h"
 #include "runtime/mesh/vector.h"
 
+#include <stdlib.h>
+
 /* A fine vertex is the middle of two coarse ones, or of one taken twice. Each is written here as
  * the pair of the parent's corners. The diagonal runs from the middle of 01 to that of 23. */
 static const int children[8][4][2] = {
@@ -17,7 +19,7 @@ static const int pairings[3][4] = {{0, 1, 2, 3}, {0, 2, 1, 3}, {0, 3, 1, 2}};
 typedef struct {
   kerf_lookup numbers;
   kerf_index count;
-  kerf_index (*ends)[2]; /* the coarse vertices of each fine one */
+  kerf_index (*ends)[2]; /* the coarse vertices of each fine one, the lower first */
 } middles;
 
 /* The diagonal between the middles of two opposite edges is the shorter, the longer they are. Of
@@ -60,17 +62,32 @@ static kerf_status announce_middles(const kerf_mesh *coarse, kerf_pool *scratch,
   return kerf_lookup_allocate(numbers, scratch, error);
 }
 
-/* Fine vertices are numbered as the cells first reach them, which keeps them along the curve. */
+/* An edge that is new gets the next number. */
 static kerf_index number_middle(middles *found, kerf_index a, kerf_index b) {
   kerf_index key[3];
   edge_key(a, b, key);
   const kerf_index number = kerf_lookup_insert(&found->numbers, key, found->count);
   if (number == found->count) {
-    found->ends[number][0] = a;
-    found->ends[number][1] = b;
+    found->ends[number][0] = a < b ? a : b;
+    found->ends[number][1] = key[2];
     found->count++;
   }
   return number;
+}
+
+static int compare_ends(const void *left, const void *right) {
+  const kerf_index *a = left, *b = right;
+  return a[0] != b[0] ? a[0] - b[0] : a[1] - b[1];
+}
+
+/* Sorting by the ends orders two fine vertices alike in every part that has both. */
+static void sort_middles(middles *found) {
+  kerf_index key[3];
+  qsort(found->ends, found->count, sizeof *found->ends, compare_ends);
+  for (kerf_index v = 0; v < found->count; v++) {
+    edge_key(found->ends[v][0], found->ends[v][1], key);
+    kerf_lookup_replace(&found->numbers, key, v);
+  }
 }
 
 static kerf_status find_middles(const kerf_mesh *coarse, kerf_pool *scratch, middles *found,
@@ -81,6 +98,7 @@ static kerf_status find_middles(const kerf_mesh *coarse, kerf_pool *scratch, mid
     for (int i = 0; i < 4; i++)
       for (int j = i; j < 4; j++)
         number_middle(found, coarse->cells[c][i], coarse->cells[c][j]);
+  sort_middles(found);
   return KERF_OK;
 }
 
@@ -96,6 +114,7 @@ static void split_cell(const kerf_mesh *coarse, kerf_index parent, middles *foun
           number_middle(found, corners[pairing[ends[0]]], corners[pairing[ends[1]]]);
     }
     fine->cell_tags[child] = coarse->cell_tags[parent];
+    fine->cell_ids[child] = 8 * coarse->cell_ids[parent] + k;
     kerf_mesh_orient(fine, child);
   }
 }
@@ -140,13 +159,25 @@ static kerf_status split_groups(const kerf_mesh *coarse, const middles *found, k
   return KERF_OK;
 }
 
+static kerf_status check_ids(const kerf_mesh *coarse, kerf_error *error) {
+  for (kerf_index c = 0; c < coarse->cell_count; c++)
+    if (coarse->cell_ids[c] > INT64_MAX / 8)
+      return KERF_REFUSE(error, "%s would have too many cells to number; use a coarser mesh",
+                         coarse->name);
+  return KERF_OK;
+}
+
 static kerf_status refine(const kerf_mesh *coarse, kerf_pool *scratch, kerf_mesh **fine,
                           kerf_error *error) {
   middles found = {0};
   kerf_lookup faces;
   KERF_TRY(kerf_mesh_check_size(coarse->name, 8.0 * coarse->cell_count, error));
+  KERF_TRY(check_ids(coarse, error));
   KERF_TRY(find_middles(coarse, scratch, &found, error));
   KERF_TRY(kerf_mesh_create_like(coarse, found.count, 8 * coarse->cell_count, fine, error));
+  KERF_TRY(kerf_mesh_take_parts(*fine, coarse->part_count, error));
+  for (int p = 1; p <= coarse->part_count; p++)
+    (*fine)->part_starts[p] = 8 * coarse->part_starts[p];
   for (kerf_index v = 0; v < found.count; v++)
     for (int d = 0; d < 3; d++)
       (*fine)->vertices[v][d] =

@@ -1,6 +1,8 @@
-/* A part of a mesh. Vertices and cells keep their order, so faces keep their numbers and twists. */
+/* Some of a mesh's cells, or all in another order. Vertices keep their order, so faces keep their
+ * numbers and twists. */
 #include "runtime/mesh/assemble.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { DROPPED = -1 };
@@ -14,7 +16,9 @@ static kerf_index number_marked(kerf_index *marks, kerf_index count) {
 }
 
 static kerf_index moved_side(const kerf_renumbering *moved, kerf_index side) {
-  if (side == KERF_NO_SIDE || moved->cell[side / 4] == DROPPED)
+  if (side < 0)
+    return side;
+  if (moved->cell[side / 4] == DROPPED)
     return KERF_NO_SIDE;
   return 4 * moved->cell[side / 4] + side % 4;
 }
@@ -28,6 +32,7 @@ static void copy_kept(const kerf_mesh *whole, const kerf_renumbering *moved, ker
     if (kept == DROPPED)
       continue;
     part->cell_tags[kept] = whole->cell_tags[c];
+    part->cell_ids[kept] = whole->cell_ids[c];
     for (int i = 0; i < 4; i++) {
       part->cells[kept][i] = moved->vertex[whole->cells[c][i]];
       part->across[kept][i] = moved_side(moved, whole->across[c][i]);
@@ -66,6 +71,12 @@ static kerf_status select_cells(const kerf_mesh *whole, const bool *keep, kerf_p
   const kerf_index cell_count = number_marked(moved.cell, whole->cell_count);
   KERF_TRY(kerf_mesh_create_like(whole, vertex_count, cell_count, part, error));
   copy_kept(whole, &moved, *part);
+  KERF_TRY(kerf_mesh_take_parts(*part, whole->part_count, error));
+  for (int p = 0; p < whole->part_count; p++) {
+    (*part)->part_starts[p + 1] = (*part)->part_starts[p];
+    for (kerf_index c = whole->part_starts[p]; c < whole->part_starts[p + 1]; c++)
+      (*part)->part_starts[p + 1] += keep[c];
+  }
   return copy_groups(whole, &moved, *part, error);
 }
 
@@ -74,4 +85,49 @@ kerf_status kerf_mesh_select(const kerf_mesh *whole, const bool *keep, kerf_mesh
   kerf_pool scratch = {0};
   *part = NULL;
   return kerf_mesh_finish(select_cells(whole, keep, &scratch, part, error), &scratch, part);
+}
+
+static kerf_status place_cells(const int32_t *part_of_cell, kerf_mesh *mesh, kerf_index *moved,
+                               kerf_error *error) {
+  kerf_index *starts = mesh->part_starts;
+  for (kerf_index c = 0; c < mesh->cell_count; c++) {
+    KERF_TRY(kerf_mesh_check_part(part_of_cell[c], mesh->part_count, error));
+    moved[c] = starts[part_of_cell[c] + 1]++;
+  }
+  for (int p = 0; p < mesh->part_count; p++)
+    starts[p + 1] += starts[p];
+  for (kerf_index c = 0; c < mesh->cell_count; c++)
+    moved[c] += starts[part_of_cell[c]];
+  return KERF_OK;
+}
+
+static int compare_indices(const void *a, const void *b) {
+  return *(const kerf_index *)a - *(const kerf_index *)b;
+}
+
+static kerf_status arrange(const kerf_mesh *whole, const int32_t *part_of_cell, int parts,
+                           kerf_pool *scratch, kerf_mesh **arranged, kerf_error *error) {
+  kerf_renumbering moved;
+  KERF_TRY(kerf_mesh_check_part(0, parts, error));
+  KERF_TAKE(scratch, moved.vertex, whole->vertex_count, error);
+  KERF_TAKE(scratch, moved.cell, whole->cell_count, error);
+  KERF_TRY(kerf_mesh_create_like(whole, whole->vertex_count, whole->cell_count, arranged, error));
+  kerf_mesh *mesh = *arranged;
+  KERF_TRY(kerf_mesh_take_parts(mesh, parts, error));
+  KERF_TRY(place_cells(part_of_cell, mesh, moved.cell, error));
+  for (kerf_index v = 0; v < whole->vertex_count; v++)
+    moved.vertex[v] = v;
+  copy_kept(whole, &moved, mesh);
+  KERF_TRY(copy_groups(whole, &moved, mesh, error));
+  for (int g = 0; g < mesh->group_count; g++)
+    qsort(mesh->groups[g].members, mesh->groups[g].count, sizeof(kerf_index), compare_indices);
+  return KERF_OK;
+}
+
+kerf_status kerf_mesh_arrange(const kerf_mesh *whole, const int32_t *part_of_cell, int parts,
+                              kerf_mesh **arranged, kerf_error *error) {
+  kerf_pool scratch = {0};
+  *arranged = NULL;
+  const kerf_status status = arrange(whole, part_of_cell, parts, &scratch, arranged, error);
+  return kerf_mesh_finish(status, &scratch, arranged);
 }

@@ -24,6 +24,13 @@ enum { STORE_VERSION = 1 };
 #define STORE_MEMBER_CELLS "groups/cells"
 #define STORE_MEMBER_FACES "groups/faces"
 
+/* Datasets that a file may lack */
+#define STORE_IDS "cells/tet4/ids"
+#define STORE_PARTS "parts"
+#define STORE_MAPS "maps"
+
+enum { STORE_MAP_COLUMNS = 12 };
+
 /* The columns of STORE_GROUPS */
 enum { STORE_GROUP_DIMENSION, STORE_GROUP_TAG, STORE_GROUP_COUNT, STORE_GROUP_COLUMNS };
 

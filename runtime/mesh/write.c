@@ -65,21 +65,24 @@ static kerf_status write_cells(writer *out, const kerf_mesh *mesh, kerf_pool *sc
                                kerf_error *error) {
   const size_t count = mesh->cell_count;
   kerf_index *neighbours = NULL;
-  uint8_t *faces = NULL;
+  uint8_t *faces = NULL, *twists = NULL;
+  KERF_TAKE(scratch, twists, 4 * count, error);
   KERF_TAKE(scratch, neighbours, 4 * count, error);
   KERF_TAKE(scratch, faces, 4 * count, error);
   for (size_t side = 0; side < 4 * count; side++) {
     const kerf_index other = mesh->across[side / 4][side % 4];
-    neighbours[side] = other == KERF_NO_SIDE ? -1 : other / 4;
-    faces[side] = other == KERF_NO_SIDE ? 0 : other % 4;
+    neighbours[side] = other < 0 ? -1 : other / 4;
+    faces[side] = other < 0 ? 0 : other % 4;
+    twists[side] = other == KERF_SEAM ? 0 : mesh->twists[side / 4][side % 4];
   }
   write_folder(out, "cells");
   write_folder(out, "cells/tet4");
   write_array(out, STORE_CORNERS, H5T_NATIVE_INT32, count, 4, mesh->cells);
   write_array(out, STORE_TAGS, H5T_NATIVE_INT64, count, 1, mesh->cell_tags);
+  write_array(out, STORE_IDS, H5T_NATIVE_INT64, count, 1, mesh->cell_ids);
   write_array(out, STORE_NEIGHBOURS, H5T_NATIVE_INT32, count, 4, neighbours);
   write_array(out, STORE_NEIGHBOUR_FACES, H5T_NATIVE_UINT8, count, 4, faces);
-  write_array(out, STORE_TWISTS, H5T_NATIVE_UINT8, count, 4, mesh->twists);
+  write_array(out, STORE_TWISTS, H5T_NATIVE_UINT8, count, 4, twists);
   return KERF_OK;
 }
 
@@ -132,6 +135,11 @@ static kerf_status write_contents(writer *out, const kerf_mesh *mesh, kerf_pool 
   write_text(out, STORE_NAME, mesh->name);
   write_text(out, STORE_NOTES, mesh->notes);
   write_array(out, STORE_VERTICES, H5T_NATIVE_DOUBLE, mesh->vertex_count, 3, mesh->vertices);
+  if (mesh->part_count > 0)
+    write_array(out, STORE_PARTS, H5T_NATIVE_INT32, (size_t)mesh->part_count + 1, 1,
+                mesh->part_starts);
+  if (mesh->map_count > 0)
+    write_array(out, STORE_MAPS, H5T_NATIVE_DOUBLE, mesh->map_count, STORE_MAP_COLUMNS, mesh->maps);
   KERF_TRY(write_cells(out, mesh, scratch, error));
   return write_groups(out, mesh, scratch, error);
 }

@@ -17,7 +17,9 @@ extern const int kerf_face_corners[4][3];
  * The rows are the permutations of (0, 1, 2) in lexicographic order. */
 extern const int kerf_twists[6][3];
 
-enum { KERF_NO_SIDE = -1 };
+/* What lies across a face that has no neighbour in this mesh. No function here makes a seam: it is
+ * for the caller to mark a face that it has joined to another rank, or periodically. */
+enum { KERF_NO_SIDE = -1, KERF_SEAM = -2 };
 
 typedef struct {
   int dimension, tag;
@@ -28,7 +30,10 @@ typedef struct {
 } kerf_group;
 
 /* Every vertex belongs to a cell. A cell lists its vertices rising, except that the last two are
- * swapped where its orientation needs it. */
+ * swapped where its orientation needs it.
+ *
+ * A part of a mesh is a mesh, perhaps of no cells, whose cut faces are outer faces. However a mesh
+ * is split, a cell and its descendants have the same id, tag, corners and order of corners. */
 typedef struct {
   kerf_pool pool;
   const char *name; /* for messages: the user's file, or "the box" */
@@ -37,26 +42,45 @@ typedef struct {
   double (*vertices)[3];   /* in mesh units */
   kerf_index (*cells)[4];  /* positively oriented, in order along a space-filling curve */
   kerf_id *cell_tags;      /* what the user's file calls each cell, or the cell it was split from */
-  kerf_index (*across)[4]; /* the side across each face, or KERF_NO_SIDE */
+  kerf_id *cell_ids;       /* unique and not negative, but neither dense nor rising */
+  kerf_index (*across)[4]; /* the side across each face, KERF_NO_SIDE or KERF_SEAM */
   uint8_t (*twists)[4];
   int group_count;
   kerf_group *groups; /* by falling dimension, then rising tag */
   const char *notes;  /* what the importer found that the user should know, in lines; or "" */
+  int map_count;
+  double (*maps)[3][4]; /* the distinct rigid maps x' = A x + b declared periodic, as rows [A b] */
+  int part_count;       /* 0 if it is not partitioned */
+  kerf_index *part_starts; /* [part_count + 1], from 0 to cell_count; or NULL */
 } kerf_mesh;
 
 /* A point of a cell: x = v0 + sum over i of reference[i] (v[i + 1] - v0). */
 typedef struct {
   kerf_index cell;
   double reference[3];
+  /* Of the cells near a point, kerf_mesh_locate takes that of least distance, and of those that of
+   * greatest preference. Both depend on the cell and the point alone. */
+  double distance, preference;
 } kerf_location;
 
 /* Six tetrahedra a brick, filling [0, size]. The faces are groups 1 to 6, named xmin, xmax, ymin,
- * ymax, zmin and zmax, and the cells are group 1, named box. */
+ * ymax, zmin and zmax, and the cells are group 1, named box. Its maps are the translations
+ * by its size along x, y and z. */
 kerf_status kerf_mesh_box(const int cells[3], const double size[3], double unit, kerf_mesh **mesh,
                           kerf_error *error);
 
+/* Makes only one part of the box, with all seven groups. Parts differ by at most one brick. */
+kerf_status kerf_mesh_box_part(const int cells[3], const double size[3], double unit, int part,
+                               int parts, kerf_mesh **mesh, kerf_error *error);
+
 /* Reads a prepared mesh, and refuses one that is damaged or of a later version. */
 kerf_status kerf_mesh_read(const char *path, kerf_mesh **mesh, kerf_error *error);
+
+/* Reads and checks only one range of its cells. In a file of N parts the range starts at position
+ * part * N / parts of their table, and a file with no table counts as one part. The result has the
+ * table only if parts is 1. */
+kerf_status kerf_mesh_read_part(const char *path, int part, int parts, kerf_mesh **mesh,
+                                kerf_error *error);
 
 /* Writes a prepared mesh, whole or not at all. docs/meshes.md describes the format. */
 kerf_status kerf_mesh_write(const kerf_mesh *mesh, const char *path, kerf_error *error);
@@ -65,12 +89,19 @@ kerf_status kerf_mesh_write(const kerf_mesh *mesh, const char *path, kerf_error 
  * a mesh checks this itself; ask first to refuse a series of refinements before it starts. */
 kerf_status kerf_mesh_check_size(const char *name, double cell_count, kerf_error *error);
 
-/* Splits every cell in eight: cell c becomes cells 8 c to 8 c + 7. */
+/* Splits every cell in eight: cell c becomes cells 8 c to 8 c + 7, and id i becomes ids 8 i to
+ * 8 i + 7. Seams become outer faces. */
 kerf_status kerf_mesh_refine(const kerf_mesh *coarse, kerf_mesh **fine, kerf_error *error);
 
-/* The cells c with keep[c], in the same order. Faces towards the others become outer faces. */
+/* The cells c with keep[c], in the same order. Faces towards the others become outer faces.
+ * Seams stay, with their twists. */
 kerf_status kerf_mesh_select(const kerf_mesh *whole, const bool *keep, kerf_mesh **part,
                              kerf_error *error);
+
+/* The same cells and vertices, with the cells sorted by their part, from 0 to parts - 1, and
+ * otherwise in the same order. */
+kerf_status kerf_mesh_arrange(const kerf_mesh *whole, const int32_t *part_of_cell, int parts,
+                              kerf_mesh **arranged, kerf_error *error);
 
 /* Accepts NULL. */
 void kerf_mesh_destroy(kerf_mesh *mesh);
@@ -86,6 +117,7 @@ void kerf_mesh_position(const kerf_mesh *mesh, kerf_index cell, const double ref
 /* edges[i] = v[i + 1] - v0, the columns of the Jacobian. Returns its determinant: six volumes. */
 double kerf_mesh_edges(const kerf_mesh *mesh, kerf_index cell, double edges[3][3]);
 
+/* With no cells, low is INFINITY and high is -INFINITY. */
 void kerf_mesh_bounds(const kerf_mesh *mesh, double low[3], double high[3]);
 
 #endif

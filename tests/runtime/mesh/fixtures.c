@@ -68,7 +68,7 @@ void assert_sound(const kerf_mesh *mesh) {
   for (kerf_index side = 0; side < 4 * mesh->cell_count; side++) {
     const kerf_index other = mesh->across[side / 4][side % 4];
     const int *twist = kerf_twists[mesh->twists[side / 4][side % 4]];
-    for (int i = 0; i < 3 && other != KERF_NO_SIDE; i++)
+    for (int i = 0; i < 3 && other >= 0; i++)
       mismatches += mesh->cells[side / 4][kerf_face_corners[side % 4][i]] !=
                     mesh->cells[other / 4][kerf_face_corners[other % 4][twist[i]]];
   }

@@ -67,13 +67,15 @@ START_TEST(numbering_does_not_depend_on_the_numbering_given) {
     for (int i = 0; i < 4; i++)
       reversed->cells[mesh->cell_count - 1 - c][(i + c) % 4] =
           mesh->vertex_count - 1 - mesh->cells[c][i];
+  rebuild(mesh);
   rebuild(reversed);
   assert_same_cells(mesh, reversed);
 }
 END_TEST
 
 START_TEST(curve_steps_from_each_point_of_a_grid_to_a_neighbour) {
-  const kerf_mesh *mesh = make_cube(15, 15);
+  kerf_mesh *mesh = make_cube(15, 15);
+  rebuild(mesh);
   for (kerf_index v = 1; v < mesh->vertex_count; v++)
     ck_assert(vector_distance_squared(mesh->vertices[v], mesh->vertices[v - 1]) == 1);
 }

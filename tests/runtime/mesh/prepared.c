@@ -125,10 +125,10 @@ START_TEST(inconsistent_mesh_is_refused_despite_its_checksums) {
   ASSERT_CONTAINS(refusal_of_mesh(mesh), "does not match its neighbour");
   mesh->vertices[11][0] = NAN;
   ASSERT_CONTAINS(refusal_of_mesh(mesh), "has volume");
-  mesh->cells[0][3] = 12;
-  ASSERT_CONTAINS(refusal_of_mesh(mesh), "cell 0 has vertex 12 of 12");
   mesh->unit = 0;
   ASSERT_CONTAINS(refusal_of_mesh(mesh), "its unit is 0");
+  mesh->cells[0][3] = 12;
+  ASSERT_CONTAINS(refusal_of_mesh(mesh), "cell 0 has vertex 12 of 12");
 }
 END_TEST
 
