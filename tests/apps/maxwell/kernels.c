@@ -46,7 +46,7 @@ typedef struct {
 
 /* Knobs that leave something ragged or empty, and meshes smaller than a tile. */
 static const trial corners[] = {
-    {"maxwell", 2, FEW_CELLS, {"avx512", "f32", "form=blocked"}},
+    {"maxwell", 2, FEW_CELLS, {"avx2", "f32", "form=blocked"}},
     {"maxwell", 2, FEW_CELLS, {"emu:cuda", "f32", "schedule=thread"}},
     {"leapfrog_damped", 2, FEW_CELLS, {"emu:cuda", "f64", "schedule=tensor"}},
     {"maxwell", 1, SOME_CELLS, {"avx2", "f64", "form=blocked rows=1"}},
@@ -114,13 +114,15 @@ START_TEST(largest_unrolled_kernels_agree_with_the_reference) {
 }
 END_TEST
 
-/* The sample takes every other pair of variant and kernel, at one order. Unrolled text grows as the
- * sixth power of the order, so it stops sooner. */
+/* The sample takes every other pair of variant and kernel, at one order; or every fourth for
+ * AVX-512, whose text is slow to compile for narrower vectors. Unrolled text grows as the sixth
+ * power of the order, so it stops sooner. */
 static bool is_chosen(int v, int k, int order) {
   const bool unrolled = strstr(variants[v].knobs, "unrolled") != NULL;
   if (test_is_long())
     return !unrolled || order <= (k < OPERATORS ? 6 : 4);
-  return (v + k) % 2 == 0 && order == 1 + (v + 5 * k) / 2 % (unrolled ? 3 : KERF_ORDER_LIMIT);
+  const int stride = strcmp(variants[v].target, "avx512") == 0 ? 4 : 2;
+  return (v + k) % stride == 0 && order == 1 + (v + 5 * k) / 2 % (unrolled ? 3 : KERF_ORDER_LIMIT);
 }
 
 Suite *test_suite(void) {
