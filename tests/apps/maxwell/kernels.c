@@ -50,6 +50,7 @@ static const trial corners[] = {
     {"maxwell", 2, FEW_CELLS, {"emu:cuda", "f32", "schedule=thread"}},
     {"leapfrog_damped", 2, FEW_CELLS, {"emu:cuda", "f64", "schedule=tensor"}},
     {"maxwell", 1, SOME_CELLS, {"avx2", "f64", "form=blocked rows=1"}},
+    {"leapfrog_damped", 3, SOME_CELLS, {"avx2", "f64", "rows=16 prefetch=yes"}},
     {"maxwell", 1, SOME_CELLS, {"emu:cuda", "f64", "schedule=thread rows=16 width=8"}},
     {"maxwell", 3, SOME_CELLS, {"emu:cuda:sm_60", "f64", "rows=3 width=128"}},
     {"maxwell", 4, SOME_CELLS, {"emu:cuda", "f64", "split=4 waves=4 staged_kb=0"}},
