@@ -58,7 +58,7 @@ static kerf_status probe_gpus(invocation *call, const char *subject, kerf_text *
   return count ? KERF_OK : KERF_FAILURE;
 }
 
-/* With no arguments it only prints its usage, but the loader must find Gmsh for that. */
+/* With no arguments it only prints its usage, but the loader must find its libraries for that. */
 static kerf_status probe_importer(invocation *call, const char *subject, kerf_text *found,
                                   kerf_error *error) {
   (void)subject;
@@ -69,7 +69,7 @@ static kerf_status probe_importer(invocation *call, const char *subject, kerf_te
     return KERF_FAIL(error, "%s; run ninja, or install kerf again", error->message);
   const char *said = kerf_text_string(found);
   if (code >= NOT_LOADED)
-    return KERF_FAIL(error, "%.*s; install the package libgmsh-dev", (int)strcspn(said, "\n"),
+    return KERF_FAIL(error, "%.*s; install the packages libgmsh-dev and libmetis-dev", (int)strcspn(said, "\n"),
                      said);
   kerf_text_release(found);
   kerf_text_print(found, "%s", importer);

@@ -6,6 +6,7 @@
 #include <kerf/system.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
   const char *importer, *task, *prepared;
@@ -57,9 +58,13 @@ static kerf_status interpret(const request *asked, const char *output, int code,
                              kerf_error *error) {
   const char *answer = strstr(output, IMPORT_ANSWER);
   if (!strstr(output, IMPORT_STARTED))
-    return KERF_FAIL(error, "%s did not start (status %d); is Gmsh's library installed? %.*s",
+    return KERF_FAIL(error, "%s did not start (status %d); are Gmsh and METIS installed? %.*s",
                      asked->importer, code, (int)strcspn(output, "\n"), output);
-  if (!answer || code > KERF_BAD_INPUT)
+  const bool silent = !answer || code > KERF_BAD_INPUT;
+  if (silent && strcmp(asked->task, IMPORT_PARTITION) == 0)
+    return KERF_FAIL(error, "METIS ended with status %d before it had the parts%s", code,
+                     code == 128 + SIGKILL ? ", perhaps for want of memory" : "");
+  if (silent)
     return explain_silence(asked->import->file, code, error);
   answer += strlen(IMPORT_ANSWER);
   if (code != KERF_OK) {
@@ -90,4 +95,40 @@ kerf_status kerf_import_prepare(const char *importer, const kerf_import *import,
 kerf_status kerf_import_describe(const char *importer, const kerf_import *import, bool json,
                                  kerf_text *out, kerf_error *error) {
   return ask(&(request){importer, json ? IMPORT_JSON : IMPORT_TABLE, "", import}, out, error);
+}
+
+/* Sends the bytes through the file, and replaces them by the child's. */
+static kerf_status exchange(const char *importer, const char *path, kerf_text *bytes,
+                            kerf_error *error) {
+  KERF_TRY(kerf_text_check(bytes, error));
+  KERF_TRY(kerf_file_write(path, bytes->data, bytes->length, error));
+  kerf_text_release(bytes);
+  KERF_TRY(
+      ask(&(request){importer, IMPORT_PARTITION, "", &(kerf_import){.file = path}}, bytes, error));
+  return kerf_file_read(path, bytes, error);
+}
+
+kerf_status kerf_import_partition(const char *importer, const char *scratch_path,
+                                  kerf_index cell_count, const int32_t *weights,
+                                  kerf_index (*neighbours)[4], int parts, int32_t *part_of_cell,
+                                  kerf_error *error) {
+  if (cell_count < 0 || parts < 1)
+    return KERF_REFUSE(error, "cannot cut %d cells into %d parts; ask for at least one part",
+                       cell_count, parts);
+  if (cell_count == 0)
+    return KERF_OK;
+  const int32_t counts[2] = {cell_count, parts};
+  const size_t size = cell_count * sizeof *part_of_cell;
+  kerf_text bytes = {0};
+  kerf_text_append(&bytes, (const char *)counts, sizeof counts);
+  kerf_text_append(&bytes, (const char *)weights, size);
+  kerf_text_append(&bytes, (const char *)neighbours, 4 * size);
+  kerf_status status = exchange(importer, scratch_path, &bytes, error);
+  if (status == KERF_OK && bytes.length != size)
+    status = KERF_FAIL(error, "%s does not hold the parts that METIS found", scratch_path);
+  if (status == KERF_OK)
+    memcpy(part_of_cell, bytes.data, size);
+  unlink(scratch_path);
+  kerf_text_release(&bytes);
+  return status;
 }

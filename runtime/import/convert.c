@@ -132,6 +132,7 @@ static kerf_status convert(conversion *state) {
   if (mesh->group_count == 0 || mesh->groups[0].dimension != 3)
     job_note(job, "it has no volume groups, so its cells are one region: use on = \"rest\"");
   KERF_TRY(note_pieces(job, mesh));
+  KERF_TRY(model_find_maps(job, state->model, mesh));
   KERF_FORMAT(&mesh->pool, mesh->notes, job->error, "%s", kerf_text_string(&job->notes));
   return kerf_text_check(&job->notes, job->error);
 }

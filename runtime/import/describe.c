@@ -28,7 +28,21 @@ static tally take_tally(const mesh_model *model, const kerf_group *group) {
   return sum;
 }
 
-static void write_json(const mesh_model *model, const tally *cells, kerf_text *out) {
+static void write_parts(const kerf_mesh *mesh, kerf_text *out) {
+  kerf_index fewest = mesh->cell_count, most = 0, cut = 0;
+  for (int p = 0; p < mesh->part_count; p++) {
+    const kerf_index first = mesh->part_starts[p], end = mesh->part_starts[p + 1];
+    fewest = end - first < fewest ? end - first : fewest;
+    most = end - first > most ? end - first : most;
+    for (kerf_index side = 4 * first; side < 4 * end; side++)
+      cut += mesh->across[side / 4][side % 4] >= 4 * end;
+  }
+  kerf_text_print(out, "parts   %d, of %d to %d cells, with %d faces between them\n",
+                  mesh->part_count, fewest, most, cut);
+}
+
+static void write_json(const kerf_mesh *prepared, const mesh_model *model, const tally *cells,
+                       kerf_text *out) {
   kerf_json json = {.text = out, .indented = true};
   kerf_json_object(&json, NULL);
   kerf_json_integer(&json, "dimension", model->dimension);
@@ -38,6 +52,12 @@ static void write_json(const mesh_model *model, const tally *cells, kerf_text *o
       kerf_json_integer(&json, shapes[s].name, cells->counts[s]);
   kerf_json_end(&json);
   kerf_json_number(&json, "measure", cells->measure);
+  if (prepared && prepared->part_count > 0) {
+    kerf_json_array(&json, "parts");
+    for (int p = 0; p < prepared->part_count; p++)
+      kerf_json_integer(&json, NULL, prepared->part_starts[p + 1] - prepared->part_starts[p]);
+    kerf_json_end(&json);
+  }
   kerf_json_array(&json, "groups");
   for (int g = 0; g < model->group_count; g++) {
     const kerf_group *group = &model->groups[g];
@@ -91,6 +111,8 @@ static void write_table(const import_job *job, const mesh_model *model, const ta
   for (int s = 0; s < SHAPE_COUNT; s++)
     if (cells->counts[s] > 0)
       kerf_text_print(out, "cells   %d %s\n", cells->counts[s], shapes[s].name);
+  if (job->prepared && job->prepared->part_count > 0)
+    write_parts(job->prepared, out);
   if (job->stated_unit > 0)
     kerf_text_print(out, "unit    %g m\n", job->stated_unit);
   kerf_text_print(out, "%-7s %.10g\nbounds  ", measures[model->dimension], cells->measure);
@@ -107,7 +129,7 @@ static void write_table(const import_job *job, const mesh_model *model, const ta
 kerf_status model_describe(import_job *job, const mesh_model *model, bool json, kerf_text *out) {
   const tally cells = take_tally(model, NULL);
   if (json)
-    write_json(model, &cells, out);
+    write_json(job->prepared, model, &cells, out);
   else
     write_table(job, model, &cells, out);
   return kerf_text_check(out, job->error);

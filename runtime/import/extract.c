@@ -120,6 +120,39 @@ static kerf_status extract_entity(import_job *job, const node_table *table,
   return KERF_OK;
 }
 
+static kerf_status extract_links(import_job *job) {
+  const library_entities surfaces = library_entities_of(2);
+  for (size_t i = surfaces.count; i-- > 0;) {
+    periodic_link link = {.surface = surfaces.items[i].tag, .next = job->links};
+    int original = link.surface;
+    double *affine = NULL;
+    size_t length = 0;
+    gmshModelMeshGetPeriodicNodes(2, link.surface, &original, &link.images, &link.pair_count,
+                                  &link.originals, &link.pair_count, &affine, &length, 0,
+                                  library_status());
+    if (original == link.surface)
+      continue;
+    link.affine = length >= 12 ? affine : NULL;
+    KERF_TAKE(&job->pool, job->links, 1, job->error);
+    *job->links = link;
+  }
+  return KERF_OK;
+}
+
+/* Pairs with a node that Gmsh has dropped, as no element has it, are dropped too. */
+static void find_pairs(const node_table *table, periodic_link *link) {
+  size_t kept = 0;
+  for (size_t p = 0; p < link->pair_count; p++) {
+    const kerf_index image = *node_slot(table, link->images[p]) - 1;
+    const kerf_index original = *node_slot(table, link->originals[p]) - 1;
+    if (image < 0 || original < 0)
+      continue;
+    link->images[kept] = image;
+    link->originals[kept++] = original;
+  }
+  link->pair_count = kept;
+}
+
 kerf_status model_from_gmsh(import_job *job, mesh_model *model) {
   const library_entities entities = library_entities_of(-1);
   model_block *blocks = NULL, **tail = &blocks;
@@ -127,6 +160,10 @@ kerf_status model_from_gmsh(import_job *job, mesh_model *model) {
   KERF_TRY(extract_nodes(job, model, &table));
   for (size_t i = 0; i < entities.count; i++)
     KERF_TRY(extract_entity(job, &table, &entities.items[i], &tail));
+  if (!job->describing && !job->entities_are_groups)
+    KERF_TRY(extract_links(job));
+  for (periodic_link *link = job->links; link; link = link->next)
+    find_pairs(&table, link);
   KERF_TRY(library_check("the file is damaged", "export it again", job->error));
   return model_assemble(job, blocks, model);
 }

@@ -13,6 +13,15 @@ typedef struct group_label {
   struct group_label *next;
 } group_label;
 
+/* A surface that is the image of another. */
+typedef struct periodic_link {
+  int surface;
+  const double *affine; /* the 4 x 4 map by rows, in Gmsh's units; or NULL */
+  size_t pair_count;
+  size_t *images, *originals; /* the tags of nodes; in a model, their positions */
+  struct periodic_link *next;
+} periodic_link;
+
 typedef struct {
   kerf_import request;
   bool describing;
@@ -21,12 +30,14 @@ typedef struct {
   kerf_error *error;
 
   /* What the loader says about the mesh that it left in Gmsh */
-  double scale;             /* mesh units in one of Gmsh's */
-  double stated_unit;       /* metres in one mesh unit, if the file determines it; or 0 */
-  group_label *labels;      /* names that come before Gmsh's own */
-  bool entities_are_groups; /* an entity's tag is that of its one group, or 0 */
-  bool groups_are_ours;     /* the user chose none, so a stray surface is no mistake */
-  bool drops_ungrouped;     /* volumes outside the groups are not part of the mesh */
+  const kerf_mesh *prepared; /* if the file is a prepared mesh */
+  periodic_link *links;      /* the surfaces that it declares periodic */
+  double scale;              /* mesh units in one of Gmsh's */
+  double stated_unit;        /* metres in one mesh unit, if the file determines it; or 0 */
+  group_label *labels;       /* names that come before Gmsh's own */
+  bool entities_are_groups;  /* an entity's tag is that of its one group, or 0 */
+  bool groups_are_ours;      /* the user chose none, so a stray surface is no mistake */
+  bool drops_ungrouped;      /* volumes outside the groups are not part of the mesh */
 } import_job;
 
 /* Adds a line to what the user is told of a mesh that is accepted. */

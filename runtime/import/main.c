@@ -1,6 +1,8 @@
-/* kerf-import: the only program that links Gmsh. libkerf starts it, as protocol.h describes. */
+/* kerf-import: the only program that links Gmsh and METIS. libkerf starts it, as protocol.h
+ * describes. */
 #include "runtime/import/library.h"
 #include "runtime/import/model.h"
+#include "runtime/import/partition.h"
 #include "runtime/import/protocol.h"
 
 #include <fcntl.h>
@@ -58,6 +60,7 @@ static kerf_status describe_prepared(import_job *job, bool json, kerf_text *answ
   mesh_model model;
   KERF_TRY(kerf_mesh_read(job->request.file, &mesh, job->error));
   job->stated_unit = mesh->unit;
+  job->prepared = mesh;
   kerf_text_print(&job->notes, "prepared from %s\n%s", mesh->name, mesh->notes);
   KERF_TRY(model_from_mesh(job, mesh, &model));
   return model_describe(job, &model, json, answer);
@@ -103,6 +106,8 @@ static kerf_status run(int argc, char **argv, kerf_text *answer, kerf_error *err
                     .describing = strcmp(argv[IMPORT_AT_TASK], IMPORT_PREPARE) != 0,
                     .error = error,
                     .scale = 1};
+  if (strcmp(argv[IMPORT_AT_TASK], IMPORT_PARTITION) == 0)
+    return partition_file(job.request.file, &job.pool, error);
   return work(&job, argv, answer);
 }
 

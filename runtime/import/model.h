@@ -46,6 +46,9 @@ kerf_status model_assemble(import_job *job, model_block *blocks, mesh_model *mod
 /* Appends what `kerf mesh info` prints. */
 kerf_status model_describe(import_job *job, const mesh_model *model, bool json, kerf_text *out);
 
+/* Fills the mesh's maps from the job's links, and notes those that it cannot use. */
+kerf_status model_find_maps(import_job *job, const mesh_model *model, kerf_mesh *mesh);
+
 /* Refuses a model that kerf cannot solve on. Otherwise the caller owns *mesh. */
 kerf_status model_to_mesh(import_job *job, const mesh_model *model, kerf_mesh **mesh);
 

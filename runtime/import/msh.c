@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <kerf/system.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,6 +108,67 @@ static void expect_version_2(import_job *job) {
   job->entities_are_groups = true;
 }
 
+/* A number of the section, or NAN from there on. */
+static double take_number(span *text) {
+  char *rest = NULL;
+  const double number = strtod(text->start, &rest);
+  const bool found = rest > text->start && rest <= text->end;
+  text->start = found ? rest : text->end;
+  return found ? number : NAN;
+}
+
+/* A whole number from 0 to most. */
+static kerf_status take_count(span *text, double most, size_t *count, kerf_error *error) {
+  const double number = take_number(text);
+  if (!(number >= 0 && number <= most && number == floor(number)))
+    return KERF_REFUSE(error,
+                       "the file is damaged: $Periodic lacks a count or a tag; " EXPORT_AGAIN);
+  *count = (size_t)number;
+  return KERF_OK;
+}
+
+static kerf_status read_link(import_job *job, span *text, size_t *dimension, periodic_link *link) {
+  kerf_error *error = job->error;
+  double *affine = NULL;
+  KERF_TRY(take_count(text, 3, dimension, error));
+  size_t tags[2];
+  for (int i = 0; i < 2; i++)
+    KERF_TRY(take_count(text, INT32_MAX, &tags[i], error));
+  if (starts_with(skip_space(text->start), "Affine")) {
+    text->start = skip_space(text->start) + strlen("Affine");
+    KERF_TAKE(&job->pool, affine, 16, error);
+    for (int i = 0; i < 16; i++)
+      affine[i] = take_number(text);
+  }
+  *link = (periodic_link){.surface = (int)tags[0], .affine = affine};
+  KERF_TRY(take_count(text, (double)(text->end - text->start), &link->pair_count, error));
+  KERF_TAKE(&job->pool, link->images, link->pair_count, error);
+  KERF_TAKE(&job->pool, link->originals, link->pair_count, error);
+  for (size_t p = 0; p < link->pair_count; p++) {
+    KERF_TRY(take_count(text, INT32_MAX, &link->images[p], error));
+    KERF_TRY(take_count(text, INT32_MAX, &link->originals[p], error));
+  }
+  return KERF_OK;
+}
+
+/* With the tags exchanged, Gmsh does not find the entities that MSH 2's $Periodic names. The
+ * section is text even in a binary file. */
+static kerf_status read_links(import_job *job, span text) {
+  size_t count = 0, dimension = 0;
+  if (!text.start)
+    return KERF_OK;
+  KERF_TRY(take_count(&text, INT32_MAX, &count, job->error));
+  for (periodic_link **tail = &job->links, *link = NULL; count > 0; count--) {
+    KERF_TAKE(&job->pool, link, 1, job->error);
+    KERF_TRY(read_link(job, &text, &dimension, link));
+    if (dimension == 2) {
+      *tail = link;
+      tail = &link->next;
+    }
+  }
+  return KERF_OK;
+}
+
 /* Gmsh misreads a file whose lines end in several ways. Returns the new length. */
 static size_t unify_line_ends(char *text, size_t length) {
   const char *first = memchr(text, '\r', length);
@@ -160,6 +222,8 @@ static kerf_status load_contents(import_job *job, kerf_text *contents) {
   KERF_TRY(check_sections(file, version, binary, error));
   if (version < 3)
     expect_version_2(job);
+  if (version < 3 && !job->describing)
+    KERF_TRY(read_links(job, section(file, "Periodic")));
   KERF_TRY(read_names(job, section(file, "PhysicalNames")));
   limit_memory(length);
   KERF_TRY(library_merge(file.start, file.end - file.start, error));

@@ -3,13 +3,17 @@
  *   kerf-import TASK FILE PREPARED UNIT CELL_SIZE [NAME VALUE]...
  *
  * The child prints IMPORT_STARTED at once. If it lives to the end it then prints IMPORT_ANSWER and
- * the notes, the description or the error, and exits with the kerf_status. */
+ * the notes, the description or the error, and exits with the kerf_status.
+ *
+ * For IMPORT_PARTITION, FILE holds int32_t: the numbers of cells and of parts, a weight for each
+ * cell, then four neighbours for each. The child replaces it by the part of each cell. */
 #ifndef RUNTIME_IMPORT_PROTOCOL_H
 #define RUNTIME_IMPORT_PROTOCOL_H
 
 #define IMPORT_PREPARE "prepare"
 #define IMPORT_TABLE "table"
 #define IMPORT_JSON "json"
+#define IMPORT_PARTITION "partition"
 
 #define IMPORT_STARTED "kerf-import started\n"
 #define IMPORT_ANSWER "kerf-import answers\n"

@@ -54,7 +54,7 @@ int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other);
 /* Whether an interior side and the one across it have their cells on the same side of the face. */
 bool kerf_mesh_is_folded(const kerf_mesh *mesh, kerf_index side);
 
-/* Whether the map is finite and keeps lengths, to the digits that a text file may have. */
+/* Whether the map only turns and shifts, to the digits that a text file may have. */
 bool kerf_mesh_is_rigid(const double map[3][4]);
 
 /* Refuses a mesh that breaks a promise of kerf/mesh.h. It trusts the counts and nothing else. */

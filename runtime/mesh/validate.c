@@ -108,7 +108,7 @@ bool kerf_mesh_is_rigid(const double map[3][4]) {
     for (int j = 0; j < 3; j++)
       if (!(fabs(vector_dot(map[i], map[j]) - (i == j)) < 1e-5) || !isfinite(map[i][3]))
         return false;
-  return true;
+  return vector_triple(map[0], map[1], map[2]) > 0;
 }
 
 kerf_status kerf_mesh_check_starts(const kerf_index *starts, int part_count, kerf_index cell_count,

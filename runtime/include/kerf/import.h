@@ -1,7 +1,9 @@
-/* Turns a user's mesh or geometry into a prepared mesh. Gmsh runs in a child process. */
+/* Turns a user's mesh or geometry into a prepared mesh, and partitions a mesh. Gmsh and METIS run
+ * in a child process. */
 #ifndef KERF_IMPORT_H
 #define KERF_IMPORT_H
 
+#include <kerf/mesh.h>
 #include <kerf/text.h>
 
 typedef struct {
@@ -27,5 +29,14 @@ kerf_status kerf_import_prepare(const char *importer, const kerf_import *import,
  */
 kerf_status kerf_import_describe(const char *importer, const kerf_import *import, bool json,
                                  kerf_text *out, kerf_error *error);
+
+/* Cuts a graph of cells into parts of even weight, with few faces between them, and always the same
+ * way. No weight is negative. neighbours[c] are cells or -1; they are symmetric, and may repeat or
+ * be c itself. Parts are numbered by recursive bisection, so consecutive ones are close. None is
+ * empty, unless there are fewer cells than parts. The file scratch_path is written and removed. */
+kerf_status kerf_import_partition(const char *importer, const char *scratch_path,
+                                  kerf_index cell_count, const int32_t *weights,
+                                  kerf_index (*neighbours)[4], int parts, int32_t *part_of_cell,
+                                  kerf_error *error);
 
 #endif

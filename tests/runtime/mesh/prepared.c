@@ -4,7 +4,6 @@
 
 #include <stdio.h>
 
-/* What version1.h5 holds. That file must never change, and every release must read it. */
 static kerf_mesh *make_sample(void) {
   kerf_error error;
   kerf_mesh *mesh = NULL;
@@ -16,6 +15,9 @@ static kerf_mesh *make_sample(void) {
                          "che 1";
   mesh->groups[2].name = "";
   mesh->groups[3].count = 0;
+  ASSERT_OK(kerf_mesh_take_parts(mesh, 2, &error));
+  mesh->part_starts[1] = 5;
+  mesh->part_starts[2] = 12;
   return mesh;
 }
 
@@ -47,6 +49,11 @@ static void assert_same_mesh(const kerf_mesh *a, const kerf_mesh *b) {
   ck_assert_str_eq(a->notes, b->notes);
   ck_assert(a->unit == b->unit);
   ck_assert_mem_eq(a->cell_tags, b->cell_tags, a->cell_count * sizeof *a->cell_tags);
+  ck_assert_mem_eq(a->cell_ids, b->cell_ids, a->cell_count * sizeof *a->cell_ids);
+  ck_assert(a->map_count == b->map_count && a->part_count == b->part_count);
+  ck_assert_mem_eq(a->maps, b->maps, a->map_count * sizeof *a->maps);
+  for (int p = 0; p < a->part_count; p++)
+    ck_assert_int_eq(a->part_starts[p + 1], b->part_starts[p + 1]);
   ck_assert_int_eq(a->group_count, b->group_count);
   for (int g = 0; g < a->group_count; g++) {
     const kerf_group *x = &a->groups[g], *y = find_group(b, x->dimension, x->tag);
@@ -70,6 +77,7 @@ START_TEST(mesh_reads_back_as_it_was_written) {
 }
 END_TEST
 
+/* That file must never change. */
 START_TEST(version_1_still_opens) {
   const kerf_mesh *mesh = read_mesh("tests/runtime/mesh/version1.h5");
   assert_sound(mesh);
@@ -132,6 +140,62 @@ START_TEST(inconsistent_mesh_is_refused_despite_its_checksums) {
 }
 END_TEST
 
+START_TEST(inconsistent_ids_parts_and_maps_are_refused) {
+  kerf_mesh *mesh = make_sample();
+  mesh->maps[2][0][0] = -1;
+  ASSERT_CONTAINS(refusal_of_mesh(mesh), "map 2 is not rigid");
+  mesh->maps[1][1][1] = 2;
+  ASSERT_CONTAINS(refusal_of_mesh(mesh), "map 1 is not rigid");
+  mesh->maps[0][2][3] = NAN;
+  ASSERT_CONTAINS(refusal_of_mesh(mesh), "map 0 is not rigid");
+  mesh->cell_ids[3] = mesh->cell_ids[9] = 77;
+  ASSERT_CONTAINS(refusal_of_mesh(mesh), "id 77 is negative or repeated");
+  mesh->cell_ids[3] = -4;
+  ASSERT_CONTAINS(refusal_of_mesh(mesh), "id -4 is negative or repeated");
+  static kerf_index tables[][3] = {{1, 5, 12}, {0, 13, 12}, {0, -1, 12}, {0, 5, 11}, {0, 5, 13}};
+  for (int t = 0; t < KERF_COUNT(tables); t++) {
+    mesh->part_starts = tables[t];
+    ASSERT_CONTAINS(refusal_of_mesh(mesh), "parts do not cover its cells");
+  }
+}
+END_TEST
+
+/* Every pair of members in turn is exchanged, so that the search for a part's members goes astray.
+ */
+START_TEST(misplaced_member_is_refused_by_the_reader_of_some_part) {
+  for (int pair = 0; pair < 12 * 12; pair++) {
+    kerf_error error;
+    kerf_mesh *mesh = make_sample(), *part = NULL;
+    mesh->groups[0].members[pair / 12] = pair % 12;
+    mesh->groups[0].members[pair % 12] = pair / 12;
+    const char *path = write_mesh(mesh);
+    int refused = 0;
+    for (int p = 0; p < 3; p++)
+      refused += kerf_mesh_read_part(path, p, 3, &part, &error) == KERF_BAD_INPUT;
+    ck_assert((refused > 0) == (pair / 12 != pair % 12));
+  }
+}
+END_TEST
+
+/* The last chunks of the corners and of the vertices are damaged. */
+START_TEST(reader_of_a_part_does_not_touch_distant_rows) {
+  kerf_error error;
+  kerf_mesh *mesh = make_cube(26, 1), *part = NULL;
+  const char *path = write_mesh(mesh);
+  kerf_text bytes = bytes_of(path);
+  const kerf_index *last_cells = mesh->cells[mesh->cell_count - 2];
+  const double *last_vertices = mesh->vertices[mesh->vertex_count - 2];
+  char *at = _i ? memmem(bytes.data, bytes.length, last_cells, 2 * sizeof *mesh->cells)
+                : memmem(bytes.data, bytes.length, last_vertices, 2 * sizeof *mesh->vertices);
+  ck_assert_ptr_nonnull(at);
+  *at ^= 1;
+  ASSERT_OK(kerf_file_write(path, bytes.data, bytes.length, &error));
+  ASSERT_CONTAINS(read_refusal(path), "fails its checksum");
+  ASSERT_OK(kerf_mesh_read_part(path, 0, 16, &part, &error));
+  kerf_text_release(&bytes);
+}
+END_TEST
+
 START_TEST(later_version_is_refused_by_number) {
   const char *path = write_mesh(make_sample());
   const hid_t file = H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT);
@@ -166,6 +230,9 @@ Suite *test_suite(void) {
   tcase_add_test(tests, version_1_still_opens);
   tcase_add_test(tests, damage_is_refused_or_harmless_and_prints_nothing);
   tcase_add_test(tests, inconsistent_mesh_is_refused_despite_its_checksums);
+  tcase_add_test(tests, inconsistent_ids_parts_and_maps_are_refused);
+  tcase_add_test(tests, misplaced_member_is_refused_by_the_reader_of_some_part);
+  tcase_add_loop_test(tests, reader_of_a_part_does_not_touch_distant_rows, 0, 2);
   tcase_add_test(tests, later_version_is_refused_by_number);
   tcase_add_test(tests, other_files_are_refused);
   tcase_add_test(tests, failure_to_write_is_reported);
