@@ -48,16 +48,28 @@ void kerf_mesh_bounds(const kerf_mesh *mesh, double low[3], double high[3]) {
     vector_enclose(mesh->vertices[v], low, high);
 }
 
-/* A cheap test that passes for every cell that could hold the point. */
-static bool is_near(const kerf_mesh *mesh, kerf_index cell, const double point[3]) {
-  double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
-  for (int i = 0; i < 4; i++)
-    vector_enclose(mesh->vertices[mesh->cells[cell][i]], low, high);
+/* A box around some cells, wide enough for every point that one of them could hold. */
+typedef struct {
+  double low[3], high[3];
+} surroundings;
+
+static surroundings surround(const kerf_mesh *mesh, kerf_index first, kerf_index end) {
+  surroundings box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+  for (kerf_index c = first; c < end; c++)
+    for (int i = 0; i < 4; i++)
+      vector_enclose(mesh->vertices[mesh->cells[c][i]], box.low, box.high);
   for (int d = 0; d < 3; d++) {
-    const double margin = (high[d] - low[d]) / 8;
-    if (!(point[d] >= low[d] - margin && point[d] <= high[d] + margin))
-      return false;
+    const double margin = (box.high[d] - box.low[d]) / 8;
+    box.low[d] -= margin;
+    box.high[d] += margin;
   }
+  return box;
+}
+
+static bool is_within(const surroundings *box, const double point[3]) {
+  for (int d = 0; d < 3; d++)
+    if (!(point[d] >= box->low[d] && point[d] <= box->high[d]))
+      return false;
   return true;
 }
 
@@ -88,18 +100,38 @@ static double preference(const kerf_mesh *mesh, kerf_index cell, const double po
   return vector_dot(centre, (const double[]){1, M_SQRT1_2, M_1_PI});
 }
 
-bool kerf_mesh_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
-  kerf_location best = {.cell = -1, .distance = NEAR_SURFACE, .preference = -INFINITY};
-  for (kerf_index c = 0; c < mesh->cell_count; c++) {
-    if (!is_near(mesh, c, point))
-      continue;
-    kerf_location candidate = {.cell = c, .preference = preference(mesh, c, point)};
-    candidate.distance = distance_outside(mesh, point, &candidate);
-    if (candidate.distance < best.distance ||
-        (candidate.distance == best.distance && candidate.preference > best.preference))
-      best = candidate;
+static void try_cell(const kerf_mesh *mesh, kerf_index cell, const double point[3],
+                     kerf_location *best) {
+  const surroundings box = surround(mesh, cell, cell + 1);
+  if (!is_within(&box, point))
+    return;
+  kerf_location candidate = {.cell = cell, .preference = preference(mesh, cell, point)};
+  candidate.distance = distance_outside(mesh, point, &candidate);
+  if (candidate.distance < best->distance ||
+      (candidate.distance == best->distance && candidate.preference > best->preference))
+    *best = candidate;
+}
+
+/* A run of cells is compact, as they lie along a curve, so most points miss it as a whole. */
+void kerf_mesh_locate_all(const kerf_mesh *mesh, size_t count, const double (*points)[3],
+                          kerf_location *locations) {
+  enum { RUN = 256 };
+  for (size_t p = 0; p < count; p++)
+    locations[p] = (kerf_location){.cell = -1, .distance = NEAR_SURFACE, .preference = -INFINITY};
+  for (kerf_index first = 0; first < mesh->cell_count; first += RUN) {
+    const kerf_index end = first + RUN < mesh->cell_count ? first + RUN : mesh->cell_count;
+    const surroundings box = surround(mesh, first, end);
+    for (size_t p = 0; p < count; p++)
+      if (is_within(&box, points[p]))
+        for (kerf_index c = first; c < end; c++)
+          try_cell(mesh, c, points[p], &locations[p]);
   }
-  if (best.cell >= 0)
-    *location = best;
-  return best.cell >= 0;
+}
+
+bool kerf_mesh_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
+  kerf_location found;
+  kerf_mesh_locate_all(mesh, 1, (const double[][3]){{point[0], point[1], point[2]}}, &found);
+  if (found.cell >= 0)
+    *location = found;
+  return found.cell >= 0;
 }

@@ -110,6 +110,11 @@ void kerf_mesh_destroy(kerf_mesh *mesh);
  * point, it picks one that does not depend on the order of the cells. It visits every cell. */
 bool kerf_mesh_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location);
 
+/* The same for many points, in one visit. A point that is not found gets the cell -1, and ranks
+ * behind any that is. */
+void kerf_mesh_locate_all(const kerf_mesh *mesh, size_t count, const double (*points)[3],
+                          kerf_location *locations);
+
 /* The inverse of kerf_mesh_locate. */
 void kerf_mesh_position(const kerf_mesh *mesh, kerf_index cell, const double reference[3],
                         double point[3]);

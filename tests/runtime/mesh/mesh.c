@@ -238,6 +238,19 @@ START_TEST(points_outside_are_found_only_within_rounding) {
 }
 END_TEST
 
+START_TEST(many_points_are_located_at_once) {
+  enum { COUNT = 6 * 7 * 7 * 7 };
+  static double points[COUNT + 1][3] = {[COUNT] = {0.5, 0.5, 1.001}};
+  static kerf_location found[COUNT + 1];
+  const kerf_mesh *mesh = make_cube(7, 1);
+  for (kerf_index c = 0; c < COUNT; c++)
+    kerf_mesh_position(mesh, c, (double[]){0.97, 0.01, 0.01}, points[c]);
+  kerf_mesh_locate_all(mesh, COUNT + 1, points, found);
+  for (kerf_index c = 0; c <= COUNT; c++)
+    ck_assert_int_eq(found[c].cell, c < COUNT ? c : -1);
+}
+END_TEST
+
 static const char *box_refusal(int cells, double size) {
   kerf_error error;
   kerf_mesh *mesh = NULL;
@@ -288,6 +301,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, selection_opens_the_faces_towards_dropped_cells);
   tcase_add_loop_test(tests, points_on_faces_are_found_whatever_the_scale_and_order, 0, 3);
   tcase_add_loop_test(tests, points_outside_are_found_only_within_rounding, 0, 3);
+  tcase_add_test(tests, many_points_are_located_at_once);
   tcase_add_test(tests, impossible_boxes_are_refused);
   tcase_add_test(tests, box_too_large_for_memory_is_refused);
   return suite;

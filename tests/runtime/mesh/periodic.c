@@ -3,6 +3,7 @@
 
 /* Its surfaces are xmin, xmax, ymin, ymax, zmin and zmax, and no group has an entity's tag. */
 static const char BRICK[] = "SetFactory(\"OpenCASCADE\");\nBox(1) = {0, 0, 0, 2, 2, 3};\n"
+                            "Physical Surface(21) = {1:6};\n"
                             "Physical Volume(20) = {1};\nMesh.MeshSizeMax = 1;\n";
 
 static const struct {
@@ -11,7 +12,7 @@ static const struct {
   double maps[2][3][4], areas[2];
 } cases[] = {
     {"Periodic Surface{2} = {1} Translate{2, 0, 0};\n"
-     "Periodic Surface{6} = {5} Translate{0, 0, 3};\nPhysical Surface(21) = {1:6};\n",
+     "Periodic Surface{6} = {5} Translate{0, 0, 3};\n",
      2,
      {{{1, 0, 0, 2}, {0, 1, 0, 0}, {0, 0, 1, 0}}, {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 3}}},
      {6, 4}},
@@ -127,12 +128,11 @@ START_TEST(damaged_section_is_refused) {
 }
 END_TEST
 
-START_TEST(public_periodic_cube_has_three_translations) {
+START_TEST(public_periodic_cube_maps_one_wall_to_another) {
   const kerf_mesh *mesh =
       import_mesh((kerf_import){.file = "../shared/data/meshes/petsc_gmsh-3d-binary-64.msh"});
-  ck_assert_int_eq(mesh->map_count, 3);
-  for (int m = 0; m < 3; m++)
-    ASSERT_CLOSE(matched_area(mesh, m, 1e-9), 1);
+  ck_assert_int_eq(mesh->map_count, 1); /* the file links one pair of surfaces */
+  ASSERT_CLOSE(matched_area(mesh, 0, 1e-9), 1);
 }
 END_TEST
 
@@ -146,6 +146,6 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, other_maps_are_left_out_with_a_note, 0, 4);
   tcase_add_loop_test(tests, damaged_section_is_refused, 0, 4);
   if (test_has_shared_data("a public periodic mesh"))
-    tcase_add_test(tests, public_periodic_cube_has_three_translations);
+    tcase_add_test(tests, public_periodic_cube_maps_one_wall_to_another);
   return suite;
 }
