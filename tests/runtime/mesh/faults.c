@@ -71,6 +71,7 @@ START_TEST(imported_box_is_the_box_even_when_tiny_and_flat) {
   draft file = {0};
   ASSERT_OK(kerf_mesh_box((int[]){3, 2, 2}, (double[]){1e-9, 1e-9, 1e-14}, 1, &box, &error));
   draft_cells(&file, box, origin, 1);
+  rebuild(box);
   assert_same_cells(box, import_text("box.msh", draft_text(&file)));
 }
 END_TEST

@@ -15,6 +15,15 @@ kerf_mesh *make_refined(const kerf_mesh *coarse) {
   return fine;
 }
 
+void rebuild(kerf_mesh *mesh) {
+  kerf_error error;
+  kerf_renumbering moved;
+  kerf_lookup faces;
+  mesh->group_count = 0;
+  ASSERT_OK(kerf_mesh_order(mesh, &mesh->pool, &moved, &error));
+  ASSERT_OK(kerf_mesh_match(mesh, &mesh->pool, &faces, &error));
+}
+
 const kerf_group *find_group(const kerf_mesh *mesh, int dimension, int tag) {
   int g = 0;
   while (g < mesh->group_count &&

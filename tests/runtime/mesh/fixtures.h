@@ -17,6 +17,9 @@
 kerf_mesh *make_cube(int bricks, double size);
 kerf_mesh *make_refined(const kerf_mesh *coarse);
 
+/* Orders and matches a mesh as the importer does. It loses its groups. */
+void rebuild(kerf_mesh *mesh);
+
 /* Fails the test if there is no such group. */
 const kerf_group *find_group(const kerf_mesh *mesh, int dimension, int tag);
 

@@ -14,16 +14,6 @@ static kerf_mesh *make_brick(double scale) {
   return mesh;
 }
 
-/* Orders and matches a mesh whose vertices have moved. It loses its groups. */
-static void rebuild(kerf_mesh *mesh) {
-  kerf_error error;
-  kerf_renumbering moved;
-  kerf_lookup faces;
-  mesh->group_count = 0;
-  ASSERT_OK(kerf_mesh_order(mesh, &mesh->pool, &moved, &error));
-  ASSERT_OK(kerf_mesh_match(mesh, &mesh->pool, &faces, &error));
-}
-
 static void assert_fills_brick(const kerf_mesh *mesh, double scale) {
   static const char *const names[6] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"};
   const double size[3] = {0.7 * scale, 2 * scale, 3 * scale}, volume = size[0] * size[1] * size[2];
