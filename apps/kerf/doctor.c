@@ -69,8 +69,8 @@ static kerf_status probe_importer(invocation *call, const char *subject, kerf_te
     return KERF_FAIL(error, "%s; run ninja, or install kerf again", error->message);
   const char *said = kerf_text_string(found);
   if (code >= NOT_LOADED)
-    return KERF_FAIL(error, "%.*s; install the packages libgmsh-dev and libmetis-dev", (int)strcspn(said, "\n"),
-                     said);
+    return KERF_FAIL(error, "%.*s; install the packages libgmsh-dev and libmetis-dev",
+                     (int)strcspn(said, "\n"), said);
   kerf_text_release(found);
   kerf_text_print(found, "%s", importer);
   return KERF_OK;

@@ -64,6 +64,7 @@ kerf_status kerf_mesh_match(kerf_mesh *mesh, kerf_pool *pool, kerf_lookup *faces
     const kerf_index first = kerf_lookup_insert(faces, corners, side);
     if (first == side) {
       mesh->across[side / 4][side % 4] = KERF_NO_SIDE;
+      mesh->twists[side / 4][side % 4] = 0;
       continue;
     }
     if (mesh->across[first / 4][first % 4] != KERF_NO_SIDE)

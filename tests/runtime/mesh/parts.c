@@ -24,8 +24,10 @@ static void add_records(records *list, const kerf_mesh *mesh) {
   list->items = realloc(list->items, (list->count + mesh->cell_count + 1) * sizeof(record));
   record *added = list->items + list->count;
   list->count += mesh->cell_count;
+  memset(added, 0, mesh->cell_count * sizeof *added);
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
-    added[c] = (record){.id = mesh->cell_ids[c], .tag = mesh->cell_tags[c]};
+    added[c].id = mesh->cell_ids[c];
+    added[c].tag = mesh->cell_tags[c];
     for (int i = 0; i < 4; i++)
       memcpy(added[c].corners[i], mesh->vertices[mesh->cells[c][i]], sizeof(double[3]));
   }
