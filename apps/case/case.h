@@ -50,8 +50,8 @@ void case_to_json(const case_file *file, kerf_text *json);
 /* Reads the `mesh` key. import.unit is 0 for a prepared mesh whose unit the case leaves out. */
 kerf_status case_mesh_read(case_file *file, case_mesh *spec, kerf_error *error);
 
-/* Makes the box, or reads the prepared mesh: the case's own, or else the one at `prepared`, which
- * was imported for it. Then refines it. */
+/* Makes this rank's part of the box, or reads it from the prepared mesh: the case's own, or else
+ * the one at `prepared`, which was imported for it. Then refines it. */
 kerf_status case_mesh_load(const case_file *file, const case_mesh *spec, const char *prepared,
                            kerf_mesh **mesh, kerf_error *error);
 

@@ -1,5 +1,6 @@
 #include "apps/case/groups.h"
 
+#include <kerf/comm.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -137,7 +138,7 @@ static kerf_status check_groups_exist(const case_assignment *assignment, case_se
       }
     if (!found)
       return refuse_absent(mesh, assignment->dimension, name, error);
-    if (empty)
+    if (kerf_comm_max(!empty) == 0)
       case_warn(name, NULL, assignment->warnings, "%s %s of %s is empty, so it has no effect",
                 group_noun(assignment->dimension), case_describe(name).text, mesh->name);
   }
@@ -190,7 +191,7 @@ static void claim_rest(case_assignment *assignment, case_selection selection) {
   for (int g = 0; g < mesh->group_count; g++) {
     const kerf_group *group = &mesh->groups[g];
     if (group->dimension == assignment->dimension && is_named(group, selection->first) &&
-        group->count != claimed)
+        kerf_comm_sum(group->count - claimed) != 0)
       case_warn(selection->value, NULL, assignment->warnings,
                 "\"rest\" means all that no other item names; for the %s of that name, write %d",
                 group_noun(group->dimension), group->tag);
@@ -257,6 +258,7 @@ kerf_status case_assignment_check(const case_assignment *assignment, const case_
       first = member;
       count++;
     }
+  const double total = kerf_comm_sum(count);
   if (count == 0)
     return KERF_OK;
   kerf_pool scratch = {0};
@@ -267,9 +269,9 @@ kerf_status case_assignment_check(const case_assignment *assignment, const case_
   kerf_pool_release(&scratch);
   case_blame(
       case_root(file), key, error,
-      "no %s is assigned to %d %s%s of %s, in %s; one is at %s; name their groups in an item, or "
+      "no %s is assigned to %.0f %s%s of %s, in %s; one is at %s; name their groups in an item, or "
       "add %s",
-      noun, count, assignment->dimension == 3 ? "cell" : "outer face", count > 1 ? "s" : "",
+      noun, total, assignment->dimension == 3 ? "cell" : "outer face", total > 1 ? "s" : "",
       mesh->name, kerf_text_string(&groups),
       case_member_place(mesh, assignment->dimension, first).text, example);
   kerf_text_release(&groups);

@@ -1,5 +1,5 @@
 /* `on` keys, and the parts of a mesh that they name. A member is a cell in dimension 3, and a side
- * in dimension 2. */
+ * in dimension 2. The calls on an assignment are collective. */
 #ifndef CASE_GROUPS_H
 #define CASE_GROUPS_H
 

@@ -1,6 +1,7 @@
 /* The `mesh` key. */
 #include "apps/case/keys.h"
 
+#include <kerf/comm.h>
 #include <string.h>
 
 enum { BRICK_LIMIT = 10000000, REFINE_LIMIT = 9 };
@@ -107,9 +108,10 @@ static kerf_status load_coarse(const case_value *table, const case_mesh *spec, c
     return CASE_REFUSE(table, "file", error,
                        "%s has not been prepared; use `kerf run` or `kerf build`",
                        spec->import.file);
-  const kerf_status status =
-      spec->import.file ? kerf_mesh_read(path, mesh, error)
-                        : kerf_mesh_box(spec->cells, spec->size, spec->import.unit, mesh, error);
+  const kerf_status status = spec->import.file
+                                 ? kerf_mesh_read_part(path, kerf_rank(), kerf_ranks(), mesh, error)
+                                 : kerf_mesh_box_part(spec->cells, spec->size, spec->import.unit,
+                                                      kerf_rank(), kerf_ranks(), mesh, error);
   if (status != KERF_OK) {
     case_blame(table, spec->import.file ? "file" : "box", error, "%s", error->message);
     return status;

@@ -1,6 +1,7 @@
-/* The commands on a case: run, check and build. */
+/* The commands on a case: run, check, build and mesh prepare. */
 #include "apps/kerf/command.h"
 
+#include "apps/case/keys.h"
 #include "apps/kerf/binding.h"
 #include "apps/kerf/scratch.h"
 #include "apps/maxwell/results.h"
@@ -25,18 +26,20 @@ typedef struct {
   const char *mesh;     /* the imported mesh, or NULL */
   const char *folder;   /* for results, or NULL */
   const char *solver;
+  maxwell_start start;
+  int ranks;
+  bool runs_here, warned;
 } case_job;
 
 typedef kerf_status case_action(case_job *job, kerf_error *error);
 
-static kerf_status check_ranks(const cli_arguments *arguments, kerf_error *error) {
+/* A box or a refined mesh of more cells than this is checked on a coarser one. */
+enum { SKETCH_CELLS = 200000, SKETCH_BRICKS = 8, RANK_LIMIT = 1 << 24 };
+
+static kerf_status read_ranks(case_job *job, const char *option, kerf_error *error) {
   long long ranks = 1;
-  KERF_TRY(cli_number(arguments, "-n", 1, INT_MAX, &ranks, error));
-  if (ranks > 1)
-    return KERF_REFUSE(error,
-                       "-n %lld: more than one rank is not supported yet; leave it out, and the "
-                       "solver uses every core through OpenMP",
-                       ranks);
+  KERF_TRY(cli_number(&job->call->arguments, option, 1, RANK_LIMIT, &ranks, error));
+  job->ranks = (int)ranks;
   return program_check_alone(error);
 }
 
@@ -79,18 +82,53 @@ static kerf_status import_mesh(case_job *job, kerf_error *error) {
   return status;
 }
 
-/* Finds the rest of the case's faults, and which kernels it needs. The model is gone before the
- * solver makes its own. */
+/* The case on its mesh before refinement, with nothing sent through MPI. */
+static maxwell_case coarse_case(const case_job *job) {
+  maxwell_case spec = job->spec;
+  spec.mesh.refine = 0;
+  spec.parallel.loopback = false;
+  return spec;
+}
+
+/* Every fault of a case shows on the coarse mesh too, but some warnings depend on the cells' size.
+ * Those of a small mesh are found here, before compiling, and the others by the solver. */
+static kerf_status check_full_size(case_job *job, double cells, const maxwell_model *sketch,
+                                   kerf_error *error) {
+  const char *key = job->spec.mesh.refine ? "refine" : "box";
+  if (cells > (double)sketch->cells && job->runs_here &&
+      kerf_mesh_check_size(sketch->mesh->name, cells / job->ranks, error) != KERF_OK)
+    return CASE_REFUSE(case_find(case_root(job->file), "mesh"), key, error, "%s", error->message);
+  job->warned = cells == (double)sketch->cells || cells <= SKETCH_CELLS;
+  maxwell_model full = {0};
+  kerf_status status = KERF_OK;
+  if (job->warned && cells > (double)sketch->cells)
+    status = maxwell_model_create(&job->spec, job->mesh, &full, error);
+  if (job->warned && status == KERF_OK)
+    program_warn(kerf_text_string(full.mesh ? &full.warnings : &sketch->warnings));
+  maxwell_model_release(&full);
+  return status;
+}
+
+/* Finds the rest of the case's faults and which kernels it needs, and partitions an imported mesh.
+ * The model is gone before the solver makes its own. */
 static kerf_status check_model(case_job *job, kerf_request *requests, int *count,
                                kerf_error *error) {
+  maxwell_case spec = coarse_case(job);
   maxwell_model model = {0};
-  kerf_status status = maxwell_model_create(&job->spec, job->mesh, &model, error);
-  if (status == KERF_OK) {
-    program_warn(kerf_text_string(&model.warnings));
-    status = maxwell_requests(&model, &job->call->pool, requests, count, error);
-  }
-  maxwell_model_release(&model);
+  int *bricks = spec.mesh.cells;
+  const double box_cells = 6.0 * bricks[0] * bricks[1] * bricks[2];
+  for (int d = 0; box_cells > SKETCH_CELLS && d < 3; d++)
+    bricks[d] = bricks[d] < SKETCH_BRICKS ? bricks[d] : SKETCH_BRICKS;
+  kerf_status status = maxwell_model_create(&spec, job->mesh, &model, error);
+  const double cells = spec.mesh.import.file ? (double)model.cells : box_cells;
+  if (status == KERF_OK)
+    status = check_full_size(job, ldexp(cells, 3 * job->spec.mesh.refine), &model, error);
+  if (status == KERF_OK)
+    maxwell_requests(&model, requests, count);
   step_end_phase(job->call, "model");
+  if (status == KERF_OK && job->mesh && job->ranks > 1)
+    status = step_partition(job->call, &model, job->mesh, job->ranks, job->mesh, NULL, error);
+  maxwell_model_release(&model);
   return status;
 }
 
@@ -129,7 +167,7 @@ static kerf_status launch_solver(case_job *job, kerf_error *error) {
   size_t setting_count = 0, count = 0;
   while (binding->settings[setting_count])
     setting_count++;
-  KERF_TAKE(pool, argv, setting_count + 8, error);
+  KERF_TAKE(pool, argv, setting_count + 10, error);
   argv[count++] = job->solver;
   KERF_FORMAT(pool, argv[count++], error, "--case=%s", binding->case_path);
   KERF_FORMAT(pool, argv[count++], error, "--temporary-text=%s", text);
@@ -137,15 +175,20 @@ static kerf_status launch_solver(case_job *job, kerf_error *error) {
     KERF_FORMAT(pool, argv[count++], error, "--temporary-mesh=%s", job->mesh);
   for (size_t i = 0; i < setting_count; i++)
     KERF_FORMAT(pool, argv[count++], error, "--set=%s", binding->settings[i]);
+  if (job->warned)
+    argv[count++] = "--warned";
+  if (job->folder && job->start != MAXWELL_FRESH)
+    argv[count++] = job->start == MAXWELL_RESTART ? "--restart" : "--overwrite";
   if (job->folder)
     KERF_FORMAT(pool, argv[count], error, "--output=%s", job->folder);
   else
     argv[count] = "--check";
-  return step_launch(job->call, argv, error);
+  return step_launch_ranks(job->call, job->ranks, argv, error);
 }
 
 static kerf_status check_case(case_job *job, kerf_error *error) {
-  KERF_TRY(check_ranks(&job->call->arguments, error));
+  job->runs_here = true;
+  KERF_TRY(read_ranks(job, "-n", error));
   KERF_TRY(step_target(job->call, true, error));
   KERF_TRY(make_solver(job, error));
   return launch_solver(job, error);
@@ -155,7 +198,9 @@ static kerf_status run_case(case_job *job, kerf_error *error) {
   invocation *call = job->call;
   KERF_TRY(program_output_folder(&call->pool, &call->arguments, job->binding.case_path,
                                  &job->folder, error));
-  KERF_TRY(maxwell_results_check(job->folder, &job->spec, error));
+  bool resumes = false;
+  KERF_TRY(program_start(&call->arguments, &job->start, error));
+  KERF_TRY(maxwell_results_check(job->folder, &job->spec, job->start, &resumes, error));
   return check_case(job, error);
 }
 
@@ -219,6 +264,7 @@ static kerf_status build_case(case_job *job, kerf_error *error) {
   char *folder;
   if (path)
     KERF_TRY(check_destination(&call->pool, path, error));
+  KERF_TRY(read_ranks(job, "-n", error));
   KERF_TRY(step_target(call, false, error));
   KERF_TRY(make_solver(job, error));
   KERF_TRY(anchor_case(job, error));
@@ -232,6 +278,52 @@ static kerf_status build_case(case_job *job, kerf_error *error) {
   KERF_TRY(binding_write(&job->binding, job->solver, path, error));
   kerf_text_print(&call->out, "%s\n", path);
   return KERF_OK;
+}
+
+static kerf_status check_mesh_destination(const case_job *job, const char *path,
+                                          kerf_error *error) {
+  const char *extension = path ? strrchr(path, '.') : NULL;
+  char *folder;
+  if (!cli_has(&job->call->arguments, "--parts") || !extension || strcmp(extension, ".h5") != 0)
+    return KERF_REFUSE(error, "kerf mesh prepare needs --parts N and -o FILE.h5, as in `%s`",
+                       job->call->arguments.syntax->example);
+  KERF_FORMAT(&job->call->pool, folder, error, "%s", path);
+  folder = dirname(folder);
+  if (!program_can_write_in(folder))
+    return KERF_REFUSE(error, "-o: cannot write %s: %s; name another file", path, strerror(errno));
+  struct stat found;
+  kerf_mesh *earlier = NULL;
+  const bool taken = stat(path, &found) == 0 && found.st_size > 0 &&
+                     kerf_mesh_read_part(path, 0, RANK_LIMIT, &earlier, error) != KERF_OK;
+  kerf_mesh_destroy(earlier);
+  if (taken)
+    return KERF_REFUSE(
+        error,
+        "-o: %s is not a prepared mesh that could be replaced; remove it, or name a new file",
+        path);
+  return kerf_folder_make(folder, error);
+}
+
+static kerf_status prepare_case(case_job *job, kerf_error *error) {
+  invocation *call = job->call;
+  const char *path = cli_value(&call->arguments, "-o", NULL);
+  const maxwell_case spec = coarse_case(job);
+  KERF_TRY(read_ranks(job, "--parts", error));
+  KERF_TRY(check_mesh_destination(job, path, error));
+  KERF_TRY(import_mesh(job, error));
+  maxwell_model model = {0};
+  kerf_status status = maxwell_model_create(&spec, job->mesh, &model, error);
+  if (status == KERF_OK) {
+    program_warn(job->spec.mesh.refine ? model.mesh->notes : kerf_text_string(&model.warnings));
+    status = step_partition(call, &model, job->mesh, job->ranks, path, &call->out, error);
+  }
+  if (status == KERF_OK && job->spec.mesh.refine)
+    kerf_text_print(
+        &call->out,
+        "It is not refined: keep mesh.refine = %d, which each rank applies to its part\n",
+        job->spec.mesh.refine);
+  maxwell_model_release(&model);
+  return status;
 }
 
 static kerf_status with_case(invocation *call, case_action *action, kerf_error *error) {
@@ -253,4 +345,8 @@ kerf_status command_check(invocation *call, kerf_error *error) {
 
 kerf_status command_build(invocation *call, kerf_error *error) {
   return with_case(call, build_case, error);
+}
+
+kerf_status command_mesh_prepare(invocation *call, kerf_error *error) {
+  return with_case(call, prepare_case, error);
 }

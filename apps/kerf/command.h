@@ -18,6 +18,7 @@ typedef struct {
   double start, phase_start;
   int program_status; /* with which the last linked program ended; it has said why */
   bool program_ended;
+  bool apart; /* the program is a launcher of ranks */
 } invocation;
 
 kerf_status command_run(invocation *call, kerf_error *error);
@@ -25,6 +26,7 @@ kerf_status command_check(invocation *call, kerf_error *error);
 kerf_status command_build(invocation *call, kerf_error *error);
 kerf_status command_new(invocation *call, kerf_error *error);
 kerf_status command_mesh_info(invocation *call, kerf_error *error);
+kerf_status command_mesh_prepare(invocation *call, kerf_error *error);
 kerf_status command_gen(invocation *call, kerf_error *error);
 kerf_status command_bench(invocation *call, kerf_error *error);
 kerf_status command_doctor(invocation *call, kerf_error *error);
@@ -43,6 +45,15 @@ kerf_status step_compile(invocation *call, const kerf_generated *generated, cons
 /* Runs a linked program on our standard streams, and keeps its exit status. A crash is a failure.
  */
 kerf_status step_launch(invocation *call, const char *const *argv, kerf_error *error);
+
+/* The same under mpirun, if there are several ranks. */
+kerf_status step_launch_ranks(invocation *call, int ranks, const char *const *argv,
+                              kerf_error *error);
+
+/* Writes the model's mesh, which is not refined, in parts. `from` is as for case_mesh_load, and may
+ * be `to`. Appends a line on the outcome to description, unless that is NULL. */
+kerf_status step_partition(invocation *call, const struct maxwell_model *model, const char *from,
+                           int parts, const char *to, kerf_text *description, kerf_error *error);
 
 /* Names the time since the last phase ended. */
 void step_end_phase(invocation *call, const char *name);

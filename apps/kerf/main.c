@@ -11,8 +11,18 @@ static const cli_option target = {
     .name = "--target",
     .value = "T",
     .help = "auto (default), cpu, avx512, avx2, cuda[:sm_NN], emu:cuda, emu:avx512"};
-static const cli_option ranks = {
-    .name = "-n", .alias = "--ranks", .value = "N", .help = "MPI ranks; only 1 so far"};
+static const cli_option ranks = {.name = "-n",
+                                 .alias = "--ranks",
+                                 .value = "N",
+                                 .help = "so many MPI ranks on this machine (1)"};
+static const cli_option build_ranks = {
+    .name = "-n",
+    .alias = "--ranks",
+    .value = "N",
+    .help = "partition the mesh for so many ranks; others may run it too"};
+static const cli_option parts = {.name = "--parts", .value = "N", .help = "how many parts"};
+static const cli_option output_mesh = {
+    .name = "-o", .alias = "--output", .value = "FILE.h5", .help = "the prepared mesh"};
 static const cli_option output_file = {
     .name = "-o",
     .alias = "--output",
@@ -60,7 +70,7 @@ static const command commands[] = {
       .operand = "CASE.lua",
       .summary = "Make a solver binary that runs the case alone, and print its path",
       .example = "kerf build cavity.lua --target cuda:sm_90 -o solver",
-      .options = {&output_file, &target, &option_set}}},
+      .options = {&output_file, &target, &option_set, &build_ranks}}},
     {command_new,
      {.name = "kerf new",
       .operand = "PROBLEM",
@@ -72,6 +82,12 @@ static const command commands[] = {
       .summary = "Print the cell counts, measure and groups of a mesh",
       .example = "kerf mesh info cylinder.msh --json",
       .options = {&json}}},
+    {command_mesh_prepare,
+     {.name = "kerf mesh prepare",
+      .operand = "CASE.lua",
+      .summary = "Import a case's mesh, and partition it for a run on many ranks",
+      .example = "kerf mesh prepare cavity.lua --parts 64 -o cavity.h5",
+      .options = {&parts, &output_mesh, &option_set}}},
     {command_gen,
      {.name = "kerf gen",
       .operand = "KERNEL",
@@ -88,7 +104,6 @@ static const command commands[] = {
      {.name = "kerf doctor",
       .summary = "Report the compilers, devices and MPI found, and what to install",
       .example = "kerf doctor"}},
-    {.syntax.name = "kerf mesh prepare"},
     {.syntax.name = "kerf tune"},
     {.syntax.name = "kerf roofline"},
 };
@@ -102,7 +117,7 @@ static void print_overview(kerf_text *out) {
                        "solves Maxwell's equations with them.\n\nCommands:\n");
   for (int i = 0; i < KERF_COUNT(commands); i++)
     if (commands[i].run)
-      kerf_text_print(out, "  %-10s %s\n", name_of(&commands[i]), commands[i].syntax.summary);
+      kerf_text_print(out, "  %-13s %s\n", name_of(&commands[i]), commands[i].syntax.summary);
   kerf_text_print(out, "\n`kerf COMMAND --help` gives the options, and `kerf --version` the "
                        "version.\n\nExample:\n  kerf new maxwell > cavity.lua && kerf run "
                        "cavity.lua\n");
@@ -121,7 +136,9 @@ static void list_first_words(kerf_text *names) {
 static kerf_status refuse_command(const char *name, kerf_error *error) {
   kerf_error_set(error, "no command \"%s\"", name);
   if (strcmp(name, "mesh") == 0 || strncmp(name, "mesh ", 5) == 0)
-    return KERF_REFUSE(error, "%s; did you mean `kerf mesh info FILE`?", error->message);
+    return KERF_REFUSE(error,
+                       "%s; did you mean `kerf mesh info FILE` or `kerf mesh prepare CASE.lua`?",
+                       error->message);
   kerf_text names = {0};
   list_first_words(&names);
   cli_suggest(name, kerf_text_string(&names), error);

@@ -45,8 +45,6 @@ static kerf_status take_option(kerf_pool *pool, char *const **next, cli_argument
   if (index < 0)
     return refuse_option(arguments->syntax, name, error);
   const cli_option *option = arguments->syntax->options[index];
-  if (option->unsupported)
-    return KERF_REFUSE(error, "%s is not supported yet; leave it out", name);
   if (equals && !option->value)
     return KERF_REFUSE(error, "%s: this option takes no value; write %s alone", word, name);
 

@@ -10,7 +10,6 @@ typedef struct {
   const char *value; /* what the help calls its value, or NULL for a switch */
   const char *help;  /* NULL keeps it out of the help and of suggestions */
   const char *alias; /* another spelling, or NULL */
-  bool unsupported;  /* refused by name */
 } cli_option;
 
 enum { CLI_OPTION_LIMIT = 12 };

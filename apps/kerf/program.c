@@ -15,9 +15,10 @@ const cli_option option_output_folder = {
 const cli_option option_set = {.name = "--set",
                                .value = "KEY=VALUE",
                                .help = "change a key or a parameter of the case; may be repeated"};
-const cli_option option_overwrite = {.name = "--overwrite",
-                                     .help = "replace the results of an earlier run (the default)"};
-const cli_option option_restart = {.name = "--restart", .unsupported = true};
+const cli_option option_overwrite = {
+    .name = "--overwrite", .help = "start afresh, even over the checkpoint of an unfinished run"};
+const cli_option option_restart = {.name = "--restart",
+                                   .help = "resume from the folder's checkpoint, if it has one"};
 
 kerf_status program_keep(kerf_pool *pool, kerf_text *text, const char **string, kerf_error *error) {
   const kerf_status status = kerf_text_check(text, error);
@@ -46,22 +47,26 @@ int program_finish(kerf_status status, kerf_text *out, kerf_error *error) {
   return (int)status;
 }
 
-void program_follow_parent(void) {
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
+void program_follow_parent(int signal_number) {
+  prctl(PR_SET_PDEATHSIG, signal_number);
+}
+
+kerf_status program_start(const cli_arguments *arguments, maxwell_start *start, kerf_error *error) {
+  const bool restart = cli_has(arguments, "--restart"),
+             overwrite = cli_has(arguments, "--overwrite");
+  *start = restart ? MAXWELL_RESTART : overwrite ? MAXWELL_OVERWRITE : MAXWELL_FRESH;
+  if (restart && overwrite)
+    return KERF_REFUSE(error, "--restart resumes a run and --overwrite replaces it; give one");
+  return KERF_OK;
 }
 
 kerf_status program_check_alone(kerf_error *error) {
-  /* Not SLURM_NTASKS, which a batch script has too. */
-  static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-  for (int i = 0; i < KERF_COUNT(sizes); i++) {
-    const char *size = getenv(sizes[i]);
-    if (size && strtol(size, NULL, 10) > 1)
-      return KERF_REFUSE(error,
-                         "started as %s ranks (%s), but more than one rank is not supported yet; "
-                         "start one, which uses all its cores through OpenMP",
-                         size, sizes[i]);
-  }
-  return KERF_OK;
+  if (kerf_comm_launched() == 1)
+    return KERF_OK;
+  return KERF_REFUSE(error,
+                     "started as one of %d ranks, which must not compile; use `kerf run -n %d`, or "
+                     "`kerf build` and start the solver that it prints",
+                     kerf_comm_launched(), kerf_comm_launched());
 }
 
 bool program_can_write_in(const char *folder) {

@@ -3,6 +3,7 @@
 #define KERF_PROGRAM_H
 
 #include "apps/kerf/options.h"
+#include "apps/maxwell/results.h"
 
 /* The options that a solver binary shares with `kerf run`. */
 extern const cli_option option_output_folder, option_set, option_overwrite, option_restart;
@@ -17,8 +18,11 @@ void program_warn(const char *lines);
  * status. */
 int program_finish(kerf_status status, kerf_text *out, kerf_error *error);
 
-/* For a program that kerf started: asks for SIGTERM should kerf be killed. */
-void program_follow_parent(void);
+/* For a program that kerf started: asks for this signal should its parent be killed. */
+void program_follow_parent(int signal_number);
+
+/* From --restart and --overwrite. */
+kerf_status program_start(const cli_arguments *arguments, maxwell_start *start, kerf_error *error);
 
 /* Refuses to be one of several ranks that mpirun or srun started. */
 kerf_status program_check_alone(kerf_error *error);

@@ -10,9 +10,19 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const names[SCRATCH_FILE_COUNT] = {"case.lua", "mesh.h5"};
+static const char *const names[SCRATCH_FILE_COUNT] = {"case.lua", "mesh.h5", "graph"};
 static char folder[PATH_MAX], paths[SCRATCH_FILE_COUNT][PATH_MAX + 16];
-static volatile sig_atomic_t folder_made, passed_on;
+static volatile sig_atomic_t folder_made, passed_on, has_launcher;
+
+void scratch_expect_launcher(void) {
+  has_launcher = 1;
+}
+
+static int for_child(int number, bool from_terminal) {
+  if (has_launcher)
+    return number == SIGTERM || number == SIGUSR1 ? SIGUSR1 : number == SIGINT ? SIGUSR2 : SIGTERM;
+  return from_terminal ? 0 : number; /* a terminal tells the child too */
+}
 
 void scratch_raise(int number) {
   signal(number, SIG_DFL);
@@ -25,7 +35,7 @@ static void on_signal(int number, siginfo_t *origin, void *context) {
   const bool from_terminal = origin->si_code == SI_KERNEL && number != SIGHUP;
   if (gettid() != getpid()) {
     tgkill(getpid(), getpid(), number); /* only the main thread knows its child */
-  } else if (kerf_process_signal(from_terminal ? 0 : number)) { /* a terminal tells the child too */
+  } else if (kerf_process_signal(for_child(number, from_terminal))) {
     passed_on = number;
   } else {
     for (int i = 0; folder_made && i < SCRATCH_FILE_COUNT; i++)

@@ -7,9 +7,13 @@
 
 #include <kerf/error.h>
 
-typedef enum { SCRATCH_CASE, SCRATCH_MESH, SCRATCH_FILE_COUNT } scratch_file;
+typedef enum { SCRATCH_CASE, SCRATCH_MESH, SCRATCH_GRAPH, SCRATCH_FILE_COUNT } scratch_file;
 
 void scratch_catch_signals(void);
+
+/* The next child is mpirun, apart from the terminal. It would kill its ranks a second after SIGTERM
+ * or SIGINT, so it gets SIGUSR1 or SIGUSR2 for those, which it passes on. */
+void scratch_expect_launcher(void);
 
 /* The signal that was passed to a child, or 0. */
 int scratch_signal(void);

@@ -64,7 +64,8 @@ kerf_status step_launch(invocation *call, const char *const *argv, kerf_error *e
   enum { NOT_LOADED = 127, KILLED = 128 };
   int code = 0;
   call->program_ended = false;
-  KERF_TRY(kerf_process_run(argv, NULL, &code, error));
+  KERF_TRY(call->apart ? kerf_process_run_apart(argv, &code, error)
+                       : kerf_process_run(argv, NULL, &code, error));
   if (code == NOT_LOADED)
     return KERF_FAIL(error, "%s did not start; check LD_LIBRARY_PATH with `ldd`", argv[0]);
   if (code == KILLED + SIGKILL)

@@ -18,10 +18,8 @@ static void check_excitation(maxwell_model *model) {
               "nothing excites the field, so it stays zero; add a source or `initial`");
 }
 
-static void check_duration(maxwell_model *model) {
+void maxwell_advise_duration(maxwell_model *model, double stop) {
   const maxwell_case *spec = model->spec;
-  const double stop =
-      spec->time.steps > 0 ? (double)spec->time.steps * spec->time.step : spec->time.stop;
   const maxwell_source *last = NULL;
   for (int i = 0; i < spec->source_count; i++)
     if (maxwell_source_end(&spec->sources[i]) > (last ? maxwell_source_end(last) : stop))
@@ -69,10 +67,9 @@ static top_band find_top_band(const maxwell_case *spec) {
 
 /* Returns whether the mesh's size is plausible. */
 static bool check_unit(maxwell_model *model, top_band top) {
-  double low[3], high[3], size = 0;
-  kerf_mesh_bounds(model->mesh, low, high);
+  double size = 0;
   for (int axis = 0; axis < 3; axis++)
-    size = fmax(size, (high[axis] - low[axis]) * model->mesh->unit);
+    size = fmax(size, (model->high[axis] - model->low[axis]) * model->mesh->unit);
   const double wavelengths = size * top.frequency / MAXWELL_LIGHT_SPEED;
   if (wavelengths >= least_plausible_size && wavelengths <= greatest_plausible_size)
     return true;
@@ -98,20 +95,23 @@ static void check_resolution(maxwell_model *model, top_band top) {
       worst = cell;
     }
   }
-  const double spacing = cbrt(greatest) * mesh->unit / model->spec->order;
+  case_phrase place = greatest > 0 ? case_member_place(mesh, 3, worst) : (case_phrase){""};
+  kerf_comm_best(greatest, &place, sizeof place);
+  const double spacing = cbrt(kerf_comm_max(greatest)) * mesh->unit / model->spec->order;
   const double resolved = MAXWELL_LIGHT_SPEED / (least_nodes_per_wavelength * spacing);
   if (top.frequency > resolved)
     case_warn(
         top.entry, "band", &model->warnings,
         "reaches %g Hz, but at order %d the cell at %s resolves only about %.3g Hz; raise the "
         "order, use smaller cells, or check mesh.unit",
-        top.frequency, model->spec->order, case_member_place(mesh, 3, worst).text, resolved);
+        top.frequency, model->spec->order, place.text, resolved);
 }
 
 void maxwell_advise(maxwell_model *model) {
   const maxwell_case *spec = model->spec;
   check_excitation(model);
-  check_duration(model);
+  maxwell_advise_duration(model, spec->time.steps > 0 ? (double)spec->time.steps * spec->time.step
+                                                      : spec->time.stop);
   for (int i = 0; i < spec->monitor_count; i++)
     if (spec->monitors[i].type == MAXWELL_RESONANCES)
       check_monitor_band(model, &spec->monitors[i]);

@@ -4,7 +4,10 @@
 
 #include "apps/maxwell/model.h"
 
-/* Appends to model->warnings. */
+/* Collective. Appends to model->warnings. */
 void maxwell_advise(maxwell_model *model);
+
+/* The part of that which must wait for the automatic step, where the case counts steps. */
+void maxwell_advise_duration(maxwell_model *model, double stop);
 
 #endif

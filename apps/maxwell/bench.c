@@ -138,7 +138,7 @@ static kerf_status run(bench *b, kerf_text *out, kerf_error *error) {
   KERF_TRY(kerf_element_create(request->element, request->order, &b->element, error));
   KERF_TRY(b->options->mesh ? kerf_mesh_read(b->options->mesh, &b->mesh, error)
                             : make_box(b, error));
-  KERF_TRY(kerf_device_open(&b->context.device, error));
+  KERF_TRY(kerf_device_open(0, &b->context.device, error));
   KERF_TRY(
       maxwell_trial_create(&b->context, request->kernel, b->mesh, b->element, &b->trial, error));
   KERF_TRY(maxwell_trial_check(&b->trial, &b->deviation, error));

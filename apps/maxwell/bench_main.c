@@ -3,6 +3,8 @@
 #include "apps/maxwell/bench.h"
 #include "generator/element/element.h"
 
+#include <signal.h>
+
 #include <limits.h>
 
 static const cli_option
@@ -49,7 +51,7 @@ int main(int count, char **words) {
   kerf_pool pool = {0};
   kerf_text out = {0};
   kerf_error error;
-  program_follow_parent();
+  program_follow_parent(SIGTERM);
   const kerf_status status = run(&pool, words + (count > 0), &out, &error);
   kerf_pool_release(&pool);
   return program_finish(status, &out, &error);

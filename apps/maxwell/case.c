@@ -54,11 +54,13 @@ static kerf_status read_boundary(case_value *entry, maxwell_boundary *boundary, 
   static const case_kind kinds[] = {{"pec", "type on", ""}, /* in the order of maxwell_wall */
                                     {"pmc", "type on", ""},
                                     {"absorbing", "type on", ""},
-                                    {.name = "periodic"},
+                                    {"periodic", "type on to", ""},
                                     {.name = "impedance"}};
   int kind = 0;
   KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
-  boundary->type = (maxwell_wall)(MAXWELL_PEC + kind);
+  boundary->type = kind < MAXWELL_ABSORBING ? (maxwell_wall)(MAXWELL_PEC + kind) : MAXWELL_NO_WALL;
+  if (case_find(entry, "to"))
+    KERF_TRY(case_groups_read(entry, "to", &boundary->to, error));
   return case_groups_read(entry, "on", &boundary->on, error);
 }
 
@@ -263,13 +265,15 @@ kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *e
   *spec = (maxwell_case){.file = file};
   KERF_TRY(case_keys(root,
                      "problem mesh order materials boundaries sources time monitors initial exact "
-                     "precision flux knobs",
-                     "checkpoint ports frequencies wavelengths field", error));
+                     "precision flux knobs parallel checkpoint",
+                     "ports frequencies wavelengths field", error));
   KERF_TRY(case_mesh_read(file, &spec->mesh, error));
   KERF_TRY(read_method(root, spec, error));
   KERF_TRY(read_regions(root, spec, error));
   KERF_TRY(read_sources_and_monitors(root, spec, error));
   KERF_TRY(read_time(root, spec, error));
+  KERF_TRY(case_parallel_read(file, &spec->parallel, error));
+  KERF_TRY(case_checkpoint_read(file, &spec->checkpoint, error));
   KERF_TRY(case_callable(root, "initial", &spec->initial, error));
   return case_callable(root, "exact", &spec->exact, error);
 }

@@ -3,7 +3,7 @@
 #ifndef MAXWELL_CASE_H
 #define MAXWELL_CASE_H
 
-#include "apps/case/case.h"
+#include "apps/case/running.h"
 #include "apps/maxwell/pulse.h"
 
 #include <stdint.h>
@@ -21,7 +21,8 @@ typedef enum { MAXWELL_NO_WALL, MAXWELL_PEC, MAXWELL_PMC, MAXWELL_ABSORBING } ma
 
 typedef struct {
   case_selection on;
-  maxwell_wall type;
+  maxwell_wall type; /* MAXWELL_NO_WALL for periodic faces */
+  case_selection to; /* their partners; NULL to go by the mesh's own maps */
 } maxwell_boundary;
 
 typedef enum { MAXWELL_DIPOLE, MAXWELL_VOLUME_CURRENT, MAXWELL_SURFACE_CURRENT } maxwell_current;
@@ -63,6 +64,8 @@ typedef struct {
     double step;     /* 0 for the automatic step */
     bool check_step; /* false accepts a step beyond the stability limit */
   } time;
+  case_parallel parallel;
+  case_checkpoint checkpoint;
   case_function initial, exact; /* optional */
   int material_count, boundary_count, source_count, monitor_count;
   maxwell_material *materials;

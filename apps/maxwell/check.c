@@ -17,12 +17,11 @@ static double highest_frequency(const maxwell_case *spec) {
 static void describe_size(const maxwell_solver *solver, kerf_text *text) {
   const kerf_mesh *mesh = solver->model->mesh;
   const double frequency = highest_frequency(solver->spec);
-  double low[3], high[3], size[3];
-  kerf_mesh_bounds(mesh, low, high);
+  double size[3];
   for (int x = 0; x < 3; x++)
-    size[x] = (high[x] - low[x]) * mesh->unit;
-  kerf_text_print(text, "mesh       %s: %d tetrahedra in %.4g x %.4g x %.4g m\n", mesh->name,
-                  mesh->cell_count, size[0], size[1], size[2]);
+    size[x] = (solver->model->high[x] - solver->model->low[x]) * mesh->unit;
+  kerf_text_print(text, "mesh       %s: %lld tetrahedra in %.4g x %.4g x %.4g m\n", mesh->name,
+                  (long long)solver->model->cells, size[0], size[1], size[2]);
   if (frequency > 0)
     kerf_text_print(text, "           %.3g vacuum wavelengths across at %.4g Hz\n",
                     sqrt(maxwell_dot(size, size)) * frequency / MAXWELL_LIGHT_SPEED, frequency);
@@ -36,6 +35,9 @@ static void describe_run(const maxwell_solver *solver, kerf_text *text) {
                   solver->spec->order, solver->spec->precision);
   kerf_text_print(text, "memory     %.4g MB on %s, %.1f bytes a DoF\n", 1e-6 * bytes, run->device,
                   bytes / dofs);
+  if (kerf_ranks() > 1)
+    kerf_text_print(text, "ranks      %d, with %lld faces between them\n", kerf_ranks(),
+                    (long long)run->seams / 2);
   kerf_text_print(text, "time step  %.6g s; the limit of stability is about %.3g s\n", run->step,
                   run->step_limit);
   kerf_text_print(text, "steps      %lld, to %.6g s\n", (long long)run->planned_steps,
@@ -47,7 +49,7 @@ static void describe_run(const maxwell_solver *solver, kerf_text *text) {
 
 kerf_status maxwell_check(maxwell_model *model, kerf_text *digest, kerf_error *error) {
   maxwell_solver solver;
-  kerf_status status = maxwell_solver_create(model, &solver, error);
+  kerf_status status = maxwell_solver_create(model, NULL, &solver, error);
   if (status == KERF_OK) {
     double ratio = 0;
     describe_size(&solver, digest);

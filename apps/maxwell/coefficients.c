@@ -12,7 +12,11 @@ static signature signature_of(const maxwell_problem *problem, kerf_index cell) {
   signature found;
   for (int face = 0; face < 4; face++) {
     const int wall = problem->walls[cell][face];
-    found.entries[face] = wall ? -wall : problem->materials[problem->mesh->across[cell][face] / 4];
+    const kerf_index across = problem->mesh->across[cell][face];
+    found.entries[face] = wall ? -wall
+                          : across == KERF_SEAM
+                              ? kerf_seams_find(&problem->seams, 4 * cell + face)->other_label
+                              : problem->materials[across / 4];
   }
   found.entries[4] = problem->materials[cell];
   return found;

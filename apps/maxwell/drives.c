@@ -131,7 +131,8 @@ static kerf_status add_member(driven_cell *at, const maxwell_support *support, k
 /* Members rise, so the sides of one cell follow each other. */
 static kerf_status create(maxwell_solver *solver, const maxwell_source *source,
                           const maxwell_support *support, maxwell_drive *drive, kerf_error *error) {
-  const kerf_index members = source->type == MAXWELL_DIPOLE ? 1 : support->count;
+  const kerf_index members =
+      source->type == MAXWELL_DIPOLE ? support->point.cell != KERF_ELSEWHERE : support->count;
   for (kerf_index m = 0; m < members; m++)
     if (m == 0 || cell_of(source, support, m) != cell_of(source, support, m - 1))
       drive->counts[MAXWELL_E] += 3 * solver->element->node_count;
@@ -149,7 +150,7 @@ static kerf_status create(maxwell_solver *solver, const maxwell_source *source,
       KERF_TRY(add_member(&at, support, m, error));
     append(&at, index, drive);
   }
-  drive->norm = sqrt(drive->norm);
+  drive->norm = sqrt(kerf_comm_sum(drive->norm));
   return KERF_OK;
 }
 

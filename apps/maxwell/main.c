@@ -8,6 +8,8 @@
 #include <kerf/kernel.h>
 #include <kerf/system.h>
 #include <libgen.h>
+#include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,18 +21,19 @@ static const cli_syntax bound_syntax = {
     .example = "./solver -o results --set time.stop=4e-8",
     .options = {&option_output_folder, &option_set, &check, &option_overwrite, &option_restart}};
 
-/* From kerf, which has printed the warnings. Its temporary files are removed once they are read, so
- * that even SIGKILL leaves none behind a long run. */
+/* From kerf. Its temporary files are removed once they are read, so that even SIGKILL leaves none
+ * behind a long run. */
 static const cli_option case_name = {.name = "--case", .value = "CASE.lua", .help = "the case"},
                         temporary_text = {.name = "--temporary-text", .value = "FILE"},
-                        temporary_mesh = {.name = "--temporary-mesh", .value = "FILE"};
+                        temporary_mesh = {.name = "--temporary-mesh", .value = "FILE"},
+                        warned = {.name = "--warned"};
 
 static const cli_syntax unbound_syntax = {
     .name = "maxwell",
     .summary = "Solve a case on the box or a prepared mesh, which must need this program's kernels",
     .example = "maxwell --case cavity.lua -o results",
     .options = {&case_name, &option_output_folder, &option_set, &check, &temporary_text,
-                &temporary_mesh}};
+                &temporary_mesh, &warned, &option_overwrite, &option_restart}};
 
 typedef struct {
   kerf_pool pool;
@@ -41,6 +44,7 @@ typedef struct {
   case_file *file;
   maxwell_case spec;
   maxwell_model model;
+  size_t shown; /* bytes of the model's warnings */
   kerf_text digest;
 } solver;
 
@@ -62,7 +66,7 @@ static kerf_status bind_by_flags(solver *self, kerf_error *error) {
                        self->path);
   if (!text)
     return KERF_OK;
-  program_follow_parent();
+  program_follow_parent(kerf_ranks() > 1 ? SIGKILL : SIGTERM);
   return read_file(&self->pool, text, &self->binding.case_text, error);
 }
 
@@ -114,6 +118,8 @@ static kerf_status find_bound_mesh(solver *self, const char **mesh, kerf_error *
   if (strcmp(import, self->binding.import) != 0)
     return refuse_change(self, "another mesh", import, self->binding.import, error);
   KERF_TRY(binding_mesh_path(&self->pool, self->path, mesh, error));
+  if (kerf_rank() > 0)
+    return KERF_OK;
   if (binding_hash_mesh(&self->pool, *mesh, &hash, error) != KERF_OK)
     return KERF_REFUSE(error, "%s; keep the mesh beside the solver, or use `kerf build` again",
                        error->message);
@@ -127,7 +133,7 @@ static kerf_status check_bound_kernels(solver *self, kerf_error *error) {
   kerf_request requests[MAXWELL_REQUEST_LIMIT];
   const char *needed = NULL;
   int count = 0;
-  KERF_TRY(maxwell_requests(&self->model, &self->pool, requests, &count, error));
+  maxwell_requests(&self->model, requests, &count);
   KERF_TRY(binding_describe_kernels(&self->pool, requests, count, &needed, error));
   if (strcmp(needed, self->binding.kernels) != 0)
     return refuse_change(self, "other kernels", needed, self->binding.kernels, error);
@@ -147,12 +153,25 @@ static kerf_status check_target(const solver *self, kerf_error *error) {
 static kerf_status remove_temporary(solver *self, const char *option, kerf_error *error) {
   const char *path = cli_value(&self->arguments, option, NULL);
   char *folder;
-  if (!path)
+  if (!path || kerf_rank() > 0)
     return KERF_OK;
   KERF_FORMAT(&self->pool, folder, error, "%s", path);
   unlink(path);
   rmdir(dirname(folder)); /* which succeeds after the last */
   return KERF_OK;
+}
+
+static void show_warnings(solver *self) {
+  if (kerf_rank() == 0)
+    program_warn(kerf_text_string(&self->model.warnings) + self->shown);
+  self->shown = self->model.warnings.length;
+}
+
+static void announce_run(void *context, const maxwell_run *run) {
+  show_warnings(context);
+  if (run->resumed && kerf_rank() == 0)
+    fprintf(stderr, "kerf: resuming from step %lld of %lld\n", (long long)run->steps,
+            (long long)run->planned_steps);
 }
 
 static kerf_status make_model(solver *self, kerf_error *error) {
@@ -164,24 +183,25 @@ static kerf_status make_model(solver *self, kerf_error *error) {
   KERF_TRY(remove_temporary(self, "--temporary-text", error));
   if (self->bound)
     KERF_TRY(check_bound_kernels(self, error));
-  if (!cli_has(&self->arguments, "--temporary-text"))
-    program_warn(kerf_text_string(&self->model.warnings));
+  self->shown = cli_has(&self->arguments, "--warned") ? self->model.warnings.length : 0;
+  show_warnings(self);
   return KERF_OK;
 }
 
 static kerf_status solve_or_check(solver *self, kerf_error *error) {
-  const char *folder = NULL;
-  KERF_TRY(program_output_folder(&self->pool, &self->arguments, self->binding.case_path, &folder,
-                                 error));
-  const size_t warned = self->model.warnings.length;
+  maxwell_job job = {.digest = &self->digest, .ready = announce_run, .context = self};
+  KERF_TRY(program_output_folder(&self->pool, &self->arguments, self->binding.case_path,
+                                 &job.folder, error));
+  KERF_TRY(program_start(&self->arguments, &job.start, error));
   const kerf_status status = cli_has(&self->arguments, "--check")
                                  ? maxwell_check(&self->model, &self->digest, error)
-                                 : maxwell_solve(&self->model, folder, &self->digest, error);
-  program_warn(kerf_text_string(&self->model.warnings) + warned);
+                                 : maxwell_solve(&self->model, &job, error);
+  show_warnings(self);
   return status;
 }
 
 static kerf_status run(solver *self, char *const *words, kerf_error *error) {
+  KERF_TRY(kerf_comm_start(false, error));
   KERF_TRY(kerf_path_of_program(&self->pool, &self->path, error));
   KERF_TRY(binding_read(&self->pool, self->path, &self->binding, error));
   self->bound = self->binding.case_path != NULL;
@@ -191,7 +211,8 @@ static kerf_status run(solver *self, char *const *words, kerf_error *error) {
     cli_help(syntax, &self->digest);
     return KERF_OK;
   }
-  KERF_TRY(program_check_alone(error));
+  if (!cli_has(&self->arguments, "--check"))
+    maxwell_catch_signals();
   if (!self->bound)
     KERF_TRY(bind_by_flags(self, error));
   KERF_TRY(read_case(self, error));
@@ -203,9 +224,9 @@ static kerf_status run(solver *self, char *const *words, kerf_error *error) {
 int main(int count, char **words) {
   solver self = {0};
   kerf_error error;
-  const kerf_status status = run(&self, words + (count > 0), &error);
+  const kerf_status status = kerf_comm_conclude(run(&self, words + (count > 0), &error), &error);
   maxwell_model_release(&self.model);
   case_close(self.file);
   kerf_pool_release(&self.pool);
-  return program_finish(status, &self.digest, &error);
+  return kerf_comm_stop(kerf_rank() == 0 ? program_finish(status, &self.digest, &error) : 0);
 }

@@ -2,7 +2,7 @@
  * conductors dropped. */
 #include "apps/maxwell/model.h"
 
-#include "apps/case/groups.h"
+#include "apps/case/periodic.h"
 #include "apps/maxwell/advice.h"
 
 /* A component of a unit vector below this counts as none; mesh files may round coordinates. */
@@ -16,6 +16,7 @@ typedef struct {
   bool *keep;           /* [cell of whole] */
   kerf_index *position; /* [cell of whole]: its place in the model's mesh, if it is kept */
   case_assignment cells, sides;
+  kerf_joining joining;
   bool *chosen; /* [side of whole]: room for one selection at a time */
 } binding;
 
@@ -32,7 +33,7 @@ static kerf_status assign_materials(binding *bind, kerf_error *error) {
                                "{ on = \"rest\", eps_r = 1 }", error);
 }
 
-static kerf_status drop_conductors(binding *bind, kerf_error *error) {
+static kerf_status mark_conductors(binding *bind, kerf_error *error) {
   maxwell_model *model = bind->model;
   const kerf_index total = bind->whole->cell_count;
   KERF_TAKE(&bind->scratch, bind->keep, total, error);
@@ -45,14 +46,20 @@ static kerf_status drop_conductors(binding *bind, kerf_error *error) {
     if (bind->keep[cell])
       model->materials[kept++] = bind->cells.owners[cell];
   }
-  if (kept == 0)
+  model->cells = (int64_t)kerf_comm_sum(kept);
+  if (model->cells == 0)
     return CASE_REFUSE(case_root(bind->spec->file), "materials", error,
                        "every cell of %s is \"pec\", which leaves no field; mesh the space in or "
                        "around the conductor, and give that a material",
                        bind->whole->name);
-  if (kept < total)
-    return kerf_mesh_select(bind->whole, bind->keep, &model->mesh, error);
-  model->mesh = bind->whole;
+  return KERF_OK;
+}
+
+static kerf_status drop_conductors(binding *bind, kerf_error *error) {
+  for (kerf_index cell = 0; cell < bind->whole->cell_count; cell++)
+    if (!bind->keep[cell])
+      return kerf_mesh_select(bind->whole, bind->keep, &bind->model->mesh, error);
+  bind->model->mesh = bind->whole;
   return KERF_OK;
 }
 
@@ -62,18 +69,21 @@ static kerf_index kept_side(const binding *bind, kerf_index side) {
 
 static kerf_status set_wall(binding *bind, kerf_index side, kerf_error *error) {
   const kerf_index across = bind->whole->across[side / 4][side % 4];
-  const bool on_conductor = across != KERF_NO_SIDE && !bind->keep[across / 4];
+  const kerf_seam *seam = across == KERF_SEAM ? kerf_seams_find(&bind->joining.seams, side) : NULL;
+  const int32_t beyond =
+      seam ? seam->other_label : bind->cells.owners[(across < 0 ? side : across) / 4];
+  const bool on_conductor = bind->spec->materials[beyond].pec;
+  const int32_t owner = bind->sides.owners[side];
   maxwell_wall wall = on_conductor ? MAXWELL_PEC : MAXWELL_NO_WALL;
-  if (bind->sides.owners[side] != CASE_NO_OWNER) {
-    const maxwell_boundary *boundary = &bind->spec->boundaries[bind->sides.owners[side]];
+  if (owner != CASE_NO_OWNER && bind->spec->boundaries[owner].type != MAXWELL_NO_WALL) {
+    const maxwell_boundary *boundary = &bind->spec->boundaries[owner];
     wall = boundary->type;
     if (on_conductor && wall != MAXWELL_PEC)
-      return CASE_REFUSE(
-          boundary->on->value, NULL, error,
-          "conflicts with %s, as the face at %s lies on that solid conductor; leave "
-          "it out, or make it \"pec\"",
-          case_place(bind->spec->materials[bind->cells.owners[across / 4]].on->value).text,
-          case_member_place(bind->whole, 2, side).text);
+      return CASE_REFUSE(boundary->on->value, NULL, error,
+                         "conflicts with %s, as the face at %s lies on that solid conductor; leave "
+                         "it out, or make it \"pec\"",
+                         case_place(bind->spec->materials[beyond].on->value).text,
+                         case_member_place(bind->whole, 2, side).text);
     if (across != KERF_NO_SIDE && wall == MAXWELL_ABSORBING)
       return CASE_REFUSE(boundary->on->value, NULL, error,
                          "the face at %s is inside %s, and only outer faces can be \"absorbing\"; "
@@ -81,10 +91,15 @@ static kerf_status set_wall(binding *bind, kerf_index side, kerf_error *error) {
                          case_member_place(bind->whole, 2, side).text, bind->whole->name);
   }
   bind->model->walls[bind->position[side / 4]][side % 4] = wall;
+  if (seam && !wall) {
+    kerf_seams *seams = &bind->model->seams;
+    seams->items[seams->count] = *seam;
+    seams->items[seams->count++].side = kept_side(bind, side);
+  }
   return KERF_OK;
 }
 
-static kerf_status assign_walls(binding *bind, kerf_error *error) {
+static kerf_status assign_boundaries(binding *bind, kerf_error *error) {
   const maxwell_case *spec = bind->spec;
   maxwell_model *model = bind->model;
   case_selection *selections = NULL;
@@ -93,9 +108,21 @@ static kerf_status assign_walls(binding *bind, kerf_error *error) {
     selections[i] = spec->boundaries[i].on;
   bind->sides = (case_assignment){
       .mesh = bind->whole, .dimension = 2, .keep = bind->keep, .warnings = &model->warnings};
+  bind->joining =
+      (kerf_joining){bind->whole, bind->cells.owners, spec->parallel.loopback, &bind->scratch, {0}};
+  KERF_TRY(kerf_join_cuts(&bind->joining, error));
   KERF_TRY(case_assign(&bind->sides, selections, spec->boundary_count, &bind->scratch, error));
-  KERF_TRY(case_assignment_check(&bind->sides, spec->file, "boundaries", "condition",
-                                 "{ on = \"rest\", type = \"pec\" }", error));
+  for (int i = 0; i < spec->boundary_count; i++)
+    if (spec->boundaries[i].type == MAXWELL_NO_WALL)
+      KERF_TRY(case_join_periodic(&bind->sides, i, spec->boundaries[i].on, spec->boundaries[i].to,
+                                  &bind->joining, error));
+  return case_assignment_check(&bind->sides, spec->file, "boundaries", "condition",
+                               "{ on = \"rest\", type = \"pec\" }", error);
+}
+
+static kerf_status set_walls(binding *bind, kerf_error *error) {
+  maxwell_model *model = bind->model;
+  KERF_TAKE(&model->pool, model->seams.items, bind->joining.seams.count, error);
   KERF_TAKE(&model->pool, model->walls, model->mesh->cell_count, error);
   for (kerf_index side = 0; side < 4 * bind->whole->cell_count; side++)
     if (bind->keep[side / 4])
@@ -106,16 +133,18 @@ static kerf_status assign_walls(binding *bind, kerf_error *error) {
 /* Finds the `at` of a source's or a monitor's entry. */
 static kerf_status locate(const binding *bind, const case_value *entry, const double point[3],
                           kerf_location *location, kerf_error *error) {
-  if (kerf_mesh_locate(bind->model->mesh, point, location))
+  if (kerf_whole_locate(bind->model->mesh, point, location))
     return KERF_OK;
-  if (bind->model->mesh != bind->whole && kerf_mesh_locate(bind->whole, point, location))
-    return CASE_REFUSE(
-        entry, "at", error,
-        "%s is inside the solid conductor of %s, where there is no field; move it",
-        case_point(point).text,
-        case_place(bind->spec->materials[bind->cells.owners[location->cell]].on->value).text);
+  const bool in_conductor = kerf_whole_locate(bind->whole, point, location);
+  const int material = (int)kerf_comm_max(
+      in_conductor && location->cell >= 0 ? bind->cells.owners[location->cell] : 0);
+  if (in_conductor)
+    return CASE_REFUSE(entry, "at", error,
+                       "%s is inside the solid conductor of %s, where there is no field; move it",
+                       case_point(point).text,
+                       case_place(bind->spec->materials[material].on->value).text);
   double low[3], high[3];
-  kerf_mesh_bounds(bind->whole, low, high);
+  kerf_whole_bounds(bind->whole, low, high);
   return CASE_REFUSE(entry, "at", error,
                      "%s is outside the mesh, as the cells of %s lie between %s and %s; give a "
                      "point in a cell, in mesh units",
@@ -154,6 +183,8 @@ static kerf_status check_surface_current(const binding *bind, const maxwell_sour
     least = fmin(least, normal);
     most = fmax(most, normal);
   }
+  least = -kerf_comm_max(-least);
+  most = kerf_comm_max(most);
   if (1 - least * least < direction_tolerance * direction_tolerance)
     return CASE_REFUSE(
         source->entry, "direction", error,
@@ -166,6 +197,11 @@ static kerf_status check_surface_current(const binding *bind, const maxwell_sour
   return KERF_OK;
 }
 
+static bool is_periodic(const binding *bind, kerf_index side) {
+  const int32_t owner = bind->sides.owners[side];
+  return owner != CASE_NO_OWNER && bind->spec->boundaries[owner].type == MAXWELL_NO_WALL;
+}
+
 static kerf_status gather_support(binding *bind, const maxwell_source *source, int dimension,
                                   maxwell_support *support, kerf_error *error) {
   const kerf_index total = case_member_count(bind->whole, dimension);
@@ -176,21 +212,30 @@ static kerf_status gather_support(binding *bind, const maxwell_source *source, i
       case_select(dimension == 3 ? &bind->cells : &bind->sides, source->on, bind->chosen, error));
   for (kerf_index member = 0; member < total; member++)
     named += bind->chosen[member];
-  if (named == 0)
+  const double all_named = kerf_comm_sum(named);
+  if (all_named == 0)
     return CASE_REFUSE(source->entry, "on", error, "%s; name a group that has %s",
                        source->on->rest
                            ? "\"rest\" is empty, as the materials or boundaries name all"
                            : "is empty, so no current flows",
                        dimension == 3 ? "cells" : "faces");
   KERF_TAKE(&bind->model->pool, support->members, named, error);
-  for (kerf_index member = 0; member < total; member++)
-    if (bind->chosen[member] && bind->keep[case_member_cell(dimension, member)])
-      support->members[support->count++] =
-          dimension == 3 ? bind->position[member] : kept_side(bind, member);
-  if (support->count == 0)
+  for (kerf_index member = 0; member < total; member++) {
+    if (!bind->chosen[member] || !bind->keep[case_member_cell(dimension, member)])
+      continue;
+    if (dimension == 2 && is_periodic(bind, member))
+      return CASE_REFUSE(source->entry, "on", error,
+                         "the face at %s is periodic, and cannot carry a current; use a surface "
+                         "inside the mesh",
+                         case_member_place(bind->whole, 2, member).text);
+    support->members[support->count++] =
+        dimension == 3 ? bind->position[member] : kept_side(bind, member);
+  }
+  const double all_kept = kerf_comm_sum(support->count);
+  if (all_kept == 0)
     return CASE_REFUSE(source->entry, "on", error,
                        "lies within a solid conductor, where there is no field; move it");
-  if (support->count < named)
+  if (all_kept < all_named)
     case_warn(source->entry, "on", &bind->model->warnings,
               "lies partly within a solid conductor, and that part has no effect");
   return KERF_OK;
@@ -207,6 +252,8 @@ static kerf_status place_source(binding *bind, const maxwell_source *source,
   KERF_TRY(gather_support(bind, source, dimension, support, error));
   if (dimension == 2)
     KERF_TRY(check_surface_current(bind, source, support, error));
+  if (support->count == 0)
+    return KERF_OK;
   case_member_centre(bind->model->mesh, dimension, support->members[0], point);
   return maxwell_source_current(bind->spec, source, point, current, error);
 }
@@ -229,6 +276,8 @@ static kerf_status place_sources_and_monitors(binding *bind, kerf_error *error) 
 static kerf_status try_fields(const maxwell_model *model, kerf_error *error) {
   const maxwell_case *spec = model->spec;
   double point[3], field[6];
+  if (model->mesh->cell_count == 0)
+    return KERF_OK;
   case_member_centre(model->mesh, 3, 0, point);
   if (spec->initial)
     KERF_TRY(maxwell_case_field(spec, spec->initial, point, 0, field, error));
@@ -240,8 +289,11 @@ static kerf_status try_fields(const maxwell_model *model, kerf_error *error) {
 static kerf_status bind_case(binding *bind, kerf_error *error) {
   kerf_text_print(&bind->model->warnings, "%s", bind->whole->notes);
   KERF_TRY(assign_materials(bind, error));
+  KERF_TRY(mark_conductors(bind, error));
+  KERF_TRY(assign_boundaries(bind, error));
   KERF_TRY(drop_conductors(bind, error));
-  KERF_TRY(assign_walls(bind, error));
+  KERF_TRY(set_walls(bind, error));
+  kerf_whole_bounds(bind->model->mesh, bind->model->low, bind->model->high);
   KERF_TRY(place_sources_and_monitors(bind, error));
   KERF_TRY(try_fields(bind->model, error));
   maxwell_advise(bind->model);

@@ -1,9 +1,11 @@
 /* A case tied to its mesh: every cell has a material, every outer face a wall, every point a cell.
- */
+ * Each rank has its own part, and making it is collective. */
 #ifndef MAXWELL_MODEL_H
 #define MAXWELL_MODEL_H
 
 #include "apps/maxwell/case.h"
+
+#include <kerf/whole.h>
 
 /* Where a source acts. */
 typedef struct {
@@ -12,10 +14,13 @@ typedef struct {
   kerf_index *members; /* a volume current's cells; a surface current's sides, both of each face */
 } maxwell_support;
 
-typedef struct {
+typedef struct maxwell_model {
   kerf_pool pool;
   const maxwell_case *spec; /* borrowed */
   kerf_mesh *mesh;          /* owned; without the cells of solid conductors */
+  int64_t cells;            /* on all ranks */
+  double low[3], high[3];   /* around those */
+  kerf_seams seams;         /* those with no wall; their labels are materials */
   int32_t *materials;       /* [cell]: an index into spec->materials */
   /* [cell][face]: a maxwell_wall. An interior sheet has it on both sides, and parts them. */
   uint8_t (*walls)[4];
@@ -33,6 +38,10 @@ kerf_status maxwell_model_create(const maxwell_case *spec, const char *prepared,
  * whatever the status. */
 kerf_status maxwell_model_adopt(const maxwell_case *spec, kerf_mesh *mesh, maxwell_model *model,
                                 kerf_error *error);
+
+/* For kerf_import_partition, on one rank. `whole` is the mesh that the model was made from. */
+kerf_status maxwell_model_weigh(const maxwell_model *model, const kerf_mesh *whole,
+                                int32_t *weights, kerf_index (*neighbours)[4], kerf_error *error);
 
 void maxwell_model_release(maxwell_model *model);
 

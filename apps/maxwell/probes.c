@@ -2,13 +2,15 @@
  * whole. Under leapfrog, H at a step is the mean of its values in the two vectors. */
 #include "apps/maxwell/solver.h"
 
+#include <string.h>
+
 static int vectors_read(const maxwell_solver *solver) {
   return solver->spec->leapfrog ? 2 : 1;
 }
 
 /* Of one vector's values in the ring: all those of each probe's cell, [probe][node][component]. */
 static int64_t row_size(const maxwell_solver *solver) {
-  return (int64_t)solver->probes.count * solver->element->node_count * 6;
+  return (int64_t)solver->probes.own_count * solver->element->node_count * 6;
 }
 
 static kerf_status list_probes(maxwell_solver *solver, double **offsets, kerf_error *error) {
@@ -17,6 +19,8 @@ static kerf_status list_probes(maxwell_solver *solver, double **offsets, kerf_er
   maxwell_probes *probes = &solver->probes;
   kerf_pool *pool = &solver->context.pool;
   KERF_TAKE(pool, probes->monitors, spec->monitor_count, error);
+  KERF_TAKE(pool, probes->slots, spec->monitor_count, error);
+  KERF_TAKE(pool, probes->samples, MAXWELL_BATCH * spec->monitor_count * 6, error);
   KERF_TAKE(pool, probes->bases, spec->monitor_count * nodes, error);
   KERF_TAKE(pool, *offsets, spec->monitor_count * nodes * 6, error);
   for (int monitor = 0; monitor < spec->monitor_count; monitor++) {
@@ -24,9 +28,10 @@ static kerf_status list_probes(maxwell_solver *solver, double **offsets, kerf_er
       continue;
     const kerf_location *point = &solver->model->points[monitor];
     kerf_element_basis(solver->element, point->reference, probes->bases + probes->count * nodes);
-    for (int i = 0; i < 6 * nodes; i++)
+    for (int i = 0; point->cell != KERF_ELSEWHERE && i < 6 * nodes; i++)
       (*offsets)[row_size(solver) + i] =
           (double)maxwell_space_offset(&solver->space, point->cell, i / 6, i % 6);
+    probes->slots[probes->count] = point->cell == KERF_ELSEWHERE ? -1 : probes->own_count++;
     probes->monitors[probes->count++] = monitor;
   }
   return KERF_OK;
@@ -36,26 +41,33 @@ kerf_status maxwell_probes_create(maxwell_solver *solver, kerf_error *error) {
   maxwell_probes *probes = &solver->probes;
   kerf_context *context = &solver->context;
   double *host_offsets = NULL;
-  kerf_array offsets;
   KERF_TRY(list_probes(solver, &host_offsets, error));
   const int64_t size = row_size(solver), rows = vectors_read(solver);
-  KERF_TRY(kerf_array_of(context->device, KERF_I64, host_offsets, size, &offsets, error));
+  KERF_TRY(kerf_array_of(context->device, KERF_I64, host_offsets, size, &probes->offsets, error));
   KERF_TRY(kerf_array_create(context->device, solver->space.real, MAXWELL_BATCH * rows * size,
                              &probes->ring, error));
-  for (int place = 0; size > 0 && place < MAXWELL_BATCH; place++)
-    for (int row = 0; row < rows; row++) {
-      const kerf_array out = kerf_array_part(probes->ring, (place * rows + row) * size, size);
-      const kerf_binding bindings[] = {
-          {"u", solver->vectors[(place + row) % 2]}, {"offsets", offsets}, {"out", out}, {0}};
-      KERF_TRY(kerf_graph_add(context, &probes->gathers[place], "gather", bindings, size, error));
-    }
   return kerf_array_mirror(&context->pool, probes->ring, &probes->mirror, error);
+}
+
+kerf_status maxwell_probes_record(maxwell_solver *solver, kerf_graph *graph, int place,
+                                  kerf_error *error) {
+  const maxwell_probes *probes = &solver->probes;
+  const int64_t size = row_size(solver), rows = vectors_read(solver);
+  for (int row = 0; row < rows; row++) {
+    const int64_t first = (place % MAXWELL_BATCH * rows + row) * size;
+    const kerf_binding bindings[] = {{"u", solver->vectors[(place + row) % 2]},
+                                     {"offsets", probes->offsets},
+                                     {"out", kerf_array_part(probes->ring, first, size)},
+                                     {0}};
+    KERF_TRY(kerf_graph_add(&solver->context, graph, "gather", bindings, size, error));
+  }
+  return KERF_OK;
 }
 
 static void interpolate(const maxwell_solver *solver, int place, int probe, double field[6]) {
   const maxwell_probes *probes = &solver->probes;
   const int nodes = solver->element->node_count, rows = vectors_read(solver);
-  const int64_t now = place * rows * row_size(solver) + (int64_t)probe * nodes * 6;
+  const int64_t now = place * rows * row_size(solver) + (int64_t)probes->slots[probe] * nodes * 6;
   const int64_t before = now + (rows - 1) * row_size(solver);
   for (int c = 0; c < 6; c++) {
     field[c] = 0;
@@ -75,13 +87,25 @@ kerf_status maxwell_probes_drain(maxwell_solver *solver, int64_t first, int64_t 
                                  maxwell_results *results, kerf_error *error) {
   const maxwell_probes *probes = &solver->probes;
   KERF_TRY(kerf_array_download(solver->context.device, probes->mirror, probes->ring, error));
-  for (int64_t step = first; step <= last; step++)
-    for (int probe = 0; probe < probes->count; probe++) {
-      double field[6];
-      interpolate(solver, (int)(step % MAXWELL_BATCH), probe, field);
-      KERF_TRY(maxwell_results_sample(results, probes->monitors[probe], field, error));
-    }
+  const int count = (int)(last + 1 - first) * probes->count;
+  memset(probes->samples, 0, count * sizeof(double[6]));
+  for (int i = 0; i < count; i++)
+    if (probes->slots[i % probes->count] >= 0)
+      interpolate(solver, (int)((first + i / probes->count) % MAXWELL_BATCH), i % probes->count,
+                  probes->samples + 6 * i);
+  kerf_comm_sums(probes->samples, 6 * count); /* which is exact, as all terms but one are zero */
+  for (int i = 0; i < count; i++)
+    KERF_TRY(maxwell_results_sample(results, probes->monitors[i % probes->count],
+                                    probes->samples + 6 * i, error));
   return KERF_OK;
+}
+
+kerf_status maxwell_probes_start(maxwell_solver *solver, maxwell_results *results,
+                                 kerf_error *error) {
+  kerf_graph graph = {0};
+  KERF_TRY(maxwell_probes_record(solver, &graph, 0, error));
+  KERF_TRY(kerf_graph_run(&solver->context, &graph, error));
+  return maxwell_probes_drain(solver, 0, 0, results, error);
 }
 
 static void read_cell(const void *context, kerf_index cell, double (*values)[6]) {

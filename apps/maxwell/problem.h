@@ -6,6 +6,8 @@
 #include "apps/maxwell/case.h"
 #include "generator/element/element.h"
 
+#include <kerf/whole.h>
+
 typedef struct {
   double eps, mu, sigma;
 } maxwell_medium;
@@ -17,6 +19,7 @@ typedef struct {
   const int32_t *materials; /* [cell]: an index into media */
   uint8_t (*walls)[4];      /* as in maxwell_model */
   bool centered;            /* absorbing faces are upwind even so */
+  kerf_seams seams;         /* as in maxwell_model */
 } maxwell_problem;
 
 #endif

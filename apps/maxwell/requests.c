@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static bool has_absorbing_face(const maxwell_model *model) {
+static bool has_own_absorbing_face(const maxwell_model *model) {
   for (kerf_index cell = 0; cell < model->mesh->cell_count; cell++)
     for (int face = 0; face < 4; face++)
       if (model->walls[cell][face] == MAXWELL_ABSORBING)
@@ -15,7 +15,8 @@ static bool has_absorbing_face(const maxwell_model *model) {
 const char *maxwell_stage_kernel(const maxwell_model *model) {
   const maxwell_case *spec = model->spec;
   if (spec->leapfrog)
-    return spec->centered && !has_absorbing_face(model) ? "leapfrog" : "leapfrog_damped";
+    return spec->centered && kerf_comm_max(has_own_absorbing_face(model)) == 0 ? "leapfrog"
+                                                                               : "leapfrog_damped";
   for (int i = 0; i < spec->material_count; i++)
     if (spec->materials[i].conductivity > 0)
       return "maxwell_lossy";
@@ -26,18 +27,20 @@ const char *maxwell_energy_kernel(const maxwell_case *spec) {
   return spec->leapfrog ? "leapfrog_energy" : "energy";
 }
 
-kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool,
-                             kerf_request requests[MAXWELL_REQUEST_LIMIT], int *count,
-                             kerf_error *error) {
-  (void)pool, (void)error;
+void maxwell_requests(const maxwell_model *model, kerf_request requests[MAXWELL_REQUEST_LIMIT],
+                      int *count) {
   const maxwell_case *spec = model->spec;
-  const char *const kernels[] = {maxwell_stage_kernel(model), maxwell_energy_kernel(spec), "fold",
-                                 "gather", "scatter"};
+  const char *const kernels[] = {maxwell_stage_kernel(model),
+                                 maxwell_energy_kernel(spec),
+                                 "fold",
+                                 "gather",
+                                 "scatter",
+                                 "pack",
+                                 "unpack"};
   /* The first two share their layouts, and so their knobs. */
   for (*count = 0; *count < KERF_COUNT(kernels); ++*count)
     requests[*count] = (kerf_request){kernels[*count], "tet", spec->precision, spec->order,
                                       *count < 2 ? spec->knobs : NULL};
-  return KERF_OK;
 }
 
 kerf_status maxwell_bench_requests(const maxwell_bench_options *options,

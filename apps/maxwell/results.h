@@ -1,9 +1,16 @@
-/* What a Maxwell run leaves in its output folder. All of this is host work, in SI units. */
+/* What a Maxwell run leaves in its output folder. All of this is host work, in SI units.
+ * Every rank makes these calls, and all but rank 0 write only their pieces of the fields. */
 #ifndef MAXWELL_RESULTS_H
 #define MAXWELL_RESULTS_H
 
 #include "apps/maxwell/model.h"
 #include "generator/element/element.h"
+
+#include <kerf/graph.h>
+#include <stdio.h>
+
+#define MAXWELL_CHECKPOINT "checkpoint.h5"
+#define MAXWELL_PREVIOUS_CHECKPOINT "checkpoint.previous.h5"
 
 /* A host copy of the solution at one time. */
 typedef struct {
@@ -21,19 +28,27 @@ typedef struct {
   int64_t planned_steps, steps;
   int step_evaluations, estimate_evaluations; /* of the right-hand side */
   double seconds;                             /* of the stepping loop */
-  size_t device_bytes;
+  size_t device_bytes, host_bytes;            /* of all ranks; the peak of the largest */
+  int64_t seams;
+  bool resumed;
+  int64_t first_step; /* the checkpoint's, or 0 */
+  FILE *journal;      /* rank 0's: from the checkpoint, or else opened with the results */
 } maxwell_run;
 
 typedef struct maxwell_results maxwell_results;
 
-/* Changes nothing. It is bad input if the folder cannot be written, is in use by a live run, or
- * holds a user's file that this case would replace. Call it before any long work. */
-kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, kerf_error *error);
+typedef enum { MAXWELL_FRESH, MAXWELL_RESTART, MAXWELL_OVERWRITE } maxwell_start;
+
+/* Changes nothing. It is bad input if the folder cannot be written, is in use by a live run,
+ * holds a user's file that this case would replace, or, for a fresh start, holds an unfinished
+ * run's checkpoint. Call it before any long work, on one rank. */
+kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, maxwell_start start,
+                                  bool *resumes, kerf_error *error);
 
 /* Claims the folder and replaces kerf's earlier files there. Borrows model, element and run, which
  * must be filled but for `steps` and `seconds`, and adds its own warnings to the model's. */
 kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
-                                 const kerf_element *element, const maxwell_run *run,
+                                 const kerf_element *element, maxwell_run *run,
                                  maxwell_results **results, kerf_error *error);
 
 /* The field at the point of a probe or of resonances: for every step from 0, in order. */
@@ -51,9 +66,15 @@ int64_t maxwell_results_next_snapshot(const maxwell_results *results, int64_t st
 kerf_status maxwell_results_snapshot(maxwell_results *results, int64_t step,
                                      const maxwell_snapshot *snapshot, kerf_error *error);
 
-/* Finds the resonances, and writes summary.json and report.html. status is "done", "interrupted"
- * or "failed", the last two with a cause. Appends what the user should see to digest, and any
- * warnings about the resonances to the model's. */
+/* step.dot and timeline.json. The events are this rank's, from kerf_context. */
+kerf_status maxwell_results_graph(maxwell_results *results, const kerf_graph *graph,
+                                  kerf_error *error);
+kerf_status maxwell_results_timeline(maxwell_results *results, const kerf_text *events,
+                                     kerf_error *error);
+
+/* Not collective. Finds the resonances, and writes summary.json and report.html. status is "done",
+ * "interrupted" or "failed", the last two with a cause. Appends what the user should see to digest,
+ * and any warnings about the resonances to the model's. */
 kerf_status maxwell_results_finish(maxwell_results *results, const char *status, const char *cause,
                                    kerf_text *digest, kerf_error *error);
 

@@ -49,6 +49,7 @@ static kerf_status record_runge_kutta(maxwell_solver *solver, kerf_error *error)
       KERF_TRY(maxwell_space_record(&solver->space, &solver->steps[place], &stage, 0, error));
       KERF_TRY(record_sources(solver, place, s, 0, stage.out, error));
     }
+    KERF_TRY(maxwell_probes_record(solver, &solver->steps[place], place + 1, error));
   }
   return KERF_OK;
 }
@@ -74,14 +75,19 @@ static kerf_status record_leapfrog(maxwell_solver *solver, kerf_error *error) {
       KERF_TRY(maxwell_space_record(space, &solver->steps[place], &stage, field, error));
       KERF_TRY(record_sources(solver, place, 0, field, next, error));
     }
+    KERF_TRY(maxwell_probes_record(solver, &solver->steps[place], place + 1, error));
   }
-  /* The initial H goes half a step back, and from there a whole step on. */
-  const maxwell_stage back = {v[0], v[0], v[1], kerf_array_part(steps, 1, 1), &table};
-  const maxwell_stage on = {v[0], v[1], v[0], steps, &table};
-  kerf_graph stagger = {0};
-  KERF_TRY(maxwell_space_record(space, &stagger, &back, MAXWELL_H, error));
-  KERF_TRY(maxwell_space_record(space, &stagger, &on, MAXWELL_H, error));
-  return kerf_graph_run(&solver->context, &stagger, error);
+  /* The initial H goes half a step back, and from there a whole step on. A half step finds the
+   * ghosts of its base as the one before left them, so the first needs those of E. */
+  const maxwell_stage stagger[] = {{v[0], v[0], v[1], kerf_array_part(steps, 1, 1), &table},
+                                   {v[0], v[1], v[0], steps, &table}};
+  kerf_graph start = {0};
+  for (int i = 0; !solver->run.resumed && i < KERF_COUNT(stagger); i++) {
+    KERF_TRY(maxwell_space_exchange(space, &start, stagger[i].base, MAXWELL_H, error));
+    KERF_TRY(maxwell_space_record(space, &start, &stagger[i], MAXWELL_H, error));
+  }
+  KERF_TRY(maxwell_space_exchange(space, &start, v[solver->run.steps % 2], MAXWELL_E, error));
+  return kerf_graph_run(&solver->context, &start, error);
 }
 
 kerf_status maxwell_scheme_start(maxwell_solver *solver, kerf_error *error) {
@@ -159,9 +165,7 @@ kerf_status maxwell_scheme_advance(maxwell_solver *solver, int64_t first, int64_
   for (int64_t step = first; step < last; step++)
     KERF_TRY(set_amplitudes(solver, step, input, error));
   KERF_TRY(kerf_array_upload(context->device, solver->amplitudes, solver->amplitude_mirror, error));
-  for (int64_t step = first; step < last; step++) {
+  for (int64_t step = first; step < last; step++)
     KERF_TRY(kerf_graph_run(context, &solver->steps[step % MAXWELL_BATCH], error));
-    KERF_TRY(kerf_graph_run(context, &solver->probes.gathers[(step + 1) % MAXWELL_BATCH], error));
-  }
   return KERF_OK;
 }

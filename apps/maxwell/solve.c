@@ -1,21 +1,19 @@
-/* The stepping loop, with its watchdog. */
+/* The stepping loop. The ranks queue a burst of steps, take in its samples, and then agree on
+ * whether to checkpoint or stop. What is written depends on the step alone, never on the bursts. */
+#include "apps/maxwell/advice.h"
 #include "apps/maxwell/solver.h"
 
 #include <kerf/progress.h>
 #include <kerf/system.h>
 #include <math.h>
 #include <signal.h>
-#include <string.h>
-
-/* No medium is active, so the field's norm is at most an earlier norm plus what the sources have
- * put in since. A stable scheme stays within a factor of 3 of that bound. */
-static const double GROWTH_LIMIT = 10;
-
-/* Scaled fields start near 1. Below this norm, their squares underflow in single precision. */
-static const double NORM_FLOOR = 1e-12;
+#include <sys/resource.h>
 
 /* Warn when a few cells shorten the step by more than this. */
 static const double COST_LIMIT = 10;
+
+/* A burst lasts about so many seconds at most, so that a signal is soon answered. */
+static const double BURST_SECONDS = 0.5;
 
 static volatile sig_atomic_t stop_signal;
 
@@ -23,118 +21,165 @@ static void note_signal(int number) {
   stop_signal = number;
 }
 
+static void catch_signal(int number) {
+  const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+  sigaction(number, &action, NULL);
+}
+
+void maxwell_catch_signals(void) {
+  catch_signal(SIGTERM);
+  catch_signal(SIGUSR1);
+  signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error like a full disk */
+}
+
 typedef struct {
   maxwell_solver solver;
+  const maxwell_job *job;
   maxwell_results *results;
-  double bound; /* on the norm of the state */
+  double origin, saved; /* on the clock: where run.seconds counts from, and the last checkpoint */
+  int64_t burst;        /* steps */
+  int signal;           /* that any rank has had */
+  bool overdue;         /* a checkpoint, by the clock */
+  kerf_text timeline;
 } loop;
 
-/* The cell with the largest E or Z0 H. A value that is not finite counts as the largest. */
-static kerf_index find_peak(const maxwell_solver *solver, const maxwell_snapshot *snapshot) {
-  kerf_index peak = 0;
-  double largest = 0;
-  for (kerf_index cell = 0; cell < solver->model->mesh->cell_count && isfinite(largest); cell++) {
-    double values[KERF_NODE_LIMIT][6];
-    snapshot->read(snapshot->context, cell, values);
-    for (int i = 0; i < 6 * solver->element->node_count && isfinite(largest); i++) {
-      const double size = fabs(values[i / 6][i % 6]) * (i % 6 < 3 ? 1 : MAXWELL_IMPEDANCE);
-      if (!(size <= largest)) {
-        largest = size;
-        peak = cell;
-      }
-    }
-  }
-  return peak;
+static bool suspends(const loop *self) {
+  return self->signal == SIGTERM || self->signal == SIGUSR1;
 }
 
-static kerf_status report_growth(maxwell_solver *solver, double norm, kerf_error *error) {
-  const kerf_mesh *mesh = solver->model->mesh;
-  const maxwell_run *run = &solver->run;
-  maxwell_snapshot snapshot;
-  double centre[3];
-  KERF_TRY(maxwell_take_snapshot(solver, run->steps, &snapshot, error));
-  const kerf_index cell = find_peak(solver, &snapshot);
-  kerf_mesh_position(mesh, cell, (const double[]){0.25, 0.25, 0.25}, centre);
-  return KERF_FAIL(error,
-                   "the field %s by step %lld (t = %.4g s), most in cell %lld at (%g, %g, %g); the "
-                   "time step is %.4g s and its estimated limit %.4g s, so lower time.step, or "
-                   "improve the mesh there",
-                   isfinite(norm) ? "is growing without a source" : "is no longer finite",
-                   (long long)run->steps, snapshot.time, (long long)mesh->cell_tags[cell],
-                   centre[0], centre[1], centre[2], run->step, run->step_limit);
+static void confer(loop *self, double step_seconds) {
+  const double every = self->solver.spec->checkpoint.every_wall_seconds;
+  double news[] = {stop_signal, every > 0 && kerf_clock_seconds() >= self->saved + every,
+                   step_seconds};
+  kerf_comm_maxima(news, KERF_COUNT(news));
+  self->signal = (int)news[0];
+  self->overdue = news[1] > 0;
+  self->burst = (int64_t)fmax(1, fmin(MAXWELL_BATCH, BURST_SECONDS / news[2]));
+  self->solver.run.seconds = kerf_clock_seconds() - self->origin;
 }
 
-/* Takes in the samples from step `first` on, and the energy of the present state. */
-static kerf_status observe(loop *self, int64_t first, double input, kerf_error *error) {
+static bool needs_checkpoint(const loop *self) {
+  const maxwell_run *run = &self->solver.run;
+  const case_checkpoint *every = &self->solver.spec->checkpoint;
+  if (run->steps == run->first_step)
+    return suspends(self) && !run->resumed;
+  if (run->steps == run->planned_steps) /* so that the run can be taken further */
+    return every->every_steps || every->every_wall_seconds > 0 || run->resumed;
+  return suspends(self) || self->overdue ||
+         (every->every_steps && run->steps % every->every_steps == 0);
+}
+
+/* The checkpoint comes before this step's energy and frames. A resumed run makes those itself, and
+ * so leaves out the ones that only the end of a shorter run called for. */
+static kerf_status observe(loop *self, kerf_error *error) {
   maxwell_solver *solver = &self->solver;
   const int64_t step = solver->run.steps;
-  double energies[2];
-  KERF_TRY(maxwell_read_energy(solver, &solver->energy_graphs[step % 2], energies, error));
-
-  /* Leapfrog's magnetic part turns negative as it diverges, and the plain sum stays constant. */
-  const double norm = sqrt(2 * (fabs(energies[MAXWELL_E]) + fabs(energies[MAXWELL_H])));
-  const double bound = step == 0 ? norm : self->bound + input;
-  if (!(isfinite(norm) && norm <= GROWTH_LIMIT * bound))
-    return report_growth(solver, norm, error);
-  self->bound = fmax(NORM_FLOOR, fmin(bound, norm));
-
-  const double joules = pow(solver->field_scale, 2) * pow(solver->metres, 3) /
-                        (MAXWELL_IMPEDANCE * MAXWELL_LIGHT_SPEED);
-  KERF_TRY(maxwell_probes_drain(solver, first, step, self->results, error));
-  return maxwell_results_energy(self->results, step, joules * energies[MAXWELL_E],
-                                joules * energies[MAXWELL_H], error);
-}
-
-static kerf_status write_snapshot(loop *self, kerf_error *error) {
-  const int64_t step = self->solver.run.steps;
+  const bool shows = maxwell_results_next_snapshot(self->results, step) == step;
+  const bool reports = step % MAXWELL_BATCH == 0 || step == solver->run.planned_steps || shows;
+  const bool saves = needs_checkpoint(self);
+  double joules[2] = {0};
   maxwell_snapshot snapshot;
-  if (maxwell_results_next_snapshot(self->results, step) != step)
+  if (reports || saves || self->signal || step == solver->run.first_step)
+    KERF_TRY(maxwell_watch_energy(solver, joules, error));
+  if (step > solver->run.first_step) /* the end's files are no part of the loop's time */
+    solver->run.seconds = kerf_clock_seconds() - self->origin;
+  if (saves) {
+    KERF_TRY(maxwell_state_save(solver, self->job->folder, error));
+    self->saved = kerf_clock_seconds();
+  }
+  if (reports || self->signal)
+    KERF_TRY(maxwell_results_energy(self->results, step, joules[0], joules[1], error));
+  if (!shows)
     return KERF_OK;
-  KERF_TRY(maxwell_take_snapshot(&self->solver, step, &snapshot, error));
+  KERF_TRY(maxwell_take_snapshot(solver, step, &snapshot, error));
   return maxwell_results_snapshot(self->results, step, &snapshot, error);
 }
 
-static kerf_status run_batch(loop *self, kerf_error *error) {
-  maxwell_run *run = &self->solver.run;
-  const int64_t first = run->steps;
-  const int64_t snapshot = maxwell_results_next_snapshot(self->results, first + 1);
-  int64_t last = (first / MAXWELL_BATCH + 1) * MAXWELL_BATCH;
-  last = last < run->planned_steps ? last : run->planned_steps;
-  last = last < snapshot ? last : snapshot;
-  double input = 0;
-  KERF_TRY(maxwell_scheme_advance(&self->solver, first, last, &input, error));
-  run->steps = last;
-  KERF_TRY(observe(self, first + 1, input, error));
-  return last < run->planned_steps ? write_snapshot(self, error) : KERF_OK;
+static int64_t least(int64_t a, int64_t b) {
+  return a < b ? a : b;
+}
+
+static int64_t next_multiple(int64_t step, int64_t of) {
+  return of > 0 ? (step / of + 1) * of : INT64_MAX;
+}
+
+/* The timeline is of the last steps, when all is warm. */
+static int64_t first_traced_step(const loop *self) {
+  return self->solver.run.planned_steps - self->solver.spec->parallel.timeline_steps;
+}
+
+static kerf_status run_burst(loop *self, kerf_error *error) {
+  maxwell_solver *solver = &self->solver;
+  const int64_t first = solver->run.steps;
+  int64_t last = least(first + self->burst, next_multiple(first, MAXWELL_BATCH));
+  last = least(last, next_multiple(first, solver->spec->checkpoint.every_steps));
+  last = least(last, maxwell_results_next_snapshot(self->results, first + 1));
+  const bool traced = first >= first_traced_step(self);
+  last = least(last, traced ? solver->run.planned_steps : first_traced_step(self));
+  if (traced && !self->timeline.length) {
+    kerf_comm_barrier();
+    solver->context.epoch = kerf_clock_seconds();
+  }
+  const double start = kerf_clock_seconds();
+  solver->context.timeline = traced ? &self->timeline : NULL;
+  const kerf_status status = maxwell_scheme_advance(solver, first, last, &solver->bound, error);
+  solver->context.timeline = NULL;
+  KERF_TRY(status);
+  solver->run.steps = last;
+  KERF_TRY(maxwell_probes_drain(solver, first + 1, last, self->results, error));
+  confer(self, (kerf_clock_seconds() - start) / (double)(last - first));
+  return observe(self, error);
+}
+
+static kerf_status report_stop(const loop *self, kerf_error *error) {
+  const maxwell_run *run = &self->solver.run;
+  kerf_error_set(error, "stopped by a signal after %lld of %lld steps", (long long)run->steps,
+                 (long long)run->planned_steps);
+  if (!suspends(self))
+    return KERF_FAILURE;
+  kerf_error_set(error, "%s; resume from the checkpoint in %s with --restart", error->message,
+                 self->job->folder);
+  return KERF_SUSPENDED;
 }
 
 static kerf_status run_steps(loop *self, kerf_error *error) {
   maxwell_solver *solver = &self->solver;
   maxwell_run *run = &solver->run;
-  KERF_TRY(kerf_graph_run(&solver->context, &solver->probes.gathers[0], error));
-  KERF_TRY(observe(self, 0, 0, error));
-  KERF_TRY(write_snapshot(self, error));
+  const double earlier = run->seconds;
+  if (!run->resumed)
+    KERF_TRY(maxwell_probes_start(solver, self->results, error));
+  self->origin = (self->saved = kerf_clock_seconds()) - earlier;
+  confer(self, INFINITY);
+  KERF_TRY(observe(self, error));
 
   kerf_progress progress = kerf_progress_start(
       "step", run->planned_steps, 1e-9 * (double)run->dofs * run->step_evaluations, "GDoF/s");
-  const double start = kerf_clock_seconds();
+  progress.first = run->steps;
+  kerf_comm_barrier();
+  self->origin = kerf_clock_seconds() - earlier;
   kerf_status status = KERF_OK;
-  while (status == KERF_OK && run->steps < run->planned_steps && !stop_signal) {
-    status = run_batch(self, error);
-    kerf_progress_update(&progress, run->steps);
+  while (status == KERF_OK && run->steps < run->planned_steps && !self->signal) {
+    status = run_burst(self, error);
+    if (kerf_rank() == 0)
+      kerf_progress_update(&progress, run->steps);
   }
-  run->seconds = kerf_clock_seconds() - start;
   kerf_progress_clear(&progress);
   KERF_TRY(status);
-  if (run->steps < run->planned_steps)
-    return KERF_FAIL(error, "stopped by a signal (%s) after %lld of %lld steps",
-                     strsignal(stop_signal), (long long)run->steps, (long long)run->planned_steps);
-  return write_snapshot(self, error);
+
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  run->host_bytes = (size_t)kerf_comm_max(1024.0 * (double)usage.ru_maxrss);
+  if (solver->spec->parallel.timeline_steps)
+    KERF_TRY(maxwell_results_timeline(self->results, &self->timeline, error));
+  return run->steps < run->planned_steps ? report_stop(self, error) : KERF_OK;
 }
 
-static kerf_status warn_of_costly_cells(maxwell_solver *solver, kerf_error *error) {
+static kerf_status advise(maxwell_solver *solver, kerf_error *error) {
+  const maxwell_case *spec = solver->spec;
   kerf_text line = {0};
   double ratio = 0;
+  if (spec->time.steps > 0 && spec->time.step == 0)
+    maxwell_advise_duration(solver->model, (double)spec->time.steps * solver->run.step);
   const kerf_status status = maxwell_describe_worst_cells(solver, 1, &line, &ratio, error);
   if (status == KERF_OK && ratio > COST_LIMIT)
     kerf_text_print(&solver->model->warnings, "the run is slow because %s",
@@ -143,37 +188,45 @@ static kerf_status warn_of_costly_cells(maxwell_solver *solver, kerf_error *erro
   return status;
 }
 
-static void catch_signals(void) {
-  const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
-}
-
-static kerf_status solve(loop *self, maxwell_model *model, const char *folder, kerf_text *digest,
-                         kerf_error *error) {
-  maxwell_solver *solver = &self->solver;
-  KERF_TRY(maxwell_results_check(folder, model->spec, error));
-  KERF_TRY(maxwell_solver_create(model, solver, error));
-  KERF_TRY(warn_of_costly_cells(solver, error));
-  catch_signals();
-  KERF_TRY(
-      maxwell_results_open(folder, model, solver->element, &solver->run, &self->results, error));
-  const kerf_status status = run_steps(self, error);
-  if (status == KERF_OK)
-    return maxwell_results_finish(self->results, "done", NULL, digest, error);
-
-  /* The first fault is the one to report. */
+/* The first fault is the one to report. */
+static void save_results(void *context, const char *cause) {
+  const loop *self = context;
   kerf_error later;
-  maxwell_results_finish(self->results, stop_signal ? "interrupted" : "failed", error->message,
-                         digest, &later);
-  return status;
+  maxwell_results_finish(self->results, self->signal ? "interrupted" : "failed", cause,
+                         self->job->digest, &later);
 }
 
-kerf_status maxwell_solve(maxwell_model *model, const char *folder, kerf_text *digest,
-                          kerf_error *error) {
-  loop self = {0};
-  const kerf_status status = solve(&self, model, folder, digest, error);
+static kerf_status solve(loop *self, maxwell_model *model, kerf_error *error) {
+  const maxwell_job *job = self->job;
+  maxwell_solver *solver = &self->solver;
+  bool resumes = false;
+  if (kerf_rank() == 0)
+    KERF_TRY(maxwell_results_check(job->folder, model->spec, job->start, &resumes, error));
+  kerf_comm_share(&resumes, sizeof resumes);
+  KERF_TRY(maxwell_solver_create(model, resumes ? job->folder : NULL, solver, error));
+  KERF_TRY(advise(solver, error));
+  kerf_comm_barrier(); /* every rank has passed every check */
+  catch_signal(SIGINT);
+  catch_signal(SIGUSR2);
+  KERF_TRY(maxwell_results_open(job->folder, model, solver->element, &solver->run, &self->results,
+                                error));
+  kerf_comm_on_failure(save_results, self);
+  job->ready(job->context, &solver->run);
+  if (model->spec->parallel.graphviz)
+    KERF_TRY(maxwell_results_graph(self->results, &solver->steps[0], error));
+  return run_steps(self, error);
+}
+
+kerf_status maxwell_solve(maxwell_model *model, const maxwell_job *job, kerf_error *error) {
+  loop self = {.job = job};
+  kerf_status status = kerf_comm_conclude(solve(&self, model, error), error);
+  kerf_comm_on_failure(NULL, NULL);
+  if (self.results && status == KERF_OK)
+    status = maxwell_results_finish(self.results, "done", NULL, job->digest, error);
+  else if (self.results)
+    save_results(&self, error->message);
   maxwell_results_close(self.results);
   maxwell_solver_release(&self.solver);
+  kerf_text_release(&self.timeline);
   return status;
 }

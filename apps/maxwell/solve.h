@@ -2,23 +2,34 @@
 #ifndef MAXWELL_SOLVE_H
 #define MAXWELL_SOLVE_H
 
-#include "apps/maxwell/model.h"
+#include "apps/maxwell/results.h"
 #include "generator/generate.h"
 
 enum { MAXWELL_REQUEST_LIMIT = 8 };
 
-/* The kernels that a model needs, in memory of pool. This alone needs no device. */
-kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool,
-                             kerf_request requests[MAXWELL_REQUEST_LIMIT], int *count,
-                             kerf_error *error);
+/* These are collective. */
+
+/* The kernels that a model needs. This alone needs no device. */
+void maxwell_requests(const maxwell_model *model, kerf_request requests[MAXWELL_REQUEST_LIMIT],
+                      int *count);
 
 /* Sets up on the device, and appends size, memory, time step, worst cells and estimated time to
  * digest. Writes no file. */
 kerf_status maxwell_check(maxwell_model *model, kerf_text *digest, kerf_error *error);
 
-/* Solves, with progress on standard error, and appends the outcome to digest. The folder is
- * touched only once the case has passed every check. */
-kerf_status maxwell_solve(maxwell_model *model, const char *folder, kerf_text *digest,
-                          kerf_error *error);
+typedef struct {
+  const char *folder;
+  maxwell_start start;
+  kerf_text *digest;                                    /* the outcome is appended to it */
+  void (*ready)(void *context, const maxwell_run *run); /* called before the first step */
+  void *context;
+} maxwell_job;
+
+/* From now on SIGTERM and SIGUSR1 ask maxwell_solve to leave a checkpoint and stop. */
+void maxwell_catch_signals(void);
+
+/* Solves, with progress on standard error, and concludes the ranks' job. The folder is touched only
+ * once the case has passed every check. */
+kerf_status maxwell_solve(maxwell_model *model, const maxwell_job *job, kerf_error *error);
 
 #endif

@@ -1,6 +1,8 @@
 /* Setting the solver up: units, memory, the initial state and the energy. */
 #include "apps/maxwell/solver.h"
 
+#include "apps/case/keys.h"
+
 #include <math.h>
 
 static kerf_status create_space(maxwell_solver *solver, kerf_error *error) {
@@ -13,10 +15,16 @@ static kerf_status create_space(maxwell_solver *solver, kerf_error *error) {
     const double sigma = material->conductivity * MAXWELL_IMPEDANCE * model->mesh->unit;
     media[i] = (maxwell_medium){material->eps_r, material->mu_r, sigma};
   }
-  const maxwell_problem problem = {model->mesh,      solver->element, media,
-                                   model->materials, model->walls,    spec->centered};
+  const maxwell_problem problem = {model->mesh,  solver->element, media,       model->materials,
+                                   model->walls, spec->centered,  model->seams};
   KERF_TRY(maxwell_space_create(&solver->context, &problem, maxwell_stage_kernel(model),
                                 &solver->space, error));
+  if (maxwell_space_connect(&solver->space, spec->parallel.exchange, spec->parallel.staging,
+                            error) != KERF_OK)
+    return spec->parallel.staging == KERF_STAGING_DIRECT
+               ? CASE_REFUSE(case_find(case_root(spec->file), "parallel"), "staging", error, "%s",
+                             error->message)
+               : KERF_FAILURE;
   solver->metres = solver->space.length * model->mesh->unit;
   solver->seconds = solver->metres / MAXWELL_LIGHT_SPEED;
   return maxwell_space_table(&solver->space, NULL, 0, &solver->table, error);
@@ -30,7 +38,8 @@ static kerf_status allocate(maxwell_solver *solver, kerf_error *error) {
   const double available = (double)kerf_device_available(solver->context.device);
   if (needed > available)
     return KERF_REFUSE(error,
-                       "%s: the fields of %.3g DoFs need %.3g GB, and %s has %.3g GB free; use a "
+                       "%s: the fields of %.3g DoFs need %.3g GB a rank, and %s has %.3g GB free; "
+                       "use more ranks, a "
                        "coarser mesh, a lower order or precision = \"f32\"",
                        case_path(solver->spec->file), (double)space->dofs, 1e-9 * needed,
                        kerf_device_name(solver->context.device), 1e-9 * available);
@@ -72,6 +81,7 @@ kerf_status maxwell_read_energy(const maxwell_solver *solver, const kerf_graph *
   KERF_TRY(kerf_graph_run(&solver->context, graph, error));
   for (int field = MAXWELL_E; field <= MAXWELL_H; field++)
     KERF_TRY(kerf_sum_read(&solver->context, &solver->energies[field], &energies[field], error));
+  kerf_comm_sums(energies, 2);
   return KERF_OK;
 }
 
@@ -119,6 +129,7 @@ static kerf_status load_state(maxwell_solver *solver, kerf_pool *scratch, kerf_e
     const maxwell_drive *drive = &solver->drives[i];
     largest = fmax(largest, largest_of(drive->weights, drive->counts[0] + drive->counts[1]));
   }
+  largest = kerf_comm_max(largest);
   solver->field_scale = largest > 0 ? exp2(logb(largest)) : 1;
 
   KERF_TRY(kerf_array_mirror(scratch, solver->vectors[0], &mirror, error));
@@ -129,7 +140,7 @@ static kerf_status load_state(maxwell_solver *solver, kerf_pool *scratch, kerf_e
 
 static kerf_status start(maxwell_solver *solver, kerf_error *error) {
   kerf_pool scratch = {0};
-  const kerf_status status = load_state(solver, &scratch, error);
+  const kerf_status status = solver->run.resumed ? KERF_OK : load_state(solver, &scratch, error);
   kerf_pool_release(&scratch);
   KERF_TRY(status);
   KERF_TRY(maxwell_probes_create(solver, error));
@@ -140,11 +151,15 @@ static kerf_status start(maxwell_solver *solver, kerf_error *error) {
   return KERF_OK;
 }
 
-kerf_status maxwell_solver_create(maxwell_model *model, maxwell_solver *solver, kerf_error *error) {
+kerf_status maxwell_solver_create(maxwell_model *model, const char *resumed, maxwell_solver *solver,
+                                  kerf_error *error) {
   *solver = (maxwell_solver){.model = model, .spec = model->spec};
-  solver->context.kernels = kerf_kernels;
+  solver->context = (kerf_context){.kernels = kerf_kernels,
+                                   .executor = model->spec->parallel.executor,
+                                   .seed = (uint64_t)model->spec->parallel.seed << 32};
+  KERF_TRY(kerf_comm_start(model->seams.count > 0, error));
   KERF_TRY(kerf_element_create("tet", solver->spec->order, &solver->element, error));
-  KERF_TRY(kerf_device_open(&solver->context.device, error));
+  KERF_TRY(kerf_device_open(kerf_local_rank(), &solver->context.device, error));
   KERF_TRY(create_space(solver, error));
   KERF_TRY(allocate(solver, error));
   solver->run = (maxwell_run){.target = kerf_kernels_target,
@@ -152,14 +167,21 @@ kerf_status maxwell_solver_create(maxwell_model *model, maxwell_solver *solver, 
                               .schedule = solver->space.kernel->schedule,
                               .dofs = solver->space.dofs,
                               .step_evaluations = solver->spec->leapfrog ? 1 : 4};
+  if (resumed)
+    KERF_TRY(maxwell_state_load(solver, resumed, error));
   KERF_TRY(maxwell_choose_step(solver, error));
   KERF_TRY(maxwell_drives_create(solver, error));
   KERF_TRY(start(solver, error));
-  solver->run.device_bytes = kerf_device_allocated(solver->context.device);
+  solver->run.device_bytes =
+      (size_t)kerf_comm_sum((double)kerf_device_allocated(solver->context.device));
+  solver->run.seams = (int64_t)kerf_comm_sum(model->seams.count);
   return KERF_OK;
 }
 
 void maxwell_solver_release(maxwell_solver *solver) {
+  if (solver->run.journal)
+    fclose(solver->run.journal);
+  kerf_text_release(&solver->identity);
   kerf_device_close(solver->context.device);
   kerf_pool_release(&solver->context.pool);
   kerf_element_destroy(solver->element);

@@ -1,4 +1,4 @@
-/* The parts of the Maxwell solver, as they see each other.
+/* The parts of the Maxwell solver, as they see each other. Its calls are collective.
  *
  * The device works in scaled units: lengths as in space.h, times in that length over the speed of
  * light, E over `field_scale`, and H times the impedance of vacuum over `field_scale`. */
@@ -11,8 +11,9 @@
 
 #include <kerf/sum.h>
 
-/* The host queues this many steps before it waits for the device. Step n uses place n % BATCH of
- * the rings of amplitudes and samples. It is even, since two vectors take turns as the state. */
+/* The host queues at most this many steps before it waits for the device. Step n uses place n %
+ * BATCH of the rings of amplitudes and samples. It is even, since two vectors take turns as the
+ * state. */
 enum { MAXWELL_BATCH = 32, MAXWELL_STAGE_LIMIT = 4 };
 
 /* A source as a sparse vector: du/dt = L u + waveform(t) weights. Entries of E come first. */
@@ -29,7 +30,10 @@ typedef struct {
   int *monitors;
   double *bases; /* [count][node] */
   kerf_array ring, mirror;
-  kerf_graph gathers[MAXWELL_BATCH];
+  int *slots; /* [count]: each one's place in a row of the ring, or -1 on another rank */
+  int own_count;
+  kerf_array offsets;
+  double *samples; /* [place][count][6] */
 } maxwell_probes;
 
 typedef struct {
@@ -54,15 +58,18 @@ typedef struct {
   kerf_array amplitudes, amplitude_mirror; /* [place][source][stage] */
   kerf_graph steps[MAXWELL_BATCH], energy_graphs[2];
   maxwell_probes probes;
+  double bound;       /* on the norm of the state */
+  kerf_text identity; /* made when a checkpoint first needs it */
 } maxwell_solver;
 
 /* requests.c */
 const char *maxwell_stage_kernel(const maxwell_model *model);
 const char *maxwell_energy_kernel(const maxwell_case *spec);
 
-/* solver.c. Leaves the solver ready for its first step. Release it afterwards, whatever the status.
- */
-kerf_status maxwell_solver_create(maxwell_model *model, maxwell_solver *solver, kerf_error *error);
+/* solver.c. Leaves the solver ready for its first step, or for the next after the checkpoint in the
+ * folder `resumed`, unless that is NULL. Release it afterwards, whatever the status. */
+kerf_status maxwell_solver_create(maxwell_model *model, const char *resumed, maxwell_solver *solver,
+                                  kerf_error *error);
 void maxwell_solver_release(maxwell_solver *solver);
 
 /* Records the electric energy of `now`, and the magnetic one between `before` and `now`. */
@@ -76,7 +83,18 @@ kerf_status maxwell_read_energy(const maxwell_solver *solver, const kerf_graph *
 /* Turns scaled Cartesian values into V/m and A/m. */
 void maxwell_to_si(const maxwell_solver *solver, double field[6]);
 
-/* stability.c. Sets the step and its limit, using the vectors and leaving them undefined. */
+/* watchdog.c. Gives the electric and magnetic energy now, and fails if they show growth. */
+kerf_status maxwell_watch_energy(maxwell_solver *solver, double joules[2], kerf_error *error);
+
+/* identity.c */
+void maxwell_identity(const maxwell_model *model, kerf_text *text);
+
+/* state.c. Loading also sets the run's steps, time step and journal, and the field's scale. */
+kerf_status maxwell_state_save(maxwell_solver *solver, const char *folder, kerf_error *error);
+kerf_status maxwell_state_load(maxwell_solver *solver, const char *folder, kerf_error *error);
+
+/* stability.c. Sets the step and its limit, using the vectors and leaving them undefined. A resumed
+ * run keeps its step and vectors, and only plans its end. */
 kerf_status maxwell_choose_step(maxwell_solver *solver, kerf_error *error);
 
 /* Appends a line for each of the cells that most limit the step. Gives how many times longer a step
@@ -98,7 +116,15 @@ kerf_status maxwell_scheme_advance(maxwell_solver *solver, int64_t first, int64_
 /* probes.c */
 kerf_status maxwell_probes_create(maxwell_solver *solver, kerf_error *error);
 
-/* Passes on the samples after steps `first` to `last`, whose gathers must have been queued. */
+/* Records the taking of the samples after a step that lands on this place. */
+kerf_status maxwell_probes_record(maxwell_solver *solver, kerf_graph *graph, int place,
+                                  kerf_error *error);
+
+/* Takes and passes on the samples of the initial state. */
+kerf_status maxwell_probes_start(maxwell_solver *solver, maxwell_results *results,
+                                 kerf_error *error);
+
+/* Waits, and passes on the samples after steps `first` to `last`. */
 kerf_status maxwell_probes_drain(maxwell_solver *solver, int64_t first, int64_t last,
                                  maxwell_results *results, kerf_error *error);
 

@@ -11,11 +11,11 @@ maxwell_geometry maxwell_space_geometry(const maxwell_space *space, kerf_index c
   return maxwell_geometry_of(space->problem.mesh, cell, space->length);
 }
 
-static double typical_length(const kerf_mesh *mesh) {
+static double typical_length(const kerf_mesh *mesh, double cells) {
   double low[3], high[3];
-  kerf_mesh_bounds(mesh, low, high);
+  kerf_whole_bounds(mesh, low, high);
   const double diagonal = hypot(hypot(high[0] - low[0], high[1] - low[1]), high[2] - low[2]);
-  return exp2(round(log2(diagonal / cbrt(mesh->cell_count))));
+  return exp2(round(log2(diagonal / cbrt(cells))));
 }
 
 /* The rounded metric must stay positive definite, or the scheme is no longer stable. The product
@@ -59,9 +59,17 @@ static kerf_status links_of(const maxwell_space *space, kerf_index cell, double 
   (void)error;
   const kerf_mesh *mesh = space->problem.mesh;
   for (int face = 0; face < 4; face++) {
-    const int64_t side = mesh->across[cell][face];
-    const int64_t link = side / 4 * VIEWS + side % 4 * 6 + mesh->twists[cell][face] + 1;
-    values[face] = space->problem.walls[cell][face] ? 0 : (double)link;
+    const kerf_seams *seams = &space->problem.seams;
+    const kerf_index side = mesh->across[cell][face];
+    int64_t link = 0;
+    if (!space->problem.walls[cell][face] && side == KERF_SEAM)
+      link =
+          (space->first_ghost + (kerf_seams_find(seams, 4 * cell + face) - seams->items)) * VIEWS +
+          MAXWELL_GHOST_FACE * 6 + 1;
+    else if (!space->problem.walls[cell][face])
+      link = (int64_t)maxwell_space_place_of(space, side / 4) * VIEWS + side % 4 * 6 +
+             mesh->twists[cell][face] + 1;
+    values[face] = (double)link;
   }
   return KERF_OK;
 }
@@ -78,7 +86,8 @@ static kerf_status fill_cells(const maxwell_space *space, cell_values *values_of
   for (kerf_index cell = 0; cell < space->problem.mesh->cell_count; cell++) {
     double values[10] = {0};
     KERF_TRY(values_of(space, cell, values, error));
-    const int64_t start = kerf_layout_offset(mirror->layout, cell, 0, 0);
+    const int64_t start =
+        kerf_layout_offset(mirror->layout, maxwell_space_place_of(space, cell), 0, 0);
     for (int i = 0; i < mirror->layout->components; i++)
       kerf_array_set(mirror, start + mirror->layout->component_offsets[i], values[i]);
   }
@@ -105,18 +114,23 @@ static kerf_status upload_cells(const maxwell_space *space, const char *name,
 kerf_status maxwell_space_create(kerf_context *context, const maxwell_problem *problem,
                                  const char *kernel, maxwell_space *space, kerf_error *error) {
   const kerf_mesh *mesh = problem->mesh;
-  if (mesh->cell_count > CELL_LIMIT)
-    return KERF_REFUSE(error, "%s has %d cells, and one device takes %d at most; coarsen it",
-                       mesh->name, mesh->cell_count, CELL_LIMIT);
-  *space = (maxwell_space){.context = context, .problem = *problem, .length = typical_length(mesh)};
+  if (mesh->cell_count + problem->seams.count + VIEWS > CELL_LIMIT)
+    return KERF_REFUSE(
+        error,
+        "%s has %d cells on one rank, which takes about %d at most; coarsen it, or use more ranks",
+        mesh->name, mesh->cell_count, CELL_LIMIT);
+  const double cells = kerf_comm_sum(mesh->cell_count);
+  *space = (maxwell_space){
+      .context = context, .problem = *problem, .length = typical_length(mesh, cells)};
   KERF_TRY(kerf_context_kernel(context, kernel, &space->kernel, error));
   const kerf_slot *field = kerf_kernel_slot(space->kernel, "u");
   field = field ? field : kerf_kernel_slot(space->kernel, "out");
   space->real = field->scalar;
   space->layout = field->layout;
   space->parts = 6 / field->layout->components;
-  space->part_size = kerf_layout_size(field->layout, mesh->cell_count);
-  space->dofs = 6 * (int64_t)problem->element->node_count * mesh->cell_count;
+  KERF_TRY(maxwell_space_place(space, error));
+  space->part_size = kerf_layout_size(field->layout, space->first_ghost + problem->seams.count);
+  space->dofs = 6 * (int64_t)problem->element->node_count * (int64_t)cells;
   KERF_TRY(maxwell_kinds_create(problem, space->length, &context->pool, &space->kinds, error));
   KERF_TRY(upload_cells(space, "metric", metric_of, &space->metric, error));
   KERF_TRY(upload_cells(space, "links", links_of, &space->links, error));
@@ -138,7 +152,8 @@ kerf_array maxwell_space_part(const maxwell_space *space, kerf_array vector, int
 int64_t maxwell_space_offset(const maxwell_space *space, kerf_index cell, int node, int component) {
   const int each = space->layout->components;
   return component / each * space->part_size +
-         kerf_layout_offset(space->layout, cell, node, component % each);
+         kerf_layout_offset(space->layout, maxwell_space_place_of(space, cell), node,
+                            component % each);
 }
 
 static void first_node_offsets(const maxwell_space *space, kerf_index cell, int64_t offsets[6]) {
@@ -174,13 +189,10 @@ void maxwell_space_write(const maxwell_space *space, const kerf_array *mirror, k
 
 void maxwell_space_noise(const maxwell_space *space, uint64_t seed, kerf_index cell,
                          double (*values)[6]) {
+  const uint64_t start = kerf_scramble(seed << 56 ^ space->problem.mesh->cell_ids[cell]);
   for (int node = 0; node < space->layout->nodes; node++)
     for (int c = 0; c < 6; c++) {
-      uint64_t bits = (seed << 48 | (uint64_t)cell << 12 | (uint64_t)(6 * node + c)) + 1;
-      for (int round = 0; round < 3; round++) {
-        bits *= 0x9E3779B97F4A7C15u;
-        bits ^= bits >> 29;
-      }
+      const uint64_t bits = kerf_scramble(start + 6 * node + c);
       values[node][c] = (double)(bits >> 11) * 0x1p-52 - 1;
     }
 }
@@ -213,26 +225,4 @@ kerf_status maxwell_space_table(const maxwell_space *space, maxwell_adjustment *
   const kerf_status status = upload_table(space, rows, &scratch, table, error);
   kerf_pool_release(&scratch);
   return status;
-}
-
-kerf_status maxwell_space_record(const maxwell_space *space, kerf_graph *graph,
-                                 const maxwell_stage *stage, int part, kerf_error *error) {
-  const kerf_binding bindings[] = {{"u", maxwell_space_part(space, stage->u, 1 - part)},
-                                   {"base", maxwell_space_part(space, stage->base, part)},
-                                   {"out", maxwell_space_part(space, stage->out, part)},
-                                   {"step", stage->step},
-                                   {"coefficients", stage->table->parts[part]},
-                                   {"metric", space->metric},
-                                   {"links", space->links},
-                                   {"kinds", space->cell_kinds},
-                                   {0}};
-  return kerf_graph_add(space->context, graph, space->kernel->name, bindings,
-                        space->problem.mesh->cell_count, error);
-}
-
-kerf_status maxwell_space_record_all(const maxwell_space *space, kerf_graph *graph,
-                                     const maxwell_stage *stage, kerf_error *error) {
-  for (int part = 0; part < space->parts; part++)
-    KERF_TRY(maxwell_space_record(space, graph, stage, part, error));
-  return KERF_OK;
 }

@@ -8,6 +8,9 @@
 /* Applications of the operator. The four norms bring the cost to 40 evaluations. */
 enum { ROUGH_ITERATIONS = 6, ITERATIONS = 36, NORMS = 4 };
 
+/* The estimate keeps so many bits, so that the order of a sum does not show in the step. */
+enum { RADIUS_BITS = 8 };
+
 /* The automatic step over the estimated limit. The estimate is up to a few percent too long. */
 static const double SAFETY = 0.88;
 
@@ -49,6 +52,23 @@ static void promote_stiffest(ranked_cell *cells, kerf_index count) {
       swap_cells(&cells[0], &cells[i]);
 }
 
+typedef struct {
+  double stiffness, centre[3];
+  long long tag;
+  bool conducts;
+} worst_cell;
+
+static worst_cell describe_cell(const maxwell_solver *solver, ranked_cell ranked) {
+  const maxwell_kinds *kinds = &solver->space.kinds;
+  const double decay = kinds->rows[kinds->of_cell[ranked.cell]][MAXWELL_E].decay;
+  worst_cell worst = {.stiffness = ranked.stiffness,
+                      .tag = solver->model->mesh->cell_tags[ranked.cell],
+                      .conducts = !solver->spec->leapfrog && decay > ranked.stiffness / 2};
+  kerf_mesh_position(solver->model->mesh, ranked.cell, (const double[]){0.25, 0.25, 0.25},
+                     worst.centre);
+  return worst;
+}
+
 kerf_status maxwell_describe_worst_cells(const maxwell_solver *solver, int count, kerf_text *text,
                                          double *ratio, kerf_error *error) {
   const kerf_mesh *mesh = solver->model->mesh;
@@ -58,20 +78,20 @@ kerf_status maxwell_describe_worst_cells(const maxwell_solver *solver, int count
   double logarithms = 0;
   for (kerf_index i = 0; i < mesh->cell_count; i++)
     logarithms += log(cells[i].stiffness);
-  const double typical = exp(logarithms / mesh->cell_count);
-  for (kerf_index i = 0; i < count && i < mesh->cell_count; i++) {
-    promote_stiffest(cells + i, mesh->cell_count - i);
-    const kerf_index cell = cells[i].cell;
-    const double decay = solver->space.kinds.rows[solver->space.kinds.of_cell[cell]][0].decay;
-    const bool conducts = !solver->spec->leapfrog && decay > cells[i].stiffness / 2;
-    double centre[3];
-    kerf_mesh_position(mesh, cell, (const double[]){0.25, 0.25, 0.25}, centre);
+  const double typical = exp(kerf_comm_sum(logarithms) / (double)solver->model->cells);
+  for (kerf_index i = 0, taken = 0; i < count && i < solver->model->cells; i++) {
+    worst_cell worst = {0};
+    if (taken < mesh->cell_count) {
+      promote_stiffest(cells + taken, mesh->cell_count - taken);
+      worst = describe_cell(solver, cells[taken]);
+    }
+    taken += kerf_comm_best(worst.stiffness, &worst, sizeof worst) == kerf_rank();
     kerf_text_print(
         text, "cell %lld at (%g, %g, %g) needs a step %.3g times shorter than a typical cell%s\n",
-        (long long)mesh->cell_tags[cell], centre[0], centre[1], centre[2],
-        cells[i].stiffness / typical, conducts ? ", for its conductivity" : "");
+        worst.tag, worst.centre[0], worst.centre[1], worst.centre[2], worst.stiffness / typical,
+        worst.conducts ? ", for its conductivity" : "");
+    *ratio = i == 0 ? worst.stiffness / typical : *ratio;
   }
-  *ratio = cells[0].stiffness / typical;
   kerf_pool_release(&scratch);
   return KERF_OK;
 }
@@ -104,6 +124,7 @@ static kerf_status upload_start(maxwell_solver *solver, kerf_pool *scratch, doub
   *stiffest = 0;
   for (kerf_index i = 0; i < count; i++)
     *stiffest = fmax(*stiffest, cells[i].stiffness);
+  *stiffest = kerf_comm_max(*stiffest);
 #pragma omp parallel for schedule(static)
   for (kerf_index i = 0; i < count; i++)
     write_start(solver, &mirror, &cells[i], *stiffest);
@@ -203,7 +224,8 @@ static kerf_status plan_steps(maxwell_solver *solver, kerf_error *error) {
                        "%s: time.step: %g s is unstable, as the limit for this mesh and order is "
                        "about %.3g s; use %.3g s or less, or leave it out for the automatic step",
                        case_path(spec->file), spec->time.step, run->step_limit, automatic);
-  run->step = spec->time.step > 0 ? spec->time.step : automatic;
+  if (!run->resumed)
+    run->step = spec->time.step > 0 ? spec->time.step : automatic;
   const double steps = spec->time.steps ? (double)spec->time.steps
                                         : fmax(1, ceil(spec->time.stop / run->step * (1 - 1e-12)));
   if (steps > 1e12)
@@ -212,7 +234,13 @@ static kerf_status plan_steps(maxwell_solver *solver, kerf_error *error) {
                        "mesh.unit",
                        case_path(spec->file), steps, run->step);
   run->planned_steps = (int64_t)steps;
-  if (spec->time.stop > 0 && spec->time.step == 0)
+  if (run->planned_steps < run->steps)
+    return KERF_REFUSE(error,
+                       "%s: time: the run would end at step %.0f, and its checkpoint is at step "
+                       "%lld (%.6g s); end later, or start afresh with --overwrite",
+                       case_path(spec->file), steps, (long long)run->steps,
+                       (double)run->steps * run->step);
+  if (spec->time.stop > 0 && spec->time.step == 0 && !run->resumed)
     run->step = spec->time.stop / steps;
   solver->step = run->step / solver->seconds;
   return KERF_OK;
@@ -220,7 +248,11 @@ static kerf_status plan_steps(maxwell_solver *solver, kerf_error *error) {
 
 kerf_status maxwell_choose_step(maxwell_solver *solver, kerf_error *error) {
   double radius = 0;
+  if (solver->run.resumed)
+    return plan_steps(solver, error);
   KERF_TRY(estimate_radius(solver, &radius, error));
+  const double grain = exp2(logb(radius) - RADIUS_BITS);
+  radius = ceil(radius / grain) * grain;
   solver->run.step_limit = reach_of(solver->spec) / radius * solver->seconds;
   return plan_steps(solver, error);
 }

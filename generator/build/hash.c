@@ -1,6 +1,7 @@
 #include "generator/build/hash.h"
 
-#include <kerf/system.h>
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 void kerf_hash_bytes(uint64_t *hash, const void *bytes, size_t length) {
@@ -16,10 +17,18 @@ void kerf_hash_string(uint64_t *hash, const char *string) {
 }
 
 kerf_status kerf_hash_file(uint64_t *hash, const char *path, kerf_error *error) {
-  kerf_text contents = {0};
-  const kerf_status status = kerf_file_read(path, &contents, error);
-  kerf_hash_bytes(hash, &contents.length, sizeof contents.length);
-  kerf_hash_bytes(hash, contents.data, contents.length);
-  kerf_text_release(&contents);
+  FILE *file = fopen(path, "rbe");
+  char block[1 << 16];
+  size_t total = 0;
+  for (size_t length = 1; file && length > 0 && !ferror(file) && !feof(file); total += length) {
+    length = fread(block, 1, sizeof block, file);
+    kerf_hash_bytes(hash, block, length);
+  }
+  kerf_hash_bytes(hash, &total, sizeof total);
+  const kerf_status status = file && !ferror(file)
+                                 ? KERF_OK
+                                 : KERF_FAIL(error, "cannot read %s: %s", path, strerror(errno));
+  if (file)
+    fclose(file);
   return status;
 }

@@ -8,6 +8,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -101,9 +102,19 @@ bool kerf_process_signal(int number) {
   return child > 0 && kill(child, number) == 0;
 }
 
+static kerf_status wait_for_child(const char *name, int *code, kerf_error *error) {
+  int ending = 0;
+  while (waitpid(child, &ending, 0) < 0)
+    if (errno != EINTR)
+      return KERF_FAIL(error, "cannot wait for %s: %s", name, strerror(errno));
+  child = 0;
+  *code = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
+  return KERF_OK;
+}
+
 kerf_status kerf_process_run(const char *const *argv, kerf_text *output, int *code,
                              kerf_error *error) {
-  int ends[2] = {-1, -1}, ending = 0;
+  int ends[2] = {-1, -1};
   if (output && pipe2(ends, O_CLOEXEC) != 0)
     return KERF_FAIL(error, "cannot run %s: %s", argv[0], strerror(errno));
   const int cause = spawn(argv, ends[1], &child);
@@ -114,12 +125,39 @@ kerf_status kerf_process_run(const char *const *argv, kerf_text *output, int *co
   }
   if (cause)
     return KERF_FAIL(error, "cannot run %s: %s", argv[0], strerror(cause));
-  while (waitpid(child, &ending, 0) < 0)
-    if (errno != EINTR)
-      return KERF_FAIL(error, "cannot wait for %s: %s", argv[0], strerror(errno));
-  child = 0;
-  *code = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
-  return KERF_OK;
+  return wait_for_child(argv[0], code, error);
+}
+
+/* Reports to `faults` why the program did not start. */
+static _Noreturn void become_apart(const char *const *argv, const sigset_t *mask, int faults) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  signal(SIGTTOU, SIG_IGN); /* it writes to the terminal from outside the foreground */
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  sigprocmask(SIG_SETMASK, mask, NULL);
+  execvp(argv[0], (char *const *)argv);
+  const int cause = errno;
+  _exit(write(faults, &cause, sizeof cause) > 0);
+}
+
+kerf_status kerf_process_run_apart(const char *const *argv, int *code, kerf_error *error) {
+  int ends[2], cause = 0;
+  sigset_t all, mask;
+  if (pipe2(ends, O_CLOEXEC) != 0)
+    return KERF_FAIL(error, "cannot run %s: %s", argv[0], strerror(errno));
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &mask); /* until the child is known */
+  child = fork();
+  if (child == 0)
+    become_apart(argv, &mask, ends[1]);
+  cause = child < 0 ? errno : 0;
+  sigprocmask(SIG_SETMASK, &mask, NULL);
+  close(ends[1]);
+  const bool started = read(ends[0], &cause, sizeof cause) == 0 && !cause;
+  close(ends[0]);
+  if (child > 0)
+    KERF_TRY(wait_for_child(argv[0], code, error));
+  return started ? KERF_OK : KERF_FAIL(error, "cannot run %s: %s", argv[0], strerror(cause));
 }
 
 double kerf_clock_seconds(void) {

@@ -4,6 +4,7 @@
 #define KERF_DEVICE_ADAPTER_H
 
 #include <kerf/device.h>
+#include <stdbool.h>
 
 enum { KERF_DEVICE_ALIGNMENT = 256, KERF_DEVICE_NAME_SIZE = 320 };
 
@@ -16,8 +17,15 @@ typedef struct {
   size_t mapped_bytes;
 } kerf_allocation;
 
-/* If this fails, *adapter is NULL or must still be closed. */
-kerf_status kerf_adapter_open(kerf_adapter **adapter, char name[KERF_DEVICE_NAME_SIZE],
+/* From device.c, for the task graph. */
+kerf_adapter *kerf_device_adapter(const kerf_device *device);
+
+/* Whether the device is the processor: its memory is the host's, and its work is done at once. */
+extern const bool kerf_adapter_is_host;
+
+/* Opens device number `turn`, modulo how many there are. If this fails, *adapter is NULL or must
+ * still be closed. */
+kerf_status kerf_adapter_open(kerf_adapter **adapter, int turn, char name[KERF_DEVICE_NAME_SIZE],
                               kerf_error *error);
 void kerf_adapter_close(kerf_adapter *adapter);
 
@@ -32,12 +40,37 @@ void kerf_adapter_free(const kerf_allocation *allocation);
 kerf_status kerf_adapter_upload(kerf_adapter *adapter, void *to, const void *from, size_t bytes,
                                 kerf_error *error);
 
-/* The copy is complete after the next wait. */
-kerf_status kerf_adapter_download(kerf_adapter *adapter, void *to, const void *from, size_t bytes,
-                                  kerf_error *error);
+/* It is only queued, so the host's memory is in use until then. */
+kerf_status kerf_adapter_copy(kerf_adapter *adapter, void *to, const void *from, size_t bytes,
+                              bool to_host, kerf_error *error);
 
 kerf_status kerf_adapter_launch(kerf_adapter *adapter, const kerf_kernel *kernel,
                                 void *const *slots, int64_t begin, int64_t end, kerf_error *error);
 kerf_status kerf_adapter_wait(kerf_adapter *adapter, kerf_error *error);
+
+/* The rest serves the task graph. What it makes lasts until the adapter is closed. */
+
+/* Work goes to the bulk stream, unless another is in use. */
+typedef enum { KERF_STREAM_BULK, KERF_STREAM_URGENT, KERF_STREAM_COUNT } kerf_stream;
+void kerf_adapter_use(kerf_adapter *adapter, kerf_stream stream);
+
+/* Host memory that copies need not wait for. */
+kerf_status kerf_adapter_pin(kerf_adapter *adapter, size_t bytes, void **memory, kerf_error *error);
+
+/* A point in a stream. Another stream can await it, and the host can ask whether it has passed. */
+typedef struct kerf_event kerf_event;
+kerf_status kerf_adapter_event(kerf_adapter *adapter, bool timed, kerf_event **event,
+                               kerf_error *error);
+kerf_status kerf_adapter_record(kerf_adapter *adapter, kerf_event *event, kerf_error *error);
+kerf_status kerf_adapter_await(kerf_adapter *adapter, kerf_event *event, kerf_error *error);
+kerf_status kerf_adapter_query(kerf_event *event, bool *passed, kerf_error *error);
+kerf_status kerf_adapter_elapsed(kerf_event *from, kerf_event *to, double *seconds,
+                                 kerf_error *error);
+
+/* What is queued between capture and captured is not run, but kept for replay. Not on the host. */
+typedef struct kerf_replay kerf_replay;
+kerf_status kerf_adapter_capture(kerf_adapter *adapter, kerf_error *error);
+kerf_status kerf_adapter_captured(kerf_adapter *adapter, kerf_replay **replay, kerf_error *error);
+kerf_status kerf_adapter_replay(kerf_adapter *adapter, kerf_replay *replay, kerf_error *error);
 
 #endif

@@ -3,6 +3,8 @@
 #include "host.h"
 
 #include <errno.h>
+#include <kerf/pool.h>
+#include <kerf/system.h>
 #include <omp.h>
 #include <pmmintrin.h>
 #include <stdio.h>
@@ -20,7 +22,14 @@ enum {
   FLUSH_DENORMALS = _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON
 };
 
+const bool kerf_adapter_is_host = true;
+
+struct kerf_event {
+  double seconds;
+};
+
 struct kerf_adapter {
+  kerf_pool pool;
   unsigned earlier_mode;
   size_t large_buffers;
 };
@@ -32,8 +41,9 @@ static void set_denormal_mode(unsigned mode) {
   _mm_setcsr((_mm_getcsr() & ~(unsigned)FLUSH_DENORMALS) | mode);
 }
 
-kerf_status kerf_adapter_open(kerf_adapter **adapter, char name[KERF_DEVICE_NAME_SIZE],
+kerf_status kerf_adapter_open(kerf_adapter **adapter, int turn, char name[KERF_DEVICE_NAME_SIZE],
                               kerf_error *error) {
+  (void)turn;
   *adapter = calloc(1, sizeof **adapter);
   if (!*adapter)
     return KERF_FAIL(error, "out of memory");
@@ -50,6 +60,7 @@ kerf_status kerf_adapter_open(kerf_adapter **adapter, char name[KERF_DEVICE_NAME
 
 void kerf_adapter_close(kerf_adapter *adapter) {
   set_denormal_mode(adapter->earlier_mode);
+  kerf_pool_release(&adapter->pool);
   free(adapter);
 }
 
@@ -106,8 +117,9 @@ kerf_status kerf_adapter_upload(kerf_adapter *adapter, void *to, const void *fro
   return KERF_OK;
 }
 
-kerf_status kerf_adapter_download(kerf_adapter *adapter, void *to, const void *from, size_t bytes,
-                                  kerf_error *error) {
+kerf_status kerf_adapter_copy(kerf_adapter *adapter, void *to, const void *from, size_t bytes,
+                              bool to_host, kerf_error *error) {
+  (void)to_host;
   return kerf_adapter_upload(adapter, to, from, bytes, error);
 }
 
@@ -121,4 +133,58 @@ kerf_status kerf_adapter_launch(kerf_adapter *adapter, const kerf_kernel *kernel
 kerf_status kerf_adapter_wait(kerf_adapter *adapter, kerf_error *error) {
   (void)adapter, (void)error;
   return KERF_OK;
+}
+
+void kerf_adapter_use(kerf_adapter *adapter, kerf_stream stream) {
+  (void)adapter, (void)stream;
+}
+
+kerf_status kerf_adapter_pin(kerf_adapter *adapter, size_t bytes, void **memory,
+                             kerf_error *error) {
+  return (*memory = kerf_pool_take(&adapter->pool, bytes, 1, error)) ? KERF_OK : KERF_FAILURE;
+}
+
+kerf_status kerf_adapter_event(kerf_adapter *adapter, bool timed, kerf_event **event,
+                               kerf_error *error) {
+  (void)timed;
+  KERF_TAKE(&adapter->pool, *event, 1, error);
+  return KERF_OK;
+}
+
+kerf_status kerf_adapter_record(kerf_adapter *adapter, kerf_event *event, kerf_error *error) {
+  event->seconds = kerf_clock_seconds();
+  return kerf_adapter_wait(adapter, error);
+}
+
+kerf_status kerf_adapter_await(kerf_adapter *adapter, kerf_event *event, kerf_error *error) {
+  (void)event;
+  return kerf_adapter_wait(adapter, error);
+}
+
+kerf_status kerf_adapter_query(kerf_event *event, bool *passed, kerf_error *error) {
+  (void)event, (void)error;
+  *passed = true;
+  return KERF_OK;
+}
+
+kerf_status kerf_adapter_elapsed(kerf_event *from, kerf_event *to, double *seconds,
+                                 kerf_error *error) {
+  (void)error;
+  *seconds = to->seconds - from->seconds;
+  return KERF_OK;
+}
+
+kerf_status kerf_adapter_capture(kerf_adapter *adapter, kerf_error *error) {
+  (void)adapter;
+  return KERF_FAIL(error, "a processor has no device graph to replay");
+}
+
+kerf_status kerf_adapter_captured(kerf_adapter *adapter, kerf_replay **replay, kerf_error *error) {
+  (void)replay;
+  return kerf_adapter_capture(adapter, error);
+}
+
+kerf_status kerf_adapter_replay(kerf_adapter *adapter, kerf_replay *replay, kerf_error *error) {
+  (void)replay;
+  return kerf_adapter_capture(adapter, error);
 }

@@ -17,14 +17,14 @@ struct kerf_device {
   char name[KERF_DEVICE_NAME_SIZE];
 };
 
-kerf_status kerf_device_open(kerf_device **device, kerf_error *error) {
+kerf_status kerf_device_open(int turn, kerf_device **device, kerf_error *error) {
   kerf_pool pool = {0};
   kerf_device *opened = kerf_pool_take(&pool, 1, sizeof *opened, error);
   *device = NULL;
   if (!opened)
     return KERF_FAILURE;
   opened->pool = pool;
-  const kerf_status status = kerf_adapter_open(&opened->adapter, opened->name, error);
+  const kerf_status status = kerf_adapter_open(&opened->adapter, turn, opened->name, error);
   if (status == KERF_OK)
     *device = opened;
   else
@@ -41,6 +41,10 @@ void kerf_device_close(kerf_device *device) {
     kerf_adapter_free(&entry->allocation);
   kerf_pool pool = device->pool;
   kerf_pool_release(&pool);
+}
+
+kerf_adapter *kerf_device_adapter(const kerf_device *device) {
+  return device->adapter;
 }
 
 const char *kerf_device_name(const kerf_device *device) {
@@ -120,7 +124,7 @@ kerf_status kerf_device_download(kerf_device *device, void *to, const void *from
                                  kerf_error *error) {
   if (bytes > 0) {
     KERF_TRY(check_copy(device, from, bytes, error));
-    KERF_TRY(kerf_adapter_download(device->adapter, to, from, bytes, error));
+    KERF_TRY(kerf_adapter_copy(device->adapter, to, from, bytes, true, error));
   }
   return kerf_adapter_wait(device->adapter, error);
 }

@@ -6,7 +6,7 @@ size_t kerf_scalar_size(kerf_scalar scalar) {
   return scalar == KERF_F32 || scalar == KERF_I32 ? 4 : 8;
 }
 
-static size_t bytes_of(kerf_array array) {
+size_t kerf_array_bytes(kerf_array array) {
   return (size_t)array.count * kerf_scalar_size(array.scalar);
 }
 
@@ -20,7 +20,7 @@ const kerf_slot *kerf_kernel_slot(const kerf_kernel *kernel, const char *name) {
 kerf_status kerf_array_create(kerf_device *device, kerf_scalar scalar, int64_t count,
                               kerf_array *array, kerf_error *error) {
   *array = (kerf_array){.scalar = scalar, .count = count};
-  return kerf_device_allocate(device, bytes_of(*array), &array->memory, error);
+  return kerf_device_allocate(device, kerf_array_bytes(*array), &array->memory, error);
 }
 
 kerf_status kerf_array_for_slot(kerf_device *device, const kerf_slot *slot, int64_t cells,
@@ -88,10 +88,10 @@ void kerf_array_set(const kerf_array *mirror, int64_t index, double value) {
 
 kerf_status kerf_array_upload(kerf_device *device, kerf_array array, kerf_array mirror,
                               kerf_error *error) {
-  return kerf_device_upload(device, array.memory, mirror.memory, bytes_of(mirror), error);
+  return kerf_device_upload(device, array.memory, mirror.memory, kerf_array_bytes(mirror), error);
 }
 
 kerf_status kerf_array_download(kerf_device *device, kerf_array mirror, kerf_array array,
                                 kerf_error *error) {
-  return kerf_device_download(device, mirror.memory, array.memory, bytes_of(mirror), error);
+  return kerf_device_download(device, mirror.memory, array.memory, kerf_array_bytes(mirror), error);
 }

@@ -1,14 +1,8 @@
-#include <kerf/graph.h>
+/* Recording tasks, with the memory that each touches. */
+#include "runtime/graph/plan.h"
 
-#include <stdbool.h>
+#include <limits.h>
 #include <string.h>
-
-struct kerf_task {
-  const kerf_kernel *kernel;
-  void *slots[KERF_SLOT_LIMIT];
-  int64_t count;
-  struct kerf_task *next;
-};
 
 kerf_status kerf_context_kernel(const kerf_context *context, const char *name,
                                 const kerf_kernel **kernel, kerf_error *error) {
@@ -47,28 +41,79 @@ static const kerf_array *bound_array(const kerf_binding *bindings, const char *s
   return NULL;
 }
 
-kerf_status kerf_graph_add(kerf_context *context, kerf_graph *graph, const char *kernel,
-                           const kerf_binding *bindings, int64_t count, kerf_error *error) {
-  struct kerf_task *task = NULL;
-  KERF_TAKE(&context->pool, task, 1, error);
-  KERF_TRY(kerf_context_kernel(context, kernel, &task->kernel, error));
-  for (int i = 0; i < task->kernel->slot_count; i++) {
-    const kerf_slot *slot = &task->kernel->slots[i];
-    const kerf_array *array = bound_array(bindings, slot->name);
-    const char *fault = misfit(slot, array, count);
-    if (fault)
-      return KERF_FAIL(error, "slot %s of the kernel %s %s", slot->name, kernel, fault);
-    task->slots[i] = array->memory;
-  }
-  task->count = count;
-  *(graph->last ? &graph->last->next : &graph->first) = task;
-  graph->last = task;
+static void touch(task *made, kerf_array array, bool writes) {
+  const uintptr_t begin = (uintptr_t)array.memory;
+  if (array.count > 0)
+    made->regions[made->region_count++] = (region){begin, begin + kerf_array_bytes(array), writes};
+}
+
+static kerf_status append(kerf_context *context, kerf_graph *graph, const task *made,
+                          kerf_error *error) {
+  if (!graph->plan)
+    KERF_TAKE(&context->pool, graph->plan, 1, error);
+  struct kerf_plan *plan = graph->plan;
+  if (plan->linked || plan->units)
+    return KERF_FAIL(error, "the task %s was added to a graph that is in use", made->label);
+  task **place = plan->last ? &plan->last->next : &plan->first;
+  KERF_TAKE(&context->pool, *place, 1, error);
+  **place = *made;
+  plan->context = context;
+  plan->last = *place;
+  plan->task_count++;
+  plan->forks = plan->forks || made->lane != LANE_BULK;
   return KERF_OK;
 }
 
-kerf_status kerf_graph_run(const kerf_context *context, const kerf_graph *graph,
-                           kerf_error *error) {
-  for (const struct kerf_task *task = graph->first; task; task = task->next)
-    KERF_TRY(kerf_device_launch(context->device, task->kernel, task->slots, 0, task->count, error));
-  return KERF_OK;
+kerf_status kerf_graph_launch(kerf_context *context, kerf_graph *graph, kerf_launch launch,
+                              kerf_error *error) {
+  task made = {
+      .lane = launch.urgent ? LANE_URGENT : LANE_BULK, .begin = launch.begin, .end = launch.end};
+  KERF_TRY(kerf_context_kernel(context, launch.kernel, &made.kernel, error));
+  made.label = launch.label ? launch.label : made.kernel->name;
+  for (int i = 0; i < made.kernel->slot_count; i++) {
+    const kerf_slot *slot = &made.kernel->slots[i];
+    const kerf_array *array = bound_array(launch.bindings, slot->name);
+    const char *fault = misfit(slot, array, launch.end);
+    if (fault)
+      return KERF_FAIL(error, "slot %s of the kernel %s %s", slot->name, launch.kernel, fault);
+    made.slots[i] = array->memory;
+    kerf_array touched = *array;
+    if (slot->access == KERF_WRITE && slot->layout) {
+      const int64_t first = kerf_layout_size(slot->layout, launch.begin);
+      touched = kerf_array_part(*array, first, kerf_layout_size(slot->layout, launch.end) - first);
+    }
+    touch(&made, touched, slot->access & KERF_WRITE);
+  }
+  return launch.begin < launch.end ? append(context, graph, &made, error) : KERF_OK;
+}
+
+kerf_status kerf_graph_add(kerf_context *context, kerf_graph *graph, const char *kernel,
+                           const kerf_binding *bindings, int64_t count, kerf_error *error) {
+  const kerf_launch launch = {.kernel = kernel, .bindings = bindings, .end = count};
+  return kerf_graph_launch(context, graph, launch, error);
+}
+
+kerf_status kerf_graph_copy(kerf_context *context, kerf_graph *graph, kerf_array to,
+                            kerf_array from, bool to_host, kerf_error *error) {
+  task made = {.kind = to_host ? TASK_DOWNLOAD : TASK_UPLOAD,
+               .lane = LANE_URGENT,
+               .label = to_host ? "download" : "upload",
+               .slots = {to.memory, from.memory},
+               .end = (int64_t)kerf_array_bytes(from)};
+  if (kerf_array_bytes(to) != kerf_array_bytes(from))
+    return KERF_FAIL(error, "the two arrays of a copy differ in size");
+  touch(&made, to, true);
+  touch(&made, from, false);
+  return made.end > 0 ? append(context, graph, &made, error) : KERF_OK;
+}
+
+kerf_status kerf_graph_message(kerf_context *context, kerf_graph *graph, kerf_message message,
+                               kerf_error *error) {
+  const char *label = !message.sent.count ? "receive" : message.received.count ? "swap" : "send";
+  task made = {.kind = TASK_MESSAGE, .lane = LANE_HOST, .label = label, .message = message};
+  if (kerf_array_bytes(message.sent) > INT_MAX || kerf_array_bytes(message.received) > INT_MAX)
+    return KERF_FAIL(error, "a message to rank %d is over 2 GB; use more ranks", message.peer);
+  touch(&made, message.sent, false);
+  touch(&made, message.received, true);
+  return made.region_count > 0 ? append(context, graph, &made, error) : KERF_OK;
 }

@@ -24,6 +24,8 @@ struct kerf_output {
   bool unguarded;     /* the file system has no locks */
   const char **names; /* of earlier runs' files, sorted */
   size_t name_count;
+  kerf_output_wanted *kept; /* NULL unless the run is resumed */
+  const void *context;
 };
 
 static kerf_status refuse_folder(const char *folder, const char *place, kerf_error *error) {
@@ -150,13 +152,18 @@ static kerf_status check_entries(const kerf_output *output, kerf_output_wanted *
   return status;
 }
 
+static bool is_kept(const kerf_output *output, const char *name) {
+  return output->kept && output->kept(output->context, name);
+}
+
 static kerf_status remove_earlier_files(const kerf_output *output, kerf_error *error) {
   DIR *folder = opendir(output->folder);
   if (!folder)
     return refuse_folder(output->folder, "cannot read it", error);
   kerf_status status = KERF_OK;
   for (const struct dirent *entry; status == KERF_OK && (entry = readdir(folder));)
-    if (is_ours(output, folder, entry->d_name) && unlinkat(dirfd(folder), entry->d_name, 0) != 0)
+    if (is_ours(output, folder, entry->d_name) && !is_kept(output, entry->d_name) &&
+        unlinkat(dirfd(folder), entry->d_name, 0) != 0)
       status = KERF_FAIL(error, "cannot remove the earlier %s/%s: %s", output->folder,
                          entry->d_name, strerror(errno));
   closedir(folder);
@@ -199,19 +206,40 @@ static kerf_status take_folder(kerf_output *output, const char *folder, kerf_err
     return KERF_REFUSE(error, "%s; name another output folder with -o", error->message);
   KERF_TRY(open_list(output, folder, true, error));
   KERF_TRY(remove_earlier_files(output, error));
+  if (output->kept && output->name_count > 0)
+    return KERF_OK; /* the kept files must stay listed, even if this run is killed now */
   if (ftruncate(output->list, 0) != 0)
     return KERF_FAIL(error, "cannot write %s: %s", output->list_path, strerror(errno));
   return append_to_list(output, heading, "", error);
+}
+
+void kerf_output_await(const char *folder) {
+  enum { TRIES = 150, PAUSE_MICROSECONDS = 20000 };
+  for (int try = 0; try < TRIES; try++, usleep(PAUSE_MICROSECONDS)) {
+    kerf_output output = {.list = -1};
+    kerf_error unheard;
+    open_list(&output, folder, false, &unheard);
+    const bool held = output.list >= 0 && lock_list(&output, false, &unheard) != KERF_OK;
+    kerf_output_close(&output);
+    if (!held)
+      return;
+  }
 }
 
 kerf_status kerf_output_open(const char *folder, kerf_output_wanted *wanted, const void *context,
                              kerf_output **output, kerf_error *error) {
   *output = NULL;
   KERF_TRY(kerf_output_check(folder, wanted, context, error));
+  return kerf_output_resume(folder, NULL, NULL, output, error);
+}
+
+kerf_status kerf_output_resume(const char *folder, kerf_output_wanted *kept, const void *context,
+                               kerf_output **output, kerf_error *error) {
   kerf_pool pool = {0};
   kerf_output *opened;
+  *output = NULL;
   KERF_TAKE(&pool, opened, 1, error);
-  *opened = (kerf_output){.pool = pool, .list = -1};
+  *opened = (kerf_output){.pool = pool, .list = -1, .kept = kept, .context = context};
   const kerf_status status = take_folder(opened, folder, error);
   if (status == KERF_OK)
     *output = opened;
@@ -231,7 +259,9 @@ kerf_status kerf_output_claim(kerf_output *output, const char *name, const char 
                        output->folder);
   KERF_FORMAT(&output->pool, *path, error, "%s/%s", output->folder, name);
   struct stat found;
-  if (lstat(*path, &found) == 0)
+  if (is_kept(output, name) && is_listed(output, name))
+    return KERF_OK;
+  if (lstat(*path, &found) == 0 && !is_kept(output, name))
     return refuse_foreign(output, name, error);
   return append_to_list(output, name, "\n", error);
 }

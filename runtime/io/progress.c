@@ -58,15 +58,16 @@ static void draw_bar(const char *words, double fraction) {
 
 void kerf_progress_update(kerf_progress *progress, int64_t done) {
   const double now = kerf_clock_seconds();
-  if (now < progress->due || done <= 0)
+  if (now < progress->due || done <= progress->first)
     return;
   const double elapsed = now - progress->started;
   const double fraction = fmin(1, (double)done / (double)progress->total);
+  const double pace = (double)(done - progress->first) / elapsed;
   kerf_text words = {0};
   kerf_text_print(&words, "%3.0f%%  %s %" PRId64 " of %" PRId64 ", %.3g %s, ",
                   floor(100 * fraction), progress->item, done, progress->total,
-                  progress->work * (double)done / elapsed, progress->rate_unit);
-  print_duration(&words, elapsed * (1 - fraction) / fraction);
+                  progress->work * pace, progress->rate_unit);
+  print_duration(&words, fmax(0, (double)(progress->total - done)) / pace);
   kerf_text_print(&words, " left");
   if (progress->terminal) {
     draw_bar(kerf_text_string(&words), fraction);

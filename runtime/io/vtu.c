@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <kerf/system.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -155,6 +156,40 @@ kerf_status kerf_vtu_write(const char *path, const kerf_vtu *grid, kerf_error *e
   }
   if (status == KERF_OK)
     status = write_file(&out, path, error);
+  kerf_text_release(&out.xml);
+  kerf_pool_release(&pool);
+  return status;
+}
+
+static void list_arrays_in(writer *out, const char *tag, int first, int end) {
+  kerf_text_print(&out->xml, "<%s>\n", tag);
+  for (const array *own = out->arrays + first; own < out->arrays + end; own++)
+    if (own->name) {
+      kerf_markup_wrap(&out->xml, "<PDataArray Name=\"", own->name, "\"");
+      kerf_text_print(&out->xml, " NumberOfComponents=\"%d\" type=\"%s\"/>\n", own->components,
+                      own->type);
+    }
+  kerf_text_print(&out->xml, "</%s>\n", tag);
+}
+
+kerf_status kerf_pvtu_write(const char *path, const kerf_vtu *grid, const char *const *pieces,
+                            int count, kerf_error *error) {
+  kerf_pool pool = {0};
+  writer out = {.grid = grid};
+  kerf_status status = list_arrays(&pool, &out, error);
+  if (status == KERF_OK) {
+    kerf_text_print(&out.xml, "<?xml version=\"1.0\"?>\n<VTKFile type=\"PUnstructuredGrid\" "
+                              "version=\"1.0\">\n<PUnstructuredGrid GhostLevel=\"0\">\n");
+    list_arrays_in(&out, "PPoints", POINTS, CONNECTIVITY);
+    list_arrays_in(&out, "PCellData", LABELS, FIRST_FIELD);
+    list_arrays_in(&out, "PPointData", FIRST_FIELD, out.array_count);
+    for (int i = 0; i < count; i++)
+      kerf_markup_wrap(&out.xml, "<Piece Source=\"", pieces[i], "\"/>\n");
+    kerf_text_print(&out.xml, "</PUnstructuredGrid>\n</VTKFile>\n");
+    status = kerf_text_check(&out.xml, error);
+  }
+  if (status == KERF_OK)
+    status = kerf_file_write(path, out.xml.data, out.xml.length, error);
   kerf_text_release(&out.xml);
   kerf_pool_release(&pool);
   return status;

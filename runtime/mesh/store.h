@@ -37,6 +37,7 @@ enum { STORE_GROUP_DIMENSION, STORE_GROUP_TAG, STORE_GROUP_COUNT, STORE_GROUP_CO
 /* Stops HDF5 from printing its error stack, and returns file access properties for the caller to
  * close. They take no lock: a prepared mesh never changes once it has its name. */
 static inline hid_t store_access(void) {
+  H5dont_atexit(); /* its own clean-up crashes on a file that failed to close */
   H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   H5Pset_file_locking(access, false, true);

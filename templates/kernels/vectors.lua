@@ -32,6 +32,26 @@ local function scatter()
 end
 
 ---@return Kernel
+local function pack()
+  local u, out = array("u", "read", "any array"), array("out", "write", "u[plus[i]] - u[minus[i]]")
+  local plus, minus = array("plus", "read", "into u", "i64"), array("minus", "read", "into u", "i64")
+  local function each(item)
+    item:store(out, item:value(u, plus) - item:value(u, minus))
+  end
+  return { slots = { u, plus, minus, out }, each = each }
+end
+
+---@return Kernel
+local function unpack()
+  local u, values = array("u", "update", "u[offsets[i]] = values[i]"), array("values", "read", "one for each offset")
+  local offsets = array("offsets", "read", "into u; no two are the same", "i64")
+  local function each(item)
+    item:store(u, item:value(values), offsets)
+  end
+  return { slots = { u, offsets, values }, each = each }
+end
+
+---@return Kernel
 local function fold()
   local u = array("u", "read", "64 entries for each item; the items are a multiple of 32")
   local out = array("out", "write", "partial sums, with the same total as u")
@@ -64,6 +84,8 @@ end
 return {
   { name = "gather", purpose = "copies chosen entries of an array", build = gather },
   { name = "scatter", purpose = "adds a sparse vector times a number to an array", build = scatter },
+  { name = "pack", purpose = "differences of chosen entries of an array, for a message", build = pack },
+  { name = "unpack", purpose = "copies a message to chosen entries of an array", build = unpack },
   { name = "fold", purpose = "a 64th as many numbers with the same sum", build = fold },
   { name = "triad", purpose = "two reads and a write, to measure bandwidth", build = triad },
   { name = "peak", purpose = "multiply-adds alone, to measure their peak rate", build = peak },

@@ -30,7 +30,8 @@ end
 ---@param offsets? Slot gives the entry, in place of the item's own
 ---@return Expr
 function Item:value(slot, offsets)
-  return self.scope:load(true, slot.name .. "_i", "%s", self:entry(slot, offsets))
+  local name = slot.name .. (offsets and "_at_" .. offsets.name or "_i")
+  return self.scope:load(true, name, "%s", self:entry(slot, offsets))
 end
 
 ---@param slot Slot

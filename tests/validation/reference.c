@@ -44,7 +44,8 @@ static void open_box(int order, maxwell_wall wall, bool centered) {
     for (int face = 0; face < 4; face++)
       box.walls[cell][face] = box.mesh->across[cell][face] == KERF_NO_SIDE ? wall : MAXWELL_NO_WALL;
   }
-  box.problem = (maxwell_problem){box.mesh, box.element, MEDIA, box.materials, box.walls, centered};
+  box.problem =
+      (maxwell_problem){box.mesh, box.element, MEDIA, box.materials, box.walls, centered, {0}};
 }
 
 static void close_box(void) {

@@ -1,11 +1,16 @@
-/* The names of a run's files. */
+/* The names of a run's files, and which of an earlier run's it keeps. */
 #include "apps/maxwell/results/state.h"
 
 #include <inttypes.h>
+#include <kerf/checkpoint.h>
+#include <kerf/system.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char summary_name[] = "summary.json", report_name[] = "report.html",
-                  energy_name[] = "energy.csv";
+                  energy_name[] = "energy.csv", digits[] = "0123456789";
 
 enum { FRAME_DIGITS = 6 };
 
@@ -13,28 +18,80 @@ static const char *extension(const maxwell_monitor *monitor) {
   return monitor->type == MAXWELL_FIELDS ? ".pvd" : ".csv";
 }
 
-static bool is_monitor_file(const maxwell_monitor *monitor, const char *name) {
+/* The frame that NAME_FRAME.vtu, NAME_FRAME.pvtu or NAME_FRAME.RANK.vtu belongs to, or -1. */
+static int64_t frame_of(const maxwell_monitor *monitor, const char *name) {
   const size_t length = strlen(monitor->name);
-  if (strncmp(name, monitor->name, length) != 0)
-    return false;
-  const char *rest = name + length;
-  if (monitor->type != MAXWELL_FIELDS || *rest != '_')
-    return strcmp(rest, extension(monitor)) == 0;
-  const size_t digits = strspn(rest + 1, "0123456789");
-  return digits >= FRAME_DIGITS && strcmp(rest + 1 + digits, ".vtu") == 0;
+  if (monitor->type != MAXWELL_FIELDS || strncmp(name, monitor->name, length) != 0 ||
+      name[length] != '_' || strspn(name + length + 1, digits) < FRAME_DIGITS)
+    return -1;
+  char *rest;
+  const int64_t frame = strtoll(name + length + 1, &rest, 10);
+  if (*rest == '.' && strspn(rest + 1, digits) > 0)
+    rest += 1 + strspn(rest + 1, digits);
+  return strcmp(rest, ".vtu") == 0 || strcmp(rest, ".pvtu") == 0 ? frame : -1;
+}
+
+static bool is_checkpoint(const char *name) {
+  return strcmp(name, MAXWELL_CHECKPOINT) == 0 || strcmp(name, MAXWELL_PREVIOUS_CHECKPOINT) == 0;
+}
+
+static bool is_result(const void *context, const char *name) {
+  const maxwell_case *spec = context;
+  for (const maxwell_monitor *m = spec->monitors; m < spec->monitors + spec->monitor_count; m++)
+    if (frame_of(m, name) >= 0 || (strncmp(name, m->name, strlen(m->name)) == 0 &&
+                                   strcmp(name + strlen(m->name), extension(m)) == 0))
+      return true;
+  return strcmp(name, summary_name) == 0 || strcmp(name, report_name) == 0 ||
+         strcmp(name, energy_name) == 0 ||
+         (spec->parallel.graphviz && strcmp(name, MAXWELL_GRAPH) == 0) ||
+         (spec->parallel.timeline_steps && strcmp(name, MAXWELL_TIMELINE) == 0);
 }
 
 static bool is_wanted(const void *context, const char *name) {
-  const maxwell_case *spec = context;
-  for (int m = 0; m < spec->monitor_count; m++)
-    if (is_monitor_file(&spec->monitors[m], name))
-      return true;
-  return strcmp(name, summary_name) == 0 || strcmp(name, report_name) == 0 ||
-         strcmp(name, energy_name) == 0;
+  return is_result(context, name) || is_checkpoint(name);
 }
 
-kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, kerf_error *error) {
-  return kerf_output_check(folder, is_wanted, spec, error);
+static bool has_file(const char *folder, const char *name, char path[PATH_MAX]) {
+  snprintf(path, PATH_MAX, "%s/%s", folder, name);
+  return access(path, F_OK) == 0;
+}
+
+static bool has_finished(const char *folder) {
+  char path[PATH_MAX];
+  kerf_text summary = {0};
+  kerf_error unheard;
+  const bool done = has_file(folder, summary_name, path) &&
+                    kerf_file_read(path, &summary, &unheard) == KERF_OK &&
+                    strstr(kerf_text_string(&summary), "\n  \"status\": \"done\"");
+  kerf_text_release(&summary);
+  return done;
+}
+
+kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, maxwell_start start,
+                                  bool *resumes, kerf_error *error) {
+  char path[PATH_MAX];
+  if (start == MAXWELL_RESTART)
+    kerf_output_await(folder);
+  const bool saved = has_file(folder, MAXWELL_CHECKPOINT, path);
+  *resumes = saved && start == MAXWELL_RESTART;
+  KERF_TRY(kerf_output_check(folder, *resumes ? is_result : is_wanted, spec, error));
+  if (saved && start == MAXWELL_FRESH && !has_finished(folder))
+    return KERF_REFUSE(error,
+                       "%s is the checkpoint of a run that did not finish; resume it with "
+                       "--restart, replace it with --overwrite, or name another folder with -o",
+                       path);
+  return KERF_OK;
+}
+
+/* The checkpoints, and the frames from before the one that is resumed. */
+static bool is_kept(const void *context, const char *name) {
+  const maxwell_results *results = context;
+  for (int m = 0; m < results->spec->monitor_count; m++) {
+    const int64_t frame = frame_of(&results->spec->monitors[m], name);
+    if (frame >= 0 && frame < results->recorders[m].journalled)
+      return true;
+  }
+  return is_checkpoint(name);
 }
 
 static kerf_status open_recorder(maxwell_results *results, maxwell_recorder *recorder,
@@ -51,9 +108,22 @@ static kerf_status open_recorder(maxwell_results *results, maxwell_recorder *rec
   return kerf_csv_open(&recorder->csv, recorder->path, heading, error);
 }
 
+static kerf_status take_folder(maxwell_results *results, kerf_error *error) {
+  const char *path = NULL;
+  if (results->run->resumed) {
+    KERF_TRY(maxwell_journal_count(results, error));
+    KERF_TRY(kerf_output_resume(results->folder, is_kept, results, &results->output, error));
+  } else {
+    KERF_TRY(kerf_output_open(results->folder, is_wanted, results->spec, &results->output, error));
+    KERF_TRY(kerf_journal_open(results->folder, &results->run->journal, error));
+  }
+  KERF_TRY(kerf_output_claim(results->output, MAXWELL_CHECKPOINT, &path, error));
+  return kerf_output_claim(results->output, MAXWELL_PREVIOUS_CHECKPOINT, &path, error);
+}
+
 kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error) {
   const char *energy_path;
-  KERF_TRY(kerf_output_open(results->folder, is_wanted, results->spec, &results->output, error));
+  KERF_TRY(take_folder(results, error));
   if (!kerf_output_is_locked(results->output))
     kerf_text_print(
         &results->model->warnings,
@@ -66,12 +136,14 @@ kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error) {
                          error));
   for (int m = 0; m < results->spec->monitor_count; m++)
     KERF_TRY(open_recorder(results, &results->recorders[m], error));
-  return KERF_OK;
+  return results->run->resumed ? maxwell_journal_replay(results, error) : KERF_OK;
 }
 
-kerf_status maxwell_files_claim_frame(maxwell_results *results, const maxwell_recorder *recorder,
-                                      const char **name, const char **path, kerf_error *error) {
-  KERF_FORMAT(&results->pool, *name, error, "%s_%0*" PRId64 ".vtu", recorder->spec->name,
-              FRAME_DIGITS, recorder->count);
-  return kerf_output_claim(results->output, *name, path, error);
+kerf_status maxwell_files_frame(kerf_pool *pool, const maxwell_recorder *recorder, int ranks,
+                                int rank, const char **name, kerf_error *error) {
+  char ending[32];
+  snprintf(ending, sizeof ending, ranks == 1 ? "vtu" : rank < 0 ? "pvtu" : "%d.vtu", rank);
+  KERF_FORMAT(pool, *name, error, "%s_%0*" PRId64 ".%s", recorder->spec->name, FRAME_DIGITS,
+              recorder->count, ending);
+  return KERF_OK;
 }

@@ -21,8 +21,8 @@ static void add_facts(const maxwell_results *results, kerf_text *page) {
   const maxwell_case *spec = results->spec;
   kerf_report_facts_begin(page);
   kerf_report_fact(page, "Status", "%s", results->status);
-  kerf_report_fact(page, "Mesh", "%s, %d cells", results->model->mesh->name,
-                   results->model->mesh->cell_count);
+  kerf_report_fact(page, "Mesh", "%s, %" PRId64 " cells", results->model->mesh->name,
+                   results->model->cells);
   kerf_report_fact(page, "Method", "order %d, %s flux, %s, %s", spec->order,
                    spec->centered ? "centred" : "upwind", spec->leapfrog ? "leapfrog" : "RK4",
                    spec->precision);
@@ -34,6 +34,7 @@ static void add_facts(const maxwell_results *results, kerf_text *page) {
   kerf_report_fact(page, "Target", "%s", run->target);
   kerf_report_fact(page, "Kernel", "%s", run->schedule);
   kerf_report_fact(page, "Device", "%s", run->device);
+  kerf_report_fact(page, "Ranks", "%d", kerf_ranks());
   kerf_report_fact(page, "Speed", "%.3g GDoF/s for %.3g s", maxwell_run_rate(run), run->seconds);
   if (isfinite(results->energy))
     kerf_report_fact(page, "Final energy", "%s",

@@ -18,11 +18,11 @@ static kerf_status prepare(maxwell_results *results, const char *folder, kerf_er
     if (recorder->spec->type == MAXWELL_RESONANCES)
       maxwell_resonances_start(results, &recorder->ringing);
   }
-  return maxwell_files_open(results, error);
+  return kerf_rank() == 0 ? maxwell_files_open(results, error) : KERF_OK;
 }
 
 kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
-                                 const kerf_element *element, const maxwell_run *run,
+                                 const kerf_element *element, maxwell_run *run,
                                  maxwell_results **results, kerf_error *error) {
   kerf_pool pool = {0};
   maxwell_results *opened;
@@ -49,6 +49,10 @@ kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
 kerf_status maxwell_results_sample(maxwell_results *results, int monitor, const double field[6],
                                    kerf_error *error) {
   maxwell_recorder *recorder = &results->recorders[monitor];
+  if (!results->output)
+    return KERF_OK;
+  KERF_TRY(
+      maxwell_journal_add(results, monitor, recorder->count, field, MAXWELL_COMPONENTS, error));
   double row[1 + MAXWELL_COMPONENTS] = {(double)recorder->count * results->run->step};
   for (int c = 0; c < MAXWELL_COMPONENTS; c++) {
     row[1 + c] = field[c];
@@ -71,6 +75,9 @@ static kerf_status flush_series(maxwell_results *results, kerf_error *error) {
 
 kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, double electric,
                                    double magnetic, kerf_error *error) {
+  if (!results->output)
+    return KERF_OK;
+  KERF_TRY(maxwell_journal_add(results, -1, step, (const double[]){electric, magnetic}, 2, error));
   const double time = (double)step * results->run->step;
   results->energy = electric + magnetic;
   results->peak_energy = fmax(results->peak_energy, results->energy);
@@ -115,6 +122,8 @@ static kerf_status write_page(const maxwell_results *results, const char *path,
 kerf_status maxwell_results_finish(maxwell_results *results, const char *status, const char *cause,
                                    kerf_text *digest, kerf_error *error) {
   finishing job = {.results = results};
+  if (!results->output)
+    return KERF_OK;
   results->status = status;
   kerf_error_set(&results->cause, "%s", cause && strcmp(status, "done") != 0 ? cause : "");
   note(&job, flush_series(results, &job.latest));

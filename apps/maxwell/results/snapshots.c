@@ -34,9 +34,36 @@ static void sample_field(const void *context, int field, kerf_index cell, double
     }
 }
 
-static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch,
-                               maxwell_recorder *recorder, const maxwell_snapshot *snapshot,
+kerf_status maxwell_frame_list(maxwell_results *results, int monitor, int64_t step, int ranks,
                                kerf_error *error) {
+  maxwell_recorder *recorder = &results->recorders[monitor];
+  const char *name = NULL;
+  KERF_TRY(maxwell_files_frame(&results->pool, recorder, ranks, -1, &name, error));
+  KERF_TRY(kerf_pvd_add(&recorder->collection, (double)step * results->run->step, name, error));
+  recorder->count++;
+  return maxwell_journal_add(results, monitor, step, &(double){ranks}, 1, error);
+}
+
+/* Claims every rank's piece, and writes the file that lists them if there are several. */
+static kerf_status announce_pieces(maxwell_results *results, kerf_pool *scratch,
+                                   const maxwell_recorder *recorder, const kerf_vtu *grid,
+                                   kerf_error *error) {
+  const int ranks = kerf_ranks();
+  const char **pieces = NULL, *name = NULL, *path = NULL;
+  KERF_TAKE(scratch, pieces, ranks, error);
+  for (int rank = 0; rank < ranks; rank++) {
+    KERF_TRY(maxwell_files_frame(scratch, recorder, ranks, rank, &pieces[rank], error));
+    KERF_TRY(kerf_output_claim(results->output, pieces[rank], &path, error));
+  }
+  if (ranks == 1)
+    return KERF_OK;
+  KERF_TRY(maxwell_files_frame(scratch, recorder, ranks, -1, &name, error));
+  KERF_TRY(kerf_output_claim(results->output, name, &path, error));
+  return kerf_pvtu_write(path, grid, pieces, ranks, error);
+}
+
+static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch, int monitor,
+                               int64_t step, const maxwell_snapshot *snapshot, kerf_error *error) {
   static const kerf_vtu_field fields[] = {{"E", 3}, {"H", 3}};
   const kerf_mesh *mesh = results->model->mesh;
   double nodes[KERF_VTU_NODE_LIMIT][3];
@@ -57,11 +84,16 @@ static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch,
                          .label_name = "material",
                          .labels = materials};
   const char *name, *path;
-  KERF_TRY(maxwell_files_claim_frame(results, recorder, &name, &path, error));
+  maxwell_recorder *recorder = &results->recorders[monitor];
+  if (results->output)
+    KERF_TRY(announce_pieces(results, scratch, recorder, &grid, error));
+  kerf_comm_share(&recorder->count, sizeof recorder->count);
+  KERF_TRY(maxwell_files_frame(scratch, recorder, kerf_ranks(), kerf_rank(), &name, error));
+  KERF_FORMAT(scratch, path, error, "%s/%s", results->folder, name);
   KERF_TRY(kerf_vtu_write(path, &grid, error));
-  KERF_TRY(kerf_pvd_add(&recorder->collection, snapshot->time, name, error));
-  recorder->count++;
-  return KERF_OK;
+  kerf_comm_barrier();
+  return results->output ? maxwell_frame_list(results, monitor, step, kerf_ranks(), error)
+                         : KERF_OK;
 }
 
 /* Integrals of |E|^2 + Z0^2 |H|^2, over a volume in mesh units. */
@@ -105,6 +137,8 @@ static kerf_status measure_error(maxwell_results *results, kerf_pool *scratch,
     KERF_TAKE(scratch, sums.values[field], 3 * sums.rule.count, error);
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
     KERF_TRY(compare_cell(results, &sums, cell, error));
+  sums.difference = kerf_comm_sum(sums.difference);
+  sums.exact = kerf_comm_sum(sums.exact);
   results->l2_error = sqrt(sums.difference) * pow(mesh->unit, 1.5);
   results->relative_l2_error = sums.exact > 0 ? sqrt(sums.difference / sums.exact) : NAN;
   return KERF_OK;
@@ -141,7 +175,7 @@ kerf_status maxwell_results_snapshot(maxwell_results *results, int64_t step,
     maxwell_recorder *recorder = &results->recorders[m];
     if (recorder->spec->type == MAXWELL_FIELDS &&
         next_frame(results->run, recorder->spec, step) == step)
-      status = write_frame(results, &scratch, recorder, snapshot, error);
+      status = write_frame(results, &scratch, m, step, snapshot, error);
   }
   if (status == KERF_OK && results->spec->exact && step == results->run->planned_steps)
     status = measure_error(results, &scratch, snapshot, error);

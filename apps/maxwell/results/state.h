@@ -10,6 +10,9 @@
 #include <kerf/plot.h>
 #include <kerf/vtk.h>
 
+#define MAXWELL_GRAPH "step.dot"
+#define MAXWELL_TIMELINE "timeline.json"
+
 enum { MAXWELL_COMPONENTS = 6 };
 
 typedef enum { MAXWELL_TOTAL, MAXWELL_ELECTRIC, MAXWELL_MAGNETIC, MAXWELL_ENERGIES } maxwell_energy;
@@ -27,6 +30,7 @@ typedef struct {
   const maxwell_monitor *spec;
   const char *file, *path; /* NAME.csv or NAME.pvd */
   int64_t count;           /* of samples, or of frames */
+  int64_t journalled;      /* of those, how many the checkpoint holds */
   kerf_trace *traces;      /* [6]; not for fields */
   kerf_csv csv;            /* not for fields */
   maxwell_ringing ringing; /* of resonances */
@@ -38,10 +42,11 @@ struct maxwell_results {
   maxwell_model *model;
   const maxwell_case *spec;
   const kerf_element *element;
-  const maxwell_run *run;
+  maxwell_run *run;
+  bool replaying; /* the journal */
 
   const char *folder, *summary_path, *report_path;
-  kerf_output *output;
+  kerf_output *output;         /* NULL on all ranks but the first */
   maxwell_recorder *recorders; /* [monitor] */
   double flushed;              /* when the series last reached their files, by the clock */
 
@@ -56,8 +61,20 @@ struct maxwell_results {
 
 /* files.c */
 kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error);
-kerf_status maxwell_files_claim_frame(maxwell_results *results, const maxwell_recorder *recorder,
-                                      const char **name, const char **path, kerf_error *error);
+
+/* The name of the recorder's next frame: of one rank's piece, or with rank -1 of the whole. */
+kerf_status maxwell_files_frame(kerf_pool *pool, const maxwell_recorder *recorder, int ranks,
+                                int rank, const char **name, kerf_error *error);
+
+/* journal.c. The monitor is -1 for the energy. */
+kerf_status maxwell_journal_add(const maxwell_results *results, int monitor, int64_t step,
+                                const double *values, int count, kerf_error *error);
+kerf_status maxwell_journal_count(maxwell_results *results, kerf_error *error);
+kerf_status maxwell_journal_replay(maxwell_results *results, kerf_error *error);
+
+/* snapshots.c. Adds a frame that so many ranks have written to its collection. */
+kerf_status maxwell_frame_list(maxwell_results *results, int monitor, int64_t step, int ranks,
+                               kerf_error *error);
 
 /* resonances.c */
 void maxwell_resonances_start(const maxwell_results *results, maxwell_ringing *ringing);

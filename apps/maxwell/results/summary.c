@@ -26,11 +26,15 @@ static void add_run(kerf_json *json, const maxwell_results *results) {
   kerf_json_string(json, "target", run->target);
   kerf_json_string(json, "device", run->device);
   kerf_json_string(json, "schedule", run->schedule);
-  kerf_json_integer(json, "ranks", 1);
-  kerf_json_integer(json, "cells", results->model->mesh->cell_count);
+  kerf_json_integer(json, "ranks", kerf_ranks());
+  kerf_json_integer(json, "cells", results->model->cells);
+  kerf_json_integer(json, "exchanged_faces", run->seams / 2);
   kerf_json_integer(json, "dofs", run->dofs);
   kerf_json_integer(json, "device_bytes", (int64_t)run->device_bytes);
+  kerf_json_integer(json, "peak_host_bytes", (int64_t)run->host_bytes);
   kerf_json_integer(json, "steps", run->steps);
+  if (run->resumed)
+    kerf_json_integer(json, "resumed_from_step", run->first_step);
   kerf_json_number(json, "time_step_s", run->step);
   kerf_json_number(json, "time_step_limit_s", run->step_limit);
   kerf_json_integer(json, "step_estimate_evaluations", run->estimate_evaluations);

@@ -42,6 +42,13 @@ void kerf_memory_check_margins(void);
 cudaError_t kerf_stream_push(cudaStream_t stream, void (*run)(const void *task), const void *task,
                              size_t size);
 
+/* The stream's graph while it is being captured, or else NULL. */
+cudaGraph_t *kerf_stream_capture(cudaStream_t stream);
+
+/* As kerf_stream_push, onto a graph. */
+cudaError_t kerf_capture_push(cudaGraph_t graph, void (*run)(const void *task), const void *task,
+                              size_t size);
+
 void kerf_grid_run(const kerf_emulator_launch *launch);
 
 /* Does what a wave has met for. operands holds those of each lane. */

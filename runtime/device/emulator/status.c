@@ -45,6 +45,8 @@ const char *cudaGetErrorName(cudaError_t code) {
     return "cudaErrorMemoryAllocation";
   case cudaErrorInvalidConfiguration:
     return "cudaErrorInvalidConfiguration";
+  case cudaErrorNotReady:
+    return "cudaErrorNotReady";
   case cudaErrorIllegalAddress:
     return "cudaErrorIllegalAddress";
   case cudaErrorMisalignedAddress:
@@ -68,6 +70,21 @@ static cudaError_t check_device(int device) {
   if (device == 0)
     return cudaSuccess;
   return kerf_emulator_fail(cudaErrorInvalidValue, "there is no device %d, only 0", device);
+}
+
+cudaError_t cudaGetDeviceCount(int *count) {
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  return check_device(device);
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
+  *least = 0;
+  *greatest = -1;
+  return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device) {

@@ -14,6 +14,7 @@ typedef struct {
 } kerf_array;
 
 size_t kerf_scalar_size(kerf_scalar scalar);
+size_t kerf_array_bytes(kerf_array array);
 
 /* NULL if there is none of that name. */
 const kerf_slot *kerf_kernel_slot(const kerf_kernel *kernel, const char *name);

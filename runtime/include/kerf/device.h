@@ -9,7 +9,8 @@
 /* Work runs in the order of the calls, but possibly after they return. */
 typedef struct kerf_device kerf_device;
 
-kerf_status kerf_device_open(kerf_device **device, kerf_error *error);
+/* Of several GPUs it takes number `turn`, modulo their count: give the rank on this machine. */
+kerf_status kerf_device_open(int turn, kerf_device **device, kerf_error *error);
 
 /* Accepts NULL. Waits for queued work, and frees all the memory that is still allocated. */
 void kerf_device_close(kerf_device *device);

@@ -3,7 +3,12 @@
 #define KERF_ERROR_H
 
 /* The values are also the exit statuses of the programs. */
-typedef enum { KERF_OK = 0, KERF_FAILURE = 1, KERF_BAD_INPUT = 2 } kerf_status;
+typedef enum {
+  KERF_OK = 0,
+  KERF_FAILURE = 1,
+  KERF_BAD_INPUT = 2,
+  KERF_SUSPENDED = 75 /* told to stop, and has left a checkpoint */
+} kerf_status;
 
 /* The message gives the place, the value and the remedy, with no final newline. */
 typedef struct {

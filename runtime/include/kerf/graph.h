@@ -1,22 +1,40 @@
-/* Work that is recorded once and run many times. Tasks run in the order that they were added. */
+/* Work that is recorded once and run many times: kernels, copies and messages.
+ *
+ * A task follows every earlier one that writes what it touches, or touches what it writes. Tasks
+ * that share nothing may run in any order, or at once. Whole graphs run in the order of the calls.
+ */
 #ifndef KERF_GRAPH_H
 #define KERF_GRAPH_H
 
 #include <kerf/array.h>
+#include <kerf/text.h>
+
+typedef enum {
+  KERF_REPLAY,   /* as KERF_STREAMS, with each run of device tasks replayed as a device graph */
+  KERF_STREAMS,  /* each task as soon as it may, on two streams with events between them */
+  KERF_IN_ORDER, /* as recorded, on one stream */
+  KERF_SHUFFLED  /* in a random legal order, to test the edges */
+} kerf_executor;
 
 /* Where tasks come from and where they run. It is borrowed by all that is recorded with it. */
 typedef struct {
   kerf_pool pool;
   kerf_device *device;
   const kerf_kernel *const *kernels; /* ending in NULL */
+  kerf_executor executor;            /* set before the first graph runs */
+  uint64_t seed;                     /* of KERF_SHUFFLED */
+  /* While this is set, each run is waited for, and appends a comma and a Chrome trace event for
+   * each task, at times from `epoch` on kerf_clock_seconds. */
+  kerf_text *timeline;
+  double epoch;
 } kerf_context;
 
 kerf_status kerf_context_kernel(const kerf_context *context, const char *name,
                                 const kerf_kernel **kernel, kerf_error *error);
 
-/* An empty graph is {0}. Its tasks lie in the context's pool. */
+/* An empty graph is {0}. It lies in the context's pool, and takes no more tasks once it has run. */
 typedef struct {
-  struct kerf_task *first, *last;
+  struct kerf_plan *plan;
 } kerf_graph;
 
 typedef struct {
@@ -24,12 +42,45 @@ typedef struct {
   kerf_array array;
 } kerf_binding;
 
-/* Adds a kernel's items [0, count). bindings end in a NULL name, and may name slots that the
- * kernel lacks. Each slot must get an array of its type and layout that is large enough. */
+/* A kernel may read all of each array that it is given, so give no more than it needs. It writes
+ * only its range of an array that has a layout. */
+typedef struct {
+  const char *kernel;
+  /* These end in a NULL name, and may name slots that the kernel lacks. Each slot must get an array
+   * of its type and layout that is large enough. */
+  const kerf_binding *bindings;
+  int64_t begin, end; /* an empty range adds no task */
+  const char *label;  /* borrowed; NULL for the kernel's name */
+  /* On the stream of high priority, and before any later kernel that is not, since that one might
+   * hold the whole device. */
+  bool urgent;
+} kerf_launch;
+
+kerf_status kerf_graph_launch(kerf_context *context, kerf_graph *graph, kerf_launch launch,
+                              kerf_error *error);
+
+/* The same for the items [0, count). */
 kerf_status kerf_graph_add(kerf_context *context, kerf_graph *graph, const char *kernel,
                            const kerf_binding *bindings, int64_t count, kerf_error *error);
 
-/* Queues the tasks, and does not wait for them. */
+/* An urgent copy between arrays of one size, one of which is pinned on the host. */
+kerf_status kerf_graph_copy(kerf_context *context, kerf_graph *graph, kerf_array to,
+                            kerf_array from, bool to_host, kerf_error *error);
+
+/* One of the arrays is empty, for a message that does not block; or neither, for a blocking swap.
+ * Swaps keep their order. */
+typedef struct {
+  int peer, tag;
+  kerf_array sent, received;
+} kerf_message;
+
+kerf_status kerf_graph_message(kerf_context *context, kerf_graph *graph, kerf_message message,
+                               kerf_error *error);
+
+/* Returns once the messages are complete and the other tasks are queued. */
 kerf_status kerf_graph_run(const kerf_context *context, const kerf_graph *graph, kerf_error *error);
+
+/* Appends the tasks, and the edges that no others imply, as Graphviz text. */
+kerf_status kerf_graph_describe(const kerf_graph *graph, kerf_text *text, kerf_error *error);
 
 #endif

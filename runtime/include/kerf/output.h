@@ -22,6 +22,15 @@ kerf_status kerf_output_check(const char *folder, kerf_output_wanted *wanted, co
 kerf_status kerf_output_open(const char *folder, kerf_output_wanted *wanted, const void *context,
                              kerf_output **output, kerf_error *error);
 
+/* The same for a run that goes on from an earlier one, once the folder has been checked: the files
+ * that are `kept` stay, and may be claimed again. It borrows the context. */
+kerf_status kerf_output_resume(const char *folder, kerf_output_wanted *kept, const void *context,
+                               kerf_output **output, kerf_error *error);
+
+/* Gives the run that holds the folder a few seconds to let go, as one that was just killed needs.
+ */
+void kerf_output_await(const char *folder);
+
 /* False on a file system without locks, as some clusters mount theirs: tell the user. */
 bool kerf_output_is_locked(const kerf_output *output);
 

@@ -12,6 +12,8 @@ typedef struct {
   double work;           /* in one item; the rate shown is work a second */
   const char *rate_unit; /* such as "GDoF/s" */
 
+  int64_t first; /* items that were done before the start; 0 unless it is set */
+
   /* Set by kerf_progress_start. */
   bool terminal, drawn;
   double started, due;

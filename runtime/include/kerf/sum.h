@@ -14,7 +14,7 @@ typedef struct {
 kerf_status kerf_sum_create(kerf_context *context, const kerf_slot *slot, int64_t cells,
                             kerf_sum *sum, kerf_error *error);
 
-/* Waits for all queued work. */
+/* Waits for all queued work. The total is of this rank's terms alone. */
 kerf_status kerf_sum_read(const kerf_context *context, const kerf_sum *sum, double *total,
                           kerf_error *error);
 

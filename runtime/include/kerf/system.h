@@ -22,6 +22,10 @@ void kerf_folder_remove(const char *path);
 kerf_status kerf_process_run(const char *const *argv, kerf_text *output, int *code,
                              kerf_error *error);
 
+/* The same on our own output, for a child that gets no signal but through us: it has a process
+ * group of its own, reads nothing, and is killed if we are. */
+kerf_status kerf_process_run_apart(const char *const *argv, int *code, kerf_error *error);
+
 /* For a signal handler: passes the signal to the child that kerf_process_run is waiting for in this
  * thread. False if there is none. Signal 0 only asks. */
 bool kerf_process_signal(int number);

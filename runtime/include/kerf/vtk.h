@@ -33,6 +33,10 @@ typedef struct {
 /* Needs a few megabytes, whatever the mesh. A failure leaves no file. */
 kerf_status kerf_vtu_write(const char *path, const kerf_vtu *grid, kerf_error *error);
 
+/* Lists grids like this one as the pieces of one. They are named relative to path. */
+kerf_status kerf_pvtu_write(const char *path, const kerf_vtu *grid, const char *const *pieces,
+                            int count, kerf_error *error);
+
 /* An empty collection is {.path = ...}, which it borrows. */
 typedef struct {
   const char *path;

@@ -88,7 +88,7 @@ static const fixture_fault faults[] = {
     {{"order='4'"}, "order: is \"4\", but"},
     {{"boundary={}"}, "did you mean boundaries?"},
     {{"colour=1"}, "colour: unknown key; the keys here are problem, mesh, order,"},
-    {{"chekpoint={}"}, "checkpoint is near, but is not supported yet"},
+    {{"chekpoint={}"}, "did you mean checkpoint?"},
     {{"flux=centred"}, "flux: is \"centred\", but must be \"upwind\" or \"centered\""},
     {{"precision=32"}, "precision: is 32, but must be \"f64\" or \"f32\""},
     {{"initial=0"}, "initial: is 0, but must be a function"},
@@ -131,7 +131,7 @@ static const fixture_fault faults[] = {
     {{"materials[1].on={ 1, 'rest' }"}, "on[2]: \"rest\" must stand alone"},
     {{"materials[1].on={ 1, eps_r=2 }"}, "on.eps_r: unknown key in a list of groups"},
 
-    {{"boundaries[1].type=nil"}, "type: is missing; give \"pec\", \"pmc\" or \"absorbing\""},
+    {{"boundaries[1].type=nil"}, "type: is missing; give \"pec\", \"pmc\", \"absorbing\" or"},
     {{"boundaries[1]={ on=1, tpye='pec' }"}, "tpye: unknown key; did you mean type?"},
     {{"boundaries[1].type=PEC"}, "boundaries[1].type: is \"PEC\", but must be \"pec\""},
 
@@ -170,7 +170,6 @@ START_TEST(a_bad_key_is_refused_with_place_value_and_remedy) {
 }
 
 static const fixture_fault later_features[] = {
-    {{"checkpoint={ every_steps=5 }"}, "checkpoint: is"},
     {{"ports={}"}, "ports: is"},
     {{"frequencies={ 1e9 }"}, "frequencies: is"},
     {{"field=Hz"}, "field: is"},
@@ -181,7 +180,6 @@ static const fixture_fault later_features[] = {
     {{"materials[1].poles={}"}, "materials[1].poles: is"},
     {{"materials[1].loss_tangent=1e-3"}, "materials[1].loss_tangent: is"},
     {{"materials[1].model=gold_rakic"}, "materials[1].model: \"gold_rakic\" is"},
-    {{"boundaries[1]={ type='periodic', on=1, to=2 }"}, "boundaries[1].type: \"periodic\" is"},
     {{"boundaries[1].type=impedance"}, "\"impedance\" is"},
     {{"sources[1].type=plane_wave"}, "\"plane_wave\" is"},
     {{"monitors[1].type=far_field"}, "\"far_field\" is"},

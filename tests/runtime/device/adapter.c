@@ -10,7 +10,7 @@ static kerf_device *device;
 static kerf_error error;
 
 static void open_device(void) {
-  ASSERT_OK(kerf_device_open(&device, &error));
+  ASSERT_OK(kerf_device_open(0, &device, &error));
 }
 
 static void close_device(void) {

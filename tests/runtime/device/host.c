@@ -23,7 +23,7 @@ START_TEST(denormals_are_flushed_on_every_thread_while_the_device_is_open) {
   kerf_device *device = NULL;
   omp_set_num_threads(3);
   ck_assert_int_eq(threads_that_flush(3), 0);
-  ASSERT_OK(kerf_device_open(&device, &error));
+  ASSERT_OK(kerf_device_open(0, &device, &error));
   ASSERT_CONTAINS(kerf_device_name(device), ", 3 threads");
   ck_assert_int_eq(threads_that_flush(3), 3);
   ck_assert_int_eq(threads_that_flush(4), 4);
@@ -36,7 +36,7 @@ START_TEST(large_buffers_start_in_different_cache_sets) {
   enum { COUNT = 8, L1_WAY = 4 << 10, L2_WAY = 128 << 10 };
   kerf_device *device = NULL;
   void *buffers[COUNT];
-  ASSERT_OK(kerf_device_open(&device, &error));
+  ASSERT_OK(kerf_device_open(0, &device, &error));
   for (int i = 0; i < COUNT; i++) {
     ASSERT_OK(kerf_device_allocate(device, 2 << 20, &buffers[i], &error));
     for (int j = 0; j < i; j++) {

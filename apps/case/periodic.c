@@ -1,0 +1,109 @@
+#include "apps/case/periodic.h"
+
+typedef struct {
+  case_assignment *sides;
+  int item;
+  case_selection on, to;
+  kerf_joining *joining;
+  bool *from, *partners; /* [side] */
+} pairing;
+
+static bool is_outer(const pairing *pairs, kerf_index side) {
+  return pairs->sides->mesh->across[side / 4][side % 4] == KERF_NO_SIDE;
+}
+
+static bool is_free(const pairing *pairs, kerf_index side) {
+  const int32_t owner = pairs->sides->owners[side];
+  return owner == CASE_NO_OWNER || owner == pairs->sides->rest || owner == pairs->item;
+}
+
+static kerf_status check_side(const pairing *pairs, kerf_index side, kerf_error *error) {
+  const kerf_mesh *mesh = pairs->sides->mesh;
+  const case_selection named = pairs->from[side] ? pairs->on : pairs->to;
+  const bool is_partner = pairs->to && pairs->partners[side];
+  if (!pairs->from[side] && !is_partner)
+    return KERF_OK;
+  if (!is_outer(pairs, side))
+    return CASE_REFUSE(named->value, NULL, error,
+                       "the face at %s is inside %s, or is periodic already; name each outer face "
+                       "in one item only",
+                       case_member_place(mesh, 2, side).text, mesh->name);
+  if (is_partner && (pairs->from[side] || !is_free(pairs, side)))
+    return CASE_REFUSE(pairs->to->value, NULL, error,
+                       "the face at %s is also named by an `on`; name each face once",
+                       case_member_place(mesh, 2, side).text);
+  return KERF_OK;
+}
+
+static kerf_status choose_sides(pairing *pairs, kerf_pool *scratch, kerf_error *error) {
+  const kerf_index count = case_member_count(pairs->sides->mesh, 2);
+  KERF_TAKE(scratch, pairs->from, count, error);
+  KERF_TAKE(scratch, pairs->partners, count, error);
+  KERF_TRY(case_select(pairs->sides, pairs->on, pairs->from, error));
+  if (pairs->to)
+    KERF_TRY(case_select(pairs->sides, pairs->to, pairs->partners, error));
+  for (kerf_index side = 0; side < count; side++) {
+    KERF_TRY(check_side(pairs, side, error));
+    if (!pairs->to)
+      pairs->partners[side] = is_outer(pairs, side) && is_free(pairs, side);
+  }
+  return KERF_OK;
+}
+
+static kerf_status join_both_ways(const pairing *pairs, double map[3][4], kerf_error *error) {
+  double inverse[3][4] = {{0}};
+  for (int row = 0; row < 3; row++)
+    for (int column = 0; column < 3; column++) {
+      inverse[row][column] = map[column][row];
+      inverse[row][3] -= map[column][row] * map[column][3];
+    }
+  KERF_TRY(kerf_join_periodic(pairs->joining, pairs->from, pairs->partners, map, error));
+  return kerf_join_periodic(pairs->joining, pairs->from, pairs->partners, inverse, error);
+}
+
+static kerf_status refuse_single(const pairing *pairs, kerf_index side, double translation[3][4],
+                                 kerf_error *error) {
+  const kerf_mesh *mesh = pairs->sides->mesh;
+  const case_selection named = pairs->from[side] ? pairs->on : pairs->to;
+  const double shift[3] = {translation[0][3], translation[1][3], translation[2][3]};
+  if (pairs->to)
+    return CASE_REFUSE(named->value, NULL, error,
+                       "the face at %s has no partner under the translation %s%s; both surfaces "
+                       "need the same triangles, which Periodic Surface gives in Gmsh",
+                       case_member_place(mesh, 2, side).text, case_point(shift).text,
+                       mesh->map_count ? ", or under a periodic map of the mesh" : "");
+  return CASE_REFUSE(named->value, NULL, error, "the face at %s has no partner, as %s %s",
+                     case_member_place(mesh, 2, side).text, mesh->name,
+                     mesh->map_count ? "maps it to no outer face that is free; name only periodic "
+                                       "surfaces, and give their partners no other condition"
+                                     : "declares no periodic surfaces; name the other with `to`");
+}
+
+static kerf_status join(pairing *pairs, kerf_pool *scratch, kerf_error *error) {
+  const kerf_mesh *mesh = pairs->sides->mesh;
+  double translation[3][4] = {{0}};
+  KERF_TRY(choose_sides(pairs, scratch, error));
+  for (int i = 0; i < mesh->map_count; i++)
+    KERF_TRY(join_both_ways(pairs, mesh->maps[i], error));
+  if (pairs->to) {
+    kerf_whole_translation(mesh, pairs->from, pairs->partners, translation);
+    KERF_TRY(kerf_join_periodic(pairs->joining, pairs->from, pairs->partners, translation, error));
+  }
+  for (kerf_index side = 0; side < case_member_count(mesh, 2); side++) {
+    const bool named = pairs->from[side] || (pairs->to && pairs->partners[side]);
+    if (named && is_outer(pairs, side) && (!pairs->sides->keep || pairs->sides->keep[side / 4]))
+      return refuse_single(pairs, side, translation, error);
+    if (named || (pairs->partners[side] && !is_outer(pairs, side)))
+      pairs->sides->owners[side] = pairs->item;
+  }
+  return KERF_OK;
+}
+
+kerf_status case_join_periodic(case_assignment *sides, int item, case_selection on,
+                               case_selection to, kerf_joining *joining, kerf_error *error) {
+  kerf_pool scratch = {0};
+  pairing pairs = {.sides = sides, .item = item, .on = on, .to = to, .joining = joining};
+  const kerf_status status = join(&pairs, &scratch, error);
+  kerf_pool_release(&scratch);
+  return status;
+}

@@ -1,0 +1,105 @@
+/* Cutting a case's mesh into parts, and starting a rank on each. */
+#include "apps/kerf/command.h"
+
+#include "apps/kerf/scratch.h"
+#include "apps/maxwell/model.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  kerf_pool pool;
+  kerf_mesh *whole, *arranged;
+  int32_t *weights, *parts;
+  kerf_index (*neighbours)[4];
+} cutting;
+
+static kerf_status describe_parts(cutting *job, int count, kerf_text *text, kerf_error *error) {
+  double *work = NULL, total = 0, most = 0;
+  long long cut_sides = 0;
+  KERF_TAKE(&job->pool, work, count, error);
+  for (kerf_index cell = 0; cell < job->whole->cell_count; cell++) {
+    total += job->weights[cell];
+    work[job->parts[cell]] += job->weights[cell];
+    most = work[job->parts[cell]] > most ? work[job->parts[cell]] : most;
+    for (int face = 0; face < 4; face++) {
+      const kerf_index other = job->neighbours[cell][face];
+      cut_sides += other >= 0 && job->parts[other] != job->parts[cell];
+    }
+  }
+  kerf_text_print(text,
+                  "%d cells in %d part%s, with %lld faces cut; the largest has %.3f times the "
+                  "mean work\n",
+                  job->whole->cell_count, count, count > 1 ? "s" : "", cut_sides / 2,
+                  most * count / total);
+  return KERF_OK;
+}
+
+static kerf_status cut(invocation *call, cutting *job, const maxwell_model *model, int count,
+                       kerf_error *error) {
+  const kerf_index cells = job->whole->cell_count;
+  const char *scratch = NULL;
+  KERF_TAKE(&job->pool, job->weights, cells, error);
+  KERF_TAKE(&job->pool, job->neighbours, cells, error);
+  KERF_TAKE(&job->pool, job->parts, cells, error);
+  KERF_TRY(maxwell_model_weigh(model, job->whole, job->weights, job->neighbours, error));
+  KERF_TRY(scratch_path(SCRATCH_GRAPH, &scratch, error));
+  KERF_TRY(kerf_import_partition(call->prefix.importer, scratch, cells, job->weights,
+                                 job->neighbours, count, job->parts, error));
+  return kerf_mesh_arrange(job->whole, job->parts, count, &job->arranged, error);
+}
+
+kerf_status step_partition(invocation *call, const struct maxwell_model *model, const char *from,
+                           int parts, const char *to, kerf_text *description, kerf_error *error) {
+  cutting job = {0};
+  kerf_status status =
+      case_mesh_load(model->spec->file, &model->spec->mesh, from, &job.whole, error);
+  if (status == KERF_OK)
+    status = cut(call, &job, model, parts, error);
+  if (status == KERF_OK && description)
+    status = describe_parts(&job, parts, description, error);
+  if (status == KERF_OK)
+    status = kerf_mesh_write(job.arranged, to, error);
+  kerf_mesh_destroy(job.arranged);
+  kerf_mesh_destroy(job.whole);
+  kerf_pool_release(&job.pool);
+  step_end_phase(call, "partition");
+  return status;
+}
+
+/* Open MPI's settings for ranks on one machine: as any user, in any number, each free to run its
+ * threads on every core, with no ssh or network, and with kerf's message as the only one. */
+static void set_launcher_defaults(void) {
+  static const char *const settings[][2] = {{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+                                            {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+                                            {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+                                            {"OMPI_MCA_hwloc_base_binding_policy", "none"},
+                                            {"OMPI_MCA_orte_execute_quiet", "1"},
+                                            {"OMPI_MCA_plm", "isolated"},
+                                            {"OMPI_MCA_ras", "^slurm,tm,gridengine,lsf"},
+                                            {"OMPI_MCA_oob_tcp_if_include", "lo"},
+                                            {"OMPI_MCA_pml", "ob1"},
+                                            {"OMPI_MCA_btl", "^tcp,openib,ofi,uct"},
+                                            {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"}};
+  for (int i = 0; i < KERF_COUNT(settings); i++)
+    setenv(settings[i][0], settings[i][1], 0);
+}
+
+kerf_status step_launch_ranks(invocation *call, int ranks, const char *const *argv,
+                              kerf_error *error) {
+  if (ranks == 1)
+    return step_launch(call, argv, error);
+  size_t count = 0;
+  const char **words = NULL;
+  while (argv[count])
+    count++;
+  KERF_TAKE(&call->pool, words, count + 4, error);
+  words[0] = "mpirun";
+  words[1] = "-n";
+  KERF_FORMAT(&call->pool, words[2], error, "%d", ranks);
+  for (size_t i = 0; i < count; i++)
+    words[3 + i] = argv[i];
+  set_launcher_defaults();
+  scratch_expect_launcher();
+  call->apart = true;
+  return step_launch(call, words, error);
+}

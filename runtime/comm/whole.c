@@ -1,0 +1,53 @@
+/* Questions about the whole mesh. */
+#include <kerf/whole.h>
+
+#include "runtime/mesh/assemble.h"
+#include "runtime/mesh/vector.h"
+
+#include <stdlib.h>
+
+static void enclose_all(double low[3], double high[3]) {
+  double ends[6] = {-low[0], -low[1], -low[2], high[0], high[1], high[2]};
+  kerf_comm_maxima(ends, 6);
+  for (int d = 0; d < 3; d++) {
+    low[d] = -ends[d];
+    high[d] = ends[3 + d];
+  }
+}
+
+void kerf_whole_bounds(const kerf_mesh *mesh, double low[3], double high[3]) {
+  kerf_mesh_bounds(mesh, low, high);
+  enclose_all(low, high);
+}
+
+bool kerf_whole_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
+  const double distance = kerf_mesh_locate(mesh, point, location) ? location->distance : INFINITY;
+  const double nearest = -kerf_comm_max(-distance);
+  if (isinf(nearest))
+    return false;
+  const double score = distance == nearest ? location->preference : -INFINITY;
+  if (kerf_comm_best(score, location, sizeof *location) != kerf_rank())
+    location->cell = KERF_ELSEWHERE;
+  return true;
+}
+
+static void middle_of(const kerf_mesh *mesh, const bool *sides, double middle[3]) {
+  double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+  for (kerf_index side = 0; side < 4 * mesh->cell_count; side++)
+    for (int i = 0; sides[side] && i < 3; i++)
+      vector_enclose(mesh->vertices[mesh->cells[side / 4][kerf_face_corners[side % 4][i]]], low,
+                     high);
+  enclose_all(low, high);
+  for (int d = 0; d < 3; d++)
+    middle[d] = low[d] <= high[d] ? (low[d] + high[d]) / 2 : 0;
+}
+
+void kerf_whole_translation(const kerf_mesh *mesh, const bool *from, const bool *to,
+                            double map[3][4]) {
+  double start[3], end[3];
+  middle_of(mesh, from, start);
+  middle_of(mesh, to, end);
+  for (int row = 0; row < 3; row++)
+    for (int column = 0; column < 4; column++)
+      map[row][column] = column < 3 ? row == column : end[row] - start[row];
+}

@@ -1,0 +1,194 @@
+/* The executors, which are one loop. Device work is queued as soon as the messages before it are
+ * complete, and a message starts when the device work before it has ended. The host polls both. */
+#include "runtime/graph/plan.h"
+
+#include <kerf/system.h>
+
+typedef struct {
+  struct kerf_plan *plan;
+  kerf_adapter *adapter;
+  bool timed;
+  int open; /* the units before this one need no more attention */
+  kerf_error *error;
+} execution;
+
+static kerf_status queue_task(const execution *run, const task *work) {
+  if (work->kind == TASK_KERNEL)
+    return kerf_device_launch(run->plan->context->device, work->kernel, work->slots, work->begin,
+                              work->end, run->error);
+  return kerf_adapter_copy(run->adapter, work->slots[0], work->slots[1], (size_t)work->end,
+                           work->kind == TASK_DOWNLOAD, run->error);
+}
+
+static kerf_status capture(const execution *run, unit *own) {
+  kerf_error later;
+  kerf_status status = KERF_OK;
+  const task *work = own->first;
+  KERF_TRY(kerf_adapter_capture(run->adapter, run->error));
+  for (int i = 0; i < own->count && status == KERF_OK; i++, work = work->next)
+    status = queue_task(run, work);
+  const kerf_status ended =
+      kerf_adapter_captured(run->adapter, &own->replay, status == KERF_OK ? run->error : &later);
+  return status == KERF_OK ? ended : status;
+}
+
+static kerf_status stamp(const execution *run, kerf_event **event) {
+  if (!run->timed)
+    return KERF_OK;
+  if (!*event)
+    KERF_TRY(kerf_adapter_event(run->adapter, true, event, run->error));
+  return kerf_adapter_record(run->adapter, *event, run->error);
+}
+
+static kerf_status queue_unit(const execution *run, unit *own) {
+  for (int k = 0; k < own->before_count; k++) {
+    const unit *earlier = &run->plan->units[own->before[k]];
+    if (earlier->lane != own->lane && earlier->lane != LANE_HOST)
+      KERF_TRY(kerf_adapter_await(run->adapter, earlier->ended, run->error));
+  }
+  if (own->count > 1 && !own->replay)
+    KERF_TRY(capture(run, own));
+  KERF_TRY(stamp(run, &own->times[0]));
+  KERF_TRY(own->replay ? kerf_adapter_replay(run->adapter, own->replay, run->error)
+                       : queue_task(run, own->first));
+  KERF_TRY(stamp(run, &own->times[1]));
+  return own->ended ? kerf_adapter_record(run->adapter, own->ended, run->error) : KERF_OK;
+}
+
+static void start_message(unit *own) {
+  const kerf_message *m = &own->first->message;
+  const int sent = (int)kerf_array_bytes(m->sent), received = (int)kerf_array_bytes(m->received);
+  own->seconds[0] = kerf_clock_seconds();
+  own->request = MPI_REQUEST_NULL;
+  if (sent && received)
+    MPI_Sendrecv(m->sent.memory, sent, MPI_BYTE, m->peer, m->tag, m->received.memory, received,
+                 MPI_BYTE, m->peer, m->tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  else if (sent)
+    MPI_Isend(m->sent.memory, sent, MPI_BYTE, m->peer, m->tag, MPI_COMM_WORLD, &own->request);
+  else
+    MPI_Irecv(m->received.memory, received, MPI_BYTE, m->peer, m->tag, MPI_COMM_WORLD,
+              &own->request);
+}
+
+static kerf_status start(const execution *run, unit *own) {
+  own->state = UNIT_STARTED;
+  if (own->lane == LANE_HOST) {
+    start_message(own);
+    return KERF_OK;
+  }
+  kerf_adapter_use(run->adapter, (kerf_stream)own->lane);
+  const kerf_status status = queue_unit(run, own);
+  kerf_adapter_use(run->adapter, KERF_STREAM_BULK);
+  return status;
+}
+
+static void poll(unit *own) {
+  int complete = 0;
+  if (own->lane != LANE_HOST || own->state != UNIT_STARTED)
+    return;
+  MPI_Test(&own->request, &complete, MPI_STATUS_IGNORE);
+  own->state = complete ? UNIT_DONE : UNIT_STARTED;
+  own->seconds[1] = kerf_clock_seconds();
+}
+
+static bool is_settled(const unit *own) {
+  return own->state == UNIT_DONE || (own->state == UNIT_STARTED && own->lane != LANE_HOST);
+}
+
+static kerf_status is_ready(const execution *run, const unit *own, bool *ready) {
+  *ready = own->state == UNIT_WAITING;
+  for (int k = 0; *ready && k < own->before_count; k++)
+    *ready = is_settled(&run->plan->units[own->before[k]]);
+  if (!*ready || own->lane != LANE_HOST)
+    return KERF_OK;
+  if (own->before_count == 0) /* an earlier graph may still be using its buffer */
+    return kerf_adapter_query(run->plan->started, ready, run->error);
+  for (int k = 0; *ready && k < own->before_count; k++) {
+    unit *earlier = &run->plan->units[own->before[k]];
+    if (earlier->state != UNIT_DONE)
+      KERF_TRY(kerf_adapter_query(earlier->ended, ready, run->error));
+    earlier->state = *ready ? UNIT_DONE : earlier->state;
+  }
+  return KERF_OK;
+}
+
+/* *next is NULL if nothing may start yet. Device work goes before messages, since starting a
+ * message may keep the host for as long as it takes. A processor's kernels do, so there messages go
+ * first.
+ */
+static kerf_status choose(const execution *run, unit **next) {
+  struct kerf_plan *plan = run->plan;
+  const kerf_executor executor = plan->context->executor;
+  uint64_t candidates = 0;
+  *next = NULL;
+  for (unit *own = plan->units + run->open; own < plan->units + plan->unit_count; own++) {
+    bool ready = false;
+    const bool preferred = (own->lane == LANE_HOST) == kerf_adapter_is_host || !plan->forks;
+    if (!*next || preferred || executor == KERF_SHUFFLED)
+      KERF_TRY(is_ready(run, own, &ready));
+    if (ready && executor == KERF_SHUFFLED) {
+      plan->random = kerf_scramble(plan->random);
+      *next = (plan->random >> 8) % ++candidates == 0 ? own : *next;
+    } else if (ready) {
+      *next = own;
+      if (preferred)
+        break;
+    }
+    if (executor == KERF_IN_ORDER && own->state == UNIT_WAITING)
+      break;
+  }
+  return KERF_OK;
+}
+
+static kerf_status run_units(execution *run) {
+  const struct kerf_plan *plan = run->plan;
+  for (int i = 0; i < plan->unit_count; i++)
+    plan->units[i].state = UNIT_WAITING;
+  while (run->open < plan->unit_count) {
+    unit *next = NULL;
+    KERF_TRY(choose(run, &next));
+    if (next)
+      KERF_TRY(start(run, next));
+    else
+      kerf_comm_listen();
+    for (int i = run->open; plan->forks && i < plan->unit_count; i++)
+      poll(&plan->units[i]);
+    while (run->open < plan->unit_count && is_settled(&plan->units[run->open]))
+      run->open++;
+  }
+  return KERF_OK;
+}
+
+/* Makes what is queued on one stream from now on wait for what is on the other so far. */
+static kerf_status hand_over(const execution *run, kerf_stream from, kerf_event *event) {
+  if (!run->plan->forks)
+    return KERF_OK;
+  kerf_adapter_use(run->adapter, from);
+  kerf_status status = kerf_adapter_record(run->adapter, event, run->error);
+  kerf_adapter_use(run->adapter, from == KERF_STREAM_BULK ? KERF_STREAM_URGENT : KERF_STREAM_BULK);
+  if (status == KERF_OK)
+    status = kerf_adapter_await(run->adapter, event, run->error);
+  kerf_adapter_use(run->adapter, KERF_STREAM_BULK);
+  return status;
+}
+
+kerf_status kerf_graph_run(const kerf_context *context, const kerf_graph *graph,
+                           kerf_error *error) {
+  struct kerf_plan *plan = graph->plan;
+  if (!plan)
+    return KERF_OK;
+  execution run = {plan, kerf_device_adapter(context->device), context->timeline != NULL, 0, error};
+  if (!plan->units)
+    KERF_TRY(kerf_plan_group(plan, error));
+  if (run.timed)
+    KERF_TRY(kerf_device_wait(context->device, error));
+  const double begun = run.timed ? kerf_clock_seconds() : 0;
+  KERF_TRY(stamp(&run, &plan->origin));
+  KERF_TRY(hand_over(&run, KERF_STREAM_BULK, plan->started));
+  KERF_TRY(run_units(&run));
+  KERF_TRY(hand_over(&run, KERF_STREAM_URGENT, plan->joined));
+  if (!run.timed)
+    return KERF_OK;
+  KERF_TRY(kerf_device_wait(context->device, error));
+  return kerf_plan_trace(plan, begun, error);
+}

@@ -1,0 +1,38 @@
+/* The whole state of a run in one HDF5 file, which any number of ranks can read back.
+ * docs/parallel.md describes the format. */
+#ifndef KERF_CHECKPOINT_H
+#define KERF_CHECKPOINT_H
+
+#include <kerf/mesh.h>
+#include <stdio.h>
+
+typedef struct {
+  const char *name;
+  double *value;
+} kerf_named_number;
+
+typedef struct {
+  const char *identity;             /* lines that differ between one case and another */
+  const kerf_named_number *numbers; /* the same on every rank; they end in a NULL name */
+  FILE *journal;                    /* rank 0's doubles, open for reading and appending */
+  const kerf_mesh *mesh;
+  int width; /* values a cell */
+  /* Gives a cell's values for writing, or takes them when reading. It is called from many threads,
+   * and after the numbers are read. */
+  void (*visit)(const void *context, kerf_index cell, double *values);
+  const void *context;
+} kerf_checkpoint;
+
+/* Collective. The file that was at path becomes `previous`. Whatever happens, and whenever the job
+ * is killed, path holds a whole checkpoint if it held one before. */
+kerf_status kerf_checkpoint_write(const kerf_checkpoint *state, const char *path,
+                                  const char *previous, kerf_error *error);
+
+/* Collective. A file that is damaged, or has another identity, is bad input. */
+kerf_status kerf_checkpoint_read(const kerf_checkpoint *state, const char *path,
+                                 const char *previous, kerf_error *error);
+
+/* An empty file in the folder that has no name, and so is gone once it is closed. */
+kerf_status kerf_journal_open(const char *folder, FILE **journal, kerf_error *error);
+
+#endif

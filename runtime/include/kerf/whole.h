@@ -1,0 +1,55 @@
+/* A mesh that is spread over the ranks. Each rank holds its own cells alone, as a kerf_mesh.
+ * These calls are collective, but for kerf_seams_find. */
+#ifndef KERF_WHOLE_H
+#define KERF_WHOLE_H
+
+#include <kerf/comm.h>
+#include <kerf/mesh.h>
+
+void kerf_whole_bounds(const kerf_mesh *mesh, double low[3], double high[3]);
+
+enum { KERF_ELSEWHERE = -1 };
+
+/* As kerf_mesh_locate. location->cell is KERF_ELSEWHERE on all ranks but one. */
+bool kerf_whole_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location);
+
+/* A side whose neighbour is reached by a message. Its `across` is KERF_SEAM, and its twist is set.
+ */
+typedef struct {
+  kerf_index side;
+  int32_t rank;
+  kerf_id id, other_id; /* of the two sides: 4 times the cell's id, plus the face */
+  int32_t other_label;
+} kerf_seam;
+
+/* By rising side. */
+typedef struct {
+  kerf_index count;
+  kerf_seam *items;
+} kerf_seams;
+
+/* NULL if the side is none. */
+const kerf_seam *kerf_seams_find(const kerf_seams *seams, kerf_index side);
+
+/* A mesh whose outer faces are being joined in pairs. */
+typedef struct {
+  kerf_mesh *mesh;
+  const int32_t *labels; /* [cell]: what a neighbour on another rank should know of it */
+  bool loopback;         /* a pair on one rank becomes two seams, and not an interior face */
+  kerf_pool *pool;
+  kerf_seams seams;
+} kerf_joining;
+
+/* Joins the faces along which the mesh was cut into parts. */
+kerf_status kerf_join_cuts(kerf_joining *joining, kerf_error *error);
+
+/* Joins each outer side with from[side] to the one with to[side] that the rigid map x' = A x + b
+ * takes it to, if there is one. Corners may miss by a thousandth of the shortest edge. */
+kerf_status kerf_join_periodic(kerf_joining *joining, const bool *from, const bool *to,
+                               const double map[3][4], kerf_error *error);
+
+/* The translation between the middles of the boxes around two sets of sides. */
+void kerf_whole_translation(const kerf_mesh *mesh, const bool *from, const bool *to,
+                            double map[3][4]);
+
+#endif

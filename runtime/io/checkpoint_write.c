@@ -1,0 +1,213 @@
+/* Each rank writes its cells as one run of rows. All ranks make every collective call of HDF5, even
+ * after a failure of their own, and agree on the outcome at the end. */
+#include "runtime/io/checkpoint.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { STRUCTURE_BYTES = 1 << 16 };
+
+typedef struct {
+  const kerf_checkpoint *state;
+  kerf_pool scratch;
+  char *draft;
+  double *block;
+  uint64_t *sums;
+  int64_t first, cells, journal_values;
+  hid_t file;
+  int fault; /* the first errno, or 0 */
+} writer;
+
+static void require(writer *out, bool succeeded) {
+  if (!succeeded && !out->fault)
+    out->fault = errno ? errno : EIO;
+}
+
+static bool all_succeeded(writer *out) {
+  out->fault = (int)kerf_comm_max(out->fault);
+  return !out->fault;
+}
+
+/* HDF5 and MPI-IO recover badly from a full disk, so the room is tried for before they start. */
+static void try_for_room(writer *out) {
+  const int64_t values = out->cells * (out->state->width + 2) + out->journal_values;
+  const int descriptor = open(out->draft, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  require(out, descriptor >= 0);
+  if (descriptor < 0)
+    return;
+  const off_t bytes = (off_t)(values * sizeof(double) + strlen(out->state->identity));
+  if (fallocate(descriptor, 0, 0, bytes + STRUCTURE_BYTES) != 0)
+    require(out, errno == EOPNOTSUPP || errno == ENOSYS);
+  close(descriptor);
+}
+
+static void write_attribute(writer *out, const char *name, hid_t type, const void *value) {
+  const hid_t space = H5Screate(H5S_SCALAR);
+  const hid_t attribute = H5Acreate2(out->file, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+  require(out, H5Awrite(attribute, type, value) >= 0);
+  H5Aclose(attribute);
+  H5Sclose(space);
+}
+
+static hid_t create_set(writer *out, const char *name, hid_t type, int64_t rows, int columns) {
+  const hid_t space = H5Screate_simple(columns > 1 ? 2 : 1, (const hsize_t[]){rows, columns}, NULL);
+  const hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
+  H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
+  const hid_t set = H5Dcreate2(out->file, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
+  require(out, set >= 0);
+  H5Pclose(properties);
+  H5Sclose(space);
+  return set;
+}
+
+static void write_set(writer *out, const char *name, hid_t type, int64_t rows, int64_t first,
+                      int64_t count, const void *values) {
+  const hid_t set = create_set(out, name, type, rows, 1);
+  require(out, checkpoint_move(set, type, first, count, 1, (void *)values, true));
+  require(out, H5Dclose(set) >= 0);
+}
+
+static void write_cells(writer *out) {
+  const kerf_checkpoint *state = out->state;
+  const int64_t cells = state->mesh->cell_count, batch = CHECKPOINT_BLOCK / state->width;
+  const hid_t set = create_set(out, CHECKPOINT_VALUES, H5T_NATIVE_DOUBLE, out->cells, state->width);
+  for (int64_t first = 0; first < cells && !out->fault; first += batch) {
+    const int64_t count = cells - first < batch ? cells - first : batch;
+#pragma omp parallel for if (count > 64)
+    for (int64_t cell = first; cell < first + count; cell++) {
+      double *values = out->block + (cell - first) * state->width;
+      state->visit(state->context, (kerf_index)cell, values);
+      out->sums[cell] =
+          checkpoint_sum(state->mesh->cell_ids[cell], values, state->width * sizeof *values);
+    }
+    require(out, checkpoint_move(set, H5T_NATIVE_DOUBLE, out->first + first, count, state->width,
+                                 out->block, true));
+  }
+  require(out, H5Dclose(set) >= 0);
+  write_set(out, CHECKPOINT_IDS, H5T_NATIVE_INT64, out->cells, out->first, cells,
+            state->mesh->cell_ids);
+  write_set(out, CHECKPOINT_SUMS, H5T_NATIVE_UINT64, out->cells, out->first, cells, out->sums);
+}
+
+static uint64_t write_journal(writer *out) {
+  const hid_t set = create_set(out, CHECKPOINT_JOURNAL, H5T_NATIVE_DOUBLE, out->journal_values, 1);
+  uint64_t sum = 0;
+  for (int64_t first = 0; kerf_rank() == 0 && first < out->journal_values && !out->fault;) {
+    const int64_t rest = out->journal_values - first;
+    const int64_t count = rest < CHECKPOINT_BLOCK ? rest : CHECKPOINT_BLOCK;
+    const ssize_t bytes = (ssize_t)(count * sizeof(double));
+    require(out, pread(fileno(out->state->journal), out->block, bytes,
+                       (off_t)(first * sizeof(double))) == bytes);
+    require(out, checkpoint_move(set, H5T_NATIVE_DOUBLE, first, count, 1, out->block, true));
+    sum = checkpoint_sum(sum, out->block, bytes);
+    first += count;
+  }
+  require(out, H5Dclose(set) >= 0);
+  return kerf_comm_checksum(sum);
+}
+
+static void write_contents(writer *out) {
+  const char *identity = out->state->identity;
+  const int64_t length = (int64_t)strlen(identity);
+  write_cells(out);
+  write_set(out, CHECKPOINT_IDENTITY, H5T_NATIVE_UINT8, length, 0, kerf_rank() ? 0 : length,
+            identity);
+  const uint64_t sums[] = {checkpoint_sum(0, identity, length), write_journal(out)};
+  write_attribute(out, CHECKPOINT_VERSION_NAME, H5T_NATIVE_INT, &(int){CHECKPOINT_VERSION});
+  write_attribute(out, CHECKPOINT_IDENTITY_SUM, H5T_NATIVE_UINT64, &sums[0]);
+  write_attribute(out, CHECKPOINT_JOURNAL_SUM, H5T_NATIVE_UINT64, &sums[1]);
+  for (const kerf_named_number *number = out->state->numbers; number->name; number++)
+    write_attribute(out, number->name, H5T_NATIVE_DOUBLE, number->value);
+}
+
+static bool reaches_disk(const char *path) {
+  const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  const bool synced = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
+  if (descriptor >= 0)
+    close(descriptor);
+  return synced;
+}
+
+static void write_draft(writer *out) {
+  const hid_t access = store_access();
+  H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
+  if (kerf_ranks() > 1)
+    H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
+  errno = 0;
+  out->file = H5Fcreate(out->draft, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  require(out, out->file >= 0);
+  H5Pclose(access);
+  if (!all_succeeded(out))
+    return;
+  write_contents(out);
+  require(out, H5Fclose(out->file) >= 0);
+  require(out, reaches_disk(out->draft));
+}
+
+/* Where there are no hard links, the earlier checkpoint is simply replaced. */
+static void publish(writer *out, const char *path, const char *previous) {
+  if (link(path, previous) != 0)
+    errno = 0;
+  require(out, rename(out->draft, path) == 0);
+  if (!out->fault)
+    require(out, reaches_disk(dirname(out->draft)));
+}
+
+static kerf_status write_file(writer *out, const char *path, const char *previous,
+                              kerf_error *error) {
+  const kerf_checkpoint *state = out->state;
+  const bool leads = kerf_rank() == 0;
+  int64_t leader[2] = {getpid(), 0};
+  if (leads) {
+    require(out, fseeko(state->journal, 0, SEEK_END) == 0 && !ferror(state->journal));
+    leader[1] = ftello(state->journal) / (off_t)sizeof(double);
+  }
+  kerf_comm_share(leader, sizeof leader);
+  out->journal_values = leader[1];
+  out->first = kerf_comm_before(state->mesh->cell_count);
+  out->cells = (int64_t)kerf_comm_sum(state->mesh->cell_count);
+  KERF_FORMAT(&out->scratch, out->draft, error, "%s.%d.part", path, (int)leader[0]);
+  KERF_TAKE(&out->scratch, out->block, CHECKPOINT_BLOCK, error);
+  KERF_TAKE(&out->scratch, out->sums, state->mesh->cell_count, error);
+  const bool had_one = access(path, F_OK) == 0;
+  if (leads && had_one)
+    unlink(previous); /* so that there is never need of room for three */
+  if (leads)
+    try_for_room(out);
+  if (all_succeeded(out))
+    write_draft(out);
+  if (all_succeeded(out) && leads)
+    publish(out, path, previous);
+  if (all_succeeded(out))
+    return KERF_OK;
+  if (leads)
+    unlink(out->draft);
+  return KERF_FAIL(error, "cannot write the checkpoint %s, of %.3g MB: %s; %s", path,
+                   8e-6 * (double)(out->cells * state->width + out->journal_values),
+                   strerror(out->fault),
+                   had_one ? "the last one is intact, so make room and use --restart"
+                           : "make room, or name another folder with -o");
+}
+
+kerf_status kerf_checkpoint_write(const kerf_checkpoint *state, const char *path,
+                                  const char *previous, kerf_error *error) {
+  writer out = {.state = state};
+  const kerf_status status = write_file(&out, path, previous, error);
+  kerf_pool_release(&out.scratch);
+  return status;
+}
+
+kerf_status kerf_journal_open(const char *folder, FILE **journal, kerf_error *error) {
+  int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  char *path = NULL;
+  if (descriptor < 0 && asprintf(&path, "%s/.kerf-journal-XXXXXX", folder) > 0) {
+    descriptor = mkostemp(path, O_CLOEXEC);
+    unlink(path);
+    free(path);
+  }
+  *journal = descriptor < 0 ? NULL : fdopen(descriptor, "w+b");
+  return *journal ? KERF_OK : KERF_FAIL(error, "cannot write in %s: %s", folder, strerror(errno));
+}
