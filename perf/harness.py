@@ -42,6 +42,12 @@ def summary(folder: Path) -> Record:
     return record
 
 
+def solve(case: Path, folder: Path, values: Record, *words: object, **environment: str) -> Record:
+    """Runs a case with these settings, and gives its summary."""
+    run(KERF, "run", case, "-o", folder, *settings(values), *words, **environment)
+    return summary(folder)
+
+
 def settings(values: Record) -> list[str]:
     return [word for key, value in values.items() for word in ("--set", f"{key}={value}")]
 

@@ -4,6 +4,7 @@
 #include "apps/kerf/scratch.h"
 #include "apps/maxwell/model.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -13,24 +14,51 @@ typedef struct {
   kerf_index (*neighbours)[4];
 } cutting;
 
-static kerf_status describe_parts(cutting *job, int count, kerf_text *text, kerf_error *error) {
-  double *work = NULL, total = 0, most = 0;
-  long long cut_sides = 0;
-  KERF_TAKE(&job->pool, work, count, error);
-  for (kerf_index cell = 0; cell < job->whole->cell_count; cell++) {
-    total += job->weights[cell];
-    work[job->parts[cell]] += job->weights[cell];
-    most = work[job->parts[cell]] > most ? work[job->parts[cell]] : most;
+/* What one part has to do and to send. */
+typedef struct {
+  double work;
+  long long faces;
+  int neighbours;
+} load;
+
+/* seen[other] is 1 more than the last part that has met that one. */
+static load load_of(const cutting *job, const kerf_index *cells, int part, int *seen) {
+  load found = {0};
+  for (kerf_index i = job->arranged->part_starts[part]; i < job->arranged->part_starts[part + 1];
+       i++) {
+    found.work += job->weights[cells[i]];
     for (int face = 0; face < 4; face++) {
-      const kerf_index other = job->neighbours[cell][face];
-      cut_sides += other >= 0 && job->parts[other] != job->parts[cell];
+      const kerf_index other = job->neighbours[cells[i]][face];
+      if (other < 0 || job->parts[other] == part)
+        continue;
+      found.faces++;
+      found.neighbours += seen[job->parts[other]] != part + 1;
+      seen[job->parts[other]] = part + 1;
     }
   }
+  return found;
+}
+
+static kerf_status describe_parts(cutting *job, int count, kerf_text *text, kerf_error *error) {
+  kerf_index *cells = NULL, *filled = NULL;
+  int *seen = NULL;
+  KERF_TAKE(&job->pool, cells, job->whole->cell_count, error);
+  KERF_TAKE(&job->pool, filled, count, error);
+  KERF_TAKE(&job->pool, seen, count, error);
+  for (kerf_index cell = 0; cell < job->whole->cell_count; cell++)
+    cells[job->arranged->part_starts[job->parts[cell]] + filled[job->parts[cell]]++] = cell;
+  load total = {0}, most = {0};
+  for (int part = 0; part < count; part++) {
+    const load own = load_of(job, cells, part, seen);
+    total = (load){total.work + own.work, total.faces + own.faces, 0};
+    most = (load){fmax(most.work, own.work), own.faces > most.faces ? own.faces : most.faces,
+                  own.neighbours > most.neighbours ? own.neighbours : most.neighbours};
+  }
   kerf_text_print(text,
-                  "%d cells in %d part%s, with %lld faces cut; the largest has %.3f times the "
-                  "mean work\n",
-                  job->whole->cell_count, count, count > 1 ? "s" : "", cut_sides / 2,
-                  most * count / total);
+                  "%d cells in %d part%s, with %lld faces cut\nAt most, a part has %.3f times the "
+                  "mean work, %lld cut faces and %d neighbours\n",
+                  job->whole->cell_count, count, count > 1 ? "s" : "", total.faces / 2,
+                  most.work * count / total.work, most.faces, most.neighbours);
   return KERF_OK;
 }
 
