@@ -83,7 +83,9 @@ def main() -> None:
         records = time_modes([Box(options.target, Path(name), dofs) for dofs in options.dofs])
         device = harness.summary(Path(name))["device"]
         if options.save:
-            options.save.write_text(json.dumps({"device": device, "runs": records}, indent=1) + "\n")
+            options.save.write_text(
+                json.dumps({"device": device, "runs": records}, indent=1) + "\n"
+            )
         print(f"\n{device}\n")
         if options.small_dofs:
             time_executors([Box(options.target, Path(name), dofs) for dofs in options.small_dofs])

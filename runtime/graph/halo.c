@@ -109,12 +109,16 @@ static kerf_array on_wire(const kerf_halo *halo, int direction, const struct ker
   return kerf_array_part(buffers[direction], piece->first, piece->count);
 }
 
+/* The small pieces of several neighbours share a copy, since each costs microseconds to start. */
 static kerf_status record_copies(kerf_context *context, kerf_graph *graph, const kerf_halo *halo,
                                  int direction, kerf_error *error) {
-  for (int i = 0; halo->staged[direction].memory && i < halo->piece_count; i++) {
-    const struct kerf_piece *piece = &halo->pieces[i];
-    const kerf_array host = on_wire(halo, direction, piece);
-    const kerf_array device = kerf_array_part(halo->packed[direction], piece->first, piece->count);
+  const int64_t most = PIECE_BYTES / (int64_t)kerf_scalar_size(halo->packed[direction].scalar);
+  for (int i = 0; halo->staged[direction].memory && i < halo->piece_count;) {
+    struct kerf_piece run = halo->pieces[i];
+    for (i++; i < halo->piece_count && run.count + halo->pieces[i].count <= most; i++)
+      run.count += halo->pieces[i].count;
+    const kerf_array host = on_wire(halo, direction, &run);
+    const kerf_array device = kerf_array_part(halo->packed[direction], run.first, run.count);
     KERF_TRY(direction == OUTGOING ? kerf_graph_copy(context, graph, host, device, true, error)
                                    : kerf_graph_copy(context, graph, device, host, false, error));
   }
