@@ -26,7 +26,7 @@ def main() -> None:
         def peak(case: Path, values: Record, ranks: int, *words: str) -> int:
             command = ["--target", "cpu", "-n", ranks, *words]
             run = harness.solve(case, Path(name), common | values, *command, OMP_NUM_THREADS="1")
-            return int(round(run["peak_host_bytes"] / 1e6))
+            return round(float(run["peak_host_bytes"]) / 1e6)
 
         rows: dict[str, list[int]] = {"Periodic box": [], "Resumed": [], "Gmsh mesh": []}
         for ranks in options.ranks:

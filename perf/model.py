@@ -76,13 +76,13 @@ class Device:
 
 
 def check(device: Device, runs: list[Record]) -> None:
-    """Against the runs on one GPU, whose wire is MPI's copy to its own rank."""
+    """Against the runs on one GPU, with MPI's measured copy to its own rank as the wire."""
     harness.print_head("Million DoFs", [run["dofs"] / 1e6 for run in runs])
     for mode in ("nonblocking", "overlap"):
         texts = []
         for run in runs:
             part = Part(run["dofs"] / CELL_DOFS, run["faces"], 1)
-            model = device.stage(part, device.task("send", part.faces), True, mode == "overlap")
+            model = device.stage(part, run["tasks"]["send"], True, mode == "overlap")
             texts.append(f"{1e6 * model:.0f} / {1e6 * run['stage'][mode]:.0f}")
         harness.print_row(f"{mode}: model / measured, µs", texts)
 
