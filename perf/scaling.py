@@ -14,13 +14,13 @@ import harness
 import plot
 from harness import Record
 
-ORDER = 5
+ORDER, STEPS = 5, 16
 
 
-def build(folder: Path, target: str, dofs: float, steps: int, ranks: int) -> Path:
+def build(folder: Path, target: str, dofs: float, ranks: int) -> Path:
     solver = folder / f"solver-{dofs:.0f}-{ranks}"
     size = harness.cavity_cell_size(dofs / harness.cell_dofs(ORDER))
-    values = harness.settings({"order": ORDER, "cell_size": size, "time.steps": steps})
+    values = harness.settings({"order": ORDER, "cell_size": size, "time.steps": STEPS})
     words = ["--target", target, "-n", ranks, "-o", solver, *values]
     harness.run(harness.KERF, "build", harness.CAVITY, *words)
     return solver
@@ -52,8 +52,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
 
         def build_both(count: int) -> tuple[Path, Path]:
-            share = build(Path(name), options.target, options.dofs / count, 4 * count, 1)
-            return share, build(Path(name), options.target, options.dofs, 4 * count, count)
+            share = build(Path(name), options.target, options.dofs / count, 1)
+            return share, build(Path(name), options.target, options.dofs, count)
 
         runs, apart = [], []
         for count, (share, whole) in zip(counts, harness.in_parallel(build_both, counts)):

@@ -5,6 +5,8 @@
  * all that the flux reads, so kernels see a ghost as they do any other neighbour. */
 #include "apps/maxwell/space.h"
 
+#include <omp.h>
+
 static bool has_seam(const maxwell_space *space, kerf_index cell) {
   bool found = false;
   for (int face = 0; face < 4; face++)
@@ -118,12 +120,14 @@ static kerf_status record_range(const maxwell_space *space, kerf_graph *graph,
   return kerf_graph_launch(space->context, graph, launch, error);
 }
 
-/* MPI moves a message only while it is polled, which a processor does between kernels. */
+/* MPI moves a message only while both ends poll, which a processor does between kernels, and a long
+ * message takes several turns. A slice lasts some 100 microseconds. */
 static kerf_status record_interior(const maxwell_space *space, kerf_graph *graph,
                                    const maxwell_stage *stage, int part, kerf_error *error) {
-  enum { MOST_SLICES = 8, SLICE_TILES = 64 };
+  enum { MOST_SLICES = 48, SLICE_VALUES = 24000 };
   const int64_t width = space->kernel->width, tiles = space->interior / width;
-  const int64_t wanted = space->kernel->threads ? 1 : tiles / SLICE_TILES + 1;
+  const int64_t values = kerf_layout_size(space->layout, space->interior) / omp_get_max_threads();
+  const int64_t wanted = space->kernel->threads ? 1 : values / SLICE_VALUES + 1;
   const int64_t slices = wanted < MOST_SLICES ? wanted : MOST_SLICES;
   for (int64_t i = 0; i < slices; i++) {
     const kerf_launch slice = {.begin = tiles * i / slices * width,

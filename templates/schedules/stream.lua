@@ -4,11 +4,14 @@ local code = require("code")
 local launcher = require("schedules.pieces.gpu")
 local template = require("template")
 
+local FETCH_AHEAD = 128
+
 ---What such a kernel sees: item `i`.
 ---@class Item
 ---@field scope Scope
 ---@field bytes integer moved for one item
 ---@field config Configuration
+---@field fetched? boolean a later item's entry is asked for
 local Item = {}
 Item.__index = Item
 
@@ -19,6 +22,11 @@ function Item:entry(slot, offsets)
   self.bytes = self.bytes + code.scalar_bytes(self.config, slot)
   if not offsets then
     return slot.name .. "[i]"
+  end
+  if not self.config.target.api and not self.fetched then -- a processor looks too few items ahead
+    self.fetched = true
+    self.scope:declare(true, "__builtin_prefetch(%s + %s[i + %d < end ? i + %d : i]);", slot.name, offsets.name,
+      FETCH_AHEAD, FETCH_AHEAD)
   end
   if self.scope:declare(true, "const int64_t %s_i = %s[i];", offsets.name, offsets.name) then
     self.bytes = self.bytes + code.scalar_bytes(self.config, offsets)
