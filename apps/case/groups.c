@@ -138,7 +138,7 @@ static kerf_status check_groups_exist(const case_assignment *assignment, case_se
       }
     if (!found)
       return refuse_absent(mesh, assignment->dimension, name, error);
-    if (kerf_comm_max(!empty) == 0)
+    if (kerf_comm_max(!empty) == 0 && assignment->warnings)
       case_warn(name, NULL, assignment->warnings, "%s %s of %s is empty, so it has no effect",
                 group_noun(assignment->dimension), case_describe(name).text, mesh->name);
   }

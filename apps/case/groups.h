@@ -40,7 +40,7 @@ kerf_status case_assignment_check(const case_assignment *assignment, const case_
                                   kerf_error *error);
 
 /* Sets chosen[member] for what a selection names, whoever owns it. "rest" names the members that
- * no item of the assignment names by group. */
+ * no item of the assignment names by group. Here the assignment's warnings may be NULL. */
 kerf_status case_select(const case_assignment *assignment, case_selection selection, bool *chosen,
                         kerf_error *error);
 

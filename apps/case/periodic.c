@@ -39,10 +39,14 @@ static kerf_status choose_sides(pairing *pairs, kerf_pool *scratch, kerf_error *
   const kerf_index count = case_member_count(pairs->sides->mesh, 2);
   KERF_TAKE(scratch, pairs->from, count, error);
   KERF_TAKE(scratch, pairs->partners, count, error);
-  KERF_TRY(case_select(pairs->sides, pairs->on, pairs->from, error));
+  case_assignment quiet = *pairs->sides;
+  quiet.warnings = NULL; /* case_assign has given those of `on` */
+  KERF_TRY(case_select(&quiet, pairs->on, pairs->from, error));
   if (pairs->to)
     KERF_TRY(case_select(pairs->sides, pairs->to, pairs->partners, error));
   for (kerf_index side = 0; side < count; side++) {
+    if (pairs->on->rest && pairs->partners[side] && !pairs->to->rest)
+      pairs->from[side] = false;
     KERF_TRY(check_side(pairs, side, error));
     if (!pairs->to)
       pairs->partners[side] = is_outer(pairs, side) && is_free(pairs, side);

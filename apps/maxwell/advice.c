@@ -83,21 +83,22 @@ static bool check_unit(maxwell_model *model, top_band top) {
 /* A cell's size is the side of the cube that six of it would fill. */
 static void check_resolution(maxwell_model *model, top_band top) {
   const kerf_mesh *mesh = model->mesh;
-  double greatest = 0; /* the cube of size times refractive index */
+  kerf_contender greatest = {0}; /* the cube of size times refractive index */
   kerf_index worst = 0;
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
     const maxwell_material *material = &model->spec->materials[model->materials[cell]];
     const double index = sqrt(material->eps_r * material->mu_r);
     double edges[3][3];
     const double measure = kerf_mesh_edges(mesh, cell, edges) * index * index * index;
-    if (measure > greatest) {
-      greatest = measure;
+    const kerf_contender own = {measure, mesh->cell_ids[cell]};
+    if (kerf_contender_beats(own, greatest)) {
+      greatest = own;
       worst = cell;
     }
   }
-  case_phrase place = greatest > 0 ? case_member_place(mesh, 3, worst) : (case_phrase){""};
-  kerf_comm_best(greatest, &place, sizeof place);
-  const double spacing = cbrt(kerf_comm_max(greatest)) * mesh->unit / model->spec->order;
+  case_phrase place = greatest.score > 0 ? case_member_place(mesh, 3, worst) : (case_phrase){""};
+  kerf_whole_contest(&greatest, &place, sizeof place);
+  const double spacing = cbrt(greatest.score) * mesh->unit / model->spec->order;
   const double resolved = MAXWELL_LIGHT_SPEED / (least_nodes_per_wavelength * spacing);
   if (top.frequency > resolved)
     case_warn(

@@ -99,6 +99,17 @@ static kerf_status set_wall(binding *bind, kerf_index side, kerf_error *error) {
   return KERF_OK;
 }
 
+/* "rest" comes last, when the other items have taken their partners from it. */
+static kerf_status join_periodic_faces(binding *bind, kerf_error *error) {
+  for (int late = 0; late < 2; late++)
+    for (int i = 0; i < bind->spec->boundary_count; i++) {
+      const maxwell_boundary *item = &bind->spec->boundaries[i];
+      if (item->type == MAXWELL_NO_WALL && (item->on->rest || (item->to && item->to->rest)) == late)
+        KERF_TRY(case_join_periodic(&bind->sides, i, item->on, item->to, &bind->joining, error));
+    }
+  return KERF_OK;
+}
+
 static kerf_status assign_boundaries(binding *bind, kerf_error *error) {
   const maxwell_case *spec = bind->spec;
   maxwell_model *model = bind->model;
@@ -112,10 +123,7 @@ static kerf_status assign_boundaries(binding *bind, kerf_error *error) {
       (kerf_joining){bind->whole, bind->cells.owners, spec->parallel.loopback, &bind->scratch, {0}};
   KERF_TRY(kerf_join_cuts(&bind->joining, error));
   KERF_TRY(case_assign(&bind->sides, selections, spec->boundary_count, &bind->scratch, error));
-  for (int i = 0; i < spec->boundary_count; i++)
-    if (spec->boundaries[i].type == MAXWELL_NO_WALL)
-      KERF_TRY(case_join_periodic(&bind->sides, i, spec->boundaries[i].on, spec->boundaries[i].to,
-                                  &bind->joining, error));
+  KERF_TRY(join_periodic_faces(bind, error));
   return case_assignment_check(&bind->sides, spec->file, "boundaries", "condition",
                                "{ on = \"rest\", type = \"pec\" }", error);
 }

@@ -45,10 +45,14 @@ static void swap_cells(ranked_cell *a, ranked_cell *b) {
   *b = kept;
 }
 
+static kerf_contender contender_of(const kerf_mesh *mesh, ranked_cell ranked) {
+  return (kerf_contender){ranked.stiffness, mesh->cell_ids[ranked.cell]};
+}
+
 /* Moves the stiffest of the cells to the front. */
-static void promote_stiffest(ranked_cell *cells, kerf_index count) {
+static void promote_stiffest(const kerf_mesh *mesh, ranked_cell *cells, kerf_index count) {
   for (kerf_index i = 1; i < count; i++)
-    if (cells[i].stiffness > cells[0].stiffness)
+    if (kerf_contender_beats(contender_of(mesh, cells[i]), contender_of(mesh, cells[0])))
       swap_cells(&cells[0], &cells[i]);
 }
 
@@ -81,11 +85,13 @@ kerf_status maxwell_describe_worst_cells(const maxwell_solver *solver, int count
   const double typical = exp(kerf_comm_sum(logarithms) / (double)solver->model->cells);
   for (kerf_index i = 0, taken = 0; i < count && i < solver->model->cells; i++) {
     worst_cell worst = {0};
+    kerf_contender own = {0};
     if (taken < mesh->cell_count) {
-      promote_stiffest(cells + taken, mesh->cell_count - taken);
+      promote_stiffest(mesh, cells + taken, mesh->cell_count - taken);
+      own = contender_of(mesh, cells[taken]);
       worst = describe_cell(solver, cells[taken]);
     }
-    taken += kerf_comm_best(worst.stiffness, &worst, sizeof worst) == kerf_rank();
+    taken += kerf_whole_contest(&own, &worst, sizeof worst);
     kerf_text_print(
         text, "cell %lld at (%g, %g, %g) needs a step %.3g times shorter than a typical cell%s\n",
         worst.tag, worst.centre[0], worst.centre[1], worst.centre[2], worst.stiffness / typical,

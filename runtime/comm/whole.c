@@ -20,6 +20,12 @@ void kerf_whole_bounds(const kerf_mesh *mesh, double low[3], double high[3]) {
   enclose_all(low, high);
 }
 
+bool kerf_whole_contest(kerf_contender *own, void *payload, size_t bytes) {
+  const double score = own->score == kerf_comm_max(own->score) ? -(double)own->id : -INFINITY;
+  kerf_comm_best(score, own, sizeof *own);
+  return kerf_comm_best(score, payload, bytes) == kerf_rank();
+}
+
 bool kerf_whole_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
   const double distance = kerf_mesh_locate(mesh, point, location) ? location->distance : INFINITY;
   const double nearest = -kerf_comm_max(-distance);

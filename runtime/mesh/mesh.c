@@ -41,6 +41,10 @@ kerf_status kerf_mesh_check_size(const char *name, double cell_count, kerf_error
   if (!(cell_count <= MOST_CELLS))
     return KERF_REFUSE(error, "%s would have %.4g cells, and the limit is %d; use a coarser mesh",
                        name, cell_count, MOST_CELLS);
+  return kerf_mesh_check_memory(name, cell_count, error);
+}
+
+kerf_status kerf_mesh_check_memory(const char *name, double cell_count, kerf_error *error) {
   const double needed = BYTES_A_CELL * cell_count, available = free_bytes();
   if (needed > available)
     return KERF_REFUSE(error,

@@ -89,6 +89,9 @@ kerf_status kerf_mesh_write(const kerf_mesh *mesh, const char *path, kerf_error 
  * a mesh checks this itself; ask first to refuse a series of refinements before it starts. */
 kerf_status kerf_mesh_check_size(const char *name, double cell_count, kerf_error *error);
 
+/* The memory alone, for the parts that several processes on this machine will hold. */
+kerf_status kerf_mesh_check_memory(const char *name, double cell_count, kerf_error *error);
+
 /* Splits every cell in eight: cell c becomes cells 8 c to 8 c + 7, and id i becomes ids 8 i to
  * 8 i + 7. Seams become outer faces. */
 kerf_status kerf_mesh_refine(const kerf_mesh *coarse, kerf_mesh **fine, kerf_error *error);

@@ -8,6 +8,20 @@
 
 void kerf_whole_bounds(const kerf_mesh *mesh, double low[3], double high[3]);
 
+/* A cell in a contest. Equal scores go by the ids, so that the winner does not depend on the parts.
+ */
+typedef struct {
+  double score;
+  kerf_id id;
+} kerf_contender;
+
+static inline bool kerf_contender_beats(kerf_contender a, kerf_contender b) {
+  return a.score > b.score || (a.score == b.score && a.id < b.id);
+}
+
+/* Replaces each rank's contender and payload with the winner's. True on the winner's rank. */
+bool kerf_whole_contest(kerf_contender *own, void *payload, size_t bytes);
+
 enum { KERF_ELSEWHERE = -1 };
 
 /* As kerf_mesh_locate. location->cell is KERF_ELSEWHERE on all ranks but one. */

@@ -1,0 +1,142 @@
+/* From a case file to a solver that has its kernels. */
+#include "apps/kerf/job.h"
+
+#include "apps/case/keys.h"
+#include "generator/build/recall.h"
+
+#include <kerf/system.h>
+#include <string.h>
+
+/* A box or a refined mesh of more cells than this is checked on a coarser one. */
+enum { SKETCH_CELLS = 200000, SKETCH_BRICKS = 8 };
+
+kerf_status job_read_ranks(case_job *job, const char *option, kerf_error *error) {
+  long long ranks = 1;
+  KERF_TRY(cli_number(&job->call->arguments, option, 1, JOB_RANK_LIMIT, &ranks, error));
+  job->ranks = (int)ranks;
+  return program_check_alone(error);
+}
+
+/* The file is read once, so the solver gets this text even if the file changes meanwhile. */
+static kerf_status read_case_text(case_job *job, kerf_error *error) {
+  const char *path = job->binding.case_path;
+  kerf_text text = {0};
+  kerf_status status = kerf_file_read(path, &text, error);
+  if (status != KERF_OK)
+    status = KERF_REFUSE(error, "%s; name a case file, or make one with `kerf new maxwell`",
+                         error->message);
+  else if (strlen(kerf_text_string(&text)) != text.length)
+    status =
+        KERF_REFUSE(error, "%s: is binary or UTF-16; a case is Lua text, saved as UTF-8", path);
+  else
+    status = program_keep(&job->call->pool, &text, &job->binding.case_text, error);
+  kerf_text_release(&text);
+  return status;
+}
+
+static kerf_status read_case(case_job *job, kerf_error *error) {
+  const cli_arguments *arguments = &job->call->arguments;
+  case_binding *binding = &job->binding;
+  KERF_TRY(cli_need_operand(arguments, error));
+  *binding = (case_binding){
+      .case_path = arguments->operand, .settings = cli_list(arguments, "--set"), .mesh_hash = ""};
+  KERF_TRY(read_case_text(job, error));
+  KERF_TRY(case_open(binding->case_path, binding->case_text, binding->settings, &job->file, error));
+  return maxwell_case_read(job->file, &job->spec, error);
+}
+
+kerf_status job_import_mesh(case_job *job, kerf_error *error) {
+  const case_mesh *mesh = &job->spec.mesh;
+  if (!mesh->import.file || mesh->prepared)
+    return KERF_OK;
+  const char *notes = NULL; /* the prepared mesh holds them too, so the model will warn */
+  const kerf_status status = step_import(job->call, &mesh->import, &job->mesh, &notes, error);
+  if (status != KERF_OK)
+    kerf_error_prefix(error, "%s: mesh.file", job->binding.case_path);
+  return status;
+}
+
+maxwell_case job_coarse_case(const case_job *job) {
+  maxwell_case spec = job->spec;
+  spec.mesh.refine = 0;
+  spec.parallel.loopback = false;
+  return spec;
+}
+
+/* Every fault of a case shows on the coarse mesh too, but some warnings depend on the cells' size.
+ * Those of a small mesh are found here, before compiling, and the others by the solver. */
+static kerf_status check_full_size(case_job *job, double cells, const maxwell_model *sketch,
+                                   kerf_error *error) {
+  const char *key = job->spec.mesh.refine ? "refine" : "box";
+  const char *name = sketch->mesh->name;
+  if (cells > (double)sketch->cells && job->runs_here &&
+      (kerf_mesh_check_size(name, cells / job->ranks, error) != KERF_OK ||
+       kerf_mesh_check_memory(name, cells, error) != KERF_OK)) /* the ranks share this machine */
+    return CASE_REFUSE(case_find(case_root(job->file), "mesh"), key, error, "%s", error->message);
+  job->warned = cells == (double)sketch->cells || cells <= SKETCH_CELLS;
+  maxwell_model full = {0};
+  kerf_status status = KERF_OK;
+  if (job->warned && cells > (double)sketch->cells)
+    status = maxwell_model_create(&job->spec, job->mesh, &full, error);
+  if (job->warned && status == KERF_OK)
+    program_warn(kerf_text_string(full.mesh ? &full.warnings : &sketch->warnings));
+  maxwell_model_release(&full);
+  return status;
+}
+
+/* Finds the rest of the case's faults and which kernels it needs, and partitions an imported mesh.
+ * The model is gone before the solver makes its own. */
+static kerf_status check_model(case_job *job, kerf_request *requests, int *count,
+                               kerf_error *error) {
+  maxwell_case spec = job_coarse_case(job);
+  maxwell_model model = {0};
+  int *bricks = spec.mesh.cells;
+  const double box_cells = 6.0 * bricks[0] * bricks[1] * bricks[2];
+  for (int d = 0; box_cells > SKETCH_CELLS && d < 3; d++)
+    bricks[d] = bricks[d] < SKETCH_BRICKS ? bricks[d] : SKETCH_BRICKS;
+  kerf_status status = maxwell_model_create(&spec, job->mesh, &model, error);
+  const double cells = spec.mesh.import.file ? (double)model.cells : box_cells;
+  if (status == KERF_OK)
+    status = check_full_size(job, ldexp(cells, 3 * job->spec.mesh.refine), &model, error);
+  if (status == KERF_OK)
+    maxwell_requests(&model, requests, count);
+  step_end_phase(job->call, "model");
+  if (status == KERF_OK && job->mesh && job->ranks > 1)
+    status = step_partition(job->call, &model, job->mesh, job->ranks, job->mesh, NULL, error);
+  maxwell_model_release(&model);
+  return status;
+}
+
+kerf_status job_make_solver(case_job *job, kerf_error *error) {
+  invocation *call = job->call;
+  kerf_request requests[MAXWELL_REQUEST_LIMIT];
+  int count = 0;
+  step_end_phase(call, "case");
+  KERF_TRY(job_import_mesh(job, error));
+  KERF_TRY(check_model(job, requests, &count, error));
+  KERF_TRY(binding_describe_kernels(&call->pool, requests, count, &job->binding.kernels, error));
+
+  const char *cache = NULL;
+  kerf_generated generated = {0};
+  KERF_TRY(kerf_prefix_cache(&call->pool, &call->prefix, &cache, error));
+  kerf_status status =
+      kerf_recall_or_generate(cache, &call->target, requests, count, &generated, error);
+  step_end_phase(call, "generate");
+  if (status == KERF_BAD_INPUT)
+    kerf_error_prefix(error, "%s", job->binding.case_path);
+  if (status == KERF_OK)
+    status = step_compile(call, &generated, "maxwell", &job->solver, error);
+  kerf_pool_release(&generated.pool);
+  if (status == KERF_OK)
+    step_report_phases(call);
+  return status;
+}
+
+kerf_status job_perform(invocation *call, case_action *action, kerf_error *error) {
+  case_job job = {.call = call};
+  kerf_status status = read_case(&job, error);
+  if (status == KERF_OK)
+    status = action(&job, error);
+  case_close(job.file);
+  return status;
+}
