@@ -114,11 +114,6 @@ static kerf_status upload_cells(const maxwell_space *space, const char *name,
 kerf_status maxwell_space_create(kerf_context *context, const maxwell_problem *problem,
                                  const char *kernel, maxwell_space *space, kerf_error *error) {
   const kerf_mesh *mesh = problem->mesh;
-  if (mesh->cell_count + problem->seams.count + VIEWS > CELL_LIMIT)
-    return KERF_REFUSE(
-        error,
-        "%s has %d cells on one rank, which takes about %d at most; coarsen it, or use more ranks",
-        mesh->name, mesh->cell_count, CELL_LIMIT);
   const double cells = kerf_comm_sum(mesh->cell_count);
   *space = (maxwell_space){
       .context = context, .problem = *problem, .length = typical_length(mesh, cells)};
@@ -129,6 +124,11 @@ kerf_status maxwell_space_create(kerf_context *context, const maxwell_problem *p
   space->layout = field->layout;
   space->parts = 6 / field->layout->components;
   KERF_TRY(maxwell_space_place(space, error));
+  if (space->first_ghost + (int64_t)problem->seams.count > CELL_LIMIT)
+    return KERF_REFUSE(
+        error,
+        "%s has %d cells on one rank, which takes about %d at most; coarsen it, or use more ranks",
+        mesh->name, mesh->cell_count, CELL_LIMIT);
   space->part_size = kerf_layout_size(field->layout, space->first_ghost + problem->seams.count);
   space->dofs = 6 * (int64_t)problem->element->node_count * (int64_t)cells;
   KERF_TRY(maxwell_kinds_create(problem, space->length, &context->pool, &space->kinds, error));

@@ -109,6 +109,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   stream = resolve(stream);
+  if (stream->capture)
+    return kerf_emulator_fail(cudaErrorInvalidValue, "a stream cannot be waited for in a capture");
   return run_until(stream, stream->pushed);
 }
 
