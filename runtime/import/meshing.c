@@ -1,4 +1,5 @@
 #include "runtime/import/meshing.h"
+#include "runtime/import/addresses.h"
 #include "runtime/import/kind.h"
 #include "runtime/import/library.h"
 #include "runtime/mesh/vector.h"
@@ -89,6 +90,11 @@ static kerf_status generate(import_job *job) {
   set_cell_size(job);
   KERF_TRY(check_cell_count(job));
   KERF_TRY(allow_large_cells(job));
+  addresses_rise();
+  gmshModelMeshGenerate(2, library_status());
+  if (!addresses_relax())
+    job_note(job, "address space ran short, so another run may mesh it differently; to keep one "
+                  "mesh, use `kerf mesh prepare`");
   gmshModelMeshGenerate(3, library_status());
   return KERF_OK;
 }

@@ -162,6 +162,20 @@ START_TEST(step_file_keeps_its_own_unit_and_is_refused_when_damaged) {
 }
 END_TEST
 
+/* Each run has other addresses, and the length of the name changes what the heap holds. */
+START_TEST(a_script_gives_the_same_mesh_in_every_run) {
+  const char *script = "SetFactory(\"OpenCASCADE\");\nBox(1) = {0, 0, 0, 1, 1, 1};\n"
+                       "Sphere(2) = {0.45, 0.5, 0.55, 0.3};\nMesh.MeshSizeMax = 0.25;\n"
+                       "BooleanFragments{Volume{1, 2}; Delete;}{}\n";
+  const kerf_mesh *first = import_text("a.geo", script);
+  for (int run = 1; run <= 4; run++) {
+    const kerf_mesh *again = import_text(test_format("%0*d.geo", 20 * run, run), script);
+    assert_same_cells(again, first);
+    ck_assert_mem_eq(again->cell_tags, first->cell_tags, first->cell_count * sizeof(kerf_id));
+  }
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("geometry");
   TCase *tests = test_case(suite, "geometry");
@@ -177,5 +191,6 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, bad_script_is_refused_with_the_reason, 0, KERF_COUNT(bad_scripts));
   tcase_add_test(tests, step_assembly_is_glued_grouped_and_converted);
   tcase_add_test(tests, step_file_keeps_its_own_unit_and_is_refused_when_damaged);
+  tcase_add_test(test_case(suite, "repeatability"), a_script_gives_the_same_mesh_in_every_run);
   return suite;
 }
