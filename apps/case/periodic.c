@@ -45,13 +45,24 @@ static kerf_status choose_sides(pairing *pairs, kerf_pool *scratch, kerf_error *
   if (pairs->to)
     KERF_TRY(case_select(pairs->sides, pairs->to, pairs->partners, error));
   for (kerf_index side = 0; side < count; side++) {
-    if (pairs->on->rest && pairs->partners[side] && !pairs->to->rest)
+    if (pairs->to && pairs->on->rest && !pairs->to->rest && pairs->partners[side])
       pairs->from[side] = false;
     KERF_TRY(check_side(pairs, side, error));
     if (!pairs->to)
       pairs->partners[side] = is_outer(pairs, side) && is_free(pairs, side);
   }
   return KERF_OK;
+}
+
+/* "rest" leaves out the faces of dropped cells, but a face that it has may lie against one. */
+static void add_dropped_faces(const pairing *pairs) {
+  const bool *keep = pairs->sides->keep;
+  for (kerf_index side = 0; keep && side < case_member_count(pairs->sides->mesh, 2); side++) {
+    if (keep[side / 4] || !is_outer(pairs, side) || pairs->from[side] || pairs->partners[side])
+      continue;
+    pairs->from[side] = pairs->on->rest;
+    pairs->partners[side] = pairs->to->rest;
+  }
 }
 
 static kerf_status join_both_ways(const pairing *pairs, double map[3][4], kerf_error *error) {
@@ -87,12 +98,14 @@ static kerf_status join(pairing *pairs, kerf_pool *scratch, kerf_error *error) {
   const kerf_mesh *mesh = pairs->sides->mesh;
   double translation[3][4] = {{0}};
   KERF_TRY(choose_sides(pairs, scratch, error));
-  for (int i = 0; i < mesh->map_count; i++)
-    KERF_TRY(join_both_ways(pairs, mesh->maps[i], error));
   if (pairs->to) {
     kerf_whole_translation(mesh, pairs->from, pairs->partners, translation);
-    KERF_TRY(kerf_join_periodic(pairs->joining, pairs->from, pairs->partners, translation, error));
+    add_dropped_faces(pairs);
   }
+  for (int i = 0; i < mesh->map_count; i++)
+    KERF_TRY(join_both_ways(pairs, mesh->maps[i], error));
+  if (pairs->to)
+    KERF_TRY(kerf_join_periodic(pairs->joining, pairs->from, pairs->partners, translation, error));
   for (kerf_index side = 0; side < case_member_count(mesh, 2); side++) {
     const bool named = pairs->from[side] || (pairs->to && pairs->partners[side]);
     if (named && is_outer(pairs, side) && (!pairs->sides->keep || pairs->sides->keep[side / 4]))

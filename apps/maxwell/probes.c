@@ -81,6 +81,8 @@ static void interpolate(const maxwell_solver *solver, int place, int probe, doub
   const maxwell_geometry geometry = maxwell_space_geometry(&solver->space, cell);
   maxwell_to_cartesian(&geometry, field);
   maxwell_to_si(solver, field);
+  for (int c = 0; c < 6; c++)
+    field[c] += 0.0; /* which makes -0 into 0, as the sum over several ranks does */
 }
 
 kerf_status maxwell_probes_drain(maxwell_solver *solver, int64_t first, int64_t last,

@@ -116,7 +116,7 @@ static kerf_status run_burst(loop *self, kerf_error *error) {
   last = least(last, maxwell_results_next_snapshot(self->results, first + 1));
   const bool traced = first >= first_traced_step(self);
   last = least(last, traced ? solver->run.planned_steps : first_traced_step(self));
-  if (traced && !self->timeline.length) {
+  if (traced && solver->context.epoch == 0) {
     kerf_comm_barrier();
     solver->context.epoch = kerf_clock_seconds();
   }

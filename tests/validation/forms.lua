@@ -73,6 +73,46 @@ function forms.scaled(factor, field)
   end
 end
 
+---@param first Field
+---@param second Field
+---@return Field
+function forms.sum(first, second)
+  return function(x, y, z, t)
+    local values, more = { first(x, y, z, t) }, { second(x, y, z, t) }
+    for c = 1, 6 do
+      values[c] = values[c] + more[c]
+    end
+    return table.unpack(values)
+  end
+end
+
+--- E = e cos(k . x - omega t) in vacuum, where e is at right angles to k.
+---@param waves number[] k / 2 pi, in 1/m
+---@param e number[]
+---@return Field
+function forms.plane_wave(waves, e)
+  local a, b, c = table.unpack(waves)
+  local length = math.sqrt(a * a + b * b + c * c)
+  return function(x, y, z, t)
+    local value = math.cos(2 * math.pi * (a * x + b * y + c * z - length * LIGHT_SPEED * (t or 0)))
+    local h = value / (length * IMPEDANCE)
+    return value * e[1], value * e[2], value * e[3],
+      h * (b * e[3] - c * e[2]), h * (c * e[1] - a * e[3]), h * (a * e[2] - b * e[1])
+  end
+end
+
+--- Two modes of the conducting box [-1, 1] x [-1, 1] x [0, 1], which a quarter turn about z keeps.
+---@return Field
+function forms.fourfold_modes()
+  local pi = math.pi
+  local both = forms.sum(
+    forms.cavity_mode { k = { pi / 2, pi / 2, pi }, e = { 1, 1, -1 } },
+    forms.cavity_mode { k = { pi, pi, pi }, e = { 1, -1, 0 } })
+  return function(x, y, z, t)
+    return both(x + 1, y + 1, z, t)
+  end
+end
+
 ---@param s number
 ---@return number
 function forms.gaussian(s)

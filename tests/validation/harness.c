@@ -47,21 +47,60 @@ static const char *case_text(const scenario *setup) {
       or_else(setup->initial, "nil"), or_else(setup->exact, "nil"), or_else(setup->more, ""));
 }
 
-outcome attempt(scenario setup) {
+const char *write_case(scenario setup) {
+  return test_write("case.lua", case_text(&setup));
+}
+
+const char *target_of(scenario setup) {
+  return or_else(setup.target, or_else(getenv("KERF_TEST_TARGET"), "cpu"));
+}
+
+static outcome next_outcome(void) {
   static int runs;
-  runs++;
-  const char *path = test_write(test_format("case%d.lua", runs), case_text(&setup));
-  const char *target = or_else(setup.target, or_else(getenv("KERF_TEST_TARGET"), "cpu"));
-  outcome run = {.folder = test_path(test_format("case%d.out", runs))};
-  run.status = TEST_KERF(&run.output, "run", path, "-o", run.folder, "--target", target);
+  setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0); /* other tests share the cores */
+  return (outcome){.folder = test_path(test_format("case%d.out", ++runs))};
+}
+
+outcome attempt(scenario setup) {
+  outcome run = next_outcome();
+  run.status = TEST_KERF(&run.output, "run", write_case(setup), "-o", run.folder, "--target",
+                         target_of(setup), "-n", test_format("%d", setup.ranks ? setup.ranks : 1));
+  return run;
+}
+
+outcome attempt_alone(const char *solver, int ranks, const char *setting) {
+  static const char launcher[] =
+      "exec mpirun --allow-run-as-root --oversubscribe --bind-to none --quiet --mca plm isolated"
+      " --mca oob_tcp_if_include lo --mca pml ob1 --mca btl self,vader"
+      " --mca btl_vader_single_copy_mechanism none -n \"$0\" \"$@\"";
+  outcome run = next_outcome();
+  const char *const argv[] = {"sh",    "-c", launcher,   test_format("%d", ranks),
+                              solver,  "-o", run.folder, setting ? "--set" : NULL,
+                              setting, NULL};
+  run.status = test_run(argv, &run.output);
+  return run;
+}
+
+outcome succeeded(outcome run) {
+  ck_assert_msg(run.status == 0, "status %d: %.2000s", run.status, run.output);
+  ck_assert_str_eq(test_json_text(summary_of(run), "status"), "done");
   return run;
 }
 
 outcome solve(scenario setup) {
-  const outcome run = attempt(setup);
-  ck_assert_msg(run.status == 0, "status %d: %.2000s", run.status, run.output);
-  ck_assert_str_eq(test_json_text(summary_of(run), "status"), "done");
-  return run;
+  return succeeded(attempt(setup));
+}
+
+void assert_same_probe(outcome run, outcome expected, const char *name) {
+  const char *found = test_read(test_format("%s/%s.csv", run.folder, name));
+  const char *wanted = test_read(test_format("%s/%s.csv", expected.folder, name));
+  ck_assert_double_gt(peak_of(series_of(expected, name, "Ey")), 0);
+  size_t line = 0;
+  for (size_t i = 0; found[i] && found[i] == wanted[i]; i++)
+    line = found[i] == '\n' ? i + 1 : line;
+  ck_assert_msg(strcmp(found, wanted) == 0, "%s.csv on %g ranks has\n%.*s\nin place of\n%.*s", name,
+                summary_number(run, "ranks"), (int)strcspn(found + line, "\n"), found + line,
+                (int)strcspn(wanted + line, "\n"), wanted + line);
 }
 
 const char *summary_of(outcome run) {

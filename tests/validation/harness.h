@@ -33,6 +33,7 @@ typedef struct {
   const char *more; /* further keys of the case */
   int order;        /* 0 for the usual one */
   int method;
+  int ranks;          /* 0 for one */
   const char *target; /* if NULL, that in KERF_TEST_TARGET, or else cpu */
 } scenario;
 
@@ -45,10 +46,22 @@ typedef struct {
 const char *mesh_file(const char *path, const char *unit);
 const char *mesh_cube(int bricks);
 
+/* Writes the case, always to one path, and returns that. */
+const char *write_case(scenario setup);
+const char *target_of(scenario setup);
+
 outcome attempt(scenario setup);
+
+/* Starts a solver from `kerf build` under mpirun. `setting` is for --set, or NULL. */
+outcome attempt_alone(const char *solver, int ranks, const char *setting);
 
 /* Fails the test unless the run ends well. */
 outcome solve(scenario setup);
+outcome succeeded(outcome run);
+
+/* Fails the test unless a probe has seen a field, and its two files are the same to the last bit.
+ */
+void assert_same_probe(outcome run, outcome expected, const char *name);
 
 const char *summary_of(outcome run);
 double summary_number(outcome run, const char *path);
