@@ -5,3 +5,6 @@ max_line_length = 120 -- templates hold lines of C with their substitutions
 for _, cases in ipairs({ "apps/*/examples", "perf", "tests" }) do
   files[cases] = { read_globals = { "param" } }
 end
+
+-- What a physics file has beside Lua's own.
+files["runtime/examples"] = { read_globals = { "derivative", "dot" } }

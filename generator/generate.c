@@ -31,6 +31,8 @@ static void push_request(lua_State *L, const kerf_request *request) {
   set_string(L, "kernel", request->kernel);
   set_string(L, "element", request->element);
   set_string(L, "precision", request->precision);
+  set_string(L, "physics_path", request->physics_path);
+  set_string(L, "physics_text", request->physics_text);
   lua_pushinteger(L, request->order);
   lua_setfield(L, -2, "order");
   lua_newtable(L);

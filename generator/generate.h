@@ -10,6 +10,8 @@ typedef struct {
   const char *kernel, *element, *precision; /* such as "maxwell", "tet" and "f64" */
   int order;
   const char *const *knobs; /* "KEY=VALUE", ending in NULL; or NULL for the defaults */
+  /* A user's physics file, or NULL. Its kernels are named after it: NAME for NAME.lua. */
+  const char *physics_path, *physics_text;
 } kerf_request;
 
 typedef struct {

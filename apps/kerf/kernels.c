@@ -1,8 +1,8 @@
 /* The commands on single kernels: gen and bench. */
 #include "apps/kerf/command.h"
 
+#include "apps/bench/bench.h"
 #include "apps/kerf/scratch.h"
-#include "apps/maxwell/bench.h"
 #include "generator/element/element.h"
 
 #include <kerf/system.h>
@@ -10,13 +10,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What kerf/operator.h and kerf/krylov.h launch, beside an operator's own four. */
+static const char *const library_kernels[] = {"clear",    "add",    "dot",     "fold",   "total",
+                                              "multiply", "invert", "cg_step", "cg_turn"};
+enum { REQUEST_LIMIT = BENCH_REQUEST_LIMIT + KERF_COUNT(library_kernels) };
+
 /* One kernel at several orders. */
 typedef struct {
   invocation *call;
   kerf_request request;
   bool orders[KERF_ORDER_LIMIT + 1];
-  bool is_bench;
-  const char *mesh; /* bench's, once it is prepared */
+  bool is_bench, is_operator; /* the second on continuous elements, and so with companions */
+  const char *mesh;           /* bench's, once it is prepared */
   long long dofs, repeats;
 } kernel_series;
 
@@ -37,14 +42,62 @@ static bool read_orders(const char *text, bool orders[KERF_ORDER_LIMIT + 1]) {
   }
 }
 
+/* An operand that ends in .lua is a physics file, whose kernels are named after it. */
+static kerf_status read_physics(kernel_series *series, kerf_error *error) {
+  kerf_request *request = &series->request;
+  const char *extension = strrchr(request->kernel, '.');
+  kerf_text text = {0};
+  if (!extension || strcmp(extension, ".lua") != 0)
+    return KERF_OK;
+  request->physics_path = request->kernel;
+  const bool read = kerf_file_read(request->physics_path, &text, error) == KERF_OK;
+  KERF_TRY(program_keep(&series->call->pool, &text, &request->physics_text, error));
+  if (!read)
+    return KERF_REFUSE(error, "%s; name a physics file, or a kernel of `kerf gen --list`",
+                       error->message);
+  return program_case_name(&series->call->pool, request->physics_path, &request->kernel, error);
+}
+
+/* They take those of the operator's knobs that they must agree on. */
+static kerf_status add_companions(const kernel_series *series, kerf_request *requests, int *count,
+                                  kerf_error *error) {
+  static const char *const suffixes[] = {"_factors", "_jacobian", "_diagonal"};
+  kerf_pool *pool = &series->call->pool;
+  const char *const *given = series->request.knobs;
+  int given_count = 0;
+  while (given[given_count])
+    given_count++;
+  for (int i = 0; i < KERF_COUNT(suffixes); i++) {
+    const char **knobs = NULL;
+    kerf_request *request = &requests[(*count)++];
+    KERF_TAKE(pool, knobs, given_count + 1, error);
+    *request = series->request;
+    request->knobs = knobs;
+    KERF_FORMAT(pool, request->kernel, error, "%s%s", series->request.kernel, suffixes[i]);
+    for (int k = 0; k < given_count; k++)
+      if (strncmp(given[k], "scatter=", 8) == 0 || strncmp(given[k], "inside=", 7) == 0 ||
+          (i == 0 && strncmp(given[k], "degree=", 7) == 0))
+        *knobs++ = given[k];
+  }
+  for (int i = 0; cli_has(&series->call->arguments, "--library") && i < KERF_COUNT(library_kernels);
+       i++)
+    requests[(*count)++] = (kerf_request){.kernel = library_kernels[i],
+                                          .element = series->request.element,
+                                          .precision = series->request.precision,
+                                          .order = series->request.order};
+  return KERF_OK;
+}
+
 static kerf_status read_series(invocation *call, kernel_series *series, kerf_error *error) {
   const cli_arguments *arguments = &call->arguments;
   KERF_TRY(cli_need_operand(arguments, error));
   *series = (kernel_series){.call = call,
                             .request = {.kernel = arguments->operand,
-                                        .element = cli_value(arguments, "--element", "tet"),
                                         .precision = cli_value(arguments, "--precision", "f64"),
                                         .knobs = cli_list(arguments, "--knob")}};
+  KERF_TRY(read_physics(series, error));
+  series->is_operator = series->request.physics_text || bench_ceed_number(arguments->operand);
+  series->request.element = cli_value(arguments, "--element", series->is_operator ? "hex" : "tet");
   const char *orders = cli_value(arguments, "--order", NULL);
   if (!orders)
     return KERF_REFUSE(error, "%s needs --order, from 1 to %d, as in `%s`", arguments->syntax->name,
@@ -64,11 +117,13 @@ static kerf_status for_each_order(kernel_series *series, kernel_action *action, 
       continue;
     kerf_generated generated = {0};
     series->request.order = order;
-    kerf_request requests[MAXWELL_BENCH_REQUEST_LIMIT] = {series->request};
+    kerf_request requests[REQUEST_LIMIT] = {series->request};
     int count = 1;
     if (series->is_bench) {
-      const maxwell_bench_options options = {series->request, .repeats = (int)series->repeats};
-      KERF_TRY(maxwell_bench_requests(&options, requests, &count, error));
+      const bench_options options = {series->request, .repeats = (int)series->repeats};
+      KERF_TRY(bench_requests(&options, requests, &count, error));
+    } else if (series->is_operator) {
+      KERF_TRY(add_companions(series, requests, &count, error));
     }
     kerf_status status = kerf_generate(&call->target, requests, count, &generated, error);
     if (status == KERF_OK)
@@ -85,8 +140,8 @@ static kerf_status write_sources(kernel_series *series, const kerf_generated *ge
   const char *folder = cli_value(&call->arguments, "-o", NULL);
   if (kerf_folder_make(folder, error) != KERF_OK)
     return KERF_REFUSE(error, "-o: %s; name another folder", error->message);
-  for (int i = 0; i < generated->count; i++) {
-    const kerf_source *source = &generated->sources[i];
+  for (int i = 0; i < generated->count + cli_has(&call->arguments, "--library"); i++) {
+    const kerf_source *source = i < generated->count ? &generated->sources[i] : &generated->table;
     const char *path;
     KERF_FORMAT(&call->pool, path, error, "%s/%s", folder, source->name);
     KERF_TRY(kerf_file_write(path, source->text, strlen(source->text), error));
@@ -106,6 +161,11 @@ kerf_status command_gen(invocation *call, kerf_error *error) {
   KERF_TRY(read_series(call, &series, error));
   if (!cli_has(&call->arguments, "-o"))
     return KERF_REFUSE(error, "kerf gen needs -o DIR, the folder for the sources");
+  int order_count = 0;
+  for (int order = 1; order <= KERF_ORDER_LIMIT; order++)
+    order_count += series.orders[order];
+  if (cli_has(&call->arguments, "--library") && (!series.is_operator || order_count > 1))
+    return KERF_REFUSE(error, "--library takes one order of bp1 to bp6 or of a physics file");
   KERF_TRY(step_target(call, false, error));
   return for_each_order(&series, write_sources, error);
 }
@@ -154,6 +214,8 @@ kerf_status command_bench(invocation *call, kerf_error *error) {
   KERF_TRY(read_series(call, &series, error));
   series.is_bench = true;
   series.repeats = 15;
+  if (series.is_operator && cli_has(&call->arguments, "--mesh"))
+    return KERF_REFUSE(error, "--mesh: meshes of hexahedra are not supported yet; use --dofs");
   KERF_TRY(cli_number(&call->arguments, "--dofs", 1, 1000000000000, &series.dofs, error));
   KERF_TRY(cli_number(&call->arguments, "--repeats", 0, 1000000, &series.repeats, error));
   KERF_TRY(step_target(call, true, error));

@@ -32,12 +32,15 @@ static const cli_option output_sources = {
     .name = "-o", .alias = "--output", .value = "DIR", .help = "the folder for the sources"};
 static const cli_option order = {
     .name = "--order", .value = "P", .help = "1 to 8, a range such as 1-6, or a list such as 2,4"};
-static const cli_option element = {.name = "--element", .value = "E", .help = "tet (default)"};
+static const cli_option element = {
+    .name = "--element", .value = "E", .help = "tet; or hex, for bp1 to bp6 and physics files"};
 static const cli_option precision = {
     .name = "--precision", .value = "F", .help = "f64 (default) or f32"};
 static const cli_option knob = {
     .name = "--knob", .value = "KEY=VALUE", .help = "set a knob of the schedule; may be repeated"};
 static const cli_option list = {.name = "--list", .help = "name the kernels, and write nothing"};
+static const cli_option library = {.name = "--library",
+                                   .help = "add what libkerf needs to solve with an operator"};
 static const cli_option dofs = {
     .name = "--dofs", .value = "N", .help = "the size of the built-in mesh, such as 60M or 60e6"};
 static const cli_option mesh = {
@@ -93,7 +96,7 @@ static const command commands[] = {
       .operand = "KERNEL",
       .summary = "Write a kernel's source and header, which need nothing else from kerf",
       .example = "kerf gen maxwell --order 5 --target cuda:sm_90 -o kernels",
-      .options = {&output_sources, &order, &element, &precision, &target, &knob, &list}}},
+      .options = {&output_sources, &order, &element, &precision, &target, &knob, &library, &list}}},
     {command_bench,
      {.name = "kerf bench",
       .operand = "KERNEL",

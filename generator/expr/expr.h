@@ -19,14 +19,33 @@ typedef enum {
   KERF_SUBTRACT,
   KERF_MULTIPLY,
   KERF_DIVIDE,
+  KERF_CALL,
 } kerf_operation;
+
+/* The last two take a condition and a value: they give the value when, or unless, the condition is
+ * positive, and otherwise 0. A call is printed as call_NAME, which the schedule defines. */
+typedef enum {
+  KERF_SQRT,
+  KERF_EXP,
+  KERF_LOG,
+  KERF_LOG1P,
+  KERF_SIN,
+  KERF_COS,
+  KERF_TANH,
+  KERF_WHEN,
+  KERF_UNLESS,
+  KERF_FUNCTION_COUNT
+} kerf_function;
+
+extern const char *const kerf_function_names[KERF_FUNCTION_COUNT];
 
 typedef struct {
   kerf_operation operation;
-  kerf_expr left, right; /* KERF_NO_EXPR where there is no such operand */
-  double value;          /* a constant's */
-  const char *text;      /* a symbol's, as C */
-  bool varies;           /* from one turn of the enclosing loop to the next */
+  kerf_function function; /* a call's */
+  kerf_expr left, right;  /* KERF_NO_EXPR where there is no such operand */
+  double value;           /* a constant's */
+  const char *text;       /* a symbol's, as C */
+  bool varies;            /* from one turn of the enclosing loop to the next */
 } kerf_expr_node;
 
 /* An empty graph is {0}. */
@@ -47,6 +66,30 @@ kerf_expr kerf_expr_negate(kerf_expr_graph *graph, kerf_expr operand);
 /* Simplifies only where the result is the same for all finite values: nothing is reassociated. */
 kerf_expr kerf_expr_binary(kerf_expr_graph *graph, kerf_operation operation, kerf_expr left,
                            kerf_expr right);
+
+/* y is not read for a function of one value. */
+kerf_expr kerf_expr_call(kerf_expr_graph *graph, kerf_function function, kerf_expr x, kerf_expr y);
+
+/* The same with no folding, where y is KERF_NO_EXPR for a function of one value. */
+kerf_expr kerf_expr_make_call(kerf_expr_graph *graph, kerf_function function, kerf_expr x,
+                              kerf_expr y);
+
+typedef struct {
+  const kerf_expr *items;
+  int count;
+} kerf_exprs;
+
+/* results[root]: with values[symbol] in place of the symbols. */
+kerf_status kerf_expr_substitute(kerf_expr_graph *graph, kerf_exprs roots, kerf_exprs symbols,
+                                 const kerf_expr *values, kerf_expr *results, kerf_error *error);
+
+/* results[root]: its derivative along direction[symbol]. */
+kerf_status kerf_expr_forward(kerf_expr_graph *graph, kerf_exprs roots, kerf_exprs symbols,
+                              const kerf_expr *direction, kerf_expr *results, kerf_error *error);
+
+/* results[symbol]: the derivative by it of the sum of the roots, each times weights[root]. */
+kerf_status kerf_expr_reverse(kerf_expr_graph *graph, kerf_exprs roots, kerf_exprs symbols,
+                              const kerf_expr *weights, kerf_expr *results, kerf_error *error);
 
 /* Appends a C literal that reads back as value, rounded to float if `single`. */
 void kerf_expr_literal(kerf_text *text, double value, bool single);

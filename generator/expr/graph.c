@@ -19,8 +19,8 @@ static uint64_t hash_node(const kerf_expr_node *node) {
 }
 
 static bool same_node(const kerf_expr_node *a, const kerf_expr_node *b) {
-  return a->operation == b->operation && a->left == b->left && a->right == b->right &&
-         a->value == b->value && a->varies == b->varies &&
+  return a->operation == b->operation && a->function == b->function && a->left == b->left &&
+         a->right == b->right && a->value == b->value && a->varies == b->varies &&
          (!a->text || !b->text || strcmp(a->text, b->text) == 0);
 }
 
@@ -95,6 +95,15 @@ static kerf_expr combine(kerf_expr_graph *graph, kerf_operation operation, kerf_
                                         .left = swap ? right : left,
                                         .right = swap ? left : right,
                                         .varies = varies});
+}
+
+kerf_expr kerf_expr_make_call(kerf_expr_graph *graph, kerf_function function, kerf_expr x,
+                              kerf_expr y) {
+  const bool varies = graph->nodes[x].varies || (y != KERF_NO_EXPR && graph->nodes[y].varies);
+  return intern(
+      graph,
+      (kerf_expr_node){
+          .operation = KERF_CALL, .function = function, .left = x, .right = y, .varies = varies});
 }
 
 kerf_expr kerf_expr_negate(kerf_expr_graph *graph, kerf_expr operand) {

@@ -55,6 +55,14 @@ static void print_node(const printer *with, const kerf_expr_node *node, kerf_tex
     kerf_expr_literal(text, node->value, with->single);
   } else if (node->operation == KERF_SYMBOL) {
     kerf_text_print(text, "%s", node->text);
+  } else if (node->operation == KERF_CALL) {
+    kerf_text_print(text, "call_%s(", kerf_function_names[node->function]);
+    print_operand(with, node->left, LOOSEST, text);
+    if (node->right != KERF_NO_EXPR) {
+      kerf_text_print(text, ", ");
+      print_operand(with, node->right, LOOSEST, text);
+    }
+    kerf_text_print(text, ")");
   } else if (node->operation == KERF_NEGATE) {
     kerf_text_print(text, "-");
     print_operand(with, node->left, TIGHTEST, text);
@@ -105,7 +113,7 @@ static kerf_status print_temporaries(const printer *with, kerf_listing *listing,
     usage *use = &with->usages[expr];
     if (use->uses > 0 && !isfinite(with->single ? (float)node->value : node->value))
       return KERF_FAIL(error, "an expression holds the constant %g", node->value);
-    if (use->uses == 0 || binding(node) == TIGHTEST)
+    if (use->uses == 0 || node->left == KERF_NO_EXPR)
       continue;
     if (node->operation != KERF_NEGATE)
       ++*(node->varies ? &listing->varying_flops : &listing->fixed_flops);

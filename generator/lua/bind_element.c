@@ -1,6 +1,6 @@
 /* The module `element`: a reference element as Lua tables. Lists count from 1, and the numbers of
  * nodes and vertices in them from 0, as in the code that is emitted. */
-#include "generator/element/element.h"
+#include "generator/element/line.h"
 #include "generator/lua/host.h"
 
 #include <kerf/mesh.h>
@@ -83,9 +83,36 @@ static int create(lua_State *L) {
   return 1;
 }
 
+static void set_list(lua_State *L, const char *key, const double *values, int count) {
+  push_matrix(L, values, 1, count);
+  lua_rawgeti(L, -1, 1);
+  lua_setfield(L, -3, key);
+  lua_pop(L, 1);
+}
+
+static int line(lua_State *L) {
+  kerf_line made;
+  kerf_error error;
+  kerf_host_check(L,
+                  kerf_line_create((int)luaL_checkinteger(L, 1), (int)luaL_checkinteger(L, 2),
+                                   lua_toboolean(L, 3), &made, &error),
+                  &error);
+  lua_newtable(L);
+  set_list(L, "nodes", made.nodes, made.node_count);
+  set_list(L, "points", made.points, made.point_count);
+  set_list(L, "weights", made.weights, made.point_count);
+  push_matrix(L, made.values, made.point_count, made.node_count);
+  lua_setfield(L, -2, "values");
+  push_matrix(L, made.slopes, made.point_count, made.node_count);
+  lua_setfield(L, -2, "slopes");
+  return 1;
+}
+
 int kerf_host_open_element(lua_State *L) {
   lua_newtable(L);
   lua_pushcfunction(L, create);
   lua_setfield(L, -2, "create");
+  lua_pushcfunction(L, line);
+  lua_setfield(L, -2, "line");
   return 1;
 }

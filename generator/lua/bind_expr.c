@@ -75,13 +75,102 @@ static int negate(lua_State *L) {
   return push(L, kerf_expr_negate(&workspace_of(L)->graph, to_expr(L, 1)));
 }
 
+static int call(lua_State *L) {
+  const char *name = luaL_checkstring(L, 1);
+  for (int function = 0; function < KERF_FUNCTION_COUNT; function++)
+    if (strcmp(name, kerf_function_names[function]) == 0) {
+      const kerf_expr x = to_expr(L, 2), y = function >= KERF_WHEN ? to_expr(L, 3) : KERF_NO_EXPR;
+      return push(L, kerf_expr_call(&workspace_of(L)->graph, (kerf_function)function, x, y));
+    }
+  return luaL_error(L, "there is no function %s", name);
+}
+
+/* Whole powers are products, which keep their sign and their digits. */
+static int power(lua_State *L) {
+  kerf_expr_graph *graph = &workspace_of(L)->graph;
+  kerf_expr base = to_expr(L, 1), result = kerf_expr_constant(graph, 1);
+  const kerf_expr exponent = to_expr(L, 2);
+  const double value = graph->nodes[exponent].value;
+  if (graph->nodes[exponent].operation != KERF_CONSTANT || 2 * value != round(2 * value) ||
+      fabs(value) > 64) {
+    const kerf_expr logarithm = kerf_expr_call(graph, KERF_LOG, base, KERF_NO_EXPR);
+    return push(L, kerf_expr_call(graph, KERF_EXP,
+                                  kerf_expr_binary(graph, KERF_MULTIPLY, exponent, logarithm),
+                                  KERF_NO_EXPR));
+  }
+  if (value != round(value))
+    result = kerf_expr_call(graph, KERF_SQRT, base, KERF_NO_EXPR);
+  for (int rest = (int)fabs(value); rest > 0; rest /= 2) {
+    result = rest % 2 ? kerf_expr_binary(graph, KERF_MULTIPLY, result, base) : result;
+    base = kerf_expr_binary(graph, KERF_MULTIPLY, base, base);
+  }
+  return push(L, value < 0
+                     ? kerf_expr_binary(graph, KERF_DIVIDE, kerf_expr_constant(graph, 1), result)
+                     : result);
+}
+
+static int number(lua_State *L) {
+  const kerf_expr expr = to_expr(L, 1);
+  const kerf_expr_node *node = &workspace_of(L)->graph.nodes[expr];
+  if (node->operation == KERF_CONSTANT)
+    lua_pushnumber(L, node->value);
+  else
+    lua_pushnil(L);
+  return 1;
+}
+
+/* In memory that stays on the stack. */
+static kerf_exprs to_list(lua_State *L, int index) {
+  luaL_checktype(L, index, LUA_TTABLE);
+  const int count = (int)luaL_len(L, index);
+  kerf_expr *items = lua_newuserdatauv(L, count * sizeof *items, 0);
+  for (int i = 0; i < count; i++) {
+    lua_geti(L, index, i + 1);
+    items[i] = to_expr(L, -1);
+    lua_pop(L, 1);
+  }
+  return (kerf_exprs){items, count};
+}
+
+typedef kerf_status transformation(kerf_expr_graph *graph, kerf_exprs roots, kerf_exprs symbols,
+                                   const kerf_expr *given, kerf_expr *results, kerf_error *error);
+
+static int transform(lua_State *L, transformation *apply) {
+  const kerf_exprs roots = to_list(L, 1), symbols = to_list(L, 2), given = to_list(L, 3);
+  const bool backwards = apply == kerf_expr_reverse;
+  const int count = backwards ? symbols.count : roots.count;
+  luaL_argcheck(L, given.count == (backwards ? roots.count : symbols.count), 3,
+                "has the wrong length");
+  kerf_expr *results = lua_newuserdatauv(L, count * sizeof *results, 0);
+  kerf_error error;
+  kerf_host_check(L, apply(&workspace_of(L)->graph, roots, symbols, given.items, results, &error),
+                  &error);
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count; i++) {
+    push(L, results[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
+}
+
+static int substitute(lua_State *L) {
+  return transform(L, kerf_expr_substitute);
+}
+static int forward(lua_State *L) {
+  return transform(L, kerf_expr_forward);
+}
+static int reverse(lua_State *L) {
+  return transform(L, kerf_expr_reverse);
+}
+
 static int same(lua_State *L) {
   lua_pushboolean(L, to_expr(L, 1) == to_expr(L, 2));
   return 1;
 }
 
 static int compare(lua_State *L) {
-  return luaL_error(L, "an expression cannot be compared: it has no value until the kernel runs");
+  return luaL_error(L, "an expression cannot be compared: it has no value until the kernel runs; "
+                       "use select(a - b, if_greater, otherwise)");
 }
 
 static int symbol(lua_State *L) {
@@ -117,20 +206,14 @@ static void set_lines(lua_State *L, const char *key, const kerf_text *text) {
 
 static int print(lua_State *L) {
   workspace *work = workspace_of(L);
-  luaL_checktype(L, 1, LUA_TTABLE);
   clear_texts(work);
   work->listing = (kerf_listing){.type = luaL_checkstring(L, 2), .single = lua_toboolean(L, 3)};
-  const int count = (int)luaL_len(L, 1);
-  kerf_expr *roots = lua_newuserdatauv(L, count * sizeof *roots, 0);
-  for (int i = 0; i < count; i++) {
-    lua_geti(L, 1, i + 1);
-    roots[i] = to_expr(L, -1);
-    lua_pop(L, 1);
-  }
+  const kerf_exprs roots = to_list(L, 1);
   kerf_error error;
-  kerf_host_check(
-      L, kerf_expr_print(&work->graph, roots, count, &work->listing, &work->results, &error),
-      &error);
+  kerf_host_check(L,
+                  kerf_expr_print(&work->graph, roots.items, roots.count, &work->listing,
+                                  &work->results, &error),
+                  &error);
   lua_newtable(L);
   set_lines(L, "fixed", &work->listing.fixed);
   set_lines(L, "varying", &work->listing.varying);
@@ -145,9 +228,12 @@ static int print(lua_State *L) {
 int kerf_host_open_expr(lua_State *L) {
   static const luaL_Reg operators[] = {{"__add", add},    {"__sub", subtract}, {"__mul", multiply},
                                        {"__div", divide}, {"__unm", negate},   {"__eq", same},
-                                       {"__lt", compare}, {"__le", compare},   {NULL, NULL}};
+                                       {"__lt", compare}, {"__le", compare},   {"__pow", power},
+                                       {NULL, NULL}};
   static const luaL_Reg functions[] = {
-      {"symbol", symbol}, {"literal", literal}, {"print", print}, {NULL, NULL}};
+      {"symbol", symbol},   {"literal", literal}, {"print", print},
+      {"call", call},       {"number", number},   {"substitute", substitute},
+      {"forward", forward}, {"reverse", reverse}, {NULL, NULL}};
   *(workspace *)lua_newuserdatauv(L, sizeof(workspace), 0) = (workspace){0};
   const int work = lua_gettop(L);
   lua_newtable(L);

@@ -1,28 +1,49 @@
 -- From requests to source files: kernel, then schedule, then interface.
 local code = require("code")
+local continuous = require("kernels.pieces.continuous")
 local element_module = require("element")
 local host = require("host")
 local interface = require("interface")
 local knobs = require("knobs")
+local physics = require("physics")
 
 local driver = {}
 
 ---@alias Source { name: string, text: string }
----@alias Request { kernel: string, element: string, precision: string, order: integer, knobs: string[] }
+
+---As kerf_request.
+---@class Request
+---@field kernel string
+---@field element string
+---@field precision string
+---@field order integer
+---@field knobs string[]
+---@field physics_path? string
+---@field physics_text? string
 
 ---One of the list that a file in templates/kernels returns.
 ---@class KernelEntry
 ---@field name string
 ---@field purpose string
----@field build fun(element: Element): Kernel
+---@field build fun(element: Element, options: table): Kernel
+---@field knobs? fun(): Knob[] its own, whose values are the options
+---@field shape? "hex"|"any" of its cells, if not tetrahedra
+---@field companion? boolean it is left out of lists
 ---@field path? string
 
----A kernel over cells has passes and channels, and one over plain arrays has `each`.
+---A kernel over tetrahedra has passes, one over hexahedra sweeps, and one over plain arrays `each`.
 ---@class Kernel
 ---@field slots Slot[]
 ---@field passes? Pass[]
 ---@field channels? integer fields that go through the same matrices: 1 or 2
 ---@field finish? fun(point: Point, sums: Value[][]) at each node, with the products by channel
+---@field sweeps? Sweep[]
+---@field basis? Basis of the sweeps, as are the next five
+---@field geometry? string where it comes from, as its knob says
+---@field buffers? integer
+---@field components? integer
+---@field copies? integer
+---@field parameter_count? integer
 ---@field each? fun(item: Item)
 ---@field peak? boolean it is the schedule's own measure of the arithmetic units
 
@@ -42,6 +63,8 @@ local driver = {}
 ---@field shared_bytes? integer that a block may use
 ---@field resident_waves? integer that a multiprocessor holds, on a card with matrix cores
 ---@field matrix_instruction? string defines multiply
+---@field registers? integer of a multiprocessor
+---@field fetch_line? string defines fetch_line
 ---@field streaming? string defines pair, load_once, store_once and prefetch
 
 ---@class Schedule
@@ -54,6 +77,7 @@ local driver = {}
 ---@field useful_flops integer
 ---@field executed_flops integer
 ---@field bytes? integer by default, those of the slots with layouts
+---@field scatters? boolean into the nodes that cells share
 ---@field threads? integer
 ---@field shared_bytes? integer
 
@@ -87,15 +111,30 @@ local function all_kernels()
   return entries
 end
 
----@param name string
+---@param path string
+---@param text string
+---@return KernelEntry[]
+local function kernels_of_file(path, text)
+  local file = path:match("[^/]*$")
+  local name = file:match("^([%a_][%w_]*)%.lua$")
+    or host.refuse(path .. ": a physics file names its kernels, so use letters, digits and _, and then .lua")
+  local entries = continuous(name, "the physics of " .. file, path, physics.load(path, text))
+  for _, entry in ipairs(entries) do
+    entry.path = file
+  end
+  return entries
+end
+
+---@param request Request
 ---@return KernelEntry
-local function find_kernel(name)
-  local names = {}
-  for i, entry in ipairs(all_kernels()) do
+local function find_kernel(request)
+  local name, names = request.kernel, {}
+  local entries = request.physics_text and kernels_of_file(assert(request.physics_path), request.physics_text)
+  for _, entry in ipairs(entries or all_kernels()) do
     if entry.name == name then
       return entry
     end
-    names[i] = entry.name
+    names[#names + 1] = not entry.companion and entry.name or nil
   end
   return host.refuse(('no kernel "%s"; there are %s'):format(name, table.concat(names, ", ")))
 end
@@ -112,14 +151,17 @@ local function compulsory_bytes(config)
 end
 
 ---@param config Configuration
----@param settings string[]
-local function schedule_kernel(config, settings)
-  local kernel, given = config.kernel, knobs.parse(settings)
+---@param given table<string, string>
+---@param own Knob[] the kernel's
+local function schedule_kernel(config, given, own)
+  local kernel = config.kernel
   local names = kernel.passes and config.target.schedules(config.single)
+    or kernel.sweeps and { config.target.api and "line_threads" or "line_lanes" }
     or { kernel.peak and "peak" or "stream" }
   local name = tostring(knobs.choose({ name = "schedule", values = names, default = names[1] }, given.schedule))
   local schedule = require("schedules." .. name) ---@type Schedule
-  config.knobs, config.knob_summary = knobs.resolve(schedule.knobs(config), given, name)
+  local declared = schedule.knobs(config)
+  config.knobs, config.knob_summary = knobs.resolve(table.move(declared, 1, #declared, #own + 1, own), given, name)
   config.plan = schedule.emit(config)
   config.plan.bytes = config.plan.bytes or compulsory_bytes(config)
 end
@@ -129,20 +171,29 @@ end
 ---@param elements table<string, Element> those made so far
 ---@return Configuration
 local function configure(target, request, elements)
-  local entry, single = find_kernel(request.kernel), request.precision == "f32"
+  local entry, single = find_kernel(request), request.precision == "f32"
   if not single and request.precision ~= "f64" then
     host.refuse(('no precision "%s"; use f64 or f32'):format(request.precision))
   end
   local shape = ("%s_p%d"):format(request.element, request.order)
-  elements[shape] = elements[shape] or element_module.create(request.element, request.order)
+  if entry.shape == "hex" and request.element ~= "hex" then
+    host.refuse(('%s on "%s" is not supported yet; use --element hex'):format(entry.name, request.element))
+  elseif not entry.shape then
+    elements[shape] = elements[shape] or element_module.create(request.element, request.order)
+  end
+  local element = not entry.shape and elements[shape] or { order = request.order } ---@type any
+  local given, own, options = knobs.parse(request.knobs), entry.knobs and entry.knobs() or {}, {}
+  for _, knob in ipairs(own) do
+    options[knob.name] = knobs.choose(knob, given[knob.name])
+  end
   local config = { ---@type any
-    entry = entry, kernel = entry.build(elements[shape]), element = elements[shape],
+    entry = entry, kernel = entry.build(element, options), element = element,
     order = request.order, precision = request.precision, single = single,
     real_bytes = single and 4 or 8, target = target, layouts = {},
     prefix = ("kerf_%s_%s_%s"):format(entry.name, shape, request.precision),
   }
   interface.declare(config)
-  schedule_kernel(config, request.knobs)
+  schedule_kernel(config, given, own)
   return config
 end
 
@@ -167,8 +218,8 @@ end
 ---@return string
 function driver.list()
   local lines = {}
-  for i, entry in ipairs(all_kernels()) do
-    lines[i] = ("%-17s%s\n"):format(entry.name, entry.purpose)
+  for _, entry in ipairs(all_kernels()) do
+    lines[#lines + 1] = not entry.companion and ("%-17s%s\n"):format(entry.name, entry.purpose) or nil
   end
   return table.concat(lines)
 end

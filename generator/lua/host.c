@@ -22,10 +22,23 @@ void kerf_host_check(lua_State *L, kerf_status status, const kerf_error *error) 
   refuse(L);
 }
 
+/* The line that a level of the call stack is at, if that is in the named file. */
+static int line_in(lua_State *L) {
+  lua_Debug frame;
+  const char *name = luaL_checkstring(L, 1);
+  if (!lua_getstack(L, (int)luaL_checkinteger(L, 2), &frame) || !lua_getinfo(L, "Sl", &frame) ||
+      frame.source[0] != '@' || strcmp(frame.source + 1, name) != 0)
+    return 0;
+  lua_pushinteger(L, frame.currentline);
+  return 1;
+}
+
 static int open_host(lua_State *L) {
   lua_newtable(L);
   lua_pushcfunction(L, refuse);
   lua_setfield(L, -2, "refuse");
+  lua_pushcfunction(L, line_in);
+  lua_setfield(L, -2, "line_in");
   lua_newtable(L);
   for (int i = 0; kerf_embedded_files[i].module; i++) {
     lua_newtable(L);

@@ -59,6 +59,23 @@ static inline int ${prefix}_face_node(int face, int j) {
   return nodes[face][j];
 }
 % end
+% if kernel.sweeps then
+
+/* The reference cell is the unit cube, and a cell must be positively oriented. Its nodes and points
+ * are numbered [z][y][x], and so are the nodes of its map, at the Gauss-Lobatto points of its degree. */
+enum {
+  ${prefix}_order = ${order},
+  ${prefix}_components = ${kernel.components * kernel.copies},
+  ${prefix}_edge_point_count = ${#kernel.basis.points},
+  ${prefix}_width = ${plan.width}
+};
+
+/* The place of node i along an edge. */
+static inline double ${prefix}_edge_node(int i) {
+  ${code.numbers("static const double nodes", kernel.basis.nodes, false)}
+  return nodes[i];
+}
+% end
 % for _, slot in ipairs(kernel.slots) do
 % local layout = layouts[slot.name]
 % if layout then
@@ -77,9 +94,18 @@ static inline int64_t ${prefix}_${slot.name}_offset(int64_t cell, int node, int 
 % end
 % end
 
-/* Runs the items [begin, end), where begin is a multiple of ${plan.width} and end is rounded up to one.
+/* Runs the items [begin, end), where begin is a multiple of ${plan.width}${rounding}.
+% if plan.scatters then
+ * It adds to out, which the caller zeroes.
+% if knobs.inside == "store" then
+ * But it overwrites the nodes that lie inside a cell.
+% end
+% if knobs.scatter == "colored" then
+ * Each ${plan.width} cells are a chunk, and no two chunks of one call may share a node.
+% end
+% end
  * ${target.api and "The arrays are on the device, and the work is queued on stream." or "It ignores stream."}
-% if kernel.passes then
+% if kernel.passes or kernel.sweeps then
  * Arrays with a layout are aligned to 64 bytes and zero where they hold no value.
 % end
  * An array that is written overlaps no other. Returns 0, or the vendor's error code.
@@ -142,6 +168,12 @@ static const kerf_kernel ${c.entry.name}_kernel = {
   .executed_flops = ${plan.executed_flops},
   .compulsory_bytes = ${plan.bytes},
   .launch = ${c.entry.name}_launch,
+  % if c.kernel.sweeps then
+  .components = ${c.kernel.components * c.kernel.copies},
+  .parameter_count = ${c.kernel.parameter_count},
+  .colored = ${c.knobs.scatter == "colored" and 1 or 0},
+  .stores_inside = ${c.knobs.inside == "store" and 1 or 0},
+  % end
 };
 % end
 
@@ -185,8 +217,9 @@ end
 ---@param config Configuration with its plan
 ---@return Source source, Source header
 function interface.files(config)
-  local faces = config.element.face_nodes
+  local faces = config.element.face_nodes or {}
   local names = {
+    rounding = config.kernel.sweeps and "" or " and end is rounded up to one",
     banner = banner(config), real = real_type(config), code = code, declaration = config.launcher,
     face_nodes = code.range(#faces, function(face) return faces[face + 1][1] end),
   }

@@ -1,12 +1,15 @@
 #include <kerf/sum.h>
 
-/* An item of `fold` adds FOLD terms, and its items come 32 at a time. */
-enum { FOLD = 64, BLOCK = 32 * FOLD };
+/* An item of `fold` adds FOLD terms, and one of `dot` PRODUCTS. Their items come 32 at a time. */
+enum { FOLD = 64, PRODUCTS = 8, BLOCK = 32 * FOLD };
+
+static int64_t padded(int64_t count) {
+  return (count + BLOCK - 1) / BLOCK * BLOCK;
+}
 
 static kerf_status create_padded(kerf_context *context, kerf_scalar scalar, int64_t count,
                                  kerf_array *array, kerf_error *error) {
-  const int64_t padded = (count + BLOCK - 1) / BLOCK * BLOCK;
-  return kerf_array_create(context->device, scalar, padded, array, error);
+  return kerf_array_create(context->device, scalar, padded(count), array, error);
 }
 
 kerf_status kerf_sum_create(kerf_context *context, const kerf_slot *slot, int64_t cells,
@@ -34,4 +37,40 @@ kerf_status kerf_sum_read(const kerf_context *context, const kerf_sum *sum, doub
     running += kerf_array_get(&sum->mirror, i);
   *total = (double)running;
   return KERF_OK;
+}
+
+kerf_status kerf_vector_create(kerf_context *context, kerf_scalar scalar, int64_t count,
+                               kerf_array *vector, kerf_error *error) {
+  KERF_TRY(create_padded(context, scalar, count, vector, error));
+  vector->count = count;
+  return KERF_OK;
+}
+
+/* The last level has 32 sums. */
+kerf_status kerf_dot_create(kerf_context *context, kerf_scalar scalar, int64_t size, kerf_dot *dot,
+                            kerf_error *error) {
+  *dot = (kerf_dot){.context = context, .size = size};
+  for (int64_t count = padded(size) / PRODUCTS;; count = padded(count) / FOLD) {
+    KERF_TRY(kerf_vector_create(context, scalar, count > 32 ? count : 32,
+                                &dot->levels[dot->level_count++], error));
+    if (count <= 32)
+      return KERF_OK;
+  }
+}
+
+kerf_status kerf_dot_record(const kerf_dot *dot, kerf_graph *graph, kerf_array u, kerf_array v,
+                            kerf_array result, kerf_error *error) {
+  const kerf_array *level = dot->levels;
+  const kerf_binding products[] = {{"u", u}, {"v", v}, {"out", *level}, {0}};
+  if (u.count != dot->size || v.count != dot->size)
+    return KERF_FAIL(error, "a dot product of %lld entries was given another size",
+                     (long long)dot->size);
+  KERF_TRY(
+      kerf_graph_add(dot->context, graph, "dot", products, padded(dot->size) / PRODUCTS, error));
+  for (; level + 1 < dot->levels + dot->level_count; level++) {
+    const kerf_binding bindings[] = {{"u", level[0]}, {"out", level[1]}, {0}};
+    KERF_TRY(kerf_graph_add(dot->context, graph, "fold", bindings, level[1].count, error));
+  }
+  const kerf_binding last[] = {{"u", *level}, {"out", result}, {0}};
+  return kerf_graph_add(dot->context, graph, "total", last, 1, error);
 }

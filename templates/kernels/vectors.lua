@@ -1,13 +1,7 @@
 -- Kernels over the entries of plain arrays. They are the same for every element and order.
+local arrays = require("kernels.pieces.arrays")
 
----@param name string
----@param access "read"|"write"|"update"
----@param purpose string
----@param scalar? "i64"
----@return Slot
-local function array(name, access, purpose, scalar)
-  return { name = name, access = access, scalar = scalar or "real", purpose = purpose }
-end
+local array = arrays.slot
 
 ---@return Kernel
 local function gather()
@@ -52,15 +46,17 @@ local function unpack()
 end
 
 ---@return Kernel
+local function clear()
+  local out = array("out", "write", "zeros")
+  return { slots = { out }, each = function(item) item:store(out, 0) end }
+end
+
+---@return Kernel
 local function fold()
   local u = array("u", "read", "64 entries for each item; the items are a multiple of 32")
   local out = array("out", "write", "partial sums, with the same total as u")
   local function each(item)
-    local parts = item:share(u, 64)
-    for i = 1, #parts * 2 - 3, 2 do -- in pairs, then pairs of pairs
-      parts[#parts + 1] = parts[i] + parts[i + 1]
-    end
-    item:store(out, parts[#parts])
+    item:store(out, arrays.add_up(item:share(u, 64)))
   end
   return { slots = { u, out }, each = each }
 end
@@ -81,12 +77,17 @@ local function peak()
 end
 
 ---@type KernelEntry[]
-return {
+local entries = {
   { name = "gather", purpose = "copies chosen entries of an array", build = gather },
   { name = "scatter", purpose = "adds a sparse vector times a number to an array", build = scatter },
   { name = "pack", purpose = "differences of chosen entries of an array, for a message", build = pack },
   { name = "unpack", purpose = "copies a message to chosen entries of an array", build = unpack },
+  { name = "clear", purpose = "zeroes an array", build = clear },
   { name = "fold", purpose = "a 64th as many numbers with the same sum", build = fold },
   { name = "triad", purpose = "two reads and a write, to measure bandwidth", build = triad },
   { name = "peak", purpose = "multiply-adds alone, to measure their peak rate", build = peak },
 }
+for _, entry in ipairs(entries) do
+  entry.shape = "any"
+end
+return entries

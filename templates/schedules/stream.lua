@@ -1,5 +1,6 @@
 -- Kernels over plain arrays: a thread an item on a GPU, and a parallel loop on a CPU.
 local Scope = require("schedules.pieces.scope")
+local calls = require("schedules.pieces.calls")
 local code = require("code")
 local launcher = require("schedules.pieces.gpu")
 local template = require("template")
@@ -50,9 +51,10 @@ function Item:store(slot, value, offsets)
 end
 
 ---@param slot Slot
+---@param index? integer 0 by default
 ---@return Expr
-function Item:scalar(slot)
-  return self.scope:load(false, slot.name .. "_0", "%s[0]", slot.name)
+function Item:scalar(slot, index)
+  return self.scope:load(false, slot.name .. "_" .. (index or 0), "%s[%d]", slot.name, index or 0)
 end
 
 ---The entries that fall to this item, of an array that has `count` for each. They interleave with
@@ -108,6 +110,8 @@ return {
     else
       plan.text = on_cpu({ loop = loop }, config)
     end
+    plan.text = table.concat({ table.concat(calls.definitions({ loop }, config, false), "\n"), plan.text }, "\n")
+      :gsub("^\n", "")
     return plan
   end,
 }

@@ -63,6 +63,14 @@ typedef double2 pair;
 #endif
 }]=]
 
+local FETCH_LINE = [=[
+/* Asks for the line of this address in the last cache. */
+[[maybe_unused]] static __device__ __forceinline__ void fetch_line(const void *from) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(from));
+#endif
+}]=]
+
 ---@param architecture string such as sm_90
 ---@return Target
 return function(architecture)
@@ -76,9 +84,11 @@ return function(architecture)
     api = "cuda",
     processor_count = "cudaDevAttrMultiProcessorCount",
     shared_bytes = 1024 * (MATRIX_CARDS[capability] or capability >= 80 and 99 or 48),
-    resident_waves = MATRIX_CARDS[capability] and 64 or 48,
+    resident_waves = MATRIX_CARDS[capability] and 64 or capability == 75 and 32 or 48,
+    registers = 65536,
     matrix_instruction = capability >= 90 and M16N8K4 or M8N8K4,
     streaming = STREAMING,
+    fetch_line = FETCH_LINE,
     schedules = function(single)
       if single or capability < 80 then
         return { "thread" }

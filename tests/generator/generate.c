@@ -39,8 +39,9 @@ START_TEST(every_kernel_has_the_same_bytes_in_another_process) {
   ASSERT_OK(kerf_generate_list(&pool, &list, &error));
   ASSERT_CONTAINS(list, "maxwell");
   for (; *list; list += strcspn(list, "\n") + 1) {
-    const kerf_request request = {test_format("%.*s", (int)strcspn(list, " "), list), "tet",
-                                  machines[_i].precision, machines[_i].order, NULL};
+    const kerf_request request = {test_format("%.*s", (int)strcspn(list, " "), list),
+                                  strncmp(list, "bp", 2) == 0 ? "hex" : "tet",
+                                  machines[_i].precision, machines[_i].order, .knobs = NULL};
     const int code =
         test_shell(&output, "build/bin/kerf gen %s --order %d --precision %s --target %s -o %s",
                    request.kernel, request.order, request.precision, target, test_path("out"));
@@ -59,7 +60,8 @@ START_TEST(every_kernel_has_the_same_bytes_in_another_process) {
 END_TEST
 
 START_TEST(text_depends_on_the_values_of_knobs_and_not_their_order) {
-  kerf_request request = {"maxwell", "tet", "f64", 2, KNOBS("rows=2", "width=16", "form=unrolled")};
+  kerf_request request = {"maxwell", "tet", "f64", 2,
+                          .knobs = KNOBS("rows=2", "width=16", "form=unrolled")};
   const char *text = text_of("cuda:sm_70", request);
   ASSERT_CONTAINS(text, "Knobs: schedule=thread form=unrolled rows=2 width=16\n");
   ASSERT_CONTAINS(text, "from templates/kernels/maxwell.lua and templates/schedules/thread.lua");
@@ -69,7 +71,7 @@ START_TEST(text_depends_on_the_values_of_knobs_and_not_their_order) {
 END_TEST
 
 START_TEST(emulator_gets_the_text_of_the_card) {
-  const kerf_request request = {"maxwell", "tet", "f64", 2, NULL};
+  const kerf_request request = {"maxwell", "tet", "f64", 2, .knobs = NULL};
   kerf_generated real, emulated;
   ASSERT_OK(generate("cuda:sm_80", request, &real));
   ASSERT_OK(generate("emu:cuda:sm_80", request, &emulated));
@@ -91,7 +93,7 @@ START_TEST(descriptor_counts_the_work_of_a_curl) {
   const int order = machines[_i].order, nodes = (order + 1) * (order + 2) * (order + 3) / 6;
   const char *precision = machines[_i].precision;
   const char *text =
-      text_of(machines[_i].target, (kerf_request){"curl", "tet", precision, order, NULL});
+      text_of(machines[_i].target, (kerf_request){"curl", "tet", precision, order, .knobs = NULL});
   ck_assert_int_eq(described(text, "useful_flops"), 2 * (6 * 2 * nodes * nodes + 15 * nodes));
   ck_assert_int_eq(described(text, "compulsory_bytes"),
                    (2 * 6 * nodes + 10) * (strcmp(precision, "f32") == 0 ? 4 : 8));
@@ -100,7 +102,7 @@ END_TEST
 
 /* At order 1 each derivative has two entries in a row of four. */
 START_TEST(executed_flops_count_padding_and_leave_out_dropped_zeros) {
-  kerf_request request = {"curl", "tet", "f64", 1, KNOBS("form=blocked", "rows=3")};
+  kerf_request request = {"curl", "tet", "f64", 1, .knobs = KNOBS("form=blocked", "rows=3")};
   ck_assert_int_eq(described(text_of("cuda:sm_70", request), "executed_flops"),
                    2 * (6 * 2 * 6 * 4 + 15 * 4));
   request.knobs = KNOBS("form=unrolled", "rows=3");
@@ -114,31 +116,67 @@ static const struct {
   kerf_request request;
   const char *fault, *remedy;
 } refusals[] = {
-    {"avx2", {"curls", "tet", "f64", 2, NULL}, "no kernel \"curls\"", "curl, "},
-    {"avx2", {"curl", "hex", "f64", 2, NULL}, "hex", "tet"},
-    {"avx2", {"curl", "tet", "f16", 2, NULL}, "no precision \"f16\"", "f64 or f32"},
-    {"avx2", {"curl", "tet", "f64", 0, NULL}, "0", "1 to 8"},
-    {"avx2", {"curl", "tet", "f64", 9, NULL}, "9", "1 to 8"},
-    {"avx2", {"curl", "tet", "f64", 2, KNOBS("form")}, "knob \"form\"", "KEY=VALUE"},
-    {"avx2", {"curl", "tet", "f64", 2, KNOBS("=4")}, "knob \"=4\"", "KEY=VALUE"},
-    {"avx2", {"curl", "tet", "f64", 2, KNOBS("form=")}, "knob form: \"\"", "blocked, unrolled"},
-    {"avx2", {"curl", "tet", "f64", 2, KNOBS("waves=4")}, "no knob \"waves\"", "schedule, form"},
-    {"avx2", {"curl", "tet", "f64", 2, KNOBS("schedule=thread")}, "\"thread\"", "use simd"},
-    {"avx2", {"fold", "tet", "f64", 2, KNOBS("rows=2")}, "no knob \"rows\"", "it has schedule"},
-    {"cuda:sm_70", {"curl", "tet", "f64", 2, KNOBS("rows=0")}, "knob rows: \"0\"", "1 to 16"},
-    {"cuda:sm_70", {"curl", "tet", "f64", 2, KNOBS("rows=17")}, "\"17\"", "1 to 16"},
-    {"cuda:sm_70", {"curl", "tet", "f64", 2, KNOBS("rows=2.5")}, "\"2.5\"", "1 to 16"},
-    {"cuda:sm_70", {"curl", "tet", "f64", 2, KNOBS("rows=four")}, "\"four\"", "1 to 16"},
-    {"cuda:sm_70", {"curl", "tet", "f64", 2, KNOBS("rows=1e30")}, "\"1e30\"", "1 to 16"},
-    {"cuda:sm_70", {"curl", "tet", "f64", 2, KNOBS("width=24")}, "\"24\"", "8, 16, 32"},
-    {"cuda:sm_70", {"curl", "tet", "f64", 2, KNOBS("rows=1", "width=128")}, "1280", "1024"},
-    {"cuda:sm_70", {"curl", "tet", "f64", 2, KNOBS("schedule=tensor")}, "tensor", "use thread"},
-    {"cuda:sm_90", {"curl", "tet", "f32", 2, KNOBS("schedule=tensor")}, "tensor", "use thread"},
-    {"cuda:sm_90", {"curl", "tet", "f64", 2, KNOBS("form=unrolled")}, "\"form\"", "schedule, "},
-    {"cuda:sm_90", {"curl", "tet", "f64", 2, KNOBS("split=3")}, "knob split", "1 to 2"},
-    {"cuda:sm_90", {"curl", "tet", "f64", 2, KNOBS("split=2", "waves=3")}, "waves=3", "multiple"},
-    {"cuda:sm_90", {"curl", "tet", "f64", 2, KNOBS("waves=32", "blocks=3")}, "96 waves", "64"},
-    {"cuda:sm_80", {"curl", "tet", "f64", 2, KNOBS("staged_kb=200")}, "\"200\"", "0 to 159"},
+    {"avx2", {"curls", "tet", "f64", 2, .knobs = NULL}, "no kernel \"curls\"", "curl, "},
+    {"avx2", {"curl", "hex", "f64", 2, .knobs = NULL}, "hex", "tet"},
+    {"avx2", {"curl", "tet", "f16", 2, .knobs = NULL}, "no precision \"f16\"", "f64 or f32"},
+    {"avx2", {"curl", "tet", "f64", 0, .knobs = NULL}, "0", "1 to 8"},
+    {"avx2", {"curl", "tet", "f64", 9, .knobs = NULL}, "9", "1 to 8"},
+    {"avx2", {"curl", "tet", "f64", 2, .knobs = KNOBS("form")}, "knob \"form\"", "KEY=VALUE"},
+    {"avx2", {"curl", "tet", "f64", 2, .knobs = KNOBS("=4")}, "knob \"=4\"", "KEY=VALUE"},
+    {"avx2",
+     {"curl", "tet", "f64", 2, .knobs = KNOBS("form=")},
+     "knob form: \"\"",
+     "blocked, unrolled"},
+    {"avx2",
+     {"curl", "tet", "f64", 2, .knobs = KNOBS("waves=4")},
+     "no knob \"waves\"",
+     "schedule, form"},
+    {"avx2",
+     {"curl", "tet", "f64", 2, .knobs = KNOBS("schedule=thread")},
+     "\"thread\"",
+     "use simd"},
+    {"avx2",
+     {"fold", "tet", "f64", 2, .knobs = KNOBS("rows=2")},
+     "no knob \"rows\"",
+     "it has schedule"},
+    {"cuda:sm_70",
+     {"curl", "tet", "f64", 2, .knobs = KNOBS("rows=0")},
+     "knob rows: \"0\"",
+     "1 to 16"},
+    {"cuda:sm_70", {"curl", "tet", "f64", 2, .knobs = KNOBS("rows=17")}, "\"17\"", "1 to 16"},
+    {"cuda:sm_70", {"curl", "tet", "f64", 2, .knobs = KNOBS("rows=2.5")}, "\"2.5\"", "1 to 16"},
+    {"cuda:sm_70", {"curl", "tet", "f64", 2, .knobs = KNOBS("rows=four")}, "\"four\"", "1 to 16"},
+    {"cuda:sm_70", {"curl", "tet", "f64", 2, .knobs = KNOBS("rows=1e30")}, "\"1e30\"", "1 to 16"},
+    {"cuda:sm_70", {"curl", "tet", "f64", 2, .knobs = KNOBS("width=24")}, "\"24\"", "8, 16, 32"},
+    {"cuda:sm_70",
+     {"curl", "tet", "f64", 2, .knobs = KNOBS("rows=1", "width=128")},
+     "1280",
+     "1024"},
+    {"cuda:sm_70",
+     {"curl", "tet", "f64", 2, .knobs = KNOBS("schedule=tensor")},
+     "tensor",
+     "use thread"},
+    {"cuda:sm_90",
+     {"curl", "tet", "f32", 2, .knobs = KNOBS("schedule=tensor")},
+     "tensor",
+     "use thread"},
+    {"cuda:sm_90",
+     {"curl", "tet", "f64", 2, .knobs = KNOBS("form=unrolled")},
+     "\"form\"",
+     "schedule, "},
+    {"cuda:sm_90", {"curl", "tet", "f64", 2, .knobs = KNOBS("split=3")}, "knob split", "1 to 2"},
+    {"cuda:sm_90",
+     {"curl", "tet", "f64", 2, .knobs = KNOBS("split=2", "waves=3")},
+     "waves=3",
+     "multiple"},
+    {"cuda:sm_90",
+     {"curl", "tet", "f64", 2, .knobs = KNOBS("waves=32", "blocks=3")},
+     "96 waves",
+     "64"},
+    {"cuda:sm_80",
+     {"curl", "tet", "f64", 2, .knobs = KNOBS("staged_kb=200")},
+     "\"200\"",
+     "0 to 159"},
 };
 
 START_TEST(bad_request_is_refused_with_a_remedy) {

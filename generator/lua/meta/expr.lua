@@ -7,6 +7,7 @@
 ---@operator sub(Expr|number): Expr
 ---@operator mul(Expr|number): Expr
 ---@operator div(Expr|number): Expr
+---@operator pow(Expr|number): Expr
 ---@operator unm: Expr
 
 ---@alias Value Expr|number
@@ -20,6 +21,11 @@
 
 ---@class ExprModule
 ---@field symbol fun(text: string, varies: boolean): Expr
+---@field call fun(name: string, x: Value, y?: Value): Expr one of kerf_function_names
+---@field number fun(value: Value): number? if it is a constant
+---@field substitute fun(roots: Value[], symbols: Expr[], values: Value[]): Expr[] by root
+---@field forward fun(roots: Value[], symbols: Expr[], direction: Value[]): Expr[] derivatives by root
+---@field reverse fun(roots: Value[], symbols: Expr[], weights: Value[]): Expr[] derivatives by symbol
 ---@field literal fun(value: number, single: boolean): string
 ---@field print fun(roots: Value[], type: string, single: boolean): Listing
 

@@ -49,6 +49,11 @@ typedef struct {
   /* Queues the items [begin, end) on stream, with one device address a slot. Returns 0 or the
    * vendor's error code. */
   int (*launch)(void *const *slots, int64_t begin, int64_t end, void *stream);
+
+  /* Of an operator on continuous elements, whose range ends exactly; 0 for any other kernel. */
+  int32_t components, parameter_count;
+  int32_t colored;       /* no two chunks of `width` cells in one launch may share a node */
+  int32_t stores_inside; /* it overwrites the nodes inside a cell, and adds to the others */
 } kerf_kernel;
 
 /* The kernels generated for this program, ending in NULL, and the target that they are for. */

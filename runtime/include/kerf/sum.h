@@ -1,4 +1,5 @@
-/* The sum of an array on the device, by the kernel `fold`. The order of the additions is fixed. */
+/* Sums on the device, by the kernels `fold`, `dot` and `total`. The order of the additions is
+ * fixed. */
 #ifndef KERF_SUM_H
 #define KERF_SUM_H
 
@@ -17,5 +18,24 @@ kerf_status kerf_sum_create(kerf_context *context, const kerf_slot *slot, int64_
 /* Waits for all queued work. The total is of this rank's terms alone. */
 kerf_status kerf_sum_read(const kerf_context *context, const kerf_sum *sum, double *total,
                           kerf_error *error);
+
+/* A zero array with the spare zeros after it that a dot product reads. */
+kerf_status kerf_vector_create(kerf_context *context, kerf_scalar scalar, int64_t count,
+                               kerf_array *vector, kerf_error *error);
+
+/* Room for the partial sums of dot products, which any number may share. */
+typedef struct {
+  kerf_context *context;
+  int64_t size;
+  int level_count;
+  kerf_array levels[8];
+} kerf_dot;
+
+kerf_status kerf_dot_create(kerf_context *context, kerf_scalar scalar, int64_t size, kerf_dot *dot,
+                            kerf_error *error);
+
+/* Records result[0] = u . v, for two from kerf_vector_create. It stays on the device. */
+kerf_status kerf_dot_record(const kerf_dot *dot, kerf_graph *graph, kerf_array u, kerf_array v,
+                            kerf_array result, kerf_error *error);
 
 #endif

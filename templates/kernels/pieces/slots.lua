@@ -6,7 +6,8 @@ local slots = {}
 ---@field access "read"|"write"|"update"
 ---@field scalar "real"|"i32"|"i64"
 ---@field purpose string
----@field over? "nodes"|"faces"|"cells"|"partials" what it has values for; nil for a plain array
+---@field over? "nodes"|"faces"|"cells"|"partials"|"lattice" what it has values for; nil for a plain array
+---@field count? integer along an edge of a lattice
 ---@field components? integer at each of those, or in a row of a table
 ---@field once? boolean each value is touched once, so caches need not keep it
 

@@ -68,8 +68,23 @@ local function extend(list, more)
   return table.move(more, 1, #more, #list + 1, list)
 end
 
+---Drops the declarations that nothing after them uses.
+---@param lines string[]
+---@param used table<string, boolean> the words of all that follows
+---@return string[]
+local function prune(lines, used)
+  for i = #lines, 1, -1 do
+    local name = lines[i]:match("^const [%w_]+ ([%w_]+) = [^\n]*$") or lines[i]:match("%*const ([%w_]+) = ")
+    for word in (name and not used[name] and table.remove(lines, i) and "" or lines[i]):gmatch("[%a_][%w_]*") do
+      used[word] = true
+    end
+  end
+  return lines
+end
+
+---@param tidy? boolean whether to drop the loads that are not used
 ---@return Loop
-function Scope:close()
+function Scope:close(tidy)
   local listing = expr.print(self.roots, self.type, self.single)
   local body, used = extend(self.loads[true], listing.varying), 0
   for _, statement in ipairs(self.statements) do
@@ -78,9 +93,10 @@ function Scope:close()
       return listing.results[used]
     end)
   end
+  local before, words = extend(self.loads[false], listing.fixed), {}
   return {
-    before = extend(self.loads[false], listing.fixed),
-    body = body,
+    body = tidy and prune(body, words) or body,
+    before = tidy and prune(before, words) or before,
     after = self.after,
     flops = function(turns)
       return listing.fixed_flops + turns * listing.varying_flops

@@ -105,9 +105,9 @@ local function streams_of(config, turns)
   return streams
 end
 
----@alias Sweep { product: Product, start: integer, count: integer } its operands start there, so many a point
+---@alias Stretch { product: Product, start: integer, count: integer } its operands start there, so many a point
 
----@param sweeps Sweep[]
+---@param sweeps Stretch[]
 ---@param rows integer
 ---@return table
 local function size_of(sweeps, rows)
@@ -118,7 +118,7 @@ local function size_of(sweeps, rows)
 end
 
 ---@param config Configuration
----@param sweeps Sweep[]
+---@param sweeps Stretch[]
 ---@return table names for the blocked templates
 ---@return integer multiply_adds
 local function blocked_names(config, sweeps)

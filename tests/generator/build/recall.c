@@ -10,7 +10,7 @@ static void assert_same_source(kerf_source a, kerf_source b) {
 }
 
 static void assert_recalls(const char *cache, const char *target_name, kerf_request request) {
-  const kerf_request requests[] = {request, {"lift", "tet", "f64", 1, NULL}};
+  const kerf_request requests[] = {request, {"lift", "tet", "f64", 1, .knobs = NULL}};
   kerf_target target;
   kerf_generated fresh = {0}, recalled = {0};
   ASSERT_OK(kerf_target_resolve(target_name, &target, &error));
@@ -26,7 +26,7 @@ static void assert_recalls(const char *cache, const char *target_name, kerf_requ
   kerf_pool_release(&recalled.pool);
 }
 
-static const kerf_request curl = {"curl", "tet", "f64", 1, NULL};
+static const kerf_request curl = {"curl", "tet", "f64", 1, .knobs = NULL};
 
 /* A file that is written again gets a new inode. */
 static const char *list_texts(const char *cache) {
@@ -40,9 +40,9 @@ START_TEST(recalled_text_is_what_the_generator_would_write) {
   for (int pass = 0; pass < 2; pass++) {
     assert_recalls(cache, "avx2", curl);
     assert_recalls(cache, "cuda:sm_80", curl);
-    assert_recalls(cache, "avx2", (kerf_request){"flux", "tet", "f64", 1, NULL});
-    assert_recalls(cache, "avx2", (kerf_request){"curl", "tet", "f32", 1, NULL});
-    assert_recalls(cache, "avx2", (kerf_request){"curl", "tet", "f64", 2, NULL});
+    assert_recalls(cache, "avx2", (kerf_request){"flux", "tet", "f64", 1, .knobs = NULL});
+    assert_recalls(cache, "avx2", (kerf_request){"curl", "tet", "f32", 1, .knobs = NULL});
+    assert_recalls(cache, "avx2", (kerf_request){"curl", "tet", "f64", 2, .knobs = NULL});
     listings[pass] = list_texts(cache);
   }
   ck_assert_str_eq(listings[1], listings[0]);

@@ -138,6 +138,16 @@ static inline void __stcs(T *address, std::common_type_t<T> value, int line = __
   *kerf_emulator::aligned(address, line) = value;
 }
 
+/* Blocks run on several host threads. */
+template <class T> static inline T atomicAdd(T *address, T value) {
+  T old, sum;
+  __atomic_load(address, &old, __ATOMIC_RELAXED);
+  do
+    sum = old + value;
+  while (!__atomic_compare_exchange(address, &old, &sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  return old;
+}
+
 static inline void __syncthreads(int line = __builtin_LINE()) {
   kerf_emulator_meet(KERF_MEET_BLOCK_BARRIER, line, nullptr);
 }

@@ -1,6 +1,6 @@
 /* Checks one generated kernel against the plain-loop reference, then times it. */
-#ifndef MAXWELL_BENCH_H
-#define MAXWELL_BENCH_H
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
 
 #include "generator/generate.h"
 
@@ -13,16 +13,18 @@ typedef struct {
   int64_t dofs;         /* the box's size; 0 for one far beyond the device's caches */
   int repeats;          /* of the timing; 0 only checks */
   bool json;
-} maxwell_bench_options;
+} bench_options;
 
-enum { MAXWELL_BENCH_REQUEST_LIMIT = 3 };
+enum { BENCH_REQUEST_LIMIT = 5 };
+
+/* 1 to 6 for the kernels bp1 to bp6, and 0 for any other. */
+int bench_ceed_number(const char *kernel);
 
 /* The kernels that a measurement needs: its own, and those that find the device's limits. */
-kerf_status maxwell_bench_requests(const maxwell_bench_options *options,
-                                   kerf_request requests[MAXWELL_BENCH_REQUEST_LIMIT], int *count,
-                                   kerf_error *error);
+kerf_status bench_requests(const bench_options *options, kerf_request requests[BENCH_REQUEST_LIMIT],
+                           int *count, kerf_error *error);
 
 /* Appends one measurement to out. A kernel that disagrees with the reference is a failure. */
-kerf_status maxwell_bench(const maxwell_bench_options *options, kerf_text *out, kerf_error *error);
+kerf_status bench_run(const bench_options *options, kerf_text *out, kerf_error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /* The program that `kerf bench` links with one kernel. */
+#include "apps/bench/bench.h"
 #include "apps/kerf/program.h"
-#include "apps/maxwell/bench.h"
 #include "generator/element/element.h"
 
 #include <signal.h>
@@ -35,7 +35,7 @@ static kerf_status run(kerf_pool *pool, char *const *words, kerf_text *out, kerf
   KERF_TRY(cli_number(&arguments, "--order", 1, KERF_ORDER_LIMIT, &degree, error));
   KERF_TRY(cli_number(&arguments, "--dofs", 0, LLONG_MAX / 2, &size, error));
   KERF_TRY(cli_number(&arguments, "--repeats", 0, INT_MAX, &launches, error));
-  const maxwell_bench_options options = {
+  const bench_options options = {
       .request = {.kernel = arguments.operand,
                   .element = cli_value(&arguments, "--element", "tet"),
                   .precision = cli_value(&arguments, "--precision", "f64"),
@@ -44,7 +44,7 @@ static kerf_status run(kerf_pool *pool, char *const *words, kerf_text *out, kerf
       .dofs = size,
       .repeats = (int)launches,
       .json = cli_has(&arguments, "--json")};
-  return maxwell_bench(&options, out, error);
+  return bench_run(&options, out, error);
 }
 
 int main(int count, char **words) {

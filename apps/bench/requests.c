@@ -1,0 +1,44 @@
+/* Which kernels the bench program is built from. */
+#include "apps/bench/bench.h"
+
+#include <string.h>
+
+static const char *const maxwell[] = {"curl",          "flux",     "lift",           "maxwell",
+                                      "maxwell_lossy", "leapfrog", "leapfrog_damped"};
+static const char *const ceed[][2] = {{"bp1", "bp1_factors"}, {"bp2", "bp2_factors"},
+                                      {"bp3", "bp3_factors"}, {"bp4", "bp4_factors"},
+                                      {"bp5", "bp5_factors"}, {"bp6", "bp6_factors"}};
+
+int bench_ceed_number(const char *kernel) {
+  for (int i = 0; i < KERF_COUNT(ceed); i++)
+    if (strcmp(kernel, ceed[i][0]) == 0)
+      return i + 1;
+  return 0;
+}
+
+static kerf_status check_known(const char *kernel, kerf_error *error) {
+  for (int i = 0; i < KERF_COUNT(maxwell); i++)
+    if (strcmp(maxwell[i], kernel) == 0)
+      return KERF_OK;
+  kerf_error_set(error, "no benchmark for a kernel \"%s\"; there is one for", kernel);
+  for (int i = 0; i < KERF_COUNT(maxwell); i++)
+    kerf_error_set(error, "%s %s,", error->message, maxwell[i]);
+  return KERF_REFUSE(error, "%s and bp1 to bp6", error->message);
+}
+
+kerf_status bench_requests(const bench_options *options, kerf_request requests[BENCH_REQUEST_LIMIT],
+                           int *count, kerf_error *error) {
+  const int number = bench_ceed_number(options->request.kernel);
+  const bool times = options->repeats > 0;
+  const char *const others[] = {times ? "triad" : NULL, times ? "peak" : NULL,
+                                number ? "clear" : NULL, number ? ceed[number - 1][1] : NULL};
+  requests[0] = options->request;
+  *count = 1;
+  for (int i = 0; i < KERF_COUNT(others); i++)
+    if (others[i]) {
+      requests[*count] = options->request;
+      requests[*count].kernel = others[i];
+      requests[(*count)++].knobs = NULL;
+    }
+  return number ? KERF_OK : check_known(options->request.kernel, error);
+}

@@ -1,0 +1,146 @@
+/* The host looks at the scalars once a batch of iterations. Those that follow convergence within a
+ * batch change nothing. */
+#include <kerf/krylov.h>
+
+#include <math.h>
+
+/* The scalars. RHO + k is r.z before iteration k of a batch, and the last one starts the next. */
+enum { FLOOR, RHO, CURVATURE = RHO + KERF_CG_BATCH, SCALARS = CURVATURE + KERF_CG_BATCH };
+
+kerf_status kerf_jacobi_invert(const kerf_jacobi *jacobi, kerf_graph *graph, kerf_array free,
+                               kerf_error *error) {
+  const kerf_binding bindings[] = {{"out", jacobi->diagonal}, {"free", free}, {0}};
+  if (free.count != jacobi->diagonal.count)
+    return KERF_FAIL(error, "the diagonal and the list of free entries differ in size");
+  return kerf_graph_add(jacobi->context, graph, "invert", bindings, free.count, error);
+}
+
+static kerf_status record_jacobi(const void *self, kerf_graph *graph, kerf_array u, kerf_array out,
+                                 kerf_error *error) {
+  const kerf_jacobi *jacobi = self;
+  const kerf_binding bindings[] = {{"u", u}, {"weights", jacobi->diagonal}, {"out", out}, {0}};
+  if (u.count != jacobi->diagonal.count)
+    return KERF_FAIL(error, "the diagonal and the vector differ in size");
+  return kerf_graph_add(jacobi->context, graph, "multiply", bindings, u.count, error);
+}
+
+kerf_linear kerf_jacobi_linear(const kerf_jacobi *jacobi) {
+  return (kerf_linear){record_jacobi, jacobi};
+}
+
+typedef struct {
+  kerf_cg *cg;
+  kerf_linear matrix, preconditioner;
+  kerf_array x, r, z, p, q;
+  kerf_dot dot;
+} recording;
+
+static kerf_array scalar(const kerf_cg *cg, int place) {
+  return kerf_array_part(cg->scalars, place, 1);
+}
+
+static kerf_status record_update(const recording *with, const char *kernel, int top, int bottom,
+                                 kerf_error *error) {
+  kerf_cg *cg = with->cg;
+  const kerf_binding bindings[] = {{"x", with->x},
+                                   {"r", with->r},
+                                   {"z", with->z},
+                                   {"p", with->p},
+                                   {"q", with->q},
+                                   {"top", scalar(cg, top)},
+                                   {"bottom", scalar(cg, bottom)},
+                                   {"floor", scalar(cg, FLOOR)},
+                                   {0}};
+  return kerf_graph_add(cg->context, &cg->batch, kernel, bindings, with->x.count, error);
+}
+
+static kerf_status record_iteration(const recording *with, int k, kerf_error *error) {
+  kerf_cg *cg = with->cg;
+  const int next = RHO + (k + 1) % KERF_CG_BATCH;
+  KERF_TRY(with->matrix.record(with->matrix.self, &cg->batch, with->p, with->q, error));
+  KERF_TRY(
+      kerf_dot_record(&with->dot, &cg->batch, with->p, with->q, scalar(cg, CURVATURE + k), error));
+  KERF_TRY(record_update(with, "cg_step", RHO + k, CURVATURE + k, error));
+  KERF_TRY(
+      with->preconditioner.record(with->preconditioner.self, &cg->batch, with->r, with->z, error));
+  KERF_TRY(kerf_dot_record(&with->dot, &cg->batch, with->r, with->z, scalar(cg, next), error));
+  return record_update(with, "cg_turn", next, RHO + k, error);
+}
+
+kerf_status kerf_cg_create(kerf_context *context, kerf_linear matrix, kerf_linear preconditioner,
+                           kerf_array x, kerf_array r, kerf_cg *cg, kerf_error *error) {
+  recording with = {.cg = cg, .matrix = matrix, .preconditioner = preconditioner, .x = x, .r = r};
+  *cg = (kerf_cg){.context = context};
+  if (x.count != r.count || x.memory == r.memory)
+    return KERF_FAIL(error,
+                     "CG needs a solution and a right side of one size, apart from each other");
+  KERF_TRY(kerf_vector_create(context, x.scalar, x.count, &with.z, error));
+  KERF_TRY(kerf_vector_create(context, x.scalar, x.count, &with.p, error));
+  KERF_TRY(kerf_vector_create(context, x.scalar, x.count, &with.q, error));
+  KERF_TRY(kerf_dot_create(context, x.scalar, x.count, &with.dot, error));
+  KERF_TRY(kerf_array_create(context->device, x.scalar, SCALARS, &cg->scalars, error));
+  KERF_TRY(kerf_array_mirror(&context->pool, cg->scalars, &cg->mirror, error));
+  KERF_TRY(kerf_graph_add(context, &cg->start, "clear", (const kerf_binding[]){{"out", x}, {0}},
+                          x.count, error));
+  KERF_TRY(preconditioner.record(preconditioner.self, &cg->start, r, with.p, error));
+  KERF_TRY(kerf_dot_record(&with.dot, &cg->start, r, with.p, scalar(cg, RHO), error));
+  for (int k = 0; k < KERF_CG_BATCH; k++)
+    KERF_TRY(record_iteration(&with, k, error));
+  return KERF_OK;
+}
+
+static kerf_status run(kerf_cg *cg, const kerf_graph *graph, kerf_error *error) {
+  KERF_TRY(kerf_graph_run(cg->context, graph, error));
+  return kerf_array_download(cg->context->device, cg->mirror, cg->scalars, error);
+}
+
+static kerf_status check_residual(const kerf_cg *cg, double rho, kerf_error *error) {
+  if (!isfinite(rho))
+    return KERF_FAIL(error,
+                     "CG: the residual is not finite after %d iterations; look for a zero on the "
+                     "diagonal, an inverted cell, or a value that overflows",
+                     cg->iterations);
+  if (rho < 0)
+    return KERF_FAIL(error,
+                     "CG: the preconditioner is not positive definite; look for a coefficient "
+                     "that is not positive, or an inverted cell");
+  return KERF_OK;
+}
+
+/* Reads iteration k of the batch that has just run. */
+static kerf_status take_iteration(kerf_cg *cg, int k, double first, double *rho,
+                                  kerf_error *error) {
+  if (!(kerf_array_get(&cg->mirror, CURVATURE + k) > 0))
+    return KERF_FAIL(
+        error,
+        "CG: the operator is singular or not positive definite, as iteration %d shows; "
+        "fix some values, or make every coefficient positive",
+        cg->iterations + 1);
+  cg->iterations++;
+  *rho = kerf_array_get(&cg->mirror, RHO + (k + 1) % KERF_CG_BATCH);
+  cg->reduction = sqrt(fabs(*rho) / first);
+  return check_residual(cg, *rho, error);
+}
+
+kerf_status kerf_cg_solve(kerf_cg *cg, double tolerance, int limit, kerf_error *error) {
+  cg->iterations = 0;
+  KERF_TRY(run(cg, &cg->start, error));
+  const double first = kerf_array_get(&cg->mirror, RHO);
+  double rho = first;
+  cg->reduction = first > 0;
+  KERF_TRY(check_residual(cg, first, error));
+  kerf_array_set(&cg->mirror, FLOOR, tolerance * tolerance * first);
+  KERF_TRY(kerf_array_upload(cg->context->device, cg->scalars, cg->mirror, error));
+  while (rho > kerf_array_get(&cg->mirror, FLOOR)) {
+    if (cg->iterations >= limit)
+      return KERF_FAIL(
+          error,
+          "CG: the residual fell by %.3g in %d iterations, and not by %.3g; allow more, "
+          "or check that the problem is not singular",
+          cg->reduction, cg->iterations, tolerance);
+    if (cg->iterations % KERF_CG_BATCH == 0)
+      KERF_TRY(run(cg, &cg->batch, error));
+    KERF_TRY(take_iteration(cg, cg->iterations % KERF_CG_BATCH, first, &rho, error));
+  }
+  return KERF_OK;
+}

@@ -1,0 +1,100 @@
+-- The vector work of conjugate gradients. Its scalars stay on the device, so iterations replay.
+local arrays = require("kernels.pieces.arrays")
+local expr = require("expr")
+
+local array, add_up = arrays.slot, arrays.add_up
+
+---@return Kernel
+local function dot()
+  local u = array("u", "read", "8 entries for each item; the items are a multiple of 32")
+  local v, out = array("v", "read", "alike"), array("out", "write", "partial sums of u[i] v[i]")
+  local function each(item)
+    local products, others = item:share(u, 8), item:share(v, 8)
+    for i, other in ipairs(others) do
+      products[i] = products[i] * other
+    end
+    item:store(out, add_up(products))
+  end
+  return { slots = { u, v, out }, each = each }
+end
+
+---@return Kernel
+local function total()
+  local u, out = array("u", "read", "32 entries"), array("out", "write", "their sum; there is one item")
+  local function each(item)
+    local parts = {}
+    for i = 1, 32 do
+      parts[i] = item:scalar(u, i - 1)
+    end
+    item:store(out, add_up(parts))
+  end
+  return { slots = { u, out }, each = each }
+end
+
+---@return Kernel
+local function multiply()
+  local u, weights = array("u", "read", "any array"), array("weights", "read", "another")
+  local out = array("out", "write", "their product")
+  return { slots = { u, weights, out }, each = function(item) item:store(out, item:value(u) * item:value(weights)) end }
+end
+
+---@return Kernel
+local function add()
+  local u, step = array("u", "read", "any array"), array("step", "read", "one number")
+  local out = array("out", "update", "out += step u")
+  local function each(item)
+    item:store(out, item:value(out) + item:scalar(step) * item:value(u))
+  end
+  return { slots = { u, step, out }, each = each }
+end
+
+---@return Kernel
+local function invert()
+  local out, free = array("out", "update", "becomes free / out"), array("free", "read", "0 gives 0")
+  local function each(item)
+    item:store(out, expr.call("when", item:value(free), item:value(free) / item:value(out)))
+  end
+  return { slots = { out, free }, each = each }
+end
+
+local top, bottom = array("top", "read", "one number"), array("bottom", "read", "one number")
+local floor = array("floor", "read", "one number: once top is no more, top / bottom counts as 0")
+
+---Zero where the iteration has converged or broken down, so that the rest of a graph changes nothing.
+---@param item Item
+---@return Value
+local function ratio(item)
+  local above, below = item:scalar(top), item:scalar(bottom)
+  return expr.call("when", above - item:scalar(floor), expr.call("when", below, above / below))
+end
+
+---@return Kernel
+local function cg_step()
+  local p, q = array("p", "read", "the direction"), array("q", "read", "the operator times it")
+  local x, r = array("x", "update", "x += top / bottom p"), array("r", "update", "r -= top / bottom q")
+  local function each(item)
+    item:store(x, item:value(x) + ratio(item) * item:value(p))
+    item:store(r, item:value(r) - ratio(item) * item:value(q))
+  end
+  return { slots = { p, q, top, bottom, floor, x, r }, each = each }
+end
+
+---@return Kernel
+local function cg_turn()
+  local z, p = array("z", "read", "the preconditioned residual"), array("p", "update", "p = z + top / bottom p")
+  local function each(item)
+    item:store(p, item:value(z) + ratio(item) * item:value(p))
+  end
+  return { slots = { z, top, bottom, floor, p }, each = each }
+end
+
+---@type KernelEntry[]
+return {
+  { name = "dot", purpose = "partial sums of the product of two arrays", build = dot, shape = "any" },
+  { name = "total", purpose = "the sum of 32 numbers", build = total, shape = "any" },
+  { name = "multiply", purpose = "the product of two arrays, entry by entry", build = multiply, shape = "any" },
+  { name = "add", purpose = "adds a multiple of one array to another", build = add, shape = "any" },
+  { name = "invert", purpose = "the inverse of a diagonal, where it is free", build = invert, shape = "any" },
+  { name = "cg_step", purpose = "moves the solution and residual of CG", build = cg_step, shape = "any" },
+  { name = "cg_turn", purpose = "the next direction of CG", build = cg_turn, shape = "any" },
+}

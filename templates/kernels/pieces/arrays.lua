@@ -1,0 +1,22 @@
+-- What the kernels over plain arrays share.
+local arrays = {}
+
+---@param name string
+---@param access "read"|"write"|"update"
+---@param purpose string
+---@param scalar? "i64"
+---@return Slot
+function arrays.slot(name, access, purpose, scalar)
+  return { name = name, access = access, scalar = scalar or "real", purpose = purpose }
+end
+
+---@param parts Value[] a power of two of them
+---@return Value sum in pairs, then pairs of pairs
+function arrays.add_up(parts)
+  for i = 1, #parts * 2 - 3, 2 do
+    parts[#parts + 1] = parts[i] + parts[i + 1]
+  end
+  return parts[#parts]
+end
+
+return arrays

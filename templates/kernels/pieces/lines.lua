@@ -1,0 +1,203 @@
+-- Sum factorization on a hexahedron: a product of three small matrices, applied one axis at a time.
+-- Five sweeps go along z, y, x, y and z. The middle one has whole lines of points in hand, so the
+-- physics sits there, and only what is between the sweeps needs memory.
+local code = require("code")
+local expr = require("expr")
+
+local lines = {}
+
+---@param matrix Matrix
+---@return Matrix
+local function transpose(matrix)
+  return code.range(#matrix[1], function(j) return code.range(#matrix, function(i) return matrix[i + 1][j + 1] end) end)
+end
+
+---@param matrix Matrix
+---@return boolean
+local function is_identity(matrix)
+  for i, row in ipairs(matrix) do
+    for j, entry in ipairs(row) do
+      if #row ~= #matrix or entry ~= (i == j and 1 or 0) then
+        return false
+      end
+    end
+  end
+  return true
+end
+
+---Adds row i of a product to halves: the part that the mirrored row shares, and the part that it
+---negates. A mirror leaves each matrix as it is, or negates it, and so halves its multiplications.
+---@param halves Value[]
+---@param matrix Matrix
+---@param i integer
+---@param x Value[]
+local function add_row(halves, matrix, i, x)
+  local row, n = matrix[i], #x
+  local even = matrix[1][1] * matrix[#matrix][n] > 0 and 1 or 2
+  for j = 1, (n + 1) // 2 do
+    local k = n + 1 - j
+    halves[even] = halves[even] + (j == k and row[j] * x[j] or (row[j] + row[k]) / 2 * (x[j] + x[k]))
+    halves[3 - even] = halves[3 - even] + (row[j] - row[k]) / 2 * (x[j] - x[k])
+  end
+end
+
+---@param terms { matrix: Matrix, x: Value[] }[]
+---@return Value[] sum of their products
+local function contract(terms)
+  local count, y = #terms[1].matrix, {}
+  for i = 1, (count + 1) // 2 do
+    local halves, k = { 0, 0 }, count + 1 - i
+    for _, term in ipairs(terms) do
+      if not is_identity(term.matrix) then
+        add_row(halves, term.matrix, i, term.x)
+      end
+    end
+    local odd = i == k and 0 or halves[2]
+    y[i], y[k] = halves[1] + odd, halves[1] - odd
+  end
+  for _, term in ipairs(terms) do
+    for i = 1, is_identity(term.matrix) and count or 0 do
+      y[i] = y[i] + term.x[i]
+    end
+  end
+  return y
+end
+
+---One component through one matrix [point][node] along each axis.
+---@alias Channel { component: integer, x: Matrix, y: Matrix, z: Matrix }
+
+---A component after its matrix along z, or after those along z and y.
+---@alias Branch { matrix: Matrix, parent: Branch?, component: integer, buffer: integer }
+
+---Channels share the products that they start with. A branch's first child takes over its buffer.
+---@param channels Channel[]
+---@return { z: Branch[], y: Branch[], of: Branch[] }
+local function branch_out(channels)
+  local tree = { z = {}, y = {}, of = {} }
+  local function find(list, matrix, component, parent)
+    for _, branch in ipairs(list) do
+      if branch.matrix == matrix and branch.component == component and branch.parent == parent then
+        return branch
+      end
+    end
+    list[#list + 1] = { matrix = matrix, component = component, parent = parent, buffer = #list }
+    return list[#list]
+  end
+  for i, channel in ipairs(channels) do
+    tree.of[i] = find(tree.y, channel.y, channel.component, find(tree.z, channel.z, channel.component))
+  end
+  local taken, count = {}, #tree.z
+  for _, branch in ipairs(tree.y) do
+    branch.buffer, count = taken[branch.parent] and count or branch.parent.buffer, count + (taken[branch.parent] or 0)
+    taken[branch.parent] = 1
+  end
+  return tree
+end
+
+---What one thread, or one turn of a loop, sees of a sweep. Positions along it count from 0.
+---@class Line
+---@field read fun(self: Line, buffer: integer, count: integer): Value[]
+---@field write fun(self: Line, buffer: integer, values: Value[])
+---@field gather fun(self: Line, component: integer): Value[] u at its nodes
+---@field scatter fun(self: Line, component: integer, values: Value[]) into out
+---@field value fun(self: Line, slot: Slot, index: integer, component: integer): Value
+---@field store fun(self: Line, slot: Slot, point: integer, component: integer, value: Value)
+---@field across fun(self: Line, axis: "y"|"z", name: string, list: number[]): Value this line's entry
+---@field parameter fun(self: Line, index: integer): Value
+
+---@class Sweep
+---@field axis "x"|"y"|"z"
+---@field title string
+---@field at? fun(line: Line)
+
+---@param tree table
+---@param nodes integer
+---@return Sweep, Sweep
+local function towards_points(tree, nodes)
+  local function along_z(line)
+    for _, branch in ipairs(tree.z) do
+      line:write(branch.buffer, contract({ { matrix = branch.matrix, x = line:gather(branch.component) } }))
+    end
+  end
+  local function along_y(line)
+    for _, branch in ipairs(tree.y) do
+      line:write(branch.buffer, contract({ { matrix = branch.matrix, x = line:read(branch.parent.buffer, nodes) } }))
+    end
+  end
+  return { axis = "z", title = "Gather, and to the points along z", at = along_z },
+    { axis = "y", title = "To the points along y", at = along_y }
+end
+
+---@param line Line
+---@param branches Branch[]
+---@param belongs fun(branch: Branch): boolean
+---@return Value[]? sum of their transposed products
+local function collect(line, branches, belongs)
+  local terms = {}
+  for _, branch in ipairs(branches) do
+    if belongs(branch) then
+      terms[#terms + 1] = { matrix = transpose(branch.matrix), x = line:read(branch.buffer, #branch.matrix) }
+    end
+  end
+  return terms[1] and contract(terms)
+end
+
+---@param tree table
+---@param shape { nodes: integer, components: integer }
+---@return Sweep, Sweep
+local function towards_nodes(tree, shape)
+  local function along_y(line)
+    for _, parent in ipairs(tree.z) do
+      line:write(parent.buffer, collect(line, tree.y, function(branch) return branch.parent == parent end))
+    end
+  end
+  local function along_z(line)
+    for component = 0, shape.components - 1 do
+      local sums = collect(line, tree.z, function(branch) return branch.component == component end)
+      line:scatter(component, sums or code.range(shape.nodes, function() return 0 end))
+    end
+  end
+  return { axis = "y", title = "To the nodes along y", at = along_y },
+    { axis = "z", title = "To the nodes along z, and scatter", at = along_z }
+end
+
+---`at` takes the inputs' values at one point of a line along x, and gives the outputs'.
+---@param shape { nodes: integer, points: integer, components: integer }
+---@param inputs Channel[]
+---@param outputs Channel[]
+---@param at fun(line: Line, point: integer, values: Value[]): Value[]
+---@return Sweep[] sweeps
+---@return integer buffers
+function lines.sweeps(shape, inputs, outputs, at)
+  local before, after = branch_out(inputs), branch_out(outputs)
+  local function along_x(line)
+    local values = code.range(#inputs, function(i)
+      return contract({ { matrix = inputs[i + 1].x, x = line:read(before.of[i + 1].buffer, shape.nodes) } })
+    end)
+    local results = code.range(shape.points, function(q)
+      return at(line, q, code.range(#inputs, function(i) return values[i + 1][q + 1] end))
+    end)
+    for _, branch in ipairs(after.y) do
+      local terms = {}
+      for i, channel in ipairs(outputs) do
+        local x = code.range(shape.points, function(q) return results[q + 1][i] end)
+        terms[#terms + 1] = after.of[i] == branch and { matrix = transpose(channel.x), x = x } or nil
+      end
+      line:write(branch.buffer, contract(terms))
+    end
+  end
+  local sweeps = #inputs > 0 and { towards_points(before, shape.nodes) } or {}
+  sweeps[#sweeps + 1] = { axis = "x", title = "Along x, with the physics", at = along_x }
+  if #outputs > 0 then
+    sweeps[#sweeps + 1], sweeps[#sweeps + 2] = towards_nodes(after, shape)
+  end
+  return sweeps, math.max(#before.y, #after.y)
+end
+
+---@param value Value
+---@return boolean
+function lines.is_zero(value)
+  return expr.number(value) == 0
+end
+
+return lines

@@ -1,0 +1,176 @@
+-- A traced physics pulled back to the reference cell, and its linearisation.
+local code = require("code")
+local expr = require("expr")
+
+---A cell's map at one point: adjugate[i][d] / determinant is d(reference i) / d(x d).
+---@alias Geometry { adjugate: Value[][], determinant: Value, weight: Value, position: Value[] }
+
+---@class WeakForm
+---@field traced Traced
+---@field inputs Expr[] the state by reference derivatives, and then the rest
+---@field results Value[] over the state, times the point's weight
+---@field factors Value[] the distinct entries of d results / d state
+---@field entries integer[][] [result][state]: a factor, negated if negative, or 0
+---@field linear boolean results = entries * state
+---@field factors_need_state boolean
+---@field uses_position boolean
+local WeakForm = {}
+WeakForm.__index = WeakForm
+
+---@param state Value[]
+---@param g Geometry
+---@param parameters Value[]
+---@return Value[] in the order of a form's inputs
+local function join(state, g, parameters)
+  local list = { table.unpack(state) }
+  local A = g.adjugate
+  for _, more in ipairs({ A[1], A[2], A[3], { g.determinant, g.weight }, g.position, parameters }) do
+    table.move(more, 1, #more, #list + 1, list)
+  end
+  return list
+end
+
+---@param traced Traced
+---@param state Value[]
+---@param g Geometry
+---@return Value[]
+local function pull_back(traced, state, g)
+  local A, inverse = g.adjugate, 1 / g.determinant
+  local physical = code.range(#state, function(k)
+    local first, d = k - k % 4 + 1, k % 4
+    return d == 0 and state[first]
+      or (A[1][d] * state[first + 1] + A[2][d] * state[first + 2] + A[3][d] * state[first + 3]) * inverse
+  end)
+  local f = expr.substitute(traced.results, traced.state, physical)
+  return code.range(#state, function(k)
+    local first, i = k - k % 4 + 1, k % 4
+    return i == 0 and f[first] * (g.weight * g.determinant)
+      or (A[i][1] * f[first + 1] + A[i][2] * f[first + 2] + A[i][3] * f[first + 3]) * g.weight
+  end)
+end
+
+---@param values Value[]
+---@param symbols Expr[]
+---@return boolean
+local function depend_on(values, symbols)
+  local others = code.range(#symbols, function(i) return expr.symbol("other" .. i, true) end)
+  for i, changed in ipairs(expr.substitute(values, symbols, others)) do
+    if not expr.number(changed) and changed ~= values[i] then
+      return true
+    end
+  end
+  return false
+end
+
+local SAMPLES, AGREEMENT = 4, 1e-12
+
+---Symmetry makes entries equal that were reached by different routes, which shows in their values
+---at a few inputs with no pattern. Where the physics branches, only the very same nodes count.
+---@param form WeakForm
+---@param all Value[]
+---@return fun(a: integer, b: integer): integer? sign
+local function comparison(form, all)
+  local samples = code.range(form.traced.branches and 0 or SAMPLES, function(s)
+    return expr.substitute(all, form.inputs, code.range(#form.inputs, function(i)
+      local size = i < #form.traced.state and 0.05 or 1
+      return size * (0.6 + 0.4 * math.sin(1.7 * (i + 1) ^ 1.5 + 2.9 * s * (i + 2)))
+    end))
+  end)
+  return function(a, b)
+    for _, sign in ipairs({ 1, -1 }) do
+      local same = #samples > 0
+      for _, values in ipairs(samples) do
+        local x, y = assert(expr.number(values[a])), assert(expr.number(values[b]))
+        same = same and math.abs(x - sign * y) < AGREEMENT * math.abs(x)
+      end
+      if same or all[a] == sign * all[b] then
+        return sign
+      end
+    end
+  end
+end
+
+---@param form WeakForm
+local function linearise(form)
+  local count, all, firsts = #form.results, {}, {}
+  for column = 1, count do
+    local slopes = expr.forward(form.results, { form.inputs[column] }, { 1 })
+    table.move(slopes, 1, count, #all + 1, all)
+  end
+  local sign_between = comparison(form, all)
+  form.entries = code.range(count, function() return {} end)
+  for i, entry in ipairs(all) do
+    local found = expr.number(entry) == 0 and 0 or nil
+    for f, first in ipairs(firsts) do
+      local sign = not found and sign_between(i, first)
+      found = sign and sign * f or found
+    end
+    if not found then
+      found = #firsts + 1
+      firsts[found], form.factors[found] = i, entry
+    end
+    form.entries[(i - 1) % count + 1][(i - 1) // count + 1] = found
+  end
+end
+
+---@param traced Traced
+---@return WeakForm
+function WeakForm.new(traced)
+  local function symbols(name, count)
+    return code.range(count, function(i) return expr.symbol(name .. i, true) end)
+  end
+  local state, g = symbols("reference", #traced.state), {
+    adjugate = code.range(3, function(i) return symbols("adjugate" .. i, 3) end),
+    determinant = expr.symbol("determinant", true), weight = expr.symbol("weight", true), position = traced.position,
+  }
+  local form = setmetatable({
+    traced = traced, inputs = join(state, g, traced.parameters), results = pull_back(traced, state, g), factors = {},
+  }, WeakForm) ---@type any
+  linearise(form)
+  form.factors_need_state = depend_on(form.factors, state)
+  form.uses_position = depend_on(form.results, traced.position)
+  form.linear = not form.factors_need_state
+  for _, rest in ipairs(expr.substitute(form.results, state, code.range(#state, function() return 0 end))) do
+    form.linear = form.linear and expr.number(rest) == 0
+  end
+  return form
+end
+
+---@param what "results"|"factors"
+---@param state Value[]
+---@param geometry Geometry
+---@param parameters Value[]
+---@return Value[]
+function WeakForm:at(what, state, geometry, parameters)
+  return expr.substitute(self[what], self.inputs, join(state, geometry, parameters))
+end
+
+---@param what "results"|"factors"
+---@return boolean[] over the state: whether they read it
+function WeakForm:reads(what)
+  return code.range(#self.results, function(k) return depend_on(self[what], { self.inputs[k + 1] }) end)
+end
+
+---@param factors Value[]
+---@param row integer
+---@param column integer
+---@return Value
+function WeakForm:entry(factors, row, column)
+  local f = self.entries[row][column]
+  return f == 0 and 0 or f > 0 and factors[f] or -factors[-f]
+end
+
+---@param factors Value[]
+---@param state Value[]
+---@return Value[]
+function WeakForm:multiply(factors, state)
+  return code.range(#state, function(row)
+    local sum = 0 ---@type Value
+    for column, value in ipairs(state) do
+      sum = sum + self:entry(factors, row + 1, column) * value
+    end
+    return sum
+  end)
+end
+
+return WeakForm

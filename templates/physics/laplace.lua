@@ -1,0 +1,6 @@
+-- The Laplacian: the integral of grad v . grad u.
+return {
+  volume = function(at)
+    return { gradient = at.gradient }
+  end,
+}

@@ -1,0 +1,213 @@
+-- Sweeps on a GPU: a thread takes a line, and a block some cells, whose buffers are in shared memory.
+-- Each sweep numbers its lines afresh, so the threads that it does not need are whole waves.
+local SweepLine = require("schedules.pieces.line")
+local cells = require("schedules.pieces.cells")
+local code = require("code")
+local host = require("host")
+local launcher = require("schedules.pieces.gpu")
+local template = require("template")
+
+local source = template [=[
+${functions}
+${tables}
+
+static __global__ void __launch_bounds__(${threads}, ${blocks})
+${prefix}(${parameters}, int64_t first, int64_t last) {
+  % if kernel.buffers > 0 then
+  extern __shared__ __align__(16) unsigned char kerf_shared[];
+  % end
+  const int64_t start = first + (int64_t)blockIdx.x * ${knobs.cells};
+  const unsigned count = last - start < ${knobs.cells} ? last - start : ${knobs.cells};
+  % if layouts.factors and knobs.prefetch == "yes" then
+  % local each, size = 128 // real_bytes, layouts.factors.tile_size
+  for (unsigned i = threadIdx.x * ${each}; i < count * ${size}; i += ${threads * each})
+    fetch_line(factors + start * ${size} + i);
+  % end
+  % for i, sweep in ipairs(sweeps) do
+  % local lines = sweep.counts[1] * sweep.counts[2]
+  % if i > 1 then
+  __syncthreads();
+  % end
+
+  if (threadIdx.x < count * ${lines * kernel.copies}) { /* ${sweep.title}. */
+    [[maybe_unused]] const unsigned copy = threadIdx.x % ${kernel.copies}, own = threadIdx.x / ${lines * kernel.copies},
+      line = threadIdx.x / ${kernel.copies} % ${lines}, a = line % ${sweep.counts[1]}, b = line / ${sweep.counts[1]};
+    % if kernel.buffers > 0 then
+    [[maybe_unused]] real *const at =
+      (real *)kerf_shared + (own * ${strides.cell} + b * ${sweep.steps[2]} + a * ${sweep.steps[1]} + copy);
+    % end
+    ${sweep.loop.before}
+    ${sweep.loop.body}
+  }
+  % end
+}
+
+${launch}
+]=]
+
+---@class ThreadLine: SweepLine
+local ThreadLine = SweepLine:derive({ splat = "%s" })
+
+function ThreadLine:entry(slot, index, component)
+  local layout, own = self.config.layouts[slot.name], slot.name ~= "coordinates"
+  local node = slot.name == "indices" and index * slot.count * slot.count or index
+  self.scope:declare(false, "%s%s *const %s_own = %s + (start + own) * %d%s;", slot.access == "read" and "const " or "",
+    code.scalar(slot), slot.name, slot.name, layout.tile_size, own and " + line" or "")
+  return ("%s_own[%d]"):format(slot.name, layout.node_offsets[node + 1] + layout.component_offsets[component + 1])
+end
+
+---@param k integer along z
+---@param component integer
+---@return string
+function ThreadLine:node(k, component)
+  local kernel = self.config.kernel
+  local indices = { name = "indices", scalar = "i32", access = "read", count = #kernel.basis.nodes } ---@type any
+  self.scope:declare(true, "const int64_t node%d = (int64_t)%s * %d + copy;", k, self:entry(indices, k, 0),
+    kernel.components * kernel.copies)
+  return ("node%d + %d"):format(k, component)
+end
+
+function ThreadLine:gather(component)
+  return code.range(#self.config.kernel.basis.nodes, function(k)
+    return self.scope:load(true, ("u%d_%d"):format(k, component), "u[%s]", self:node(k, component))
+  end)
+end
+
+function ThreadLine:scatter(component, values)
+  local knobs, order = self.config.knobs, self.config.order
+  for i, value in ipairs(values) do
+    local node, name = self:node(i - 1, component), ("sum%d_%d"):format(i - 1, component)
+    local add = (knobs.scatter == "atomic" and "atomicAdd(out + %s, %s);" or "out[%s] += %s;"):format(node, name)
+    if knobs.inside == "store" and i > 1 and i <= order then
+      self.scope:declare(false, "const bool inside = a > 0 && a < %d && b > 0 && b < %d;", order, order)
+      add = ("if (inside)\n  out[%s] = %s;\nelse\n  %s"):format(node, name, add)
+    end
+    self.scope:emit(("const real %s = @;\n%s"):format(name, add), value)
+  end
+end
+
+---The passes that shared memory needs for one access of every line, in each sweep.
+---@param config Configuration
+---@param strides table
+---@return integer
+local function bank_passes(config, strides)
+  local banks, copies, total = 128 // config.real_bytes, config.kernel.copies, 0
+  for axis, weight in pairs({ z = 2, y = 5, x = 3 }) do
+    local counts, steps = SweepLine.extents(config, axis, strides)
+    local lines, seen, most = counts[1] * counts[2], {}, 0
+    for thread = 0, math.min(config.knobs.cells * lines * copies, 256) - 1 do
+      local line = thread // copies % lines
+      local at = thread // (lines * copies) * strides.cell + line // counts[1] * steps[2] + line % counts[1] * steps[1]
+      local bank = (at + thread % copies) % banks
+      if thread % banks == 0 then
+        seen, most = {}, 0
+      end
+      seen[bank] = (seen[bank] or 0) + 1
+      total, most = total + (seen[bank] > most and weight or 0), math.max(most, seen[bank])
+    end
+  end
+  return total
+end
+
+---Pads rows, planes and cells for the fewest bank conflicts, by a quarter at most.
+---@param config Configuration
+---@return table
+local function choose_strides(config)
+  local kernel, best, least = config.kernel, nil, math.huge
+  local nodes, points, x = #kernel.basis.nodes, #kernel.basis.points, kernel.copies
+  for row = nodes * x, nodes * x + 2 do
+    for plane = row * points, row * points + 8 do
+      for cell = plane * points, plane * points + (config.knobs.cells > 1 and 8 or 0) do
+        local strides = { x = x, y = row, z = plane, cell = cell, buffer = cell * config.knobs.cells }
+        local growth = cell / (nodes * x * points * points)
+        local cost = growth <= 1.25 and bank_passes(config, strides) * (1 + growth) or math.huge
+        best, least = cost < least and strides or best, math.min(cost, least)
+      end
+    end
+  end
+  return assert(best)
+end
+
+---Factors lie [cell][x][factor][z][y], so that neighbouring threads read neighbouring addresses.
+---@param slot Slot
+---@return Layout
+local function layout_of(slot)
+  local n = slot.count --[[@as integer]]
+  local layout = cells.lanes(n * n * n, slot.components, 1)
+  if slot.name == "factors" then
+    layout.node_offsets = code.range(n * n * n, function(q) return q % n * slot.components * n * n + q // n end)
+    layout.component_offsets = code.range(slot.components, function(f) return f * n * n end)
+  end
+  return layout
+end
+
+---The count of cells that best fills whole waves, in a block of about 128 threads.
+---@param lines integer threads a cell
+---@param most integer
+---@return integer
+local function best_cells(lines, most)
+  local best, fullest = math.max(1, math.min(most, (128 + lines // 2) // lines)), 0
+  for count = 76 // lines + 1, math.min(most, 147 // lines) do
+    local fill = count * lines / code.round_up(count * lines, 32)
+    best, fullest = fill > fullest and count or best, math.max(fill, fullest)
+  end
+  return best
+end
+
+-- The fastest registers a thread on an H100, by order. Stored factors are loaded far ahead.
+local REGISTERS = {
+  factors = { 96, 96, 96, 96, 128, 168, 168, 128 },
+  nodes = { 96, 96, 96, 96, 128, 128, 128, 128 },
+  light = { 64, 64, 64, 64, 64, 80, 80, 80 },
+}
+
+---@param kernel Kernel
+---@param order integer
+---@return integer
+local function best_registers(kernel, order)
+  local class = kernel.geometry == "nodes" and "nodes"
+    or kernel.geometry == "stored" and kernel.copies == 1 and kernel.buffers > 1 and "factors" or "light"
+  return kernel.components > 1 and 255 or REGISTERS[class][order]
+end
+
+---@type Schedule
+return {
+  knobs = function(config)
+    local kernel, points = config.kernel, #config.kernel.basis.points
+    local lines = points * points * kernel.copies
+    local bytes = lines * #kernel.basis.nodes * math.max(1, kernel.buffers) * config.real_bytes
+    return {
+      { name = "scatter", values = { "atomic", "colored" }, default = "atomic" },
+      { name = "inside", values = { "store", "add" }, default = "store" },
+      { name = "cells", from = 1, to = math.max(1, 1024 // lines), default = best_cells(lines, 36000 // bytes) },
+      { name = "registers", from = 32, to = 255, default = best_registers(kernel, config.order) },
+      { name = "prefetch", values = { "yes", "no" }, default = (kernel.copies > 1 or points > 9) and "yes" or "no" },
+    }
+  end,
+
+  emit = function(config)
+    local kernel, knobs = config.kernel, config.knobs
+    for _, slot in ipairs(kernel.slots) do
+      config.layouts[slot.name] = slot.over and layout_of(slot)
+    end
+    local strides = choose_strides(config)
+    local traced = ThreadLine:trace(config, "real", strides)
+    local lines = #kernel.basis.points * #kernel.basis.points * kernel.copies
+    local plan = {
+      width = 1, per_block = knobs.cells, threads = code.round_up(knobs.cells * lines, 32), resident = false,
+      shared_bytes = kernel.buffers * strides.buffer * config.real_bytes, bytes = SweepLine.bytes(config),
+      scatters = kernel.slots[#kernel.slots].name == "out", useful_flops = traced.flops, executed_flops = traced.flops,
+    }
+    if plan.shared_bytes > config.target.shared_bytes or plan.threads > 1024 then
+      host.refuse(("%s needs %d threads and %d bytes of shared memory, and a block has 1024 and %d; use fewer "
+        .. "cells, components or points"):format(config.prefix, plan.threads, plan.shared_bytes,
+        config.target.shared_bytes))
+    end
+    plan.text = config.target.fetch_line .. "\n" .. source({
+      strides = strides, launch = launcher(config, plan),
+      blocks = math.max(1, math.min(16, config.target.registers // (plan.threads * knobs.registers),
+        32 * config.target.resident_waves // plan.threads)),
+    }, plan, traced, config)
+    return plan
+  end,
+}
