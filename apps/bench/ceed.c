@@ -79,11 +79,11 @@ static void position(const void *context, kerf_index cell, int node, double poin
   }
 }
 
-static kerf_status make_box(box *mesh, const kerf_kernel *kernel, const bench_options *options,
-                            kerf_error *error) {
+static kerf_status make_box(box *mesh, const kerf_kernel *kernel, const kerf_kernel *factors,
+                            const bench_options *options, kerf_error *error) {
   const int order = options->request.order, collocated = mesh->number > 4;
-  const kerf_slot *coordinates = kerf_kernel_slot(kernel, "coordinates");
-  const int degree = coordinates ? (int)lround(cbrt(coordinates->layout->nodes)) - 1 : 1;
+  const kerf_slot *coordinates = kerf_kernel_slot(factors, "coordinates");
+  const int degree = (int)lround(cbrt(coordinates->layout->nodes)) - 1;
   KERF_TRY(kerf_line_create(order, order + 2 - collocated, collocated, &mesh->basis, error));
   KERF_TRY(kerf_line_create(degree, mesh->basis.point_count, collocated, &mesh->map, error));
   const double nodes = (options->dofs ? (double)options->dofs : 10e6) / kernel->components;
@@ -179,9 +179,12 @@ kerf_status bench_ceed(kerf_context *context, const bench_options *options, benc
   box mesh = {.number = bench_ceed_number(name)};
   const kerf_operator_spec spec = {
       .name = name, .numbering = &mesh.numbering, .position = position, .context = &mesh};
-  const kerf_kernel *kernel = NULL;
+  const kerf_kernel *kernel = NULL, *factors = NULL;
+  const char *factors_name = NULL;
+  KERF_FORMAT(&context->pool, factors_name, error, "%s_factors", name);
   KERF_TRY(kerf_context_kernel(context, name, &kernel, error));
-  kerf_status status = make_box(&mesh, kernel, options, error);
+  KERF_TRY(kerf_context_kernel(context, factors_name, &factors, error));
+  kerf_status status = make_box(&mesh, kernel, factors, options, error);
   if (status == KERF_OK)
     status = kerf_operator_create(context, &spec, &mesh.op, error);
   if (status == KERF_OK)

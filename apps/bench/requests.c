@@ -1,6 +1,7 @@
 /* Which kernels the bench program is built from. */
 #include "apps/bench/bench.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const maxwell[] = {"curl",          "flux",     "lift",           "maxwell",
@@ -26,6 +27,16 @@ static kerf_status check_known(const char *kernel, kerf_error *error) {
   return KERF_REFUSE(error, "%s and bp1 to bp6", error->message);
 }
 
+/* Stored factors come from a map of the degree that was asked for. The last setting counts. */
+static const char *const *factor_knobs(const char *const *knobs) {
+  static const char *const degrees[][2] = {{"degree=1"}, {"degree=2"}, {"degree=3"}};
+  const char *const *found = NULL;
+  for (; knobs && *knobs; knobs++)
+    for (int i = 0; strncmp(*knobs, "degree=", 7) == 0 && i < KERF_COUNT(degrees); i++)
+      found = strtod(*knobs + 7, NULL) == i + 1 ? degrees[i] : found;
+  return found;
+}
+
 kerf_status bench_requests(const bench_options *options, kerf_request requests[BENCH_REQUEST_LIMIT],
                            int *count, kerf_error *error) {
   const int number = bench_ceed_number(options->request.kernel);
@@ -38,7 +49,8 @@ kerf_status bench_requests(const bench_options *options, kerf_request requests[B
     if (others[i]) {
       requests[*count] = options->request;
       requests[*count].kernel = others[i];
-      requests[(*count)++].knobs = NULL;
+      requests[(*count)++].knobs =
+          i == KERF_COUNT(others) - 1 ? factor_knobs(options->request.knobs) : NULL;
     }
   return number ? KERF_OK : check_known(options->request.kernel, error);
 }

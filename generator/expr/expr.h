@@ -4,6 +4,7 @@
 
 #include <kerf/pool.h>
 #include <kerf/text.h>
+#include <stdint.h>
 
 /* An index into a graph's nodes. A node comes after its operands. */
 typedef int kerf_expr;
@@ -87,9 +88,15 @@ kerf_status kerf_expr_substitute(kerf_expr_graph *graph, kerf_exprs roots, kerf_
 kerf_status kerf_expr_forward(kerf_expr_graph *graph, kerf_exprs roots, kerf_exprs symbols,
                               const kerf_expr *direction, kerf_expr *results, kerf_error *error);
 
-/* results[symbol]: the derivative by it of the sum of the roots, each times weights[root]. */
+/* results[symbol]: the derivative by it of the sum of the roots, each times weights[root].
+ * Unlike the forward mode, it lets a NaN through from a value that was not chosen. */
 kerf_status kerf_expr_reverse(kerf_expr_graph *graph, kerf_exprs roots, kerf_exprs symbols,
                               const kerf_expr *weights, kerf_expr *results, kerf_error *error);
+
+/* results[root]: a number that two expressions share if exact algebra makes them equal, and
+ * otherwise almost never. Zero has 0, and negation negates it. */
+kerf_status kerf_expr_fingerprints(const kerf_expr_graph *graph, kerf_exprs roots, int64_t *results,
+                                   kerf_error *error);
 
 /* Appends a C literal that reads back as value, rounded to float if `single`. */
 void kerf_expr_literal(kerf_text *text, double value, bool single);

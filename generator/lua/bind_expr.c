@@ -68,6 +68,9 @@ static int multiply(lua_State *L) {
   return binary(L, KERF_MULTIPLY);
 }
 static int divide(lua_State *L) {
+  const kerf_expr divisor = to_expr(L, 2);
+  if (divisor == kerf_expr_constant(&workspace_of(L)->graph, 0))
+    return luaL_error(L, "division by zero");
   return binary(L, KERF_DIVIDE);
 }
 
@@ -91,8 +94,11 @@ static int power(lua_State *L) {
   kerf_expr base = to_expr(L, 1), result = kerf_expr_constant(graph, 1);
   const kerf_expr exponent = to_expr(L, 2);
   const double value = graph->nodes[exponent].value;
+  if (graph->nodes[base].operation == KERF_CONSTANT && graph->nodes[base].value <= 0 &&
+      graph->nodes[exponent].operation != KERF_CONSTANT)
+    return luaL_error(L, "a power that varies needs a positive base");
   if (graph->nodes[exponent].operation != KERF_CONSTANT || 2 * value != round(2 * value) ||
-      fabs(value) > 64) {
+      fabs(value) > 1e9) {
     const kerf_expr logarithm = kerf_expr_call(graph, KERF_LOG, base, KERF_NO_EXPR);
     return push(L, kerf_expr_call(graph, KERF_EXP,
                                   kerf_expr_binary(graph, KERF_MULTIPLY, exponent, logarithm),
@@ -161,6 +167,20 @@ static int forward(lua_State *L) {
 }
 static int reverse(lua_State *L) {
   return transform(L, kerf_expr_reverse);
+}
+
+static int fingerprints(lua_State *L) {
+  const kerf_exprs roots = to_list(L, 1);
+  int64_t *results = lua_newuserdatauv(L, roots.count * sizeof *results, 0);
+  kerf_error error;
+  kerf_host_check(L, kerf_expr_fingerprints(&workspace_of(L)->graph, roots, results, &error),
+                  &error);
+  lua_createtable(L, roots.count, 0);
+  for (int i = 0; i < roots.count; i++) {
+    lua_pushinteger(L, results[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
 }
 
 static int same(lua_State *L) {
@@ -233,7 +253,8 @@ int kerf_host_open_expr(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"symbol", symbol},   {"literal", literal}, {"print", print},
       {"call", call},       {"number", number},   {"substitute", substitute},
-      {"forward", forward}, {"reverse", reverse}, {NULL, NULL}};
+      {"forward", forward}, {"reverse", reverse}, {"fingerprints", fingerprints},
+      {NULL, NULL}};
   *(workspace *)lua_newuserdatauv(L, sizeof(workspace), 0) = (workspace){0};
   const int work = lua_gettop(L);
   lua_newtable(L);

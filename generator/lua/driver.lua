@@ -116,8 +116,15 @@ end
 ---@return KernelEntry[]
 local function kernels_of_file(path, text)
   local file = path:match("[^/]*$")
-  local name = file:match("^([%a_][%w_]*)%.lua$")
-    or host.refuse(path .. ": a physics file names its kernels, so use letters, digits and _, and then .lua")
+  local name = #file <= 64 and file:match("^(%a[%w_]*)%.lua$")
+    or host.refuse(path .. ": a physics file names its kernels, so use a letter, up to 59 more letters, "
+      .. "digits and _, and then .lua")
+  for _, own in ipairs({ { name = "kerf" }, table.unpack(all_kernels()) }) do
+    if own.name == name then
+      host.refuse(('%s: a physics file names its kernels, and "%s" is one of kerf\'s own names; rename it'):format(
+        path, name))
+    end
+  end
   local entries = continuous(name, "the physics of " .. file, path, physics.load(path, text))
   for _, entry in ipairs(entries) do
     entry.path = file
@@ -182,7 +189,8 @@ local function configure(target, request, elements)
     elements[shape] = elements[shape] or element_module.create(request.element, request.order)
   end
   local element = not entry.shape and elements[shape] or { order = request.order } ---@type any
-  local given, own, options = knobs.parse(request.knobs), entry.knobs and entry.knobs() or {}, {}
+  local given, own = knobs.parse(request.knobs), entry.knobs and entry.knobs() or {}
+  local options = { single = single } ---@type table<string, any>
   for _, knob in ipairs(own) do
     options[knob.name] = knobs.choose(knob, given[knob.name])
   end

@@ -25,8 +25,11 @@ local physics = {}
 ---@field position Expr[]
 ---@field parameters Expr[]
 ---@field results Value[] over the state
----@field branches boolean whether it chooses between values
 
+-- Lua shortens a long file name in its messages, so the text is loaded under this one.
+local CHUNK = "physics file"
+
+-- Whether any `select` has been left for a kernel to make.
 local branches = false
 
 ---@param condition Value
@@ -42,8 +45,10 @@ end
 ---@param b any
 ---@return Value sum of the products of two numbers, lists, or lists of lists
 local function dot(a, b)
-  if type(a) ~= "table" then
+  if type(a) ~= "table" and type(b) ~= "table" then
     return a * b
+  elseif type(a) ~= type(b) or #a ~= #b then
+    error("dot takes two numbers, or two lists of one shape", 0)
   end
   local sum = 0 ---@type Value
   for i = 1, #a do
@@ -52,37 +57,75 @@ local function dot(a, b)
   return sum
 end
 
+---The reverse mode shares its work between the inputs, but would multiply by the slope of a branch
+---that is not taken, which need not be finite there.
 ---@param of Value
 ---@param by any an input, or lists of them
 ---@return any derivatives in the same shape
 local function derivative(of, by)
   if type(by) ~= "table" then
-    return expr.reverse({ of }, { by }, { 1 })[1]
+    return (branches and expr.forward or expr.reverse)({ of }, { by }, { 1 })[1]
   end
   return code.range(#by, function(i) return derivative(of, by[i + 1]) end)
+end
+
+---@param name string
+---@param count integer of its arguments
+---@param action fun(...: Value): Value
+---@return function that gives a plain number for plain numbers
+local function checked(name, count, action)
+  return function(...)
+    if select("#", ...) ~= count then
+      error(("%s takes %d argument%s here"):format(name, count, count > 1 and "s" or ""), 0)
+    end
+    local result = action(...)
+    local number = expr.number(result)
+    if number and number - number ~= 0 then
+      error(name .. " has no finite value here", 0)
+    end
+    return number or result
+  end
+end
+
+---@param known table
+---@param format string of the message, for a name that it lacks
+---@return table
+local function strict(known, format)
+  return setmetatable(known, { __index = function(_, key) error(format:format(tostring(key)), 0) end })
 end
 
 ---@return table what a user's file may call
 local function library()
   local functions = { ---@type table<string, any>
     pi = math.pi,
-    abs = function(x) return choose(x, x, -x) end,
-    max = function(a, b) return choose(a - b, a, b) end,
-    min = function(a, b) return choose(a - b, b, a) end,
+    abs = checked("math.abs", 1, function(x) return choose(x, x, -x) end),
+    max = checked("math.max", 2, function(a, b) return choose(a - b, a, b) end),
+    min = checked("math.min", 2, function(a, b) return choose(a - b, b, a) end),
   }
   for _, name in ipairs({ "sqrt", "exp", "log", "log1p", "sin", "cos", "tanh" }) do
-    functions[name] = function(x, more)
-      if more then
-        error(("math.%s takes one argument here"):format(name), 2)
-      end
-      return expr.call(name, x)
-    end
+    functions[name] = checked("math." .. name, 1, function(x) return expr.call(name, x) end)
   end
-  return {
-    math = functions, select = choose, dot = dot, derivative = derivative,
+  return strict({
+    math = strict(functions, "there is no math.%s in a physics file"),
+    select = checked("select", 3, choose), dot = dot, derivative = derivative,
     assert = assert, error = error, ipairs = ipairs, type = type,
     table = { insert = table.insert, unpack = table.unpack },
-  }
+  }, "%s is not defined in a physics file")
+end
+
+---@param name string of the file
+---@param message any
+---@return string message that starts with the file, and with its line if the stack has one
+local function at_author(name, message)
+  local text = tostring(message)
+  if text:sub(1, #CHUNK + 1) == CHUNK .. ":" then
+    return name .. text:sub(#CHUNK + 1)
+  end
+  local line ---@type integer?
+  for level = 2, 40 do
+    line = line or host.line_in(CHUNK, level)
+  end
+  return ("%s%s: %s"):format(name, line and ":" .. line or "", (text:gsub("^[%w/_.]+%.lua:%d+: ", "")))
 end
 
 ---@param name string of the file
@@ -90,26 +133,19 @@ end
 ---@param ... any
 ---@return any
 local function blame(name, action, ...)
-  local function at_author(message)
-    local text = tostring(message)
-    for level = 2, 40 do
-      local line = host.line_in(name, level)
-      if line and text:sub(1, #name) ~= name then
-        return ("%s:%d: %s"):format(name, line, (text:gsub("^[%w/_.]+%.lua:%d+: ", "")))
-      end
-    end
-    return text
+  local good, result = xpcall(action, function(message) return at_author(name, message) end, ...)
+  if not good then
+    host.refuse(result)
   end
-  local good, result = xpcall(action, at_author, ...)
-  return good and result or host.refuse(good and name .. ": return a table" or result)
+  return result
 end
 
 ---@param name string of the file, for messages
 ---@param text string
 ---@return Physics
 function physics.load(name, text)
-  local chunk, fault = load(text:gsub("^\xEF\xBB\xBF", ""), "@" .. name, "t", library())
-  return blame(name, chunk or host.refuse(tostring(fault)))
+  local chunk, fault = load(text:gsub("^\xEF\xBB\xBF", ""), "@" .. CHUNK, "t", library())
+  return blame(name, chunk or host.refuse(at_author(name, fault)))
 end
 
 local KEYS = { "volume", "components", "copies", "parameters", "extra_points", "rule" }
@@ -119,17 +155,33 @@ local KEYS = { "volume", "components", "copies", "parameters", "extra_points", "
 ---@param given any
 ---@param known string[]
 local function check_keys(name, what, given, known)
-  local listed, unknown = " " .. table.concat(known, " ") .. " ", {}
+  local listed, unknown = {}, {}
+  for _, key in ipairs(known) do
+    listed[key] = true
+  end
   if type(given) ~= "table" then
     host.refuse(("%s: %s must be a table with the keys %s"):format(name, what, table.concat(known, ", ")))
   end
   for key in pairs(given) do
-    unknown[#unknown + 1] = not listed:find(" " .. tostring(key) .. " ", 1, true) and tostring(key) or nil
+    unknown[#unknown + 1] = not listed[key] and tostring(key) or nil
   end
   table.sort(unknown)
   if unknown[1] then
     host.refuse(('%s: %s has the unknown key "%s"; use %s'):format(name, what, unknown[1], table.concat(known, ", ")))
   end
+end
+
+---@param value any
+---@return boolean whether its keys are 1, 2 and so on
+local function is_list(value)
+  local count = 0
+  for _ in pairs(type(value) == "table" and value or {}) do
+    count = count + 1
+    if value[count] == nil then
+      return false
+    end
+  end
+  return type(value) == "table"
 end
 
 ---@param name string
@@ -154,7 +206,7 @@ local function read_options(name, given)
     host.refuse(name .. ": volume must be a function(at) that returns { value = ..., gradient = ... }")
   elseif given.rule ~= nil and given.rule ~= "gauss" and given.rule ~= "lobatto" then
     host.refuse(('%s: rule is %s; use "gauss" or "lobatto"'):format(name, tostring(given.rule)))
-  elseif given.parameters ~= nil and type(given.parameters) ~= "table" then
+  elseif given.parameters ~= nil and not is_list(given.parameters) then
     host.refuse(name .. ': parameters must be a list of names, such as { "k" }')
   end
   local components = integer(name, given, "components", { 1, 1, 8 })
@@ -185,7 +237,7 @@ local function inputs(name, traced)
     traced.parameters[i] = expr.symbol("parameter_" .. parameter, true)
     at[parameter] = traced.parameters[i]
   end
-  return at
+  return strict(at, "there is no at.%s; use u, gradient, x, or a name that is listed in parameters")
 end
 
 ---@param name string
@@ -196,7 +248,7 @@ end
 local function flatten(name, key, value, shape, flat)
   if #shape == 0 and (type(value) == "number" or type(value) == "userdata") then
     flat[#flat + 1] = value
-  elseif #shape == 0 or type(value) ~= "table" or #value ~= shape[1] then
+  elseif #shape == 0 or not is_list(value) or #value ~= shape[1] then
     local wanted = #shape == 0 and "one value" or "a list of " .. shape[1]
     host.refuse(("%s: the %s that volume returns must be %s"):format(name, key, wanted))
   else
@@ -208,24 +260,24 @@ end
 
 ---@param name string for messages
 ---@param given Physics
+---@param single? boolean whether its constants must fit single precision
 ---@return Traced
-function physics.trace(name, given)
+function physics.trace(name, given, single)
   local traced = read_options(name, given)
   local count = traced.components
   traced.position = code.range(3, function(d) return expr.symbol("position" .. d, true) end)
-  branches = false
   local returned, values, gradients = blame(name, given.volume, inputs(name, traced)), {}, {}
   check_keys(name, "what volume returns", returned, { "value", "gradient" })
-  if returned.value then
+  if returned.value ~= nil then
     flatten(name, "value", returned.value, count > 1 and { count } or {}, values)
   end
-  if returned.gradient then
+  if returned.gradient ~= nil then
     flatten(name, "gradient", returned.gradient, count > 1 and { count, 3 } or { 3 }, gradients)
   end
-  traced.branches = branches
   traced.results = code.range(4 * count, function(k)
     return (k % 4 == 0 and values[k // 4 + 1] or k % 4 > 0 and gradients[k // 4 * 3 + k % 4]) or 0
   end)
+  blame(name, expr.print, traced.results, "real", single) -- which refuses a constant that is not finite
   return traced
 end
 

@@ -47,6 +47,8 @@ kerf_status kerf_color_cells(kerf_pool *pool, const kerf_numbering *numbering, i
                              kerf_coloring *coloring, kerf_error *error) {
   kerf_pool scratch = {0};
   *coloring = (kerf_coloring){0};
+  if (chunk < 1)
+    return KERF_REFUSE(error, "cannot color chunks of %d cells; use 1 or more", chunk);
   KERF_TAKE(pool, coloring->cells, numbering->cell_count, error);
   const kerf_status status = color(&scratch, numbering, chunk, coloring, error);
   kerf_pool_release(&scratch);

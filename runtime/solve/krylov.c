@@ -2,6 +2,7 @@
  * batch change nothing. */
 #include <kerf/krylov.h>
 
+#include <float.h>
 #include <math.h>
 
 /* The scalars. RHO + k is r.z before iteration k of a batch, and the last one starts the next. */
@@ -107,31 +108,55 @@ static kerf_status check_residual(const kerf_cg *cg, double rho, kerf_error *err
   return KERF_OK;
 }
 
-/* Reads iteration k of the batch that has just run. */
-static kerf_status take_iteration(kerf_cg *cg, int k, double first, double *rho,
-                                  kerf_error *error) {
-  if (!(kerf_array_get(&cg->mirror, CURVATURE + k) > 0))
+/* What the host knows of a solve. With M for the inverse of the preconditioner, `length` is p.Mp,
+ * and `largest` the best lower bound so far on the eigenvalues' greatest. */
+typedef struct {
+  double first, rho, length, largest;
+} progress;
+
+/* Rounding gives a singular operator a tiny eigenvalue of either sign. CG would solve for it, and
+ * its own residual would fall while the true one did not. */
+static kerf_status check_curvature(const kerf_cg *cg, double curvature, progress *so_far,
+                                   kerf_error *error) {
+  const double epsilon = cg->scalars.scalar == KERF_F32 ? FLT_EPSILON : DBL_EPSILON;
+  if (!isfinite(curvature))
+    return KERF_FAIL(error,
+                     "CG: the operator's result is not finite in iteration %d; look for a flat "
+                     "cell, a function outside its domain, or a value that overflows",
+                     cg->iterations + 1);
+  so_far->largest = fmax(so_far->largest, curvature / so_far->rho);
+  if (curvature / so_far->length <= 4 * epsilon * so_far->largest)
     return KERF_FAIL(
         error,
         "CG: the operator is singular or not positive definite, as iteration %d shows; "
         "fix some values, or make every coefficient positive",
         cg->iterations + 1);
+  return KERF_OK;
+}
+
+/* Reads iteration k of the batch that has just run. */
+static kerf_status take_iteration(kerf_cg *cg, int k, progress *so_far, kerf_error *error) {
+  KERF_TRY(check_curvature(cg, kerf_array_get(&cg->mirror, CURVATURE + k), so_far, error));
+  const double rho = kerf_array_get(&cg->mirror, RHO + (k + 1) % KERF_CG_BATCH);
+  so_far->length = rho + pow(rho / so_far->rho, 2) * so_far->length;
+  so_far->rho = rho;
   cg->iterations++;
-  *rho = kerf_array_get(&cg->mirror, RHO + (k + 1) % KERF_CG_BATCH);
-  cg->reduction = sqrt(fabs(*rho) / first);
-  return check_residual(cg, *rho, error);
+  cg->reduction = sqrt(fabs(rho) / so_far->first);
+  return check_residual(cg, rho, error);
 }
 
 kerf_status kerf_cg_solve(kerf_cg *cg, double tolerance, int limit, kerf_error *error) {
   cg->iterations = 0;
+  if (!(tolerance > 0))
+    return KERF_REFUSE(error, "CG: the tolerance is %g; use a positive one", tolerance);
   KERF_TRY(run(cg, &cg->start, error));
   const double first = kerf_array_get(&cg->mirror, RHO);
-  double rho = first;
+  progress so_far = {.first = first, .rho = first, .length = first};
   cg->reduction = first > 0;
   KERF_TRY(check_residual(cg, first, error));
   kerf_array_set(&cg->mirror, FLOOR, tolerance * tolerance * first);
   KERF_TRY(kerf_array_upload(cg->context->device, cg->scalars, cg->mirror, error));
-  while (rho > kerf_array_get(&cg->mirror, FLOOR)) {
+  while (so_far.rho > kerf_array_get(&cg->mirror, FLOOR)) {
     if (cg->iterations >= limit)
       return KERF_FAIL(
           error,
@@ -140,7 +165,7 @@ kerf_status kerf_cg_solve(kerf_cg *cg, double tolerance, int limit, kerf_error *
           cg->reduction, cg->iterations, tolerance);
     if (cg->iterations % KERF_CG_BATCH == 0)
       KERF_TRY(run(cg, &cg->batch, error));
-    KERF_TRY(take_iteration(cg, cg->iterations % KERF_CG_BATCH, first, &rho, error));
+    KERF_TRY(take_iteration(cg, cg->iterations % KERF_CG_BATCH, &so_far, error));
   }
   return KERF_OK;
 }

@@ -46,7 +46,10 @@ end
 local function make_operator(traced, order, options)
   local form, points = WeakForm.new(traced), order + traced.extra_points
   local kind = (options.geometry == "affine" or options.geometry == "cartesian") and options.geometry or "nodes"
-  local degree = kind == "nodes" and options.degree or 1
+  local degree = options.degree or 1
+  if kind ~= "nodes" and degree > 1 then
+    host.refuse(("knob degree: a map of degree %d is not %s; use geometry=nodes"):format(degree, kind))
+  end
   local slots = make_slots(traced, {
     nodes = order + 1, points = points, factors = #form.factors, coordinates = degree + 1,
   })
@@ -188,7 +191,8 @@ local function diagonal(op)
       local function along(axis)
         return squares[((row - 1) % 4 == axis and 2 or 1) + ((column - 1) % 4 == axis and 1 or 0)]
       end
-      if op.form.entries[row][column] ~= 0 or op.form.entries[column][row] ~= 0 then
+      local is_last = row == #op.form.results and #outputs == 0 -- a diagonal of zeros is written too
+      if op.form.entries[row][column] ~= 0 or op.form.entries[column][row] ~= 0 or is_last then
         outputs[#outputs + 1] = { component = (row - 1) // 4, x = along(1), y = along(2), z = along(3) }
         couples[#couples + 1] = { row, column }
       end
@@ -213,7 +217,7 @@ return function(name, purpose, source, definition)
     return {
       name = name .. suffix, purpose = about, shape = "hex", companion = suffix ~= "", knobs = knobs,
       build = function(element, options)
-        local op = make_operator(physics.trace(source, definition), element.order, options)
+        local op = make_operator(physics.trace(source, definition, options.single), element.order, options)
         if #op.form.factors == 0 then
           host.refuse(source .. ": what volume returns does not depend on the field; use at.u or at.gradient")
         elseif op.form.traced.copies > 1 and op.form.factors_need_state then

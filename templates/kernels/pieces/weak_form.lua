@@ -62,55 +62,31 @@ local function depend_on(values, symbols)
   return false
 end
 
-local SAMPLES, AGREEMENT = 4, 1e-12
-
----Symmetry makes entries equal that were reached by different routes, which shows in their values
----at a few inputs with no pattern. Where the physics branches, only the very same nodes count.
+---Symmetry makes entries equal that were reached by different routes, which their fingerprints show.
+---Those are taken along a symbol, since constants would round as they fold.
 ---@param form WeakForm
----@param all Value[]
----@return fun(a: integer, b: integer): integer? sign
-local function comparison(form, all)
-  local samples = code.range(form.traced.branches and 0 or SAMPLES, function(s)
-    return expr.substitute(all, form.inputs, code.range(#form.inputs, function(i)
-      local size = i < #form.traced.state and 0.05 or 1
-      return size * (0.6 + 0.4 * math.sin(1.7 * (i + 1) ^ 1.5 + 2.9 * s * (i + 2)))
-    end))
-  end)
-  return function(a, b)
-    for _, sign in ipairs({ 1, -1 }) do
-      local same = #samples > 0
-      for _, values in ipairs(samples) do
-        local x, y = assert(expr.number(values[a])), assert(expr.number(values[b]))
-        same = same and math.abs(x - sign * y) < AGREEMENT * math.abs(x)
+local function linearise(form)
+  local count, seen = #form.results, { [0] = 0 }
+  form.entries = code.range(count, function() return {} end)
+  for column = 1, count do
+    local by = { form.inputs[column] }
+    local slopes = expr.forward(form.results, by, { 1 })
+    for row, mark in ipairs(expr.fingerprints(expr.forward(form.results, by, { expr.symbol("unit", true) }))) do
+      if not seen[mark] then
+        table.insert(form.factors, slopes[row])
+        seen[mark], seen[-mark] = #form.factors, -#form.factors
       end
-      if same or all[a] == sign * all[b] then
-        return sign
-      end
+      form.entries[row][column] = seen[mark]
     end
   end
 end
 
----@param form WeakForm
-local function linearise(form)
-  local count, all, firsts = #form.results, {}, {}
-  for column = 1, count do
-    local slopes = expr.forward(form.results, { form.inputs[column] }, { 1 })
-    table.move(slopes, 1, count, #all + 1, all)
-  end
-  local sign_between = comparison(form, all)
-  form.entries = code.range(count, function() return {} end)
-  for i, entry in ipairs(all) do
-    local found = expr.number(entry) == 0 and 0 or nil
-    for f, first in ipairs(firsts) do
-      local sign = not found and sign_between(i, first)
-      found = sign and sign * f or found
-    end
-    if not found then
-      found = #firsts + 1
-      firsts[found], form.factors[found] = i, entry
-    end
-    form.entries[(i - 1) % count + 1][(i - 1) // count + 1] = found
-  end
+---@param results Value[]
+---@param state Expr[]
+---@return boolean whether they are their derivative times the state, with no source and no jump
+local function is_homogeneous(results, state)
+  return table.concat(expr.fingerprints(results), " ")
+    == table.concat(expr.fingerprints(expr.forward(results, state, state)), " ")
 end
 
 ---@param traced Traced
@@ -129,10 +105,7 @@ function WeakForm.new(traced)
   linearise(form)
   form.factors_need_state = depend_on(form.factors, state)
   form.uses_position = depend_on(form.results, traced.position)
-  form.linear = not form.factors_need_state
-  for _, rest in ipairs(expr.substitute(form.results, state, code.range(#state, function() return 0 end))) do
-    form.linear = form.linear and expr.number(rest) == 0
-  end
+  form.linear = not form.factors_need_state and is_homogeneous(form.results, state)
   return form
 end
 
