@@ -7,4 +7,6 @@ for _, cases in ipairs({ "apps/*/examples", "perf", "tests" }) do
 end
 
 -- What a physics file has beside Lua's own.
-files["runtime/examples"] = { read_globals = { "derivative", "dot" } }
+for _, physics in ipairs({ "runtime/examples", "tests/runtime/operator" }) do
+  files[physics] = { read_globals = { "derivative", "dot", "math.log1p", "math.tanh" } }
+end

@@ -1,0 +1,186 @@
+/* What `kerf gen` makes of physics files, good and bad. */
+#include "tests/generator/build/tools.h"
+
+/* The body is on line 3. */
+#define WITH(keys, body) "return { " keys "\n  volume = function(at)\n" body "\nend }\n"
+#define VOLUME(body) WITH("", body)
+#define VALUE(formula) VOLUME("return { value = " formula " }")
+
+static const char *output;
+
+/* In a folder whose name is longer than Lua keeps in its messages. */
+static const char *write_physics(const char *name, const char *text) {
+  const char *folder = "a folder with a name of well over sixty letters, and-other-signs";
+  kerf_error error;
+  ASSERT_OK(kerf_folder_make(test_path(folder), &error));
+  return test_write(test_format("%s/%s.lua", folder, name), text);
+}
+
+static int generate(const char *path, const char *options) {
+  return test_shell(&output, "build/bin/kerf gen '%s' --order 1 --target avx2 -o %s %s", path,
+                    test_path("out"), options);
+}
+
+static void check_refusal(const char *path, const char *options, const char *message) {
+  const int code = generate(path, options);
+  ck_assert_msg(code == 2, "exit status %d: %.2000s", code, output);
+  ASSERT_CONTAINS(output, message);
+  ck_assert_ptr_null(strstr(output, "traceback"));
+  ck_assert_int_eq(test_count_files(test_path("out"), "*"), 0);
+}
+
+static const struct {
+  const char *text, *message;
+} mistakes[] = {
+    {VALUE("at.u +"), ":3: unexpected symbol"},
+    {VALUE("at.u > 0 and at.u or 0"), ":3: an expression cannot be compared"},
+    {VALUE("at.u <= at.x[1]"), ":3: an expression cannot be compared"},
+    {VALUE("at.u % 2"), ":3: attempt to perform arithmetic"},
+    {VALUE("at.u * at.x[4]"), ":3: expected a number or an expression, not nil"},
+    {VALUE("at.u * at.gradient"), ":3: expected a number or an expression, not table"},
+    {VALUE("at.u / 0"), ":3: division by zero"},
+    {VALUE("at.u * math.log(0)"), ":3: math.log has no finite value"},
+    {VALUE("at.u * math.sqrt(-1)"), ":3: math.sqrt has no finite value"},
+    {VALUE("at.u * (0 / 0)"), ": an expression holds the constant"},
+    {VALUE("math.log(at.u, 2)"), ":3: math.log takes 1 argument"},
+    {VALUE("math.max(at.u, 0, 1)"), ":3: math.max takes 2 arguments"},
+    {VALUE("select(at.u, 1)"), ":3: select takes 3 arguments"},
+    {VALUE("math.tan(at.u)"), ":3: there is no math.tan"},
+    {VALUE("dot({ 1, 2 }, at.gradient)"), ":3: dot takes two numbers, or two lists of one shape"},
+    {VALUE("dot(2, at.gradient)"), ":3: dot takes two numbers"},
+    {VALUE("derivative(at.u ^ 3, 2 * at.u)"), ":3: variable 1 is a number or a computed value"},
+    {VOLUME("return { value = at.k, gradient = at.gradient }"), ":3: there is no at.k"},
+    {VOLUME("return { value = source, gradient = at.gradient }"), ":3: source is not defined"},
+    {VOLUME("io.write('x')"), ":3: io is not defined"},
+    {VOLUME("error('my own words', 0)"), ":3: my own words"},
+    {VOLUME("local function f() return 1 + f() end f()"), ":3: stack overflow"},
+    {VOLUME("return math.sqrt(nil)"), ": expected a number or an expression, not nil"},
+    {"\nrequire('os')", ":2: require is not defined"},
+    {"\x1bLua", ": attempt to load a binary chunk"},
+    {"", ": the physics must be a table"},
+    {"return 3", ": the physics must be a table"},
+    {"return {}", ": volume must be a function"},
+    {VOLUME(""), ": what volume returns must be a table"},
+    {VOLUME("return at.u"), ": what volume returns must be a table"},
+    {VOLUME("return { at.u }"), ": what volume returns has the unknown key \"1\""},
+    {VOLUME("return { flux = at.gradient }"), ": what volume returns has the unknown key \"flux\""},
+    {VOLUME("return {}"), ": what volume returns does not depend on the field"},
+    {VALUE("at.x[1]"), ": what volume returns does not depend on the field"},
+    {VALUE("(at.u + 1) - at.u"), ": what volume returns does not depend on the field"},
+    {VALUE("at.gradient"), ": the value that volume returns must be one value"},
+    {VALUE("false, gradient = at.gradient"), ": the value that volume returns must be one value"},
+    {VOLUME("return { gradient = at.u }"),
+     ": the gradient that volume returns must be a list of 3"},
+    {VOLUME("return { gradient = { at.u, nil, 0 } }"), ": the gradient that volume returns must"},
+    {VOLUME("return { gradient = { at.u, '1', 0 } }"), ": the gradient[2] that volume returns"},
+    {WITH("components = 2,", "return { value = at.u[1] }"), ": the value that volume returns must"},
+    {WITH("components = 2,", "return { gradient = { at.u, at.u } }"), ": the gradient[1] that"},
+    {WITH("component = 2,", ""), ": the physics has the unknown key \"component\""},
+    {WITH("components = 9,", ""), ": components is 9; use 1 to 8"},
+    {WITH("components = 1.5,", ""), ": components is 1.5"},
+    {WITH("components = 2, copies = 2,", ""), ": copies is 2; use 1 to 1"},
+    {WITH("copies = 2,", "return { value = at.u ^ 2 }"), ": copies share their factors"},
+    {WITH("extra_points = 0,", ""), ": extra_points is 0; use 1 to 4"},
+    {WITH("rule = 'radau',", ""), ": rule is radau"},
+    {WITH("parameters = 'k',", ""), ": parameters must be a list of names"},
+    {WITH("parameters = { k = 1 },", ""), ": parameters must be a list of names"},
+    {WITH("parameters = { 'k', 'k' },", ""), ": parameters[2] must be a new name"},
+    {WITH("parameters = { 'x' },", ""), ": parameters[1] must be a new name"},
+    {WITH("parameters = { 'a */' },", ""), ": parameters[1] must be a new name"},
+};
+
+START_TEST(mistake_is_refused_at_its_file_and_line) {
+  const char *path = write_physics("mine", mistakes[_i].text);
+  check_refusal(path, "", test_format("%s%s", path, mistakes[_i].message));
+}
+END_TEST
+
+static const char *const bad_names[] = {
+    "kerf",
+    "clear",
+    "dot",
+    "bp3",
+    "bp3_factors",
+    "2d",
+    "two-words",
+    "_x",
+    "",
+    "a123456789b123456789c123456789d123456789e123456789f123456789g"};
+
+START_TEST(name_that_would_clash_is_refused) {
+  const char *path = write_physics(bad_names[_i], VALUE("at.u"));
+  check_refusal(path, "--library", test_format("%s: a physics file names its kernels", path));
+}
+END_TEST
+
+START_TEST(request_that_the_physics_cannot_meet_is_refused) {
+  const char *path = write_physics("mine", VALUE("1e60 * at.u ^ 2"));
+  check_refusal(path, "--precision f32", "mine.lua: an expression holds the constant 1e+60");
+  check_refusal(path, "--knob geometry=stored", "use nodes, affine, cartesian");
+  check_refusal(path, "--knob geometry=affine --knob degree=2", "use geometry=nodes");
+  check_refusal(path, "--element tet", "use --element hex");
+  check_refusal(test_path("absent.lua"), "", "absent.lua");
+}
+END_TEST
+
+START_TEST(words_of_c_and_of_the_kernels_are_harmless) {
+  const char *path = write_physics(
+      "int", "\xEF\xBB\xBF" WITH("parameters = { 'double', 'out', 't1', 'parameters' },",
+                                 "return { value = at.double * at.u ^ 2 + at.out * at.t1 }"));
+  ck_assert_msg(generate(path, "--library") == 0, "%.2000s", output);
+  const int code = test_shell(&output, "gcc -mavx2 -fopenmp -fsyntax-only -Ibuild/include %s/*.c",
+                              test_path("out"));
+  ck_assert_msg(code == 0, "%.2000s", output);
+}
+END_TEST
+
+#define PAIR(second) WITH("components = 2,", "return { value = { at.u[1], " second " * at.u[2] } }")
+
+static const struct {
+  const char *text, *geometry;
+  int factors;
+} forms[] = {
+    {VALUE("at.u / 3"), "stored", 1},
+    {VALUE("math.sqrt(4) < math.max(1, 3) and at.u"), "stored", 1},
+    {VALUE("at.u + 1"), "nodes", 1},
+    {VALUE("at.u + select(at.u, 1, 0)"), "nodes", 1},
+    {VALUE("math.abs(at.u)"), "nodes", 1},
+    {VOLUME("return { gradient = at.gradient }"), "stored", 6},
+    {VOLUME("return { value = at.u + at.gradient[1], gradient = at.gradient }"), "stored", 10},
+    {VOLUME("local energy = math.abs(at.x[1]) * dot(at.gradient, at.gradient) / 3\n"
+            "return { gradient = derivative(energy, at.gradient) }"),
+     "stored", 6},
+    {VOLUME("local g = at.gradient return { gradient = { g[1] + 1e-20 * g[2], g[2], g[3] } }"),
+     "stored", 9},
+    {PAIR("-1"), "stored", 1},
+    /* These coefficients are 1 at most places, but not at all. */
+    {PAIR("math.tanh(1000 * at.x[1])"), "stored", 2},
+    {PAIR("(1 + math.exp(-1e4 * dot(at.x, at.x)))"), "stored", 2},
+    {PAIR("math.sqrt(at.x[1] ^ 2) / at.x[1]"), "stored", 2},
+    {WITH("components = 3,",
+          "local g = at.gradient\n"
+          "local energy = math.log1p(dot(g, g)) + (g[1][1] + g[2][2] + g[3][3]) ^ 2 / 3\n"
+          "return { gradient = derivative(energy, g) }"),
+     "nodes", 45},
+};
+
+START_TEST(only_equal_factors_merge_and_only_linear_physics_is_stored) {
+  ck_assert_msg(generate(write_physics("mine", forms[_i].text), "") == 0, "%.2000s", output);
+  ASSERT_CONTAINS(test_read(test_path("out/kerf_mine_hex_p1_f64.h")),
+                  test_format("geometry=%s", forms[_i].geometry));
+  ASSERT_CONTAINS(test_read(test_path("out/kerf_mine_jacobian_hex_p1_f64.h")),
+                  test_format("factors: 27 x %d values", forms[_i].factors));
+}
+END_TEST
+
+Suite *test_suite(void) {
+  Suite *suite = suite_create("physics files");
+  TCase *tests = test_case(suite, "physics");
+  tcase_add_loop_test(tests, mistake_is_refused_at_its_file_and_line, 0, KERF_COUNT(mistakes));
+  tcase_add_loop_test(tests, name_that_would_clash_is_refused, 0, KERF_COUNT(bad_names));
+  tcase_add_test(tests, request_that_the_physics_cannot_meet_is_refused);
+  tcase_add_test(tests, words_of_c_and_of_the_kernels_are_harmless);
+  tcase_add_loop_test(tests, only_equal_factors_merge_and_only_linear_physics_is_stored, 0,
+                      KERF_COUNT(forms));
+  return suite;
+}
