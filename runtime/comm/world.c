@@ -2,7 +2,8 @@
  *
  * A rank that fails sends an alarm to rank 0, which alone reports. If all ranks then reach
  * kerf_comm_conclude, the job ends in order; otherwise rank 0 aborts it. A rank whose alarm is not
- * taken, as rank 0 is busy or stuck, reports and aborts by itself. */
+ * taken, as rank 0 is busy or stuck, reports and aborts by itself. An abort takes a while, so a
+ * rank that is going to abort first hushes the others. */
 #include "runtime/comm/world.h"
 
 #include <kerf/system.h>
@@ -21,6 +22,8 @@
 /* In seconds: for rank 0 to finish a call that others have left, for the others to reach the end,
  * and for an alarm to be taken. Higher ranks wait longer, so that only one speaks. */
 static const double CALL_GRACE = 0.25, END_GRACE = 1.5, PATIENCE = 3, STAGGER = 0.5;
+
+enum { ALARM, HUSH }; /* tags */
 
 typedef struct {
   kerf_status status;
@@ -114,6 +117,34 @@ void kerf_comm_on_failure(void (*save)(void *context, const char *cause), void *
   world.context = context;
 }
 
+void kerf_comm_abandon(void) {
+  world.abandoned = true;
+}
+
+static void hush_others(void) {
+  for (int rank = 0; rank < world.ranks; rank++) {
+    MPI_Request sending;
+    if (rank == world.rank)
+      continue;
+    MPI_Isend(NULL, 0, MPI_BYTE, rank, HUSH, world.alarms, &sending);
+    MPI_Request_free(&sending);
+  }
+}
+
+static _Noreturn void await_abort(void) {
+  signal(SIGTERM, SIG_DFL);
+  for (;;)
+    pause();
+}
+
+/* If another rank has taken it on itself to end the job, waits for that end. */
+static void yield_if_hushed(void) {
+  int hushed = 0;
+  MPI_Iprobe(MPI_ANY_SOURCE, HUSH, world.alarms, &hushed, MPI_STATUS_IGNORE);
+  if (hushed)
+    await_abort();
+}
+
 static _Noreturn void end_job(kerf_status status, const kerf_error *error) {
   fprintf(stderr, "kerf: %s\n", error->message);
   MPI_Abort(MPI_COMM_WORLD, (int)status);
@@ -123,12 +154,14 @@ static _Noreturn void end_job(kerf_status status, const kerf_error *error) {
 static bool has_alarm(void) {
   int waiting = 0;
   if (world.rank == 0 && world.ranks > 1)
-    MPI_Iprobe(MPI_ANY_SOURCE, 0, world.alarms, &waiting, MPI_STATUS_IGNORE);
+    MPI_Iprobe(MPI_ANY_SOURCE, ALARM, world.alarms, &waiting, MPI_STATUS_IGNORE);
+  if (waiting)
+    yield_if_hushed();
   return waiting;
 }
 
 static void take_alarm(alarm_message *alarm) {
-  MPI_Recv(alarm, sizeof *alarm, MPI_BYTE, MPI_ANY_SOURCE, 0, world.alarms, MPI_STATUS_IGNORE);
+  MPI_Recv(alarm, sizeof *alarm, MPI_BYTE, MPI_ANY_SOURCE, ALARM, world.alarms, MPI_STATUS_IGNORE);
 }
 
 void kerf_comm_listen(void) {
@@ -139,6 +172,7 @@ void kerf_comm_listen(void) {
     return;
   alarm_message alarm;
   take_alarm(&alarm);
+  hush_others();
   if (world.save)
     world.save(world.context, alarm.error.message);
   end_job(alarm.status, &alarm.error);
@@ -165,8 +199,11 @@ static void gather_alarms(MPI_Request *arrival, const int *failures, alarm_messa
     }
     if (first->status != KERF_OK)
       deadline = fmin(deadline, kerf_clock_seconds() + END_GRACE);
-    if ((world.abandoned = kerf_clock_seconds() > deadline))
+    if (kerf_clock_seconds() > deadline) {
+      world.abandoned = true;
+      hush_others();
       return;
+    }
   }
 }
 
@@ -174,10 +211,14 @@ static void raise_alarm(const alarm_message *alarm) {
   const double deadline = kerf_clock_seconds() + PATIENCE + STAGGER * log2(world.rank);
   MPI_Request sending;
   signal(SIGTERM, SIG_DFL); /* which is how another rank's abort arrives */
-  MPI_Issend(alarm, sizeof *alarm, MPI_BYTE, 0, 0, world.alarms, &sending);
-  for (; !is_complete(&sending); usleep(100))
-    if (kerf_clock_seconds() > deadline)
+  MPI_Issend(alarm, sizeof *alarm, MPI_BYTE, 0, ALARM, world.alarms, &sending);
+  for (; !is_complete(&sending); usleep(100)) {
+    yield_if_hushed();
+    if (kerf_clock_seconds() > deadline) {
+      hush_others();
       end_job(alarm->status, &alarm->error);
+    }
+  }
 }
 
 kerf_status kerf_comm_conclude(kerf_status status, kerf_error *error) {
@@ -189,7 +230,8 @@ kerf_status kerf_comm_conclude(kerf_status status, kerf_error *error) {
   if (status != KERF_OK)
     alarm.error = *error;
   MPI_Request arrival;
-  failures = world.rank > 0 && status != KERF_OK;
+  /* Ranks are suspended together, so rank 0 knows already. */
+  failures = world.rank > 0 && status != KERF_OK && status != KERF_SUSPENDED;
   if (failures)
     raise_alarm(&alarm);
   MPI_Iallreduce(MPI_IN_PLACE, &failures, 1, MPI_INT, MPI_SUM, world.alarms, &arrival);
@@ -203,9 +245,11 @@ kerf_status kerf_comm_conclude(kerf_status status, kerf_error *error) {
 
 /* A launcher ends the job when any rank exits with a fault, so only rank 0 does. */
 int kerf_comm_stop(int status) {
-  if (world.abandoned)
+  if (world.abandoned && world.rank > 0)
+    await_abort();
+  if (world.abandoned && world.ranks > 1)
     MPI_Abort(MPI_COMM_WORLD, status);
-  if (world.started)
+  if (world.started && !world.abandoned)
     MPI_Finalize();
   return world.rank == 0 ? status : 0;
 }

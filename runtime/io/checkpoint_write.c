@@ -1,11 +1,12 @@
-/* Each rank writes its cells as one run of rows. All ranks make every collective call of HDF5, even
- * after a failure of their own, and agree on the outcome at the end. */
+/* Rank 0 lays the file out alone, and then each rank writes its cells as one run of rows. Parallel
+ * HDF5 hangs if it fails to write its own structures, so they need no more room by then. */
 #include "runtime/io/checkpoint.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { STRUCTURE_BYTES = 1 << 16 };
@@ -21,9 +22,10 @@ typedef struct {
   int fault; /* the first errno, or 0 */
 } writer;
 
-static void require(writer *out, bool succeeded) {
+static bool require(writer *out, bool succeeded) {
   if (!succeeded && !out->fault)
     out->fault = errno ? errno : EIO;
+  return !out->fault;
 }
 
 static bool all_succeeded(writer *out) {
@@ -34,46 +36,105 @@ static bool all_succeeded(writer *out) {
 /* HDF5 and MPI-IO recover badly from a full disk, so the room is tried for before they start. */
 static void try_for_room(writer *out) {
   const int64_t values = out->cells * (out->state->width + 2) + out->journal_values;
-  const int descriptor = open(out->draft, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-  require(out, descriptor >= 0);
-  if (descriptor < 0)
+  const off_t bytes =
+      (off_t)(values * sizeof(double) + strlen(out->state->identity) + STRUCTURE_BYTES);
+  struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  errno = EFBIG;
+  if (!require(out, limit.rlim_cur >= (rlim_t)bytes) || kerf_rank() > 0)
     return;
-  const off_t bytes = (off_t)(values * sizeof(double) + strlen(out->state->identity));
-  if (fallocate(descriptor, 0, 0, bytes + STRUCTURE_BYTES) != 0)
+  const int descriptor = open(out->draft, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (!require(out, descriptor >= 0))
+    return;
+  if (fallocate(descriptor, 0, 0, bytes) != 0)
     require(out, errno == EOPNOTSUPP || errno == ENOSYS);
   close(descriptor);
 }
 
-static void write_attribute(writer *out, const char *name, hid_t type, const void *value) {
+static bool write_attribute(const writer *out, const char *name, hid_t type, const void *value) {
   const hid_t space = H5Screate(H5S_SCALAR);
   const hid_t attribute = H5Acreate2(out->file, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
-  require(out, H5Awrite(attribute, type, value) >= 0);
-  H5Aclose(attribute);
   H5Sclose(space);
+  return H5Awrite(attribute, type, value) >= 0 && H5Aclose(attribute) >= 0;
 }
 
-static hid_t create_set(writer *out, const char *name, hid_t type, int64_t rows, int columns) {
+static hid_t create_set(const writer *out, const char *name, hid_t type, int64_t rows,
+                        int columns) {
   const hid_t space = H5Screate_simple(columns > 1 ? 2 : 1, (const hsize_t[]){rows, columns}, NULL);
   const hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
   H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER);
+  H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
+  H5Pset_obj_track_times(properties, false);
   const hid_t set = H5Dcreate2(out->file, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
-  require(out, set >= 0);
   H5Pclose(properties);
   H5Sclose(space);
   return set;
 }
 
-static void write_set(writer *out, const char *name, hid_t type, int64_t rows, int64_t first,
-                      int64_t count, const void *values) {
-  const hid_t set = create_set(out, name, type, rows, 1);
-  require(out, checkpoint_move(set, type, first, count, 1, (void *)values, true));
+static bool write_identity(const writer *out) {
+  const char *identity = out->state->identity;
+  const int64_t length = (int64_t)strlen(identity);
+  const uint64_t sum = checkpoint_sum(0, identity, length);
+  const hid_t set = create_set(out, CHECKPOINT_IDENTITY, H5T_NATIVE_UINT8, length, 1);
+  return checkpoint_move(set, H5T_NATIVE_UINT8, 0, length, 1, (void *)identity, true) &&
+         H5Dclose(set) >= 0 &&
+         write_attribute(out, CHECKPOINT_IDENTITY_SUM, H5T_NATIVE_UINT64, &sum);
+}
+
+static bool write_journal(const writer *out) {
+  const hid_t set = create_set(out, CHECKPOINT_JOURNAL, H5T_NATIVE_DOUBLE, out->journal_values, 1);
+  uint64_t sum = 0;
+  for (int64_t first = 0; first < out->journal_values;) {
+    const int64_t rest = out->journal_values - first;
+    const int64_t count = rest < CHECKPOINT_BLOCK ? rest : CHECKPOINT_BLOCK;
+    const ssize_t bytes = (ssize_t)(count * sizeof(double));
+    const off_t offset = (off_t)(first * sizeof(double));
+    if (pread(fileno(out->state->journal), out->block, bytes, offset) != bytes ||
+        !checkpoint_move(set, H5T_NATIVE_DOUBLE, first, count, 1, out->block, true))
+      return false;
+    sum = checkpoint_sum(sum, out->block, bytes);
+    first += count;
+  }
+  return H5Dclose(set) >= 0 &&
+         write_attribute(out, CHECKPOINT_JOURNAL_SUM, H5T_NATIVE_UINT64, &sum);
+}
+
+/* The layout of 1.8 has checksums on its structures, and no mark to set on opening. */
+static hid_t file_access(void) {
+  const hid_t access = store_access();
+  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+  return access;
+}
+
+static bool lay_out(writer *out) {
+  const hid_t access = file_access();
+  out->file = H5Fcreate(out->draft, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  H5Pclose(access);
+  bool written =
+      write_attribute(out, CHECKPOINT_VERSION_NAME, H5T_NATIVE_INT, &(int){CHECKPOINT_VERSION});
+  for (const kerf_named_number *number = out->state->numbers; written && number->name; number++)
+    written = write_attribute(out, number->name, H5T_NATIVE_DOUBLE, number->value);
+  return written && write_identity(out) && write_journal(out) &&
+         H5Dclose(create_set(out, CHECKPOINT_IDS, H5T_NATIVE_INT64, out->cells, 1)) >= 0 &&
+         H5Dclose(create_set(out, CHECKPOINT_SUMS, H5T_NATIVE_UINT64, out->cells, 1)) >= 0 &&
+         H5Dclose(create_set(out, CHECKPOINT_VALUES, H5T_NATIVE_DOUBLE, out->cells,
+                             out->state->width)) >= 0 &&
+         H5Fclose(out->file) >= 0;
+}
+
+static void write_rows(writer *out, const char *name, hid_t type, int64_t first, int64_t count,
+                       int columns, const void *values) {
+  if (out->fault)
+    return;
+  const hid_t set = H5Dopen2(out->file, name, H5P_DEFAULT);
+  require(out,
+          checkpoint_move(set, type, out->first + first, count, columns, (void *)values, true));
   require(out, H5Dclose(set) >= 0);
 }
 
 static void write_cells(writer *out) {
   const kerf_checkpoint *state = out->state;
   const int64_t cells = state->mesh->cell_count, batch = CHECKPOINT_BLOCK / state->width;
-  const hid_t set = create_set(out, CHECKPOINT_VALUES, H5T_NATIVE_DOUBLE, out->cells, state->width);
   for (int64_t first = 0; first < cells && !out->fault; first += batch) {
     const int64_t count = cells - first < batch ? cells - first : batch;
 #pragma omp parallel for if (count > 64)
@@ -83,44 +144,10 @@ static void write_cells(writer *out) {
       out->sums[cell] =
           checkpoint_sum(state->mesh->cell_ids[cell], values, state->width * sizeof *values);
     }
-    require(out, checkpoint_move(set, H5T_NATIVE_DOUBLE, out->first + first, count, state->width,
-                                 out->block, true));
+    write_rows(out, CHECKPOINT_VALUES, H5T_NATIVE_DOUBLE, first, count, state->width, out->block);
   }
-  require(out, H5Dclose(set) >= 0);
-  write_set(out, CHECKPOINT_IDS, H5T_NATIVE_INT64, out->cells, out->first, cells,
-            state->mesh->cell_ids);
-  write_set(out, CHECKPOINT_SUMS, H5T_NATIVE_UINT64, out->cells, out->first, cells, out->sums);
-}
-
-static uint64_t write_journal(writer *out) {
-  const hid_t set = create_set(out, CHECKPOINT_JOURNAL, H5T_NATIVE_DOUBLE, out->journal_values, 1);
-  uint64_t sum = 0;
-  for (int64_t first = 0; kerf_rank() == 0 && first < out->journal_values && !out->fault;) {
-    const int64_t rest = out->journal_values - first;
-    const int64_t count = rest < CHECKPOINT_BLOCK ? rest : CHECKPOINT_BLOCK;
-    const ssize_t bytes = (ssize_t)(count * sizeof(double));
-    require(out, pread(fileno(out->state->journal), out->block, bytes,
-                       (off_t)(first * sizeof(double))) == bytes);
-    require(out, checkpoint_move(set, H5T_NATIVE_DOUBLE, first, count, 1, out->block, true));
-    sum = checkpoint_sum(sum, out->block, bytes);
-    first += count;
-  }
-  require(out, H5Dclose(set) >= 0);
-  return kerf_comm_checksum(sum);
-}
-
-static void write_contents(writer *out) {
-  const char *identity = out->state->identity;
-  const int64_t length = (int64_t)strlen(identity);
-  write_cells(out);
-  write_set(out, CHECKPOINT_IDENTITY, H5T_NATIVE_UINT8, length, 0, kerf_rank() ? 0 : length,
-            identity);
-  const uint64_t sums[] = {checkpoint_sum(0, identity, length), write_journal(out)};
-  write_attribute(out, CHECKPOINT_VERSION_NAME, H5T_NATIVE_INT, &(int){CHECKPOINT_VERSION});
-  write_attribute(out, CHECKPOINT_IDENTITY_SUM, H5T_NATIVE_UINT64, &sums[0]);
-  write_attribute(out, CHECKPOINT_JOURNAL_SUM, H5T_NATIVE_UINT64, &sums[1]);
-  for (const kerf_named_number *number = out->state->numbers; number->name; number++)
-    write_attribute(out, number->name, H5T_NATIVE_DOUBLE, number->value);
+  write_rows(out, CHECKPOINT_IDS, H5T_NATIVE_INT64, 0, cells, 1, state->mesh->cell_ids);
+  write_rows(out, CHECKPOINT_SUMS, H5T_NATIVE_UINT64, 0, cells, 1, out->sums);
 }
 
 static bool reaches_disk(const char *path) {
@@ -131,20 +158,29 @@ static bool reaches_disk(const char *path) {
   return synced;
 }
 
-static void write_draft(writer *out) {
-  const hid_t access = store_access();
-  H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
+static bool write_draft(writer *out) {
+  errno = 0;
+  if (kerf_rank() == 0)
+    require(out, lay_out(out));
+  if (!all_succeeded(out))
+    return false;
+  require(out, reaches_disk(out->draft)); /* a node may not see the folder */
+  if (!all_succeeded(out))
+    return false;
+  const hid_t access = file_access();
   if (kerf_ranks() > 1)
     H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
-  errno = 0;
-  out->file = H5Fcreate(out->draft, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  out->file = H5Fopen(out->draft, H5F_ACC_RDWR, access);
   require(out, out->file >= 0);
   H5Pclose(access);
   if (!all_succeeded(out))
-    return;
-  write_contents(out);
-  require(out, H5Fclose(out->file) >= 0);
-  require(out, reaches_disk(out->draft));
+    return false;
+  errno = 0;
+  write_cells(out);
+  if (!all_succeeded(out))
+    return false;
+  require(out, H5Fclose(out->file) >= 0 && reaches_disk(out->draft));
+  return all_succeeded(out);
 }
 
 /* Where there are no hard links, the earlier checkpoint is simply replaced. */
@@ -153,7 +189,20 @@ static void publish(writer *out, const char *path, const char *previous) {
     errno = 0;
   require(out, rename(out->draft, path) == 0);
   if (!out->fault)
-    require(out, reaches_disk(dirname(out->draft)));
+    require(out, reaches_disk(dirname(strdupa(path))));
+}
+
+static bool write_and_publish(writer *out, const char *path, const char *previous) {
+  try_for_room(out);
+  if (!all_succeeded(out))
+    return false;
+  if (!write_draft(out)) {
+    kerf_comm_abandon(); /* MPI's shutdown would have HDF5 close the broken file, and crash */
+    return false;
+  }
+  if (kerf_rank() == 0)
+    publish(out, path, previous);
+  return all_succeeded(out);
 }
 
 static kerf_status write_file(writer *out, const char *path, const char *previous,
@@ -175,15 +224,9 @@ static kerf_status write_file(writer *out, const char *path, const char *previou
   const bool had_one = access(path, F_OK) == 0;
   if (leads && had_one)
     unlink(previous); /* so that there is never need of room for three */
-  if (leads)
-    try_for_room(out);
-  if (all_succeeded(out))
-    write_draft(out);
-  if (all_succeeded(out) && leads)
-    publish(out, path, previous);
-  if (all_succeeded(out))
+  if (write_and_publish(out, path, previous))
     return KERF_OK;
-  if (leads)
+  if (leads && truncate(out->draft, 0) == 0) /* which frees its room even if it is still open */
     unlink(out->draft);
   return KERF_FAIL(error, "cannot write the checkpoint %s, of %.3g MB: %s; %s", path,
                    8e-6 * (double)(out->cells * state->width + out->journal_values),

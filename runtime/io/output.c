@@ -111,12 +111,14 @@ static bool is_listed(const kerf_output *output, const char *name) {
          bsearch(&name, output->names, output->name_count, sizeof name, compare_names);
 }
 
-/* Whether name is NAME.PID.part for a listed NAME: what a killed kerf_file_write leaves. */
+/* Whether name is NAME.PID.part for a listed NAME, which a killed writer leaves, or one of the lock
+ * files that MPI-IO names after such a draft. */
 static bool is_draft(const kerf_output *output, const char *name) {
-  char stem[NAME_MAX + 1];
+  char stem[NAME_MAX + 1], *dot = NULL;
   snprintf(stem, sizeof stem, "%s", name);
-  char *dot = strrchr(stem, '.');
-  if (!dot || strcmp(dot, ".part") != 0)
+  for (char *next = stem; (next = strstr(next, ".part")); next++)
+    dot = next;
+  if (!dot || (strcmp(dot, ".part") != 0 && !strstr(dot, ".lock")))
     return false;
   *dot = '\0';
   dot = strrchr(stem, '.');

@@ -34,6 +34,10 @@ kerf_status kerf_comm_conclude(kerf_status status, kerf_error *error);
  * still at work. */
 int kerf_comm_stop(int status);
 
+/* Collective, after a failure that leaves MPI unfit to be shut down. The job will end by an abort.
+ */
+void kerf_comm_abandon(void);
+
 /* If rank 0 hears of a failure inside a collective call, it calls this, prints and ends the job. */
 void kerf_comm_on_failure(void (*save)(void *context, const char *cause), void *context);
 
