@@ -111,7 +111,7 @@ static const struct {
     {"nvcc", probe_tool, "the cuda target"},
     {"GPU", probe_gpus, "running the cuda target"},
     {"g++", probe_tool, "the cuda and emu:cuda targets"},
-    {"mpirun", probe_tool, "starting a solver under MPI"},
+    {"mpirun", probe_tool, "more than one rank"},
     {"target", probe_target, NULL},
 };
 

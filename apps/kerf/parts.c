@@ -102,6 +102,7 @@ static void set_launcher_defaults(void) {
                                             {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
                                             {"OMPI_MCA_hwloc_base_binding_policy", "none"},
                                             {"OMPI_MCA_orte_execute_quiet", "1"},
+                                            {"OMPI_MCA_odls_base_sigkill_timeout", "0"},
                                             {"OMPI_MCA_plm", "isolated"},
                                             {"OMPI_MCA_ras", "^slurm,tm,gridengine,lsf"},
                                             {"OMPI_MCA_oob_tcp_if_include", "lo"},

@@ -1,10 +1,10 @@
 #include "apps/kerf/scratch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <kerf/pool.h>
 #include <kerf/system.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,14 +14,34 @@ static const char *const names[SCRATCH_FILE_COUNT] = {"case.lua", "mesh.h5", "gr
 static char folder[PATH_MAX], paths[SCRATCH_FILE_COUNT][PATH_MAX + 16];
 static volatile sig_atomic_t folder_made, passed_on, has_launcher;
 
+static int for_child(int number, bool from_terminal) {
+  if (has_launcher)
+    return number == SIGTERM || number == SIGUSR1 ? SIGUSR1 : number == SIGINT ? SIGUSR2 : SIGHUP;
+  return from_terminal ? 0 : number; /* a terminal tells the child too */
+}
+
+static void remind_launcher(int number) {
+  const int saved_errno = errno, message = for_child(passed_on, false);
+  if (gettid() != getpid())
+    tgkill(getpid(), getpid(), number);
+  else if (message != SIGHUP && kerf_process_signal(message))
+    alarm(1);
+  errno = saved_errno;
+}
+
 void scratch_expect_launcher(void) {
+  const struct sigaction action = {.sa_handler = remind_launcher, .sa_flags = SA_RESTART};
+  sigaction(SIGALRM, &action, NULL);
   has_launcher = 1;
 }
 
-static int for_child(int number, bool from_terminal) {
-  if (has_launcher)
-    return number == SIGTERM || number == SIGUSR1 ? SIGUSR1 : number == SIGINT ? SIGUSR2 : SIGTERM;
-  return from_terminal ? 0 : number; /* a terminal tells the child too */
+void scratch_shield_launcher(sigset_t *blocked) {
+  setpgid(0, 0);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  signal(SIGTTOU, SIG_IGN); /* it writes to the terminal from outside the foreground */
+  signal(SIGUSR1, SIG_IGN); /* before and after it has handlers of its own */
+  signal(SIGUSR2, SIG_IGN);
+  sigaddset(blocked, SIGTERM); /* which it unblocks for its ranks */
 }
 
 void scratch_raise(int number) {
@@ -37,6 +57,7 @@ static void on_signal(int number, siginfo_t *origin, void *context) {
     tgkill(getpid(), getpid(), number); /* only the main thread knows its child */
   } else if (kerf_process_signal(for_child(number, from_terminal))) {
     passed_on = number;
+    alarm(has_launcher);
   } else {
     for (int i = 0; folder_made && i < SCRATCH_FILE_COUNT; i++)
       unlink(paths[i]);

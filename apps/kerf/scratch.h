@@ -6,14 +6,20 @@
 #define KERF_SCRATCH_H
 
 #include <kerf/error.h>
+#include <signal.h>
 
 typedef enum { SCRATCH_CASE, SCRATCH_MESH, SCRATCH_GRAPH, SCRATCH_FILE_COUNT } scratch_file;
 
 void scratch_catch_signals(void);
 
-/* The next child is mpirun, apart from the terminal. It would kill its ranks a second after SIGTERM
- * or SIGINT, so it gets SIGUSR1 or SIGUSR2 for those, which it passes on. */
+/* The next child is mpirun. It would kill its ranks soon after SIGTERM or SIGINT, so it gets
+ * SIGUSR1 or SIGUSR2 for those, which it passes on. It drops what comes before it has ranks, so it
+ * gets them again each second. */
 void scratch_expect_launcher(void);
+
+/* For kerf_process_run_tied: keeps that child from the signals of the terminal, and from a SIGTERM
+ * that a batch system sends to every process. */
+void scratch_shield_launcher(sigset_t *blocked);
 
 /* The signal that was passed to a child, or 0. */
 int scratch_signal(void);

@@ -62,20 +62,22 @@ kerf_status step_compile(invocation *call, const kerf_generated *generated, cons
 
 kerf_status step_launch(invocation *call, const char *const *argv, kerf_error *error) {
   enum { NOT_LOADED = 127, KILLED = 128 };
+  const char *name = call->apart ? "a rank of the solver" : argv[0];
   int code = 0;
   call->program_ended = false;
-  KERF_TRY(call->apart ? kerf_process_run_apart(argv, &code, error)
-                       : kerf_process_run(argv, NULL, &code, error));
+  if (kerf_process_run_tied(argv, call->apart ? scratch_shield_launcher : NULL, &code, error))
+    return KERF_FAIL(error, "%s%s", error->message,
+                     call->apart ? "; install the package openmpi-bin" : "");
   if (code == NOT_LOADED)
-    return KERF_FAIL(error, "%s did not start; check LD_LIBRARY_PATH with `ldd`", argv[0]);
+    return KERF_FAIL(error, "%s did not start; check LD_LIBRARY_PATH with `ldd`", name);
   if (code == KILLED + SIGKILL)
-    return KERF_FAIL(error,
-                     "%s was killed, perhaps for lack of memory; try fewer cells or a lower "
-                     "order",
-                     argv[0]);
-  if (code > KILLED)
-    return KERF_FAIL(error, "%s ended on signal %d (%s)", argv[0], code - KILLED,
+    return KERF_FAIL(
+        error, "%s was killed, perhaps for lack of memory; try fewer cells or a lower order", name);
+  if (code > KILLED && code < KILLED + NSIG)
+    return KERF_FAIL(error, "%s ended on signal %d (%s)", name, code - KILLED,
                      strsignal(code - KILLED));
+  if (code > KERF_BAD_INPUT && code != KERF_SUSPENDED)
+    return KERF_FAIL(error, "%s ended with status %d", argv[0], code);
   call->program_status = code;
   call->program_ended = true;
   return KERF_OK;

@@ -66,7 +66,7 @@ static kerf_status bind_by_flags(solver *self, kerf_error *error) {
                        self->path);
   if (!text)
     return KERF_OK;
-  program_follow_parent(kerf_ranks() > 1 ? SIGKILL : SIGTERM);
+  program_follow_parent(SIGKILL); /* kerf has seen to this, unless mpirun stands between */
   return read_file(&self->pool, text, &self->binding.case_text, error);
 }
 
@@ -200,7 +200,15 @@ static kerf_status solve_or_check(solver *self, kerf_error *error) {
   return status;
 }
 
+static bool only_checks(char *const *words) {
+  while (*words && strcmp(*words, check.name) != 0)
+    words++;
+  return *words != NULL;
+}
+
 static kerf_status run(solver *self, char *const *words, kerf_error *error) {
+  if (!only_checks(words)) /* before MPI starts, which takes long on many nodes */
+    maxwell_catch_signals();
   KERF_TRY(kerf_comm_start(false, error));
   KERF_TRY(kerf_path_of_program(&self->pool, &self->path, error));
   KERF_TRY(binding_read(&self->pool, self->path, &self->binding, error));
@@ -211,8 +219,6 @@ static kerf_status run(solver *self, char *const *words, kerf_error *error) {
     cli_help(syntax, &self->digest);
     return KERF_OK;
   }
-  if (!cli_has(&self->arguments, "--check"))
-    maxwell_catch_signals();
   if (!self->bound)
     KERF_TRY(bind_by_flags(self, error));
   KERF_TRY(read_case(self, error));

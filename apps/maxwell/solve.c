@@ -39,6 +39,7 @@ typedef struct {
   double origin, saved; /* on the clock: where run.seconds counts from, and the last checkpoint */
   int64_t burst;        /* steps */
   int signal;           /* that any rank has had */
+  bool stopped;         /* by that signal, and by no fault */
   bool overdue;         /* a checkpoint, by the clock */
   kerf_text timeline;
 } loop;
@@ -131,8 +132,9 @@ static kerf_status run_burst(loop *self, kerf_error *error) {
   return observe(self, error);
 }
 
-static kerf_status report_stop(const loop *self, kerf_error *error) {
+static kerf_status report_stop(loop *self, kerf_error *error) {
   const maxwell_run *run = &self->solver.run;
+  self->stopped = true;
   kerf_error_set(error, "stopped by a signal after %lld of %lld steps", (long long)run->steps,
                  (long long)run->planned_steps);
   if (!suspends(self))
@@ -192,7 +194,7 @@ static kerf_status advise(maxwell_solver *solver, kerf_error *error) {
 static void save_results(void *context, const char *cause) {
   const loop *self = context;
   kerf_error later;
-  maxwell_results_finish(self->results, self->signal ? "interrupted" : "failed", cause,
+  maxwell_results_finish(self->results, self->stopped ? "interrupted" : "failed", cause,
                          self->job->digest, &later);
 }
 

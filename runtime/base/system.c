@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
@@ -129,18 +128,20 @@ kerf_status kerf_process_run(const char *const *argv, kerf_text *output, int *co
 }
 
 /* Reports to `faults` why the program did not start. */
-static _Noreturn void become_apart(const char *const *argv, const sigset_t *mask, int faults) {
-  setpgid(0, 0);
+static _Noreturn void become(const char *const *argv, pid_t parent, const sigset_t *mask,
+                             int faults) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  signal(SIGTTOU, SIG_IGN); /* it writes to the terminal from outside the foreground */
-  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  if (getppid() != parent)
+    raise(SIGKILL);
   sigprocmask(SIG_SETMASK, mask, NULL);
   execvp(argv[0], (char *const *)argv);
   const int cause = errno;
   _exit(write(faults, &cause, sizeof cause) > 0);
 }
 
-kerf_status kerf_process_run_apart(const char *const *argv, int *code, kerf_error *error) {
+kerf_status kerf_process_run_tied(const char *const *argv, void (*prepare)(sigset_t *blocked),
+                                  int *code, kerf_error *error) {
+  const pid_t parent = getpid();
   int ends[2], cause = 0;
   sigset_t all, mask;
   if (pipe2(ends, O_CLOEXEC) != 0)
@@ -148,8 +149,10 @@ kerf_status kerf_process_run_apart(const char *const *argv, int *code, kerf_erro
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, &mask); /* until the child is known */
   child = fork();
+  if (child == 0 && prepare)
+    prepare(&mask);
   if (child == 0)
-    become_apart(argv, &mask, ends[1]);
+    become(argv, parent, &mask, ends[1]);
   cause = child < 0 ? errno : 0;
   sigprocmask(SIG_SETMASK, &mask, NULL);
   close(ends[1]);

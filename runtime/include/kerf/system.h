@@ -3,6 +3,7 @@
 #define KERF_SYSTEM_H
 
 #include <kerf/text.h>
+#include <signal.h>
 
 /* Appends the whole file to text. */
 kerf_status kerf_file_read(const char *path, kerf_text *text, kerf_error *error);
@@ -22,9 +23,10 @@ void kerf_folder_remove(const char *path);
 kerf_status kerf_process_run(const char *const *argv, kerf_text *output, int *code,
                              kerf_error *error);
 
-/* The same on our own output, for a child that gets no signal but through us: it has a process
- * group of its own, reads nothing, and is killed if we are. */
-kerf_status kerf_process_run_apart(const char *const *argv, int *code, kerf_error *error);
+/* The same on our own output, for a child that is killed if we are. Unless it is NULL, prepare runs
+ * in the child first, and may change which signals will be blocked there. */
+kerf_status kerf_process_run_tied(const char *const *argv, void (*prepare)(sigset_t *blocked),
+                                  int *code, kerf_error *error);
 
 /* For a signal handler: passes the signal to the child that kerf_process_run is waiting for in this
  * thread. False if there is none. Signal 0 only asks. */
