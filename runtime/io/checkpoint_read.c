@@ -29,9 +29,9 @@ typedef struct {
 
 static kerf_status damaged(const reader *in, const char *part) {
   kerf_error_set(in->error, "the checkpoint %s is damaged: %s; ", in->path, part);
-  if (access(in->previous, F_OK) == 0)
-    kerf_error_set(in->error, "%smove %s into its place to resume from the one before, or ",
-                   in->error->message, in->previous);
+  if (in->path != in->previous && access(in->previous, F_OK) == 0)
+    kerf_error_set(in->error, "%sremove it to resume from %s, or ", in->error->message,
+                   in->previous);
   return KERF_REFUSE(in->error, "%sstart afresh with --overwrite", in->error->message);
 }
 
@@ -211,6 +211,8 @@ static kerf_status read_file(reader *in) {
 
 kerf_status kerf_checkpoint_read(const kerf_checkpoint *state, const char *path,
                                  const char *previous, kerf_error *error) {
+  if (access(path, F_OK) != 0 && access(previous, F_OK) == 0)
+    path = previous;
   if (access(path, R_OK) != 0)
     return KERF_REFUSE(error, "cannot read the checkpoint %s: %s; every rank must see that folder",
                        path, strerror(errno));

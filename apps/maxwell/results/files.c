@@ -72,7 +72,8 @@ kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, 
   char path[PATH_MAX];
   if (start == MAXWELL_RESTART)
     kerf_output_await(folder);
-  const bool saved = has_file(folder, MAXWELL_CHECKPOINT, path);
+  const bool saved = has_file(folder, MAXWELL_CHECKPOINT, path) ||
+                     has_file(folder, MAXWELL_PREVIOUS_CHECKPOINT, path);
   *resumes = saved && start == MAXWELL_RESTART;
   KERF_TRY(kerf_output_check(folder, *resumes ? is_result : is_wanted, spec, error));
   if (saved && start == MAXWELL_FRESH && !has_finished(folder))

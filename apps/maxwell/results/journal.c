@@ -59,5 +59,12 @@ kerf_status maxwell_journal_replay(maxwell_results *results, kerf_error *error) 
       KERF_TRY(play_row(results, row, error));
   }
   results->replaying = false;
+  for (const maxwell_recorder *each = results->recorders;
+       each < results->recorders + results->spec->monitor_count; each++)
+    if (each->lost)
+      kerf_text_print(&results->model->warnings,
+                      "%lld of the %lld frames from before the checkpoint are not in %s, so %s "
+                      "leaves them out\n",
+                      (long long)each->lost, (long long)each->count, results->folder, each->file);
   return KERF_OK;
 }

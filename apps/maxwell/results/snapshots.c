@@ -2,6 +2,7 @@
 #include "apps/maxwell/results/state.h"
 
 #include <math.h>
+#include <unistd.h>
 
 /* The solution at the same reference points of every cell. */
 typedef struct {
@@ -37,9 +38,13 @@ static void sample_field(const void *context, int field, kerf_index cell, double
 kerf_status maxwell_frame_list(maxwell_results *results, int monitor, int64_t step, int ranks,
                                kerf_error *error) {
   maxwell_recorder *recorder = &results->recorders[monitor];
-  const char *name = NULL;
+  const char *name = NULL, *path = NULL;
   KERF_TRY(maxwell_files_frame(&results->pool, recorder, ranks, -1, &name, error));
-  KERF_TRY(kerf_pvd_add(&recorder->collection, (double)step * results->run->step, name, error));
+  KERF_FORMAT(&results->pool, path, error, "%s/%s", results->folder, name);
+  if (results->replaying && access(path, F_OK) != 0)
+    recorder->lost++;
+  else
+    KERF_TRY(kerf_pvd_add(&recorder->collection, (double)step * results->run->step, name, error));
   recorder->count++;
   return maxwell_journal_add(results, monitor, step, &(double){ranks}, 1, error);
 }

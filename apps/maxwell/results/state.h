@@ -31,6 +31,7 @@ typedef struct {
   const char *file, *path; /* NAME.csv or NAME.pvd */
   int64_t count;           /* of samples, or of frames */
   int64_t journalled;      /* of those, how many the checkpoint holds */
+  int64_t lost;            /* of its frames, how many are no longer in the folder */
   kerf_trace *traces;      /* [6]; not for fields */
   kerf_csv csv;            /* not for fields */
   maxwell_ringing ringing; /* of resonances */

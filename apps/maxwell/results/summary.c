@@ -76,9 +76,10 @@ static void add_monitor(kerf_json *json, const maxwell_recorder *recorder) {
       add_mode(json, &recorder->ringing.found.modes[i]);
   } else {
     const bool probe = recorder->spec->type == MAXWELL_PROBE;
+    const int64_t count = recorder->count - recorder->lost;
     kerf_json_object(json, recorder->spec->name);
-    kerf_json_string(json, "file", probe || recorder->count > 0 ? recorder->file : NULL);
-    kerf_json_integer(json, probe ? "samples" : "frames", recorder->count);
+    kerf_json_string(json, "file", probe || count > 0 ? recorder->file : NULL);
+    kerf_json_integer(json, probe ? "samples" : "frames", count);
   }
   kerf_json_end(json);
 }

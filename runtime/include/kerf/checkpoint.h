@@ -28,7 +28,8 @@ typedef struct {
 kerf_status kerf_checkpoint_write(const kerf_checkpoint *state, const char *path,
                                   const char *previous, kerf_error *error);
 
-/* Collective. A file that is damaged, or has another identity, is bad input. */
+/* Collective. Reads `previous` only if nothing is at path. A file that is damaged, or has another
+ * identity, is bad input. */
 kerf_status kerf_checkpoint_read(const kerf_checkpoint *state, const char *path,
                                  const char *previous, kerf_error *error);
 
