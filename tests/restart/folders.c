@@ -100,6 +100,7 @@ END_TEST
 
 static void expect_only_frames_that_exist(void) {
   ASSERT_CONTAINS(summary_text("warnings"), "from before the checkpoint are not in");
+  SHELL("test $(grep -c vtu out/f.pvd) = %ld", summary_count("results.f.frames"));
   SHELL("cd out && ls $(sed -n 's/.*file=\"\\(.*\\)\".*/\\1/p' f.pvd) f.pvd && grep -q vtu f.pvd");
 }
 
@@ -118,7 +119,8 @@ END_TEST
 
 START_TEST(what_shapes_no_result_may_change) {
   static const char changes[] =
-      "--set monitors[2].band={2e8,4e8} --set parallel.exchange=blocking --set time.check_step=false "
+      "--set monitors[2].band={2e8,4e8} --set parallel.exchange=blocking --set "
+      "time.check_step=false "
       "--set 'exact=function() return 1, 0, 0, 0, 0, 0 end' --set checkpoint.every_steps=40";
   JOB_RUN(0, KERF_RUN " --set time.steps=300 --set checkpoint.every_steps=1000");
   SHELL("echo '-- a remark' >> case.lua");

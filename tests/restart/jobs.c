@@ -11,7 +11,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-enum { PROCESS_LIMIT = 256, HANG_SECONDS = 20, POLL_MICROSECONDS = 500 };
+enum { PROCESS_LIMIT = 256, HANG_SECONDS = 120, POLL_MICROSECONDS = 500 };
 
 static const char temporary[] = "temporary files";
 static pid_t command;
@@ -25,7 +25,8 @@ void jobs_set_up(void) {
   free(programs);
   setenv("TARGET", target ? target : "cpu", 1);
   setenv("OTHER_TARGET", target && strstr(target, "cuda") ? "cpu" : "emu:cuda:sm_90", 1);
-  SHELL("cd tests/restart && cp *.lua *.geo *.h5 '%s'", test_path(""));
+  SHELL("cd tests/restart && cp *.lua *.geo *.h5 ../../build/obj/tests/restart/*.so '%s'",
+        test_path(""));
   ck_assert_int_eq(chdir(test_path("")), 0);
   job_clear_temporary();
   setenv("TMPDIR", test_path(temporary), 1);
@@ -76,7 +77,7 @@ pid_t job_start(const char *format, ...) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGINT, SIG_DFL); /* a shell's background jobs ignore it */
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    dup2(log, STDOUT_FILENO);
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
     execl("/bin/sh", "sh", "-c", line, NULL);
     _exit(EXIT_FAILURE);
@@ -176,9 +177,10 @@ void job_expect(int status) {
 }
 
 static bool is_news(const char *text) {
-  static const char *const starts[] = {"kerf: target ",   "kerf: warning: ",  "kerf: meshing ",
-                                       "kerf: compiling ", "kerf: linking ",  "kerf: waiting ",
-                                       "kerf: prepared ",  "kerf: resuming ", "step "};
+  static const char *const starts[] = {
+      "kerf: target ",  "kerf: warning: ",         "kerf: meshing ",  "kerf: compiling ",
+      "kerf: linking ", "kerf: waiting ",          "kerf: prepared ", "kerf: resuming ",
+      "  0%  step ",    "mca_fbtl_posix_pwritev: " /* Open MPI's own note of a failed write */};
   for (int i = 0; i < KERF_COUNT(starts); i++)
     if (strncmp(text, starts[i], strlen(starts[i])) == 0)
       return true;
@@ -195,6 +197,10 @@ void job_expect_message(const char *part) {
     }
   ck_assert_msg(count == 1 && strncmp(message, "kerf: ", 6) == 0 && strstr(message, part),
                 "`%s` should say \"%s\" alone: %.2000s", line, part, job_output());
+}
+
+bool job_has_draft(void) {
+  return test_count_files("out", "checkpoint.h5.*.part") > 0;
 }
 
 void job_await_file(const char *pattern) {

@@ -36,13 +36,18 @@ void job_expect(int status);
 /* Starts it, and expects that status. */
 #define JOB_RUN(status, ...) (job_start(__VA_ARGS__), job_expect(status))
 
+/* Its standard error. */
 const char *job_output(void);
 
-/* Fails unless its output has one line other than news and warnings, and that line has this part. */
+/* Fails unless its output has one line other than news and warnings, and that line has this part.
+ */
 void job_expect_message(const char *part);
 
 /* Fails if it has ended, or has been waited for so long that it must hang. For loops that poll. */
 void job_poll(void);
+
+/* Whether a checkpoint is being written, or was when the job died. */
+bool job_has_draft(void);
 
 void job_await_file(const char *pattern);
 

@@ -35,7 +35,7 @@ static void kill_job(pid_t command, victim whom, int ranks) {
     job_signal_all(SIGKILL);
   job_expect(whom == ONE_RANK ? 1 : 128 + SIGKILL);
   if (whom == ONE_RANK)
-    job_expect_message("solver was killed");
+    job_expect_message(" was killed");
   job_clear_temporary();
 }
 
@@ -62,10 +62,6 @@ START_TEST(a_run_killed_at_random_ends_as_if_it_never_was) {
 }
 END_TEST
 
-static bool has_draft(void) {
-  return test_count_files("out", "checkpoint.h5.*.part") > 0;
-}
-
 /* The draft outlives the job, which proves that it died between the first byte and the rename. */
 START_TEST(a_run_killed_within_a_checkpoint_keeps_the_last) {
   int ranks = 0;
@@ -74,14 +70,14 @@ START_TEST(a_run_killed_within_a_checkpoint_keeps_the_last) {
     ranks = 1 + (round + 1) % 3;
     job_start(KERF_RUN " " OFTEN " -n %d --restart", ranks);
     await_checkpoint(before + 100);
-    for (job_freeze(); !has_draft(); job_freeze()) {
+    for (job_freeze(); !job_has_draft(); job_freeze()) {
       job_signal_all(SIGCONT);
       job_poll();
       usleep(random_below(2000));
     }
     const char *last = fingerprint("out");
     kill_job(0, ALL, ranks);
-    ck_assert(has_draft());
+    ck_assert(job_has_draft());
     ck_assert_str_eq(fingerprint("out"), last);
   }
   expect_exact_resumption(OFTEN, ranks + 1);

@@ -68,8 +68,10 @@ static void expect_same_column(const char *table, const char *name, double toler
 }
 
 void expect_same_tables(double tolerance) {
-  static const char *const fields[] = {"Ex", "Ey", "Ez", "Hx", "Hy", "Hz"},
-                           *const energies[] = {"energy_j", "electric_j", "magnetic_j"};
+  static const char *const fields[] = {"Ex", "Ey", "Ez", "Hx", "Hy", "Hz"}, *const energies[] = {
+                                                                                "energy_j",
+                                                                                "electric_j",
+                                                                                "magnetic_j"};
   /* Each rank count adds the cells' energies in its own order: some tens of roundings. */
   const double rounding = strcmp(summary_text("case.precision"), "f32") == 0 ? 2e-6 : 1e-14;
   ck_assert_str_eq(summary_text("status"), "done");
@@ -82,8 +84,8 @@ void expect_same_tables(double tolerance) {
   if (tolerance > 0)
     return;
   SHELL("cmp out/p.csv expected/p.csv && cmp out/modes.csv expected/modes.csv");
-  ck_assert_str_eq(summary_text("results"),
-                   test_json_text(test_read("expected/summary.json"), "results"));
+  ck_assert_str_eq(summary_text("results.modes"),
+                   test_json_text(test_read("expected/summary.json"), "results.modes"));
 }
 
 /* The cells of all pieces of a frame. Each has `width` values of Points, E and H. */

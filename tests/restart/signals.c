@@ -10,15 +10,11 @@ static const struct {
   int signal, ranks;
   bool alone; /* the solver, without kerf */
   int whom;   /* a rank, or one of the above */
-} stops[] = {{SIGTERM, 1, false, COMMAND},
-             {SIGUSR1, 1, false, COMMAND},
-             {SIGTERM, 3, false, COMMAND},
-             {SIGUSR1, 2, false, COMMAND},
+} stops[] = {{SIGTERM, 1, false, COMMAND},       {SIGUSR1, 1, false, COMMAND},
+             {SIGTERM, 3, false, COMMAND},       {SIGUSR1, 2, false, COMMAND},
              {SIGTERM, 2, false, EVERY_PROCESS}, /* as a batch system does */
-             {SIGTERM, 1, true, COMMAND},
-             {SIGUSR1, 2, true, COMMAND},
-             {SIGTERM, 3, true, EVERY_RANK},
-             {SIGUSR1, 3, true, 2}};
+             {SIGTERM, 1, true, COMMAND},        {SIGUSR1, 2, true, COMMAND},
+             {SIGTERM, 3, true, EVERY_RANK},     {SIGUSR1, 3, true, 2}};
 
 static void expect_suspension(void) {
   job_expect(SUSPENDED);
@@ -46,7 +42,7 @@ START_TEST(a_request_to_stop_leaves_a_checkpoint) {
       job_signal_rank(rank, number);
   job_signal_all(SIGCONT);
   expect_suspension();
-  expect_exact_resumption("", ranks == 1 && _i == 0 ? 2 : 1);
+  expect_exact_resumption("", _i == 0 ? 2 : 1);
 }
 END_TEST
 
@@ -61,9 +57,9 @@ START_TEST(sigterm_to_mpirun_leaves_the_checkpoint_of_a_small_run) {
 }
 END_TEST
 
-static bool catches(pid_t process, int number) {
-  const char *mask = strstr(test_read(test_format("/proc/%d/status", (int)process)), "SigCgt:");
-  return strtoull(mask + strlen("SigCgt:"), NULL, 16) >> (number - 1) & 1;
+static bool has_signal(pid_t process, const char *set, int number) {
+  const char *mask = strstr(test_read(test_format("/proc/%d/status", (int)process)), set);
+  return strtoull(mask + strlen(set), NULL, 16) >> (number - 1) & 1;
 }
 
 /* Rank 1 is held back, so the others wait for it in MPI's start. */
@@ -74,24 +70,26 @@ START_TEST(a_signal_during_the_start_gives_a_checkpoint_of_step_0) {
   job_build(options);
   job_start("mpirun -n 1 " SOLVER " : -n 1 sh -c 'until test -e go; do sleep 0.01; done; "
             "exec " SOLVER "'");
-  while (!job_rank(0) || !catches(job_rank(0), SIGTERM))
+  while (!job_rank(0) || !has_signal(job_rank(0), "SigCgt:", SIGTERM))
     job_poll();
   job_signal_rank(0, SIGTERM);
   test_write("go", "");
   expect_suspension();
   ck_assert_int_eq(step_of(CHECKPOINT), 0);
-  expect_exact_resumption(test_format("%s --set time.step=nil", options), 3);
+  expect_exact_resumption(options, 3);
 }
 END_TEST
 
-/* mpirun drops a signal that comes before it has ranks. This one always drops the first. */
+/* mpirun drops a signal that comes before it has ranks. This one starts only after the signal. */
 START_TEST(a_signal_that_mpirun_drops_is_sent_again) {
-  test_replace_tool("mpirun", "trap 'dropped=1' USR1; touch ready\n"
-                              "until test $dropped; do sleep 0.01; done; trap '' USR1\n"
+  test_replace_tool("mpirun", "touch ready; until test -e go; do sleep 0.01; done\n"
                               "PATH=${PATH#*:}; exec mpirun \"$@\"");
   const pid_t command = job_start(KERF_RUN " -n 2");
   job_await_file("ready");
   kill(command, SIGTERM);
+  while (has_signal(command, "ShdPnd:", SIGTERM))
+    job_poll();
+  test_write("go", "");
   const int status = job_wait();
   ck_assert_msg(status == SUSPENDED || status == 128 + SIGTERM, "%d: %s", status, job_output());
 }
