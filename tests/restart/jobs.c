@@ -25,7 +25,8 @@ void jobs_set_up(void) {
   free(programs);
   setenv("TARGET", target ? target : "cpu", 1);
   setenv("OTHER_TARGET", target && strstr(target, "cuda") ? "cpu" : "emu:cuda:sm_90", 1);
-  SHELL("cd tests/restart && cp *.lua *.geo *.h5 ../../build/obj/tests/restart/*.so '%s'",
+  SHELL("cp tests/restart/*.lua tests/restart/*.geo tests/restart/*.h5 "
+        "build/obj/tests/restart/disk.so apps/maxwell/examples/cavity.slurm '%s'",
         test_path(""));
   ck_assert_int_eq(chdir(test_path("")), 0);
   job_clear_temporary();

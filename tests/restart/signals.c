@@ -119,6 +119,25 @@ START_TEST(the_clock_brings_checkpoints) {
 }
 END_TEST
 
+/* Stand-ins for Slurm start the solver, and note a request to run the script again. */
+START_TEST(the_batch_script_requeues_until_the_run_is_done) {
+  static const char script[] = "env SLURM_JOB_ID=7 SLURM_CPUS_PER_TASK=1 bash cavity.slurm";
+  job_build("");
+  test_replace_tool("srun", "while test \"$1\" != ./solver; do shift; done\n"
+                            "exec mpirun -n 2 \"$@\" -o out $MORE");
+  test_replace_tool("scontrol", "echo \"$*\" >> requests");
+  job_start("%s", script);
+  job_await_file("out/f_000001.*");
+  job_signal_rank(0, SIGUSR1);
+  expect_suspension();
+  const long step = step_of(CHECKPOINT);
+  JOB_RUN(2, "env MORE=--set=order=0 %s", script);
+  JOB_RUN(0, "env MORE=--set=time.steps=%ld %s", step + 10, script);
+  ck_assert_int_eq(summary_count("resumed_from_step"), step);
+  ck_assert_str_eq(test_read("requests"), "requeue 7\n");
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("signals");
   TCase *tests = test_case(suite, "signals");
@@ -129,5 +148,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_signal_that_mpirun_drops_is_sent_again);
   tcase_add_loop_test(tests, ctrl_c_writes_the_results_and_no_checkpoint, 0, 2);
   tcase_add_test(tests, the_clock_brings_checkpoints);
+  tcase_add_test(tests, the_batch_script_requeues_until_the_run_is_done);
   return suite;
 }
