@@ -53,9 +53,10 @@ static void on_signal(int number, siginfo_t *origin, void *context) {
   (void)context;
   const int saved_errno = errno;
   const bool from_terminal = origin->si_code == SI_KERNEL && number != SIGHUP;
+  const bool insists = has_launcher && number == SIGINT && passed_on;
   if (gettid() != getpid()) {
     tgkill(getpid(), getpid(), number); /* only the main thread knows its child */
-  } else if (kerf_process_signal(for_child(number, from_terminal))) {
+  } else if (kerf_process_signal(insists ? SIGKILL : for_child(number, from_terminal))) {
     passed_on = number;
     alarm(has_launcher);
   } else {

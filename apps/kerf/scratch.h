@@ -14,7 +14,7 @@ void scratch_catch_signals(void);
 
 /* The next child is mpirun. It would kill its ranks soon after SIGTERM or SIGINT, so it gets
  * SIGUSR1 or SIGUSR2 for those, which it passes on. It drops what comes before it has ranks, so it
- * gets them again each second. */
+ * gets them again each second. A Ctrl-C after one of them kills it, as it may be stuck. */
 void scratch_expect_launcher(void);
 
 /* For kerf_process_run_tied: keeps that child from the signals of the terminal, and from a SIGTERM

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static void announce(const char *activity) {
   fprintf(stderr, "kerf: %s\n", activity);
@@ -60,11 +61,25 @@ kerf_status step_compile(invocation *call, const kerf_generated *generated, cons
   return *path ? check_interruption(error) : KERF_FAILURE;
 }
 
+/* Open MPI hangs if it cannot make its files of shared memory, which have just over 4 MiB. */
+static kerf_status check_file_limit(kerf_error *error) {
+  enum { NEEDED_KIB = 4200 };
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur / 1024 >= NEEDED_KIB)
+    return KERF_OK;
+  return KERF_FAIL(error,
+                   "cannot write files over %d KiB, and mpirun needs %d; raise `ulimit -f`, or use "
+                   "one rank",
+                   (int)(limit.rlim_cur / 1024), NEEDED_KIB);
+}
+
 kerf_status step_launch(invocation *call, const char *const *argv, kerf_error *error) {
   enum { NOT_LOADED = 127, KILLED = 128 };
   const char *name = call->apart ? "a rank of the solver" : argv[0];
   int code = 0;
   call->program_ended = false;
+  if (call->apart)
+    KERF_TRY(check_file_limit(error));
   if (kerf_process_run_tied(argv, call->apart ? scratch_shield_launcher : NULL, &code, error))
     return KERF_FAIL(error, "%s%s", error->message,
                      call->apart ? "; install the package openmpi-bin" : "");

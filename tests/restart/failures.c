@@ -91,6 +91,14 @@ START_TEST(a_limit_on_one_ranks_files_spares_the_last_checkpoint) {
 }
 END_TEST
 
+START_TEST(a_limit_that_would_hang_mpirun_is_an_error) {
+  JOB_RUN(0, KERF_RUN " --set time.steps=1");
+  JOB_RUN(1, "prlimit --fsize=%d " KERF_RUN " --set time.steps=1 -n 2", 4200 * 1024 - 1);
+  job_expect_message("raise `ulimit -f`");
+  JOB_RUN(0, "prlimit --fsize=%d " KERF_RUN " --set time.steps=1 -n 2", 4200 * 1024);
+}
+END_TEST
+
 /* The quota runs out for one rank after the room was found, at each of its writes in turn. */
 START_TEST(a_fault_within_a_checkpoint_spares_the_last) {
   const int ranks = _i ? 2 : 1, rank = _i / 2;
@@ -178,6 +186,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_rank_that_dies_ends_the_job_with_one_message, 0, 2);
   tcase_add_loop_test(tests, a_limit_on_one_ranks_files_spares_the_last_checkpoint, 0,
                       KERF_COUNT(limits));
+  tcase_add_test(tests, a_limit_that_would_hang_mpirun_is_an_error);
   tcase_add_loop_test(tests, a_fault_within_a_checkpoint_spares_the_last, 0, 3);
   if (test_available(can_mount(), "a_full_disk_spares_the_last_checkpoint", "cannot mount a tmpfs"))
     tcase_add_loop_test(tests, a_full_disk_spares_the_last_checkpoint, 0, 3);

@@ -107,6 +107,19 @@ START_TEST(ctrl_c_writes_the_results_and_no_checkpoint) {
 }
 END_TEST
 
+START_TEST(a_second_ctrl_c_ends_a_job_that_is_stuck) {
+  const pid_t command = job_start(KERF_RUN " -n 2");
+  job_await_file("out/f_000001.*");
+  job_signal_rank(1, SIGSTOP);
+  kill(-command, SIGINT);
+  while (has_signal(command, "ShdPnd:", SIGINT))
+    job_poll();
+  kill(-command, SIGINT);
+  job_expect(128 + SIGINT);
+  job_clear_temporary();
+}
+END_TEST
+
 START_TEST(the_clock_brings_checkpoints) {
   job_start(KERF_RUN " -n 2 --set checkpoint.every_wall_seconds=0.02");
   await_checkpoint(0);
@@ -147,6 +160,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_signal_during_the_start_gives_a_checkpoint_of_step_0);
   tcase_add_test(tests, a_signal_that_mpirun_drops_is_sent_again);
   tcase_add_loop_test(tests, ctrl_c_writes_the_results_and_no_checkpoint, 0, 2);
+  tcase_add_test(tests, a_second_ctrl_c_ends_a_job_that_is_stuck);
   tcase_add_test(tests, the_clock_brings_checkpoints);
   tcase_add_test(tests, the_batch_script_requeues_until_the_run_is_done);
   return suite;
