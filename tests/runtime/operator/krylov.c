@@ -56,18 +56,18 @@ static double negated_sines(const double x[3]) {
 
 /* Meshes this coarse are within a quarter of the limiting rate. */
 START_TEST(solution_converges_at_order_plus_one_on_curved_cells) {
-  const int order = 1 + (_i + 2) % KERF_ORDER_LIMIT, coarse = order < 3 ? 4 : 3;
+  const int order = 1 + (_i + 1) % KERF_ORDER_LIMIT;
   kerf_context *context = library_open("diffusion", order, "--knob degree=3", LIBRARY_SOLVER);
   double distances[2], *u = NULL;
   kerf_cg cg;
   for (int fine = 0; fine < 2; fine++) {
-    const int side = coarse + 2 * fine;
+    const int side = fine ? 8 : 5;
     const box *mesh = box_create(BOX_CURVED, (const int[3]){side, side, side}, order, 3);
     ASSERT_OK(solve(context, mesh, (problem){1, 2, 0, false, 1e-13, 2000}, &cg, &u));
     ck_assert_double_le(cg.reduction, 1e-13);
     distances[fine] = reference_distance(mesh, u, negated_sines);
   }
-  const double rate = log(distances[0] / distances[1]) / log((coarse + 2.0) / coarse);
+  const double rate = log(distances[0] / distances[1]) / log(8.0 / 5);
   printf("order %d: errors %.2e and %.2e, rate %.2f\n", order, distances[0], distances[1], rate);
   fflush(stdout);
   ck_assert_double_gt(rate, order + 0.75);
