@@ -2,6 +2,8 @@
 """The CEED benchmark problems in fp64, in GDoF/s, beside libCEED.
 
 On an H100 the ratios are to recorded figures. With --libceed both run here, on one core.
+PyPI's wheel of libCEED 0.12 has instructions that some processors lack. There, or for a peer that
+is tuned to the machine, build the library and give its path.
 """
 
 import argparse

@@ -160,7 +160,7 @@ kerf_status kerf_cg_solve(kerf_cg *cg, double tolerance, int limit, kerf_error *
     if (cg->iterations >= limit)
       return KERF_FAIL(
           error,
-          "CG: the residual fell by %.3g in %d iterations, and not by %.3g; allow more, "
+          "CG: the residual is %.3g of its start after %d iterations, and not %.3g; allow more, "
           "or check that the problem is not singular",
           cg->reduction, cg->iterations, tolerance);
     if (cg->iterations % KERF_CG_BATCH == 0)

@@ -22,15 +22,15 @@ typedef struct {
 } variant;
 
 /* The first 8 turns of a target have every problem, order, geometry and pair of scatter and inside.
- * 48 turns pair every problem with every order, and with every geometry. */
+ * 96 turns have every pair of values from problem, order, geometry and precision. */
 static variant variant_of(int index) {
   const int target = index % TARGETS, turn = index / TARGETS, round = turn / 8;
   const int mixed = turn + turn / 4 + round / 2 + target;
   return (variant){.problem = 1 + (turn % 8 + round + 2 * target) % PROBLEMS,
                    .order = 1 + (3 * turn + 5 * target) % KERF_ORDER_LIMIT,
-                   .single = (turn + round + target) % 3 == 1,
+                   .single = (turn % 8 + round / 2 + target) % 3 == 1,
                    .target = targets[target],
-                   .geometry = geometries[(turn + target + 3 * round) % GEOMETRIES],
+                   .geometry = geometries[(turn + target + 3 * round + round / 3) % GEOMETRIES],
                    .scatter = mixed % 2 ? "atomic" : "colored",
                    .inside = mixed / 2 % 2 ? "add" : "store"};
 }

@@ -85,7 +85,7 @@ static const struct {
     {{-1, 0, 1, false, 1e-5, 5000}, "the preconditioner is not positive definite"},
     {{0, 0, 1, false, 1e-5, 5000}, "the residual is not finite after 0 iterations"},
     {{1, 0, NAN, false, 1e-5, 5000}, "the residual is not finite after 0 iterations"},
-    {{1, 0, 1, false, 1e-5, 3}, "in 3 iterations, and not by 1e-05"},
+    {{1, 0, 1, false, 1e-5, 3}, "after 3 iterations, and not 1e-05"},
     {{1, 0, 1, false, NAN, 5000}, "the tolerance is nan"},
 };
 
