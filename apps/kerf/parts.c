@@ -111,6 +111,7 @@ static void set_launcher_defaults(void) {
                                             {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"}};
   for (int i = 0; i < KERF_COUNT(settings); i++)
     setenv(settings[i][0], settings[i][1], 0);
+  setenv("EVENT_NOEPOLL", "1", 0); /* libevent's epoll sometimes warns of a rank that has gone */
 }
 
 kerf_status step_launch_ranks(invocation *call, int ranks, const char *const *argv,

@@ -139,7 +139,7 @@ static bool can_mount(void) {
 /* The run fills the disk by itself, with whichever file comes next. */
 START_TEST(a_full_disk_spares_the_last_checkpoint) {
   const char *options = _i == 1 ? "--set checkpoint.every_steps=300 --set monitors[3].every=2e-9"
-                                : OFTEN " --set monitors[3].every=1e-4";
+                                : "--set checkpoint.every_steps=200 --set monitors[3].every=1e-4";
   SHELL("mkdir out");
   ck_assert(mounts_small_disk("out"));
   if (_i == 1)

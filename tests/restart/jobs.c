@@ -52,6 +52,7 @@ void job_build(const char *options) {
                                             {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
                                             {"OMPI_MCA_hwloc_base_binding_policy", "none"},
                                             {"OMPI_MCA_orte_execute_quiet", "1"},
+                                            {"EVENT_NOEPOLL", "1"},
                                             {"OMPI_MCA_plm", "isolated"},
                                             {"OMPI_MCA_oob_tcp_if_include", "lo"},
                                             {"OMPI_MCA_pml", "ob1"},

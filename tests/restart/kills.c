@@ -27,6 +27,8 @@ static int random_below(int limit) {
 }
 
 static void kill_job(pid_t command, victim whom, int ranks) {
+  if (whom == ALL)
+    job_freeze(); /* or the command might outlive a rank, and report its death */
   if (whom == COMMAND)
     kill(command, SIGKILL);
   else if (whom == ONE_RANK)
