@@ -35,14 +35,16 @@ static kerf_status allocate(maxwell_solver *solver, kerf_error *error) {
   const int count = solver->spec->leapfrog ? 2 : 3;
   const double needed = (double)count * space->parts * (double)space->part_size *
                         (double)kerf_scalar_size(space->real);
-  const double available = (double)kerf_device_available(solver->context.device);
+  const int sharers = space->kernel->threads ? 1 : kerf_local_ranks(); /* of the host's memory */
+  const double available = (double)kerf_device_available(solver->context.device) / sharers;
+  kerf_comm_barrier(); /* before any rank takes its share */
   if (needed > available)
-    return KERF_REFUSE(error,
-                       "%s: the fields of %.3g DoFs need %.3g GB a rank, and %s has %.3g GB free; "
-                       "use more ranks, a "
-                       "coarser mesh, a lower order or precision = \"f32\"",
-                       case_path(solver->spec->file), (double)space->dofs, 1e-9 * needed,
-                       kerf_device_name(solver->context.device), 1e-9 * available);
+    return KERF_REFUSE(
+        error,
+        "%s: the fields of %.3g DoFs need %.3g GB a rank, and %s has %.3g GB free for "
+        "each; use more machines, a coarser mesh, a lower order or precision = \"f32\"",
+        case_path(solver->spec->file), (double)space->dofs, 1e-9 * needed,
+        kerf_device_name(solver->context.device), 1e-9 * available);
   for (int i = 0; i < count; i++)
     KERF_TRY(maxwell_space_vector(space, &solver->vectors[i], error));
 

@@ -32,12 +32,12 @@ typedef struct {
 
 static struct {
   bool started, concluded, abandoned;
-  int rank, ranks, local_rank;
+  int rank, ranks, local_rank, local_ranks;
   MPI_Comm alarms;
   double heard; /* when an alarm was first seen waiting, or 0 */
   void (*save)(void *context, const char *cause);
   void *context;
-} world = {.ranks = 1};
+} world = {.ranks = 1, .local_ranks = 1};
 
 int kerf_rank(void) {
   return world.rank;
@@ -49,6 +49,10 @@ int kerf_ranks(void) {
 
 int kerf_local_rank(void) {
   return world.local_rank;
+}
+
+int kerf_local_ranks(void) {
+  return world.local_ranks;
 }
 
 int kerf_comm_launched(void) {
@@ -102,6 +106,7 @@ kerf_status kerf_comm_start(bool always, kerf_error *error) {
   MPI_Comm_dup(MPI_COMM_WORLD, &world.alarms);
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
   MPI_Comm_rank(machine, &world.local_rank);
+  MPI_Comm_size(machine, &world.local_ranks);
   share_cores(machine);
   MPI_Comm_free(&machine);
   if (launched > 1 && world.ranks == 1)

@@ -22,6 +22,7 @@ int kerf_ranks(void);
 
 /* Among the ranks on this machine. */
 int kerf_local_rank(void);
+int kerf_local_ranks(void);
 
 /* Whether the MPI library says that it takes addresses on a GPU. */
 bool kerf_comm_is_gpu_aware(void);
