@@ -31,7 +31,7 @@ static kerf_index stride_of(const box *mesh, int axis) {
 static void add_cell(box *mesh, const int brick[3]) {
   const uint64_t turn = mesh->turned ? kerf_scramble(mesh->count) >> 8 : 0;
   const int *axes = kerf_twists[turn % 6], flips = (int)(turn / 6 % 4);
-  const int mirrored = (axes[1] != (axes[0] + 1) % 3) ^ (flips == 1 || flips == 2);
+  const int mirrored = kerf_twist_mirrors(axes) ^ (flips == 1 || flips == 2);
   for (int corner = 0; corner < 8; corner++)
     for (int d = 0; d < 3; d++)
       mesh->cells[mesh->count][corner] +=

@@ -123,8 +123,7 @@ static void post_all(meeting *at) {
 static int twist_between(const offer *a, const offer *b, double tolerance) {
   for (int t = 0; t < KERF_COUNT(kerf_twists); t++) {
     const int *twist = kerf_twists[t];
-    const bool mirrored = twist[1] != (twist[0] + 1) % 3;
-    bool fits = mirrored != (a->id % 2 != b->id % 2);
+    bool fits = kerf_twist_mirrors(twist) != (a->id % 2 != b->id % 2);
     for (int i = 0; i < 3; i++)
       fits = fits &&
              vector_distance_squared(a->corners[i], b->corners[twist[i]]) <= tolerance * tolerance;

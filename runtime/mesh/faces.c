@@ -27,8 +27,7 @@ int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other) {
  * the outward normals of two neighbours are opposite. */
 bool kerf_mesh_is_folded(const kerf_mesh *mesh, kerf_index side) {
   const int *twist = kerf_twists[mesh->twists[side / 4][side % 4]];
-  const bool mirrored = twist[1] != (twist[0] + 1) % 3;
-  return mirrored == (side % 2 != mesh->across[side / 4][side % 4] % 2);
+  return kerf_twist_mirrors(twist) == (side % 2 != mesh->across[side / 4][side % 4] % 2);
 }
 
 static void point_across(kerf_mesh *mesh, kerf_index side, kerf_index other) {

@@ -17,6 +17,11 @@ extern const int kerf_face_corners[4][3];
  * The rows are the permutations of (0, 1, 2) in lexicographic order. */
 extern const int kerf_twists[6][3];
 
+/* Whether a row of kerf_twists is an odd permutation. */
+static inline bool kerf_twist_mirrors(const int twist[3]) {
+  return twist[1] != (twist[0] + 1) % 3;
+}
+
 /* What lies across a face that has no neighbour in this mesh. No function here makes a seam: it is
  * for the caller to mark a face that it has joined to another rank, or periodically. */
 enum { KERF_NO_SIDE = -1, KERF_SEAM = -2 };
