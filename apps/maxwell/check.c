@@ -1,6 +1,8 @@
 /* What `kerf check` prints. */
 #include "apps/maxwell/solver.h"
 
+#include "runtime/mesh/vector.h"
+
 #include <math.h>
 
 enum { WORST_CELLS = 5 };
@@ -24,7 +26,7 @@ static void describe_size(const maxwell_solver *solver, kerf_text *text) {
                   (long long)solver->model->cells, size[0], size[1], size[2]);
   if (frequency > 0)
     kerf_text_print(text, "           %.3g vacuum wavelengths across at %.4g Hz\n",
-                    sqrt(maxwell_dot(size, size)) * frequency / MAXWELL_LIGHT_SPEED, frequency);
+                    sqrt(vector_dot(size, size)) * frequency / MAXWELL_LIGHT_SPEED, frequency);
 }
 
 static void describe_run(const maxwell_solver *solver, kerf_text *text) {

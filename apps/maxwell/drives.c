@@ -1,6 +1,8 @@
 /* Currents as sparse vectors: what each adds to dE/dt and dH/dt for a waveform of 1. */
 #include "apps/maxwell/solver.h"
 
+#include "runtime/mesh/vector.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -64,8 +66,8 @@ static kerf_status add_surface_current(driven_cell *at, int face, kerf_error *er
     const int node = element->face_nodes[face * KERF_COUNT(kerf_twists) * face_count + j];
     double current[3], jump[3], tangential[3];
     KERF_TRY(current_at(at, element->nodes[node], 0, current, error));
-    maxwell_cross(current, normal, jump);
-    maxwell_cross(normal, jump, tangential);
+    vector_cross(current, normal, jump);
+    vector_cross(normal, jump, tangential);
     for (int i = 0; i < count; i++) {
       const double lift =
           element->lift[(face * count + i) * face_count + j] * area / at->geometry.determinant;

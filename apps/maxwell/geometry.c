@@ -1,11 +1,8 @@
 #include "apps/maxwell/geometry.h"
 
-#include <math.h>
+#include "runtime/mesh/vector.h"
 
-void maxwell_cross(const double a[3], const double b[3], double product[3]) {
-  for (int i = 0; i < 3; i++)
-    product[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-}
+#include <math.h>
 
 maxwell_geometry maxwell_geometry_of(const kerf_mesh *mesh, kerf_index cell, double length) {
   maxwell_geometry g = {0};
@@ -14,12 +11,12 @@ maxwell_geometry maxwell_geometry_of(const kerf_mesh *mesh, kerf_index cell, dou
     for (int x = 0; x < 3; x++)
       g.edges[i][x] /= length;
   for (int i = 0; i < 3; i++) {
-    maxwell_cross(g.edges[(i + 2) % 3], g.edges[(i + 1) % 3], g.normals[i + 1]);
+    vector_cross(g.edges[(i + 2) % 3], g.edges[(i + 1) % 3], g.normals[i + 1]);
     for (int x = 0; x < 3; x++)
       g.normals[0][x] -= g.normals[i + 1][x];
   }
   for (int face = 0; face < 4; face++)
-    g.areas[face] = sqrt(maxwell_dot(g.normals[face], g.normals[face]));
+    g.areas[face] = sqrt(vector_dot(g.normals[face], g.normals[face]));
   return g;
 }
 
@@ -27,7 +24,7 @@ void maxwell_to_covariant(const maxwell_geometry *geometry, double field[6]) {
   for (double *vector = field; vector < field + 6; vector += 3) {
     const double cartesian[3] = {vector[0], vector[1], vector[2]};
     for (int i = 0; i < 3; i++)
-      vector[i] = maxwell_dot(geometry->edges[i], cartesian);
+      vector[i] = vector_dot(geometry->edges[i], cartesian);
   }
 }
 

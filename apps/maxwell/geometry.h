@@ -14,12 +14,6 @@ typedef struct {
 /* With lengths in multiples of `length` mesh units. */
 maxwell_geometry maxwell_geometry_of(const kerf_mesh *mesh, kerf_index cell, double length);
 
-static inline double maxwell_dot(const double a[3], const double b[3]) {
-  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-void maxwell_cross(const double a[3], const double b[3], double product[3]);
-
 /* Both convert E and H, in place. */
 void maxwell_to_covariant(const maxwell_geometry *geometry, double field[6]);
 void maxwell_to_cartesian(const maxwell_geometry *geometry, double field[6]);

@@ -1,5 +1,7 @@
 #include "apps/maxwell/space.h"
 
+#include "runtime/mesh/vector.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -24,7 +26,7 @@ static kerf_status check_shape(const maxwell_space *space, kerf_index cell,
                                const maxwell_geometry *g, kerf_error *error) {
   double edges = 0, faces = 0, centre[3];
   for (int i = 0; i < 3; i++) {
-    edges += maxwell_dot(g->edges[i], g->edges[i]) / g->determinant;
+    edges += vector_dot(g->edges[i], g->edges[i]) / g->determinant;
     faces += g->areas[i + 1] * g->areas[i + 1] / g->determinant;
   }
   const bool single = space->real == KERF_F32;
@@ -48,7 +50,7 @@ static kerf_status metric_of(const maxwell_space *space, kerf_index cell, double
   static const int pairs[6][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}};
   const maxwell_geometry g = maxwell_space_geometry(space, cell);
   for (int i = 0; i < 6; i++)
-    values[i] = maxwell_dot(g.edges[pairs[i][0]], g.edges[pairs[i][1]]) / g.determinant;
+    values[i] = vector_dot(g.edges[pairs[i][0]], g.edges[pairs[i][1]]) / g.determinant;
   for (int face = 0; face < 4; face++)
     values[6 + face] = g.determinant / g.areas[face];
   return check_shape(space, cell, &g, error);
