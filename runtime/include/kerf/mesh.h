@@ -3,6 +3,7 @@
 #define KERF_MESH_H
 
 #include <kerf/pool.h>
+#include <kerf/shape.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -57,7 +58,25 @@ typedef struct {
   double (*maps)[3][4]; /* the distinct rigid maps x' = A x + b declared periodic, as rows [A b] */
   int part_count;       /* 0 if it is not partitioned */
   kerf_index *part_starts; /* [part_count + 1], from 0 to cell_count; or NULL */
+  kerf_shape shape;        /* of every cell */
+  int degree;              /* of the cells' maps: 1 if all are straight, and 3 at most */
+  double (*nodes)[3];      /* [cell][the lattice of that degree]; NULL for degree 1 */
+  /* The same in every part that has the vertex. Those of a refined mesh are hashes, so two distant
+   * vertices may share one, though hardly ever. */
+  kerf_id *vertex_ids;
+  /* [cell][corner], from kerf_mesh_refine alone: the corner lies midway, in the parent's reference
+   * cell, between those corners of the parent whose bits are set. */
+  uint8_t *origins;
 } kerf_mesh;
+
+static inline kerf_index *kerf_mesh_corners(const kerf_mesh *mesh, kerf_index cell) {
+  return (kerf_index *)mesh->cells + (int64_t)cell * kerf_shapes[mesh->shape].corner_count;
+}
+
+/* A side is numbered face_count * cell + face. */
+static inline kerf_index kerf_mesh_across(const kerf_mesh *mesh, kerf_index side) {
+  return ((const kerf_index *)mesh->across)[side];
+}
 
 /* A point of a cell: x = v0 + sum over i of reference[i] (v[i + 1] - v0). */
 typedef struct {

@@ -1,0 +1,50 @@
+/* A Poisson case, -div(coefficient grad u) + mass u = source: checked, with its defaults filled in,
+ * but not yet tied to a mesh. Positions are in mesh units, and all else is SI. */
+#ifndef POISSON_CASE_H
+#define POISSON_CASE_H
+
+#include "apps/case/field.h"
+#include "apps/case/running.h"
+
+typedef struct {
+  case_selection on; /* NULL in a case with no `materials`, whose one material is on every cell */
+  case_field coefficient, mass, source;
+} poisson_material;
+
+typedef enum { POISSON_DIRICHLET, POISSON_NEUMANN, POISSON_ROBIN } poisson_condition;
+
+/* u = value, or else coefficient du/dn + alpha u = value, with the outward normal. */
+typedef struct {
+  case_selection on;
+  poisson_condition type;
+  case_field value, alpha; /* alpha is the number 0 but for Robin */
+} poisson_boundary;
+
+typedef struct {
+  bool multigrid; /* or else Jacobi */
+  bool gmres;     /* or else CG */
+  double tolerance;
+  int max_iterations;
+  const char *precision; /* of the multigrid cycle: "auto", "f32" or "f64" */
+  int smoothing;         /* the degree of its smoother; 0 to go by the element and order */
+  const char *geometry;  /* "auto", or a value of that knob */
+  const char *scatter;   /* "auto", or a value of that knob */
+} poisson_method;
+
+typedef struct {
+  case_file *file; /* borrowed; it owns all the memory here */
+  case_mesh mesh;
+  int order;
+  const char *precision; /* "f64" or "f32" */
+  bool has_exact;
+  case_field exact;
+  int material_count, boundary_count;
+  poisson_material *materials;
+  poisson_boundary *boundaries;
+  poisson_method solver;
+  case_parallel parallel;
+} poisson_case;
+
+kerf_status poisson_case_read(case_file *file, poisson_case *spec, kerf_error *error);
+
+#endif

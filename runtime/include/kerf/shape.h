@@ -1,0 +1,37 @@
+/* The reference cells.
+ *
+ * A simplex has the corners 0, e1, e2 and so on, and face f lies opposite corner f. A line, a
+ * quadrilateral or a hexahedron has corner i at (i & 1, i >> 1 & 1, i >> 2), and face 2 d + s where
+ * coordinate d is s. A face lists its corners rising, which makes it a reference cell itself. */
+#ifndef KERF_SHAPE_H
+#define KERF_SHAPE_H
+
+#include <stdbool.h>
+
+typedef enum { KERF_TET, KERF_HEX, KERF_TRI, KERF_QUAD, KERF_LINE, KERF_SHAPE_COUNT } kerf_shape;
+
+enum { KERF_CORNER_LIMIT = 8, KERF_FACE_LIMIT = 6 };
+
+typedef struct {
+  const char *name, *plural; /* such as "tet" and "tetrahedra" */
+  int dimension, corner_count, face_count;
+  bool simplex;
+  kerf_shape face; /* the shape of its faces; a line has none */
+  int face_corners[KERF_FACE_LIMIT][4];
+} kerf_shape_facts;
+
+extern const kerf_shape_facts kerf_shapes[KERF_SHAPE_COUNT];
+
+/* False if no shape has this name. */
+bool kerf_shape_named(const char *name, kerf_shape *shape);
+
+/* The lattice of an order has the points (i, j, k) / order that lie in the cell, numbered with i
+ * the fastest and k the slowest. That of order 1 is the corners. */
+int kerf_lattice_size(kerf_shape shape, int order);
+void kerf_lattice_point(kerf_shape shape, int order, int node, int point[3]);
+int kerf_lattice_node(kerf_shape shape, int order, const int point[3]);
+
+/* The cell's number for a node of a face's own lattice. */
+int kerf_lattice_face_node(kerf_shape shape, int order, int face, int node);
+
+#endif

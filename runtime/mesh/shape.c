@@ -1,0 +1,75 @@
+#include <kerf/shape.h>
+
+#include <string.h>
+
+const kerf_shape_facts kerf_shapes[KERF_SHAPE_COUNT] = {
+    [KERF_TET] = {"tet",
+                  "tetrahedra",
+                  3,
+                  4,
+                  4,
+                  true,
+                  KERF_TRI,
+                  {{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}}},
+    [KERF_HEX] =
+        {"hex",
+         "hexahedra",
+         3,
+         8,
+         6,
+         false,
+         KERF_QUAD,
+         {{0, 2, 4, 6}, {1, 3, 5, 7}, {0, 1, 4, 5}, {2, 3, 6, 7}, {0, 1, 2, 3}, {4, 5, 6, 7}}},
+    [KERF_TRI] = {"tri", "triangles", 2, 3, 3, true, KERF_LINE, {{1, 2}, {0, 2}, {0, 1}}},
+    [KERF_QUAD] =
+        {"quad", "quadrilaterals", 2, 4, 4, false, KERF_LINE, {{0, 2}, {1, 3}, {0, 1}, {2, 3}}},
+    [KERF_LINE] = {"line", "lines", 1, 2, 0, false, KERF_LINE, {{0}}}};
+
+bool kerf_shape_named(const char *name, kerf_shape *shape) {
+  for (*shape = 0; *shape < KERF_SHAPE_COUNT; ++*shape)
+    if (strcmp(kerf_shapes[*shape].name, name) == 0)
+      return true;
+  return false;
+}
+
+static int size_of(bool simplex, int dimension, int order) {
+  int size = 1;
+  for (int d = 1; d <= dimension; d++)
+    size = simplex ? size * (order + d) / d : size * (order + 1);
+  return size;
+}
+
+int kerf_lattice_size(kerf_shape shape, int order) {
+  return size_of(kerf_shapes[shape].simplex, kerf_shapes[shape].dimension, order);
+}
+
+/* Both peel off layers along the slowest axis. Those of a simplex shrink. */
+void kerf_lattice_point(kerf_shape shape, int order, int node, int point[3]) {
+  const bool simplex = kerf_shapes[shape].simplex;
+  point[0] = point[1] = point[2] = 0;
+  for (int d = kerf_shapes[shape].dimension - 1; d >= 0; d--)
+    for (; node >= size_of(simplex, d, order); point[d]++, order -= simplex)
+      node -= size_of(simplex, d, order);
+}
+
+int kerf_lattice_node(kerf_shape shape, int order, const int point[3]) {
+  const bool simplex = kerf_shapes[shape].simplex;
+  int node = 0;
+  for (int d = kerf_shapes[shape].dimension - 1; d >= 0; d--)
+    for (int layer = 0; layer < point[d]; layer++, order -= simplex)
+      node += size_of(simplex, d, order);
+  return node;
+}
+
+/* A face's axes run from its first corner to the next two. */
+int kerf_lattice_face_node(kerf_shape shape, int order, int face, int node) {
+  const kerf_shape_facts *facts = &kerf_shapes[shape];
+  int own[3], corners[3][3] = {{0}}, point[3];
+  kerf_lattice_point(facts->face, order, node, own);
+  for (int i = 0; i < facts->dimension; i++)
+    kerf_lattice_point(shape, 1, facts->face_corners[face][i], corners[i]);
+  for (int d = 0; d < 3; d++)
+    point[d] = order * corners[0][d] + own[0] * (corners[1][d] - corners[0][d]) +
+               own[1] * (corners[2][d] - corners[0][d]);
+  return kerf_lattice_node(shape, order, point);
+}
