@@ -2,10 +2,12 @@
 """Strong scaling over the cores of one machine, with a rank on each, and the ranks' memory.
 
 Cores that are shared or throttled do not scale by themselves. So each count is also timed with no
-exchange: as that many separate runs at once, each with as many cells as a rank has.
+exchange: as that many separate runs at once, each with as many cells as a rank has; and with no
+memory traffic either, as multiply-adds on that many threads.
 """
 
 import argparse
+import json
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -40,6 +42,12 @@ def rate_apart(solver: Path, copies: int) -> float:
     return float(copies * min(run["gdofs_per_s"] for run in runs))
 
 
+def peak(target: str, threads: int) -> float:
+    words = ["--order", ORDER, "--target", target, "--dofs", "1M", "--json"]
+    text = harness.run(harness.KERF, "bench", "maxwell", *words, OMP_NUM_THREADS=str(threads))
+    return float(json.loads(text)["peak_gflops_per_s"])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--target", default="cpu")
@@ -55,16 +63,18 @@ def main() -> None:
             share = build(Path(name), options.target, options.dofs / count, 1)
             return share, build(Path(name), options.target, options.dofs, count)
 
-        runs, apart = [], []
+        runs, apart, peaks = [], [], []
         for count, (share, whole) in zip(counts, harness.in_parallel(build_both, counts)):
             runs.append(launch(whole, count))
             apart.append(rate_apart(share, count) if count > 1 else runs[-1]["gdofs_per_s"])
+            peaks.append(peak(options.target, count))
 
     rates = [run["gdofs_per_s"] for run in runs]
     ideal = [rates[0] * count / counts[0] for count in counts]
     curves = {
         "Efficiency": {n: rate / best for n, rate, best in zip(counts, rates, ideal)},
         "Separate runs": {n: rate / best for n, rate, best in zip(counts, apart, ideal)},
+        "Multiply-adds alone": {n: p / peaks[0] * counts[0] / n for n, p in zip(counts, peaks)},
     }
     print(f"{runs[0]['dofs'] / 1e6:.3g} million DoFs on {runs[0]['device']}\n")
     harness.print_head("Ranks", counts)

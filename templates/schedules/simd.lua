@@ -165,7 +165,7 @@ return {
     local small = cells.points(config) <= 10
     return {
       { name = "form", values = { "blocked", "unrolled" }, default = small and "unrolled" or "blocked" },
-      { name = "prefetch", values = { "yes", "no" }, default = small and "yes" or "no" },
+      { name = "prefetch", values = { "yes", "faces", "no" }, default = small and "yes" or "faces" },
       { name = "rows", from = 1, to = 16, default = small and products.best_rows(config, most) or most },
     }
   end,

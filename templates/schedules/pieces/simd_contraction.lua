@@ -1,6 +1,7 @@
 -- The matrix products of the SIMD schedule, from one channel's staged operands to its sums.
 local cells = require("schedules.pieces.cells")
 local code = require("code")
+local prefetch = require("schedules.pieces.simd_prefetch")
 local products = require("schedules.pieces.products")
 local row_blocks = require("schedules.pieces.row_blocks")
 local template = require("template")
@@ -15,14 +16,16 @@ ${plans}
 % for _, size in ipairs(sizes) do
 /* The products take so long that memory would idle, so they fetch what comes after them. */
 NOINLINE void contract${size.rows}(const vec *restrict operands, vec (*restrict sums)[${sum_count}],
-    const real *m, const int32_t *plan, uintptr_t *restrict ahead) {
+    const real *m, const int32_t *plan, uintptr_t *restrict ahead${faces.parameter}) {
   ${size.start}
   % for i, statements in ipairs(size.sweeps) do
+  ${faces.before[i] or {}}
   for (const int32_t *const end = plan + *plan; plan++ != end; m += ${size.rows}) {
     const vec *const x = (const vec *)((const char *)operands + *plan);
     % if streams[i] then
     FETCH(ahead[${i - 1}] += ${streams[i].advance});
     % end
+    ${faces.inside[i] or {}}
     ${statements}
   }
   % end
@@ -33,14 +36,16 @@ NOINLINE void contract${size.rows}(const vec *restrict operands, vec (*restrict 
 ]]
 
 local blocked_call = template [[
+${faces.list}
 for (int channel = 0; channel < ${kernel.channels}; channel++) {
   uintptr_t ahead[] = {
     % for _, stream in ipairs(streams) do
     (uintptr_t)${stream.name} + (tile + ${stream.lead}) * ${stream.bytes} + channel * ${stream.share},
     % end
   };
-  % for _, call in ipairs(calls) do
-  contract${call.rows}(operands[channel], sums[channel], matrices + ${call.entry}, plans + ${call.plan}, ahead);
+  % for i, call in ipairs(calls) do
+  contract${call.rows}(operands[channel], sums[channel], matrices + ${call.entry}, plans + ${call.plan},
+    ahead${faces.argument(i)});
   % end
 }
 ]]
@@ -146,6 +151,7 @@ local function blocked_names(config, sweeps)
     matrices = code.numbers("static const real matrices", entries, config.single),
     plans = code.numbers("static const int32_t plans", plans),
     sizes = sizes, calls = calls, streams = streams_of(config, turns),
+    faces = prefetch.faces(config, sweeps, #calls),
   }, multiply_adds
 end
 

@@ -1,5 +1,6 @@
 -- At low orders a tile is done too soon for the processor to see its misses coming. So the loops
 -- over faces fetch a later tile, and each tile starts by fetching the next one's far neighbours.
+-- At higher orders the products fetch those neighbours' faces alone, a node each turn of a loop.
 local code = require("code")
 local template = require("template")
 
@@ -26,7 +27,7 @@ local neighbours = template [[
 ---@param config Configuration
 ---@return string
 function prefetch.neighbours(config)
-  if config.knobs.prefetch == "no" or not config.layouts.links then
+  if config.knobs.prefetch ~= "yes" or not config.layouts.links then
     return ""
   end
   return neighbours({ bytes = config.layouts.u.lane_stride * config.real_bytes, line = LINE })
@@ -47,6 +48,42 @@ function prefetch.streams(config, face)
     end
   end
   return lines
+end
+
+local far_faces = template [[
+/* The next tile's links to cells that are not in cache: all but the 64 before it, and its own. */
+uint32_t far[${room}] = {0};
+for (int i = 0, count = 0; i < 4 * WIDTH; i++) {
+  const uint32_t link = links[next * 4 * WIDTH + i];
+  far[count] = link;
+  count += link && (uint64_t)(link / 32 - next * WIDTH + 64) >= 64 + WIDTH;
+}
+]]
+
+---Each of two faces takes two products over a face: one for its nodes' starts, and one for their ends.
+---@param config Configuration
+---@param sweeps Stretch[]
+---@param calls integer of the products, for a channel
+---@return table text for the templates of the blocked products
+function prefetch.faces(config, sweeps, calls)
+  local text = { parameter = "", before = {}, inside = {}, list = {}, argument = function() return "" end }
+  if config.knobs.prefetch ~= "faces" or not config.layouts.links then
+    return text
+  end
+  local layout, count = config.layouts.u, 0
+  for i, sweep in ipairs(sweeps) do
+    if count < 4 and #sweep.product.matrix[1] == #config.element.face_nodes[1][1] then
+      text.before[i] = ("const real *const cell%d = u + (int64_t)(far[%d] / 32) * %d + %d;\n"
+        .. "const int32_t *node%d = view_nodes[far[%d] %% 32];"):format(count, count // 2, layout.lane_stride,
+        count % 2 * (layout.components - 1), count, count // 2)
+      text.inside[i], count = ("FETCH(cell%d + *node%d++);"):format(count, count), count + 1
+    end
+  end
+  local lanes = config.target.vector_bytes // config.real_bytes
+  text.parameter = ", const real *u, const uint32_t *far"
+  text.list = far_faces({ room = math.max(4 * lanes, 2 * calls * config.kernel.channels) })
+  text.argument = function(call) return (", u, far + channel * %d + %d"):format(2 * calls, 2 * (call - 1)) end
+  return text
 end
 
 return prefetch
