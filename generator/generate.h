@@ -12,6 +12,7 @@ typedef struct {
   const char *const *knobs; /* "KEY=VALUE", ending in NULL; or NULL for the defaults */
   /* A user's physics file, or NULL. Its kernels are named after it: NAME for NAME.lua. */
   const char *physics_path, *physics_text;
+  bool family; /* the other kernels of its physics come too, with the knobs that they must share */
 } kerf_request;
 
 typedef struct {

@@ -10,9 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What kerf/operator.h and kerf/krylov.h launch, beside an operator's own four. */
-static const char *const library_kernels[] = {"clear",    "add",    "dot",     "fold",   "total",
-                                              "multiply", "invert", "cg_step", "cg_turn"};
+/* What the library's operators and solvers launch, beside the kernels of a physics. */
+static const char *const library_kernels[] = {
+    "clear",    "add",    "subtract", "normalize", "dot",    "fold",   "total",
+    "multiply", "invert", "cg_step",  "cg_turn",   "gather", "sparse", "smooth_first",
+    "smooth",   "defect", "correct",  "narrow",    "widen"};
 enum { REQUEST_LIMIT = BENCH_REQUEST_LIMIT + KERF_COUNT(library_kernels) };
 
 /* One kernel at several orders. */
@@ -58,34 +60,12 @@ static kerf_status read_physics(kernel_series *series, kerf_error *error) {
   return program_case_name(&series->call->pool, request->physics_path, &request->kernel, error);
 }
 
-/* They take those of the operator's knobs that they must agree on. */
-static kerf_status add_companions(const kernel_series *series, kerf_request *requests, int *count,
-                                  kerf_error *error) {
-  static const char *const suffixes[] = {"_factors", "_jacobian", "_diagonal"};
-  kerf_pool *pool = &series->call->pool;
-  const char *const *given = series->request.knobs;
-  int given_count = 0;
-  while (given[given_count])
-    given_count++;
-  for (int i = 0; i < KERF_COUNT(suffixes); i++) {
-    const char **knobs = NULL;
-    kerf_request *request = &requests[(*count)++];
-    KERF_TAKE(pool, knobs, given_count + 1, error);
-    *request = series->request;
-    request->knobs = knobs;
-    KERF_FORMAT(pool, request->kernel, error, "%s%s", series->request.kernel, suffixes[i]);
-    for (int k = 0; k < given_count; k++)
-      if (strncmp(given[k], "scatter=", 8) == 0 || strncmp(given[k], "inside=", 7) == 0 ||
-          (i == 0 && strncmp(given[k], "degree=", 7) == 0))
-        *knobs++ = given[k];
-  }
-  for (int i = 0; cli_has(&series->call->arguments, "--library") && i < KERF_COUNT(library_kernels);
-       i++)
+static void add_library(const kernel_series *series, kerf_request *requests, int *count) {
+  for (int i = 0; i < KERF_COUNT(library_kernels); i++)
     requests[(*count)++] = (kerf_request){.kernel = library_kernels[i],
                                           .element = series->request.element,
                                           .precision = series->request.precision,
                                           .order = series->request.order};
-  return KERF_OK;
 }
 
 static kerf_status read_series(invocation *call, kernel_series *series, kerf_error *error) {
@@ -123,7 +103,9 @@ static kerf_status for_each_order(kernel_series *series, kernel_action *action, 
       const bench_options options = {series->request, .repeats = (int)series->repeats};
       KERF_TRY(bench_requests(&options, requests, &count, error));
     } else if (series->is_operator) {
-      KERF_TRY(add_companions(series, requests, &count, error));
+      requests[0].family = true;
+      if (cli_has(&call->arguments, "--library"))
+        add_library(series, requests, &count);
     }
     kerf_status status = kerf_generate(&call->target, requests, count, &generated, error);
     if (status == KERF_OK)

@@ -7,6 +7,7 @@
 #define KERF_ELEMENT_H
 
 #include <kerf/pool.h>
+#include <kerf/shape.h>
 
 enum { KERF_ORDER_LIMIT = 8, KERF_NODE_LIMIT = 165, KERF_FACE_NODE_LIMIT = 45 };
 
@@ -48,8 +49,13 @@ void kerf_element_basis(const kerf_element *element, const double point[3], doub
 typedef struct {
   int count;
   double (*points)[3];
-  double *weights; /* positive; they sum to 1/6 */
+  double *weights; /* positive; they sum to the cell's measure */
 } kerf_quadrature;
+
+/* A rule of n points along each axis, in memory of pool. Gauss's is exact to degree 2 n - 1, and
+ * Lobatto's, which includes both ends, to 2 n - 3. */
+kerf_status kerf_quadrature_create(kerf_pool *pool, kerf_shape shape, int n, bool lobatto,
+                                   kerf_quadrature *rule, kerf_error *error);
 
 /* A rule on the reference tetrahedron that is exact to a degree up to 47, in memory of pool. */
 kerf_status kerf_quadrature_tet(kerf_pool *pool, int degree, kerf_quadrature *rule,

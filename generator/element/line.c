@@ -3,34 +3,6 @@
 #include "generator/element/matrix.h"
 #include "generator/element/polynomials.h"
 
-typedef struct {
-  long double value, slope;
-} sloped;
-
-static sloped lagrange(const long double *nodes, int count, int own, long double x) {
-  sloped product = {1, 0};
-  for (int other = 0; other < count; other++) {
-    if (other == own)
-      continue;
-    const long double gap = nodes[own] - nodes[other];
-    product.slope = (product.slope * (x - nodes[other]) + product.value) / gap;
-    product.value *= (x - nodes[other]) / gap;
-  }
-  return product;
-}
-
-/* A weight is the integral of its point's Lagrange polynomial. */
-static void lobatto_rule(int count, long double *points, long double *weights) {
-  long double exact[KERF_LINE_POINT_LIMIT], exact_weights[KERF_LINE_POINT_LIMIT];
-  kerf_gauss_rule(0, count, exact, exact_weights);
-  kerf_lobatto_points(count - 1, points);
-  for (int i = 0; i < count; i++) {
-    weights[i] = 0;
-    for (int q = 0; q < count; q++)
-      weights[i] += exact_weights[q] * lagrange(points, count, i, exact[q]).value;
-  }
-}
-
 kerf_status kerf_line_create(int order, int point_count, bool lobatto, kerf_line *line,
                              kerf_error *error) {
   if (order < 1 || order > KERF_ORDER_LIMIT)
@@ -44,11 +16,11 @@ kerf_status kerf_line_create(int order, int point_count, bool lobatto, kerf_line
                                       slopes[KERF_COUNT(line->slopes)] = {0};
   kerf_lobatto_points(order, nodes);
   if (lobatto)
-    lobatto_rule(point_count, points, weights);
+    kerf_lobatto_rule(point_count, points, weights);
   else
     kerf_gauss_rule(0, point_count, points, weights);
   for (int i = 0; i < point_count * count; i++) {
-    const sloped basis = lagrange(nodes, count, i % count, points[i / count]);
+    const kerf_sloped basis = kerf_lagrange(nodes, count, i % count, points[i / count]);
     values[i] = basis.value;
     slopes[i] = basis.slope;
   }

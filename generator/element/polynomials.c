@@ -3,26 +3,22 @@
 #include <float.h>
 #include <math.h>
 
-typedef struct {
-  long double value, slope;
-} sloped;
-
 /* w^n P_n(u / w) for the weight (1 - u)^a (1 + u)^b, and its derivative by u. The factor w^n makes
  * it a polynomial in u and w, so collapsed coordinates need no special case at a vertex. */
-static sloped jacobi(int a, int b, int n, long double u, long double w) {
-  sloped older = {1, 0};
+static kerf_sloped jacobi(int a, int b, int n, long double u, long double w) {
+  kerf_sloped older = {1, 0};
   if (n == 0)
     return older;
-  sloped newer = {((a + b + 2) * u + (a - b) * w) / 2, (a + b + 2) / 2.0L};
+  kerf_sloped newer = {((a + b + 2) * u + (a - b) * w) / 2, (a + b + 2) / 2.0L};
   for (int m = 2; m <= n; m++) {
     const long double s = 2 * m + a + b;
     const long double divisor = 2 * m * (s - m) * (s - 2);
     const long double gain = (s - 1) * s * (s - 2);
     const long double ahead = gain * u + (s - 1) * (a * a - b * b) * w;
     const long double behind = 2 * (m + a - 1) * (m + b - 1) * s * w * w;
-    const sloped next = {(ahead * newer.value - behind * older.value) / divisor,
-                         (ahead * newer.slope + gain * newer.value - behind * older.slope) /
-                             divisor};
+    const kerf_sloped next = {(ahead * newer.value - behind * older.value) / divisor,
+                              (ahead * newer.slope + gain * newer.value - behind * older.slope) /
+                                  divisor};
     older = newer;
     newer = next;
   }
@@ -35,7 +31,7 @@ static void jacobi_roots(int a, int b, int n, long double *roots) {
   for (int i = 0; i < n; i++) {
     long double u = -1, advance = 1;
     while (advance > 4 * LDBL_EPSILON) {
-      const sloped p = jacobi(a, b, n, u, 1);
+      const kerf_sloped p = jacobi(a, b, n, u, 1);
       long double poles = 0;
       for (int j = 0; j < i; j++)
         poles += 1 / (u - roots[j]);
@@ -63,15 +59,39 @@ void kerf_lobatto_points(int order, long double *points) {
     points[i] = (1 + points[i]) / 2;
 }
 
+kerf_sloped kerf_lagrange(const long double *nodes, int count, int own, long double x) {
+  kerf_sloped product = {1, 0};
+  for (int other = 0; other < count; other++) {
+    if (other == own)
+      continue;
+    const long double gap = nodes[own] - nodes[other];
+    product.slope = (product.slope * (x - nodes[other]) + product.value) / gap;
+    product.value *= (x - nodes[other]) / gap;
+  }
+  return product;
+}
+
+/* A weight is the integral of its point's Lagrange polynomial. */
+void kerf_lobatto_rule(int count, long double *points, long double *weights) {
+  long double exact[KERF_RULE_LIMIT], exact_weights[KERF_RULE_LIMIT];
+  kerf_gauss_rule(0, count, exact, exact_weights);
+  kerf_lobatto_points(count - 1, points);
+  for (int i = 0; i < count; i++) {
+    weights[i] = 0;
+    for (int q = 0; q < count; q++)
+      weights[i] += exact_weights[q] * kerf_lagrange(points, count, i, exact[q]).value;
+  }
+}
+
 /* The Proriol-Koornwinder-Dubiner polynomial of these degrees: a Jacobi factor for each dimension.
  * Moving weight from vertex 0 to vertex 1 changes the first factor alone. */
-static sloped simplex_mode(int dimension, const int degrees[3], const long double *weights) {
-  sloped mode = {1, 1};
+static kerf_sloped simplex_mode(int dimension, const int degrees[3], const long double *weights) {
+  kerf_sloped mode = {1, 1};
   long double below = weights[0], inverse_norm_squared = 1;
   int degree = 0;
   for (int d = 0; d < (dimension == 2 ? 2 : 3); d++) {
     const long double above = weights[d + 1];
-    const sloped factor = jacobi(2 * degree + d, 0, degrees[d], above - below, above + below);
+    const kerf_sloped factor = jacobi(2 * degree + d, 0, degrees[d], above - below, above + below);
     mode.value *= factor.value;
     mode.slope *= d == 0 ? 2 * factor.slope : factor.value;
     below += above;
@@ -79,7 +99,7 @@ static sloped simplex_mode(int dimension, const int degrees[3], const long doubl
     inverse_norm_squared *= 2 * degree + d + 1;
   }
   const long double scale = sqrtl(inverse_norm_squared);
-  return (sloped){scale * mode.value, scale * mode.slope};
+  return (kerf_sloped){scale * mode.value, scale * mode.slope};
 }
 
 void kerf_simplex_modes(int dimension, int order, const long double *weights, long double *values,
@@ -88,7 +108,7 @@ void kerf_simplex_modes(int dimension, int order, const long double *weights, lo
   for (int i = 0; i <= order; i++)
     for (int j = 0; i + j <= order; j++)
       for (int k = 0; k <= (dimension == 2 ? 0 : order - i - j); k++) {
-        const sloped mode = simplex_mode(dimension, (const int[]){i, j, k}, weights);
+        const kerf_sloped mode = simplex_mode(dimension, (const int[]){i, j, k}, weights);
         values[count] = mode.value;
         if (slopes)
           slopes[count] = mode.slope;

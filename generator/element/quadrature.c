@@ -1,32 +1,47 @@
-/* Stroud's conical product: Gauss-Jacobi rules on the cube that collapses to the tetrahedron. */
+/* Products of rules along each axis. For a simplex they are Stroud's: Gauss-Jacobi rules on the
+ * cube that collapses to it. */
 #include "generator/element/element.h"
+
 #include "generator/element/polynomials.h"
 
-enum { AXIS_LIMIT = 24, DEGREE_LIMIT = 2 * AXIS_LIMIT - 1 };
+enum { DEGREE_LIMIT = 2 * KERF_RULE_LIMIT - 1 };
+
+kerf_status kerf_quadrature_create(kerf_pool *pool, kerf_shape shape, int n, bool lobatto,
+                                   kerf_quadrature *rule, kerf_error *error) {
+  const kerf_shape_facts *facts = &kerf_shapes[shape];
+  if (lobatto && facts->simplex)
+    return KERF_REFUSE(error, "%s have no Lobatto rule; use Gauss's", facts->plural);
+  if (n < 1 + lobatto || n > KERF_RULE_LIMIT)
+    return KERF_REFUSE(error, "no rule of %d points along an edge; use %d to %d", n, 1 + lobatto,
+                       KERF_RULE_LIMIT);
+  long double points[3][KERF_RULE_LIMIT], weights[3][KERF_RULE_LIMIT];
+  rule->count = 1;
+  for (int axis = 0; axis < facts->dimension; axis++, rule->count *= n)
+    if (lobatto)
+      kerf_lobatto_rule(n, points[axis], weights[axis]);
+    else
+      kerf_gauss_rule(facts->simplex ? axis : 0, n, points[axis], weights[axis]);
+
+  KERF_TAKE(pool, rule->points, rule->count, error);
+  KERF_TAKE(pool, rule->weights, rule->count, error);
+  for (int q = 0; q < rule->count; q++) {
+    const int along[3] = {q % n, q / n % n, q / (n * n)};
+    long double room = 1, weight = 1;
+    for (int axis = facts->dimension - 1; axis >= 0; axis--) {
+      const long double fraction = points[axis][along[axis]];
+      rule->points[q][axis] = (double)(room * fraction);
+      room *= facts->simplex ? 1 - fraction : 1;
+      weight *= weights[axis][along[axis]];
+    }
+    rule->weights[q] = (double)weight;
+  }
+  return KERF_OK;
+}
 
 kerf_status kerf_quadrature_tet(kerf_pool *pool, int degree, kerf_quadrature *rule,
                                 kerf_error *error) {
   if (degree < 0 || degree > DEGREE_LIMIT)
     return KERF_REFUSE(error, "quadrature: no rule of degree %d; use 0 to %d", degree,
                        DEGREE_LIMIT);
-  const int n = degree / 2 + 1;
-  long double points[3][AXIS_LIMIT], weights[3][AXIS_LIMIT];
-  for (int axis = 0; axis < 3; axis++)
-    kerf_gauss_rule(axis, n, points[axis], weights[axis]);
-
-  rule->count = n * n * n;
-  KERF_TAKE(pool, rule->points, rule->count, error);
-  KERF_TAKE(pool, rule->weights, rule->count, error);
-  for (int q = 0; q < rule->count; q++) {
-    const int along[3] = {q % n, q / n % n, q / (n * n)};
-    long double room = 1, weight = 1;
-    for (int axis = 2; axis >= 0; axis--) {
-      const long double fraction = points[axis][along[axis]];
-      rule->points[q][axis] = (double)(room * fraction);
-      room *= 1 - fraction;
-      weight *= weights[axis][along[axis]];
-    }
-    rule->weights[q] = (double)weight;
-  }
-  return KERF_OK;
+  return kerf_quadrature_create(pool, KERF_TET, degree / 2 + 1, false, rule, error);
 }

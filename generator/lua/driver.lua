@@ -5,7 +5,7 @@ local element_module = require("element")
 local host = require("host")
 local interface = require("interface")
 local knobs = require("knobs")
-local physics = require("physics")
+local sandbox = require("sandbox")
 
 local driver = {}
 
@@ -20,29 +20,37 @@ local driver = {}
 ---@field knobs string[]
 ---@field physics_path? string
 ---@field physics_text? string
+---@field family? boolean
 
 ---One of the list that a file in templates/kernels returns.
 ---@class KernelEntry
 ---@field name string
 ---@field purpose string
 ---@field build fun(element: Element, options: table): Kernel
----@field knobs? fun(): Knob[] its own, whose values are the options
----@field shape? "hex"|"any" of its cells, if not tetrahedra
+---@field knobs? fun(element: Element): Knob[] its own, whose values are the options
+---@field shape? "continuous"|"any" of its cells, if not discontinuous tetrahedra
+---@field plain? boolean it has no cells to scatter from
+---@field family? KernelEntry[] all that come from its physics
 ---@field companion? boolean it is left out of lists
 ---@field path? string
 
----A kernel over tetrahedra has passes, one over hexahedra sweeps, and one over plain arrays `each`.
+---A kernel over discontinuous cells has passes, one over continuous cells a frame with its sweeps or
+---dense matrices, and one over plain arrays `each`.
 ---@class Kernel
 ---@field slots Slot[]
 ---@field passes? Pass[]
 ---@field channels? integer fields that go through the same matrices: 1 or 2
 ---@field finish? fun(point: Point, sums: Value[][]) at each node, with the products by channel
+---@field frame? Frame
+---@field dense? Dense
 ---@field sweeps? Sweep[]
----@field basis? Basis of the sweeps, as are the next five
----@field geometry? string where it comes from, as its knob says
+---@field basis? Basis of the sweeps, as are the next two
+---@field extents? Extents
 ---@field buffers? integer
+---@field geometry? string where it comes from, as its knob says
 ---@field components? integer
 ---@field copies? integer
+---@field linear? boolean
 ---@field parameter_count? integer
 ---@field each? fun(item: Item)
 ---@field peak? boolean it is the schedule's own measure of the arithmetic units
@@ -125,7 +133,7 @@ local function kernels_of_file(path, text)
         path, name))
     end
   end
-  local entries = continuous(name, "the physics of " .. file, path, physics.load(path, text))
+  local entries = continuous(name, "the physics of " .. file, path, sandbox.load(path, text))
   for _, entry in ipairs(entries) do
     entry.path = file
   end
@@ -163,7 +171,7 @@ end
 local function schedule_kernel(config, given, own)
   local kernel = config.kernel
   local names = kernel.passes and config.target.schedules(config.single)
-    or kernel.sweeps and { config.target.api and "line_threads" or "line_lanes" }
+    or kernel.frame and { (kernel.sweeps and "line_" or "dense_") .. (config.target.api and "threads" or "lanes") }
     or { kernel.peak and "peak" or "stream" }
   local name = tostring(knobs.choose({ name = "schedule", values = names, default = names[1] }, given.schedule))
   local schedule = require("schedules." .. name) ---@type Schedule
@@ -183,13 +191,15 @@ local function configure(target, request, elements)
     host.refuse(('no precision "%s"; use f64 or f32'):format(request.precision))
   end
   local shape = ("%s_p%d"):format(request.element, request.order)
-  if entry.shape == "hex" and request.element ~= "hex" then
-    host.refuse(('%s on "%s" is not supported yet; use --element hex'):format(entry.name, request.element))
+  local facts = element_module.shapes[request.element]
+  if entry.shape == "continuous" and (not facts or facts.dimension < 2) then
+    host.refuse(('%s on "%s" is not supported yet; use --element hex, tet, quad or tri'):format(entry.name,
+      request.element))
   elseif not entry.shape then
     elements[shape] = elements[shape] or element_module.create(request.element, request.order)
   end
-  local element = not entry.shape and elements[shape] or { order = request.order } ---@type any
-  local given, own = knobs.parse(request.knobs), entry.knobs and entry.knobs() or {}
+  local element = not entry.shape and elements[shape] or { order = request.order, shape = facts } ---@type any
+  local given, own = knobs.parse(request.knobs), entry.knobs and entry.knobs(element) or {}
   local options = { single = single } ---@type table<string, any>
   for _, knob in ipairs(own) do
     options[knob.name] = knobs.choose(knob, given[knob.name])
@@ -205,15 +215,34 @@ local function configure(target, request, elements)
   return config
 end
 
+---A companion takes those of the kernel's knobs that they must agree on.
+---@param request Request
+---@param entry KernelEntry
+---@return Request
+local function companion_request(request, entry)
+  local made, shared = { kernel = entry.name, knobs = {} }, { scatter = true, degree = entry.knobs ~= nil }
+  shared.inside = not entry.name:find("_boundary", #request.kernel, true)
+  for _, setting in ipairs(entry.plain and {} or request.knobs) do
+    made.knobs[#made.knobs + 1] = shared[setting:match("^[^=]*")] and setting or nil
+  end
+  return setmetatable(made, { __index = request }) --[[@as Request]]
+end
+
 ---@param machine { name: string, family: string, architecture: string }
 ---@param requests Request[]
 ---@return { name: string, flags: string, sources: Source[], table: Source }
 function driver.generate(machine, requests)
   local target = require("targets." .. machine.family)(machine.architecture)
   local configs, sources, elements = {}, {}, {}
-  for i, request in ipairs(requests) do
-    configs[i] = configure(target, request, elements)
-    sources[2 * i - 1], sources[2 * i] = interface.files(configs[i])
+  for _, request in ipairs(requests) do
+    local own = configure(target, request, elements)
+    configs[#configs + 1] = own
+    for _, entry in ipairs(request.family and own.entry.family or {}) do
+      configs[#configs + 1] = entry.companion and configure(target, companion_request(request, entry), elements) or nil
+    end
+  end
+  for i, config in ipairs(configs) do
+    sources[2 * i - 1], sources[2 * i] = interface.files(config)
   end
   return {
     name = configs[1].prefix:sub(#"kerf_" + 1),

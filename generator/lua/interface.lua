@@ -61,8 +61,9 @@ static inline int ${prefix}_face_node(int face, int j) {
 % end
 % if kernel.sweeps then
 
-/* The reference cell is the unit cube, and a cell must be positively oriented. Its nodes and points
- * are numbered [z][y][x], and so are the nodes of its map, at the Gauss-Lobatto points of its degree. */
+% local is_flat = kernel.extents.flat
+/* The reference cell is the unit ${is_flat and "square" or "cube"}, and a cell must be positively oriented. Its nodes and points
+ * are numbered ${is_flat and "" or "[z]"}[y][x], and so are the nodes of its map, at the Gauss-Lobatto points of its degree. */
 enum {
   ${prefix}_order = ${order},
   ${prefix}_components = ${kernel.components * kernel.copies},
@@ -75,6 +76,24 @@ static inline double ${prefix}_edge_node(int i) {
   ${code.numbers("static const double nodes", kernel.basis.nodes, false)}
   return nodes[i];
 }
+% end
+% if kernel.dense then
+/* Its cells have the shape ${kernel.frame.shape.name}, with the corners 0, e1 and so on. They must be positively oriented, and
+ * the axes of a face must turn about its outward normal. Nodes are numbered with x the fastest, and so
+ * are those of a cell's map, which are the nodes of the element of its degree. */
+enum {
+  ${prefix}_order = ${order},
+  ${prefix}_components = ${kernel.components * kernel.copies},
+  ${prefix}_node_count = ${#kernel.dense.nodes},
+  ${prefix}_width = ${plan.width}
+};
+
+/* The reference coordinates of a node. */
+static inline const double *${prefix}_node(int node) {
+  ${code.rows("static const double nodes", kernel.dense.nodes, false)}
+  return nodes[node];
+}
+
 % end
 % for _, slot in ipairs(kernel.slots) do
 % local layout = layouts[slot.name]
@@ -105,7 +124,7 @@ static inline int64_t ${prefix}_${slot.name}_offset(int64_t cell, int node, int 
 % end
 % end
  * ${target.api and "The arrays are on the device, and the work is queued on stream." or "It ignores stream."}
-% if kernel.passes or kernel.sweeps then
+% if kernel.passes or kernel.frame then
  * Arrays with a layout are aligned to 64 bytes and zero where they hold no value.
 % end
  * An array that is written overlaps no other. Returns 0, or the vendor's error code.
@@ -133,7 +152,7 @@ local descriptors = template [[
 #include "${c.prefix}.h"
 
 % for _, slot in ipairs(slots) do
-% local layout, name = c.layouts[slot.name], c.entry.name .. "_" .. slot.name
+% local layout, name = c.layouts[slot.name], c.prefix .. "_" .. slot.name
 % if layout then
 ${code.numbers("static const int32_t " .. name .. "_nodes", layout.node_offsets)}
 ${code.numbers("static const int32_t " .. name .. "_components", layout.component_offsets)}
@@ -143,32 +162,34 @@ static const kerf_layout ${name}_layout = {
 % end
 % end
 
-static const kerf_slot ${c.entry.name}_slots[] = {
+static const kerf_slot ${c.prefix}_slots[] = {
   % for _, slot in ipairs(slots) do
   % local scalar = slot.scalar == "real" and c.precision or slot.scalar
-  % local layout = c.layouts[slot.name] and ("&%s_%s_layout"):format(c.entry.name, slot.name)
+  % local layout = c.layouts[slot.name] and ("&%s_%s_layout"):format(c.prefix, slot.name)
   {"${slot.name}", KERF_${scalar:upper()}, KERF_${slot.access:upper()}, ${layout or "NULL"}},
   % end
 };
 
-static int ${c.entry.name}_launch(void *const *slots, int64_t begin, int64_t end, void *stream) {
+static int ${c.prefix}_start(void *const *slots, int64_t begin, int64_t end, void *stream) {
   % local arguments = code.range(#slots, function(i) return "slots[" .. i .. "]" end)
   return ${c.prefix}_launch(${table.concat(arguments, ", ")}, begin, end, stream);
 }
 
-static const kerf_kernel ${c.entry.name}_kernel = {
+static const kerf_kernel ${c.prefix}_kernel = {
   .name = "${c.entry.name}",
   .schedule = "${c.knob_summary}",
   .slot_count = ${#slots},
-  .slots = ${c.entry.name}_slots,
+  .slots = ${c.prefix}_slots,
   .width = ${plan.width},
   .threads = ${plan.threads or 0},
   .shared_bytes = ${plan.shared_bytes or 0},
   .useful_flops = ${plan.useful_flops},
   .executed_flops = ${plan.executed_flops},
   .compulsory_bytes = ${plan.bytes},
-  .launch = ${c.entry.name}_launch,
-  % if c.kernel.sweeps then
+  .launch = ${c.prefix}_start,
+  % if c.kernel.frame then
+  .order = ${c.order},
+  .linear = ${c.kernel.linear and 1 or 0},
   .components = ${c.kernel.components * c.kernel.copies},
   .parameter_count = ${c.kernel.parameter_count},
   .colored = ${c.knobs.scatter == "colored" and 1 or 0},
@@ -180,7 +201,7 @@ static const kerf_kernel ${c.entry.name}_kernel = {
 const char kerf_kernels_target[] = "${target_name}";
 const kerf_kernel *const kerf_kernels[] = {
   % for _, c in ipairs(configs) do
-  &${c.entry.name}_kernel,
+  &${c.prefix}_kernel,
   % end
   NULL,
 };
@@ -219,7 +240,7 @@ end
 function interface.files(config)
   local faces = config.element.face_nodes or {}
   local names = {
-    rounding = config.kernel.sweeps and "" or " and end is rounded up to one",
+    rounding = config.kernel.frame and "" or " and end is rounded up to one",
     banner = banner(config), real = real_type(config), code = code, declaration = config.launcher,
     face_nodes = code.range(#faces, function(face) return faces[face + 1][1] end),
   }

@@ -1,154 +1,45 @@
--- Physics files: loading a user's, and tracing any into expressions of one point's inputs.
+-- Tracing a physics into expressions of one point's inputs.
 local code = require("code")
 local expr = require("expr")
 local host = require("host")
+local sandbox = require("sandbox")
 
 local physics = {}
 
 ---The weak form is the integral of v value + grad v . gradient, for the two that `volume` returns.
 ---@class Physics
 ---@field volume fun(at: table): table
+---@field boundary? fun(at: table): table its value is integrated against v over chosen faces
+---@field prescribed? fun(at: table): table its value is that of u at a node
 ---@field components? integer of the field; 1 by default
 ---@field copies? integer so many fields of one component obey it, each by itself
 ---@field parameters? string[] numbers that are given when the kernel runs
+---@field properties? string[] the same, but each cell or face has its own
 ---@field extra_points? integer along an edge, beyond the order; 2 by default
 ---@field rule? "gauss"|"lobatto"
 
----Lists over the state go by component, each with its value and then its three derivatives.
+---@alias Term "volume"|"boundary"|"prescribed"
+
+---Lists over the state go by component, each with its value and then three derivatives, in 2D too.
 ---@class Traced
+---@field term Term
+---@field dimension integer
 ---@field components integer
 ---@field copies integer
 ---@field extra_points integer
 ---@field lobatto boolean
----@field parameter_names string[]
+---@field names table<"parameters"|"properties", string[]>
 ---@field state Expr[]
 ---@field position Expr[]
+---@field normal Expr[]
 ---@field parameters Expr[]
+---@field properties Expr[]
 ---@field results Value[] over the state
 
--- Lua shortens a long file name in its messages, so the text is loaded under this one.
-local CHUNK = "physics file"
-
--- Whether any `select` has been left for a kernel to make.
-local branches = false
-
----@param condition Value
----@param positive Value
----@param otherwise Value
----@return Value
-local function choose(condition, positive, otherwise)
-  branches = branches or not expr.number(condition)
-  return expr.call("when", condition, positive) + expr.call("unless", condition, otherwise)
-end
-
----@param a any
----@param b any
----@return Value sum of the products of two numbers, lists, or lists of lists
-local function dot(a, b)
-  if type(a) ~= "table" and type(b) ~= "table" then
-    return a * b
-  elseif type(a) ~= type(b) or #a ~= #b then
-    error("dot takes two numbers, or two lists of one shape", 0)
-  end
-  local sum = 0 ---@type Value
-  for i = 1, #a do
-    sum = sum + dot(a[i], b[i])
-  end
-  return sum
-end
-
----The reverse mode shares its work between the inputs, but would multiply by the slope of a branch
----that is not taken, which need not be finite there.
----@param of Value
----@param by any an input, or lists of them
----@return any derivatives in the same shape
-local function derivative(of, by)
-  if type(by) ~= "table" then
-    return (branches and expr.forward or expr.reverse)({ of }, { by }, { 1 })[1]
-  end
-  return code.range(#by, function(i) return derivative(of, by[i + 1]) end)
-end
-
----@param name string
----@param count integer of its arguments
----@param action fun(...: Value): Value
----@return function that gives a plain number for plain numbers
-local function checked(name, count, action)
-  return function(...)
-    if select("#", ...) ~= count then
-      error(("%s takes %d argument%s here"):format(name, count, count > 1 and "s" or ""), 0)
-    end
-    local result = action(...)
-    local number = expr.number(result)
-    if number and number - number ~= 0 then
-      error(name .. " has no finite value here", 0)
-    end
-    return number or result
-  end
-end
-
----@param known table
----@param format string of the message, for a name that it lacks
----@return table
-local function strict(known, format)
-  return setmetatable(known, { __index = function(_, key) error(format:format(tostring(key)), 0) end })
-end
-
----@return table what a user's file may call
-local function library()
-  local functions = { ---@type table<string, any>
-    pi = math.pi,
-    abs = checked("math.abs", 1, function(x) return choose(x, x, -x) end),
-    max = checked("math.max", 2, function(a, b) return choose(a - b, a, b) end),
-    min = checked("math.min", 2, function(a, b) return choose(a - b, b, a) end),
-  }
-  for _, name in ipairs({ "sqrt", "exp", "log", "log1p", "sin", "cos", "tanh" }) do
-    functions[name] = checked("math." .. name, 1, function(x) return expr.call(name, x) end)
-  end
-  return strict({
-    math = strict(functions, "there is no math.%s in a physics file"),
-    select = checked("select", 3, choose), dot = dot, derivative = derivative,
-    assert = assert, error = error, ipairs = ipairs, type = type,
-    table = { insert = table.insert, unpack = table.unpack },
-  }, "%s is not defined in a physics file")
-end
-
----@param name string of the file
----@param message any
----@return string message that starts with the file, and with its line if the stack has one
-local function at_author(name, message)
-  local text = tostring(message)
-  if text:sub(1, #CHUNK + 1) == CHUNK .. ":" then
-    return name .. text:sub(#CHUNK + 1)
-  end
-  local line ---@type integer?
-  for level = 2, 40 do
-    line = line or host.line_in(CHUNK, level)
-  end
-  return ("%s%s: %s"):format(name, line and ":" .. line or "", (text:gsub("^[%w/_.]+%.lua:%d+: ", "")))
-end
-
----@param name string of the file
----@param action function
----@param ... any
----@return any
-local function blame(name, action, ...)
-  local good, result = xpcall(action, function(message) return at_author(name, message) end, ...)
-  if not good then
-    host.refuse(result)
-  end
-  return result
-end
-
----@param name string of the file, for messages
----@param text string
----@return Physics
-function physics.load(name, text)
-  local chunk, fault = load(text:gsub("^\xEF\xBB\xBF", ""), "@" .. CHUNK, "t", library())
-  return blame(name, chunk or host.refuse(at_author(name, fault)))
-end
-
-local KEYS = { "volume", "components", "copies", "parameters", "extra_points", "rule" }
+local KEYS = {
+  "volume", "boundary", "prescribed", "components", "copies", "parameters", "properties", "extra_points", "rule",
+}
+local INPUTS = { volume = "u, gradient, x", boundary = "u, normal, x", prescribed = "x" }
 
 ---@param name string
 ---@param what string
@@ -206,14 +97,23 @@ local function read_options(name, given)
     host.refuse(name .. ": volume must be a function(at) that returns { value = ..., gradient = ... }")
   elseif given.rule ~= nil and given.rule ~= "gauss" and given.rule ~= "lobatto" then
     host.refuse(('%s: rule is %s; use "gauss" or "lobatto"'):format(name, tostring(given.rule)))
-  elseif given.parameters ~= nil and not is_list(given.parameters) then
-    host.refuse(name .. ': parameters must be a list of names, such as { "k" }')
+  end
+  for _, key in ipairs({ "boundary", "prescribed" }) do
+    if given[key] ~= nil and type(given[key]) ~= "function" then
+      host.refuse(("%s: %s must be a function(at) that returns { value = ... }"):format(name, key))
+    end
+  end
+  for _, key in ipairs({ "parameters", "properties" }) do
+    if given[key] ~= nil and not is_list(given[key]) then
+      host.refuse(('%s: %s must be a list of names, such as { "k" }'):format(name, key))
+    end
   end
   local components = integer(name, given, "components", { 1, 1, 8 })
   return { ---@type any
     components = components, copies = integer(name, given, "copies", { 1, 1, components == 1 and 8 or 1 }),
     extra_points = integer(name, given, "extra_points", { 1, 2, 4 }), lobatto = given.rule == "lobatto",
-    parameter_names = given.parameters or {}, state = {}, parameters = {},
+    names = { parameters = given.parameters or {}, properties = given.properties or {} },
+    state = {}, parameters = {}, properties = {},
   }
 end
 
@@ -221,63 +121,76 @@ end
 ---@param traced Traced
 ---@return table at
 local function inputs(name, traced)
-  local at = { u = {}, gradient = {}, x = { table.unpack(traced.position) } }
+  local count = traced.dimension
+  local at = {
+    u = {}, gradient = {}, x = { table.unpack(traced.position, 1, count) },
+    normal = { table.unpack(traced.normal, 1, count) },
+  }
   for c = 1, traced.components do
     local own = code.range(4, function(k) return expr.symbol(("state%d_%d"):format(c, k), true) end)
     table.move(own, 1, 4, 4 * c - 3, traced.state)
-    at.u[c], at.gradient[c] = own[1], { table.unpack(own, 2) }
+    at.u[c], at.gradient[c] = own[1], { table.unpack(own, 2, count + 1) }
   end
   if traced.components == 1 then
     at.u, at.gradient = at.u[1], at.gradient[1]
   end
-  for i, parameter in ipairs(traced.parameter_names) do
-    if type(parameter) ~= "string" or not parameter:match("^[%a_][%w_]*$") or at[parameter] then
-      host.refuse(("%s: parameters[%d] must be a new name, and not u, gradient or x"):format(name, i))
+  for _, key in ipairs({ "parameters", "properties" }) do
+    for i, own in ipairs(traced.names[key]) do
+      if type(own) ~= "string" or not own:match("^[%a_][%w_]*$") or at[own] then
+        host.refuse(("%s: %s[%d] must be a new name, and not u, gradient, normal or x"):format(name, key, i))
+      end
+      traced[key][i] = expr.symbol("parameter_" .. own, true)
+      at[own] = traced[key][i]
     end
-    traced.parameters[i] = expr.symbol("parameter_" .. parameter, true)
-    at[parameter] = traced.parameters[i]
   end
-  return strict(at, "there is no at.%s; use u, gradient, x, or a name that is listed in parameters")
+  for _, key in ipairs({ "u", "gradient", "normal" }) do
+    at[key] = INPUTS[traced.term]:find(key .. ",") and at[key] or nil
+  end
+  return sandbox.strict(at,
+    ("there is no at.%%s; use %s, or a name that is listed in parameters or properties"):format(INPUTS[traced.term]))
 end
 
----@param name string
+---@param fault string a message, with a place for the key and one for what it must be
 ---@param key string
 ---@param value any
 ---@param shape integer[] the lengths of its lists, from the outside
 ---@param flat Value[] takes its entries
-local function flatten(name, key, value, shape, flat)
+local function flatten(fault, key, value, shape, flat)
   if #shape == 0 and (type(value) == "number" or type(value) == "userdata") then
     flat[#flat + 1] = value
   elseif #shape == 0 or not is_list(value) or #value ~= shape[1] then
-    local wanted = #shape == 0 and "one value" or "a list of " .. shape[1]
-    host.refuse(("%s: the %s that volume returns must be %s"):format(name, key, wanted))
+    host.refuse(fault:format(key, #shape == 0 and "one value" or "a list of " .. shape[1]))
   else
     for i = 1, shape[1] do
-      flatten(name, ("%s[%d]"):format(key, i), value[i], { table.unpack(shape, 2) }, flat)
+      flatten(fault, ("%s[%d]"):format(key, i), value[i], { table.unpack(shape, 2) }, flat)
     end
   end
 end
 
 ---@param name string for messages
 ---@param given Physics
----@param single? boolean whether its constants must fit single precision
+---@param how { term: Term, dimension: integer, single: boolean? } the last if its constants must fit that precision
 ---@return Traced
-function physics.trace(name, given, single)
-  local traced = read_options(name, given)
-  local count = traced.components
+function physics.trace(name, given, how)
+  local traced, term, dimension = read_options(name, given), how.term, how.dimension
+  local count, values, gradients = traced.components, {}, {}
+  traced.term, traced.dimension = term, dimension
   traced.position = code.range(3, function(d) return expr.symbol("position" .. d, true) end)
-  local returned, values, gradients = blame(name, given.volume, inputs(name, traced)), {}, {}
-  check_keys(name, "what volume returns", returned, { "value", "gradient" })
+  traced.normal = code.range(3, function(d) return expr.symbol("normal" .. d, true) end)
+  local returned = sandbox.blame(name, given[term], inputs(name, traced))
+  check_keys(name, ("what %s returns"):format(term), returned, { "value", term == "volume" and "gradient" or nil })
+  local fault = ("%s: the %%s that %s returns must be %%s"):format(name:gsub("%%", "%%%%"), term)
   if returned.value ~= nil then
-    flatten(name, "value", returned.value, count > 1 and { count } or {}, values)
+    flatten(fault, "value", returned.value, count > 1 and { count } or {}, values)
   end
   if returned.gradient ~= nil then
-    flatten(name, "gradient", returned.gradient, count > 1 and { count, 3 } or { 3 }, gradients)
+    flatten(fault, "gradient", returned.gradient, count > 1 and { count, dimension } or { dimension }, gradients)
   end
   traced.results = code.range(4 * count, function(k)
-    return (k % 4 == 0 and values[k // 4 + 1] or k % 4 > 0 and gradients[k // 4 * 3 + k % 4]) or 0
+    local c, d = k // 4, k % 4
+    return (d == 0 and values[c + 1] or d > 0 and d <= dimension and gradients[c * dimension + d]) or 0
   end)
-  blame(name, expr.print, traced.results, "real", single) -- which refuses a constant that is not finite
+  sandbox.blame(name, expr.print, traced.results, "real", how.single) -- which refuses a constant that is not finite
   return traced
 end
 

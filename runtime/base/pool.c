@@ -7,6 +7,8 @@
 
 struct kerf_pool_block {
   struct kerf_pool_block *next;
+  void (*release)(void *object); /* or NULL */
+  void *object;
   max_align_t items[];
 };
 
@@ -38,11 +40,24 @@ char *kerf_pool_format(kerf_pool *pool, kerf_error *error, const char *format, .
   return string;
 }
 
+kerf_status kerf_pool_defer(kerf_pool *pool, void (*release)(void *object), void *object,
+                            kerf_error *error) {
+  if (!kerf_pool_take(pool, 0, 1, error)) {
+    release(object);
+    return KERF_FAILURE;
+  }
+  pool->blocks->object = object;
+  pool->blocks->release = release;
+  return KERF_OK;
+}
+
 void kerf_pool_release(kerf_pool *pool) {
   struct kerf_pool_block *block = pool->blocks;
   pool->blocks = NULL;
   while (block) {
     struct kerf_pool_block *next = block->next;
+    if (block->release)
+      block->release(block->object);
     free(block);
     block = next;
   }

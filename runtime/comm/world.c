@@ -98,6 +98,10 @@ kerf_status kerf_comm_start(bool always, kerf_error *error) {
   int level = 0;
   MPI_Comm machine;
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0); /* a lone rank then forks no daemon */
+  if (launched == 1 && !getenv("PMIX_RANK")) {       /* and looks for no network */
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "self", 0);
+  }
   if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level) != MPI_SUCCESS)
     return KERF_FAIL(error, "MPI did not start; see `kerf doctor`");
   world.started = true;

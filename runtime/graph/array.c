@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { THREADED = 1 << 16 }; /* entries, from which converting them is worth threads */
+
 size_t kerf_scalar_size(kerf_scalar scalar) {
   return scalar == KERF_F32 || scalar == KERF_I32 ? 4 : 8;
 }
@@ -33,15 +35,8 @@ kerf_status kerf_array_for_slot(kerf_device *device, const kerf_slot *slot, int6
 
 kerf_status kerf_array_of(kerf_device *device, kerf_scalar scalar, const double *values,
                           int64_t count, kerf_array *array, kerf_error *error) {
-  kerf_pool pool = {0};
-  kerf_array mirror;
   KERF_TRY(kerf_array_create(device, scalar, count, array, error));
-  KERF_TRY(kerf_array_mirror(&pool, *array, &mirror, error));
-  for (int64_t i = 0; i < count; i++)
-    kerf_array_set(&mirror, i, values[i]);
-  const kerf_status status = kerf_array_upload(device, *array, mirror, error);
-  kerf_pool_release(&pool);
-  return status;
+  return kerf_array_write(device, *array, values, error);
 }
 
 kerf_array kerf_array_part(kerf_array whole, int64_t first, int64_t count) {
@@ -94,4 +89,34 @@ kerf_status kerf_array_upload(kerf_device *device, kerf_array array, kerf_array 
 kerf_status kerf_array_download(kerf_device *device, kerf_array mirror, kerf_array array,
                                 kerf_error *error) {
   return kerf_device_download(device, mirror.memory, array.memory, kerf_array_bytes(mirror), error);
+}
+
+kerf_status kerf_array_write(kerf_device *device, kerf_array array, const double *values,
+                             kerf_error *error) {
+  kerf_pool pool = {0};
+  kerf_array mirror;
+  if (array.scalar == KERF_F64)
+    return kerf_device_upload(device, array.memory, values, kerf_array_bytes(array), error);
+  KERF_TRY(kerf_array_mirror(&pool, array, &mirror, error));
+#pragma omp parallel for if (array.count > THREADED)
+  for (int64_t i = 0; i < array.count; i++)
+    kerf_array_set(&mirror, i, values[i]);
+  const kerf_status status = kerf_array_upload(device, array, mirror, error);
+  kerf_pool_release(&pool);
+  return status;
+}
+
+kerf_status kerf_array_read(kerf_device *device, double *values, kerf_array array,
+                            kerf_error *error) {
+  kerf_pool pool = {0};
+  kerf_array mirror;
+  if (array.scalar == KERF_F64)
+    return kerf_device_download(device, values, array.memory, kerf_array_bytes(array), error);
+  KERF_TRY(kerf_array_mirror(&pool, array, &mirror, error));
+  const kerf_status status = kerf_array_download(device, mirror, array, error);
+#pragma omp parallel for if (array.count > THREADED)
+  for (int64_t i = 0; i < array.count; i++)
+    values[i] = kerf_array_get(&mirror, i);
+  kerf_pool_release(&pool);
+  return status;
 }

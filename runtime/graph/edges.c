@@ -6,7 +6,9 @@ static bool is_swap(const task *each) {
 }
 
 static bool must_follow(const task *later, const task *earlier) {
-  if (is_swap(later) && is_swap(earlier))
+  if (is_swap(later) && (is_swap(earlier) || earlier->kind == TASK_CALL))
+    return true;
+  if (later->kind == TASK_CALL && earlier->lane == LANE_HOST)
     return true;
   if (earlier->kind == TASK_KERNEL && earlier->lane == LANE_URGENT && later->lane == LANE_BULK)
     return true;

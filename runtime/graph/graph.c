@@ -64,18 +64,36 @@ static kerf_status append(kerf_context *context, kerf_graph *graph, const task *
   return KERF_OK;
 }
 
+static kerf_status check_fit(const kerf_kernel *kernel, const kerf_launch *launch,
+                             kerf_error *error) {
+  for (const kerf_slot *slot = kernel->slots; slot < kernel->slots + kernel->slot_count; slot++) {
+    const char *fault = misfit(slot, bound_array(launch->bindings, slot->name), launch->end);
+    if (fault)
+      return KERF_FAIL(error, "slot %s of the kernel %s %s", slot->name, kernel->name, fault);
+  }
+  return KERF_OK;
+}
+
+static kerf_status choose_kernel(const kerf_context *context, const kerf_launch *launch,
+                                 const kerf_kernel **kernel, kerf_error *error) {
+  KERF_TRY(kerf_context_kernel(context, launch->kernel, kernel, error));
+  for (const kerf_kernel *const *each = context->kernels; *each; each++)
+    if (strcmp((*each)->name, launch->kernel) == 0 && check_fit(*each, launch, error) == KERF_OK) {
+      *kernel = *each;
+      return KERF_OK;
+    }
+  return KERF_FAILURE;
+}
+
 kerf_status kerf_graph_launch(kerf_context *context, kerf_graph *graph, kerf_launch launch,
                               kerf_error *error) {
   task made = {
       .lane = launch.urgent ? LANE_URGENT : LANE_BULK, .begin = launch.begin, .end = launch.end};
-  KERF_TRY(kerf_context_kernel(context, launch.kernel, &made.kernel, error));
+  KERF_TRY(choose_kernel(context, &launch, &made.kernel, error));
   made.label = launch.label ? launch.label : made.kernel->name;
   for (int i = 0; i < made.kernel->slot_count; i++) {
     const kerf_slot *slot = &made.kernel->slots[i];
     const kerf_array *array = bound_array(launch.bindings, slot->name);
-    const char *fault = misfit(slot, array, launch.end);
-    if (fault)
-      return KERF_FAIL(error, "slot %s of the kernel %s %s", slot->name, launch.kernel, fault);
     made.slots[i] = array->memory;
     kerf_array touched = *array;
     if (slot->access == KERF_WRITE && slot->layout) {
@@ -116,4 +134,23 @@ kerf_status kerf_graph_message(kerf_context *context, kerf_graph *graph, kerf_me
   touch(&made, message.sent, false);
   touch(&made, message.received, true);
   return made.region_count > 0 ? append(context, graph, &made, error) : KERF_OK;
+}
+
+kerf_status kerf_graph_call(kerf_context *context, kerf_graph *graph, kerf_call call,
+                            kerf_error *error) {
+  task made = {.kind = TASK_CALL, .lane = LANE_HOST, .label = call.label, .call = call};
+  if (!kerf_adapter_is_host) {
+    const size_t offset = (kerf_array_bytes(call.in) + 7) / 8 * 8;
+    KERF_TRY(kerf_adapter_pin(kerf_device_adapter(context->device),
+                              offset + kerf_array_bytes(call.out) + 1, &made.call.in.memory,
+                              error));
+    made.call.out.memory = (char *)made.call.in.memory + offset;
+    KERF_TRY(kerf_graph_copy(context, graph, made.call.in, call.in, true, error));
+  }
+  touch(&made, made.call.in, false);
+  touch(&made, made.call.out, true);
+  KERF_TRY(append(context, graph, &made, error));
+  return kerf_adapter_is_host
+             ? KERF_OK
+             : kerf_graph_copy(context, graph, call.out, made.call.out, false, error);
 }

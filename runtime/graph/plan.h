@@ -7,7 +7,7 @@
 
 #include <kerf/graph.h>
 
-/* Where a task runs: on one of the device's streams, or through MPI. */
+/* Where a task runs: on one of the device's streams, or on the host. */
 typedef enum { LANE_BULK = KERF_STREAM_BULK, LANE_URGENT = KERF_STREAM_URGENT, LANE_HOST } lane;
 
 typedef struct {
@@ -16,13 +16,14 @@ typedef struct {
 } region;
 
 typedef struct task {
-  enum { TASK_KERNEL, TASK_DOWNLOAD, TASK_UPLOAD, TASK_MESSAGE } kind;
+  enum { TASK_KERNEL, TASK_DOWNLOAD, TASK_UPLOAD, TASK_MESSAGE, TASK_CALL } kind;
   lane lane;
   const char *label;
   const kerf_kernel *kernel;
   void *slots[KERF_SLOT_LIMIT]; /* of a copy: to, and from */
   int64_t begin, end;           /* of a copy: 0, and its bytes */
   kerf_message message;
+  kerf_call call;
   int region_count;
   region regions[KERF_SLOT_LIMIT];
   int before_count, *before; /* the tasks that it follows directly */

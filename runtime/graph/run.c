@@ -4,11 +4,16 @@
 
 #include <kerf/system.h>
 
+/* How many units from the first that waits may start. A long graph would cost too much to search.
+ */
+enum { LOOKAHEAD = 256 };
+
 typedef struct {
   struct kerf_plan *plan;
   kerf_adapter *adapter;
   bool timed;
-  int open; /* the units before this one need no more attention */
+  int open;    /* the units before this one need no more attention */
+  int waiting; /* and those before this one have started */
   kerf_error *error;
 } execution;
 
@@ -72,6 +77,15 @@ static void start_message(unit *own) {
 
 static kerf_status start(const execution *run, unit *own) {
   own->state = UNIT_STARTED;
+  if (own->first->kind == TASK_CALL) {
+    const kerf_call *call = &own->first->call;
+    own->seconds[0] = kerf_clock_seconds();
+    own->request = MPI_REQUEST_NULL;
+    own->state = UNIT_DONE;
+    KERF_TRY(call->run(call->self, call->in, call->out, run->error));
+    own->seconds[1] = kerf_clock_seconds();
+    return KERF_OK;
+  }
   if (own->lane == LANE_HOST) {
     start_message(own);
     return KERF_OK;
@@ -112,6 +126,11 @@ static kerf_status is_ready(const execution *run, const unit *own, bool *ready) 
   return KERF_OK;
 }
 
+static int horizon(const execution *run) {
+  const int count = run->plan->unit_count;
+  return run->waiting + LOOKAHEAD < count ? run->waiting + LOOKAHEAD : count;
+}
+
 /* *next is NULL if nothing may start yet. Device work goes before messages, since starting a
  * message may keep the host for as long as it takes. A processor's kernels do, so there messages go
  * first.
@@ -121,7 +140,7 @@ static kerf_status choose(const execution *run, unit **next) {
   const kerf_executor executor = plan->context->executor;
   uint64_t candidates = 0;
   *next = NULL;
-  for (unit *own = plan->units + run->open; own < plan->units + plan->unit_count; own++) {
+  for (unit *own = plan->units + run->waiting; own < plan->units + horizon(run); own++) {
     bool ready = false;
     const bool preferred = (own->lane == LANE_HOST) == kerf_adapter_is_host || !plan->forks;
     if (!*next || preferred || executor == KERF_SHUFFLED)
@@ -151,8 +170,10 @@ static kerf_status run_units(execution *run) {
       KERF_TRY(start(run, next));
     else
       kerf_comm_listen();
-    for (int i = run->open; plan->forks && i < plan->unit_count; i++)
+    for (int i = run->open; plan->forks && i < horizon(run); i++)
       poll(&plan->units[i]);
+    while (run->waiting < plan->unit_count && plan->units[run->waiting].state != UNIT_WAITING)
+      run->waiting++;
     while (run->open < plan->unit_count && is_settled(&plan->units[run->open]))
       run->open++;
   }
@@ -177,7 +198,8 @@ kerf_status kerf_graph_run(const kerf_context *context, const kerf_graph *graph,
   struct kerf_plan *plan = graph->plan;
   if (!plan)
     return KERF_OK;
-  execution run = {plan, kerf_device_adapter(context->device), context->timeline != NULL, 0, error};
+  execution run = {plan, kerf_device_adapter(context->device), context->timeline != NULL, 0, 0,
+                   error};
   if (!plan->units)
     KERF_TRY(kerf_plan_group(plan, error));
   if (run.timed)

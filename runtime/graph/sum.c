@@ -1,5 +1,7 @@
 #include <kerf/sum.h>
 
+#include <kerf/comm.h>
+
 /* An item of `fold` adds FOLD terms, and one of `dot` PRODUCTS. Their items come 32 at a time. */
 enum { FOLD = 64, PRODUCTS = 8, BLOCK = 32 * FOLD };
 
@@ -41,7 +43,7 @@ kerf_status kerf_sum_read(const kerf_context *context, const kerf_sum *sum, doub
 
 kerf_status kerf_vector_create(kerf_context *context, kerf_scalar scalar, int64_t count,
                                kerf_array *vector, kerf_error *error) {
-  KERF_TRY(create_padded(context, scalar, count, vector, error));
+  KERF_TRY(create_padded(context, scalar, count + 32 * PRODUCTS, vector, error));
   vector->count = count;
   return KERF_OK;
 }
@@ -58,19 +60,32 @@ kerf_status kerf_dot_create(kerf_context *context, kerf_scalar scalar, int64_t s
   }
 }
 
+static kerf_status sum_ranks(const void *self, kerf_array own, kerf_array total,
+                             kerf_error *error) {
+  (void)self, (void)error;
+  kerf_array_set(&total, 0, kerf_comm_sum(kerf_array_get(&own, 0)));
+  return KERF_OK;
+}
+
 kerf_status kerf_dot_record(const kerf_dot *dot, kerf_graph *graph, kerf_array u, kerf_array v,
                             kerf_array result, kerf_error *error) {
   const kerf_array *level = dot->levels;
-  const kerf_binding products[] = {{"u", u}, {"v", v}, {"out", *level}, {0}};
+  const int64_t first = dot->ownership.first, count = dot->size - first;
+  const kerf_binding products[] = {{"u", kerf_array_part(u, first, count)},
+                                   {"v", kerf_array_part(v, first, count)},
+                                   {"out", *level},
+                                   {0}};
   if (u.count != dot->size || v.count != dot->size)
     return KERF_FAIL(error, "a dot product of %lld entries was given another size",
                      (long long)dot->size);
-  KERF_TRY(
-      kerf_graph_add(dot->context, graph, "dot", products, padded(dot->size) / PRODUCTS, error));
+  KERF_TRY(kerf_graph_add(dot->context, graph, "dot", products,
+                          (count + 32 * PRODUCTS - 1) / (32 * PRODUCTS) * 32, error));
   for (; level + 1 < dot->levels + dot->level_count; level++) {
     const kerf_binding bindings[] = {{"u", level[0]}, {"out", level[1]}, {0}};
     KERF_TRY(kerf_graph_add(dot->context, graph, "fold", bindings, level[1].count, error));
   }
   const kerf_binding last[] = {{"u", *level}, {"out", result}, {0}};
-  return kerf_graph_add(dot->context, graph, "total", last, 1, error);
+  KERF_TRY(kerf_graph_add(dot->context, graph, "total", last, 1, error));
+  const kerf_call call = {"sum over ranks", sum_ranks, NULL, result, result};
+  return dot->ownership.spread ? kerf_graph_call(dot->context, graph, call, error) : KERF_OK;
 }

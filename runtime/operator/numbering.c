@@ -1,95 +1,242 @@
-/* A cell is 27 pieces: 8 vertices, 12 edges, 6 faces and its inside. The nodes of a piece are
+/* A cell is made of pieces: its vertices, edges and faces, and its inside. The nodes of a piece are
  * consecutive, counted from its lowest vertex and first towards the lower neighbour of that, so
  * every cell that has the piece counts them alike. */
-#include <kerf/numbering.h>
-
 #include "runtime/mesh/lookup.h"
+#include "runtime/operator/sharing.h"
 
-enum { PIECES = 27, INSIDE = 13 };
+#include <string.h>
 
-/* Its nodes are origin + i steps[0] + j steps[1] + k steps[2] of the cell's, from 1 to order - 1.
- */
+enum { PIECE_LIMIT = 27, ORDER_LIMIT = 15 };
+
+/* A node's place is x + (order + 1) (y + (order + 1) z), for its point of the lattice. */
+typedef struct {
+  kerf_numbering *made;
+  const kerf_index *corners;
+  kerf_index vertex_count;
+  const kerf_mesh *mesh;                /* or NULL, for a rank by itself */
+  int piece_count, masks[PIECE_LIMIT];  /* of the corners; those with nodes, but for the inside */
+  int corner_places[KERF_CORNER_LIMIT]; /* at order 1 */
+  int16_t nodes[(ORDER_LIMIT + 1) * (ORDER_LIMIT + 1) * (ORDER_LIMIT + 1)]; /* by place */
+  kerf_lookup firsts;
+  kerf_pool scratch;
+} census;
+
+/* Its nodes lie at origin + i steps[0] + j steps[1] + k steps[2], from 1 on. */
 typedef struct {
   int dimension, origin, steps[3];
   kerf_index key[3];
 } piece;
 
-/* Along each axis, a digit of `number` in base 3 says: at the start, along it, or at the end. */
-static piece piece_of(const kerf_index corners[8], int number, int order) {
-  const int strides[3] = {1, order + 1, (order + 1) * (order + 1)};
-  piece found = {0};
-  int fixed = 0, free = 0, axes[3] = {0};
-  for (int d = 0; d < 3; d++, number /= 3) {
-    fixed |= (number % 3 == 2) << d;
-    free |= (number % 3 == 1) << d;
-    if (number % 3 == 1)
-      axes[found.dimension++] = d;
-  }
-  int lowest = fixed;
-  for (int corner = 0; found.dimension < 3 && corner < 8; corner++)
-    if ((corner & ~free) == fixed && corners[corner] < corners[lowest])
-      lowest = corner;
-  if (found.dimension == 2 && corners[lowest ^ 1 << axes[1]] < corners[lowest ^ 1 << axes[0]]) {
-    const int first = axes[0];
-    axes[0] = axes[1];
-    axes[1] = first;
-  }
+static bool precedes(const census *job, kerf_index a, kerf_index b) {
+  return job->mesh ? job->mesh->vertex_ids[a] < job->mesh->vertex_ids[b] : a < b;
+}
+
+static piece piece_of(const census *job, int64_t cell, int mask) {
+  const kerf_shape_facts *facts = &kerf_shapes[job->made->shape];
+  const kerf_index *corners = job->corners + cell * facts->corner_count;
+  const bool is_inside = mask + 1 == 1 << facts->corner_count;
+  int lowest = __builtin_ctz(mask), axes[3] = {0};
+  for (int i = lowest + 1; !is_inside && i < facts->corner_count; i++)
+    lowest = mask >> i & 1 && precedes(job, corners[i], corners[lowest]) ? i : lowest;
+  piece found = {.origin = job->made->order * job->corner_places[lowest]};
+  for (int i = 0; i < facts->corner_count; i++)
+    if (mask >> i & 1 && i != lowest && (facts->simplex || !((i ^ lowest) & ((i ^ lowest) - 1))))
+      axes[found.dimension++] = i;
+  const int turned =
+      found.dimension == 2 && !is_inside && precedes(job, corners[axes[1]], corners[axes[0]]);
   found.key[0] = corners[lowest];
-  for (int i = 0; i < 3; i++) {
-    found.origin += (lowest >> i & 1) * order * strides[i];
-    if (i < found.dimension)
-      found.steps[i] = lowest >> axes[i] & 1 ? -strides[axes[i]] : strides[axes[i]];
-    if (i < 2)
-      found.key[i + 1] = i < found.dimension ? corners[lowest ^ 1 << axes[i]] : found.key[i];
-  }
+  for (int i = 0; i < found.dimension; i++)
+    found.steps[i] = job->corner_places[axes[i ^ turned]] - job->corner_places[lowest];
+  for (int i = 0; i < 2; i++)
+    found.key[i + 1] = i < found.dimension ? corners[axes[i ^ turned]] : found.key[i];
   return found;
 }
 
-/* Returns how many nodes it has. */
-static int number_piece(const piece *own, int order, kerf_index first, kerf_index *indices) {
-  const int side = order - 1;
-  int count = 1;
-  for (int d = 0; d < own->dimension; d++)
-    count *= side;
-  for (int node = 0; node < count; node++) {
-    int place = own->origin;
-    for (int d = 0, rest = node; d < own->dimension; d++, rest /= side)
-      place += (1 + rest % side) * own->steps[d];
-    indices[place] = first + node;
-  }
+/* Returns how many nodes it has. indices may be NULL. */
+static int number_piece(const census *job, const piece *own, kerf_index first,
+                        kerf_index *indices) {
+  const int order = job->made->order, simplex = kerf_shapes[job->made->shape].simplex;
+  int count = 0;
+  for (int k = own->dimension > 2; k < (own->dimension > 2 ? order : 1); k++)
+    for (int j = own->dimension > 1; j < (own->dimension > 1 ? order - simplex * k : 1); j++)
+      for (int i = own->dimension > 0; i < (own->dimension > 0 ? order - simplex * (j + k) : 1);
+           i++, count++)
+        if (indices)
+          indices[job->nodes[own->origin + i * own->steps[0] + j * own->steps[1] +
+                             k * own->steps[2]]] = first + count;
   return count;
 }
 
-static bool is_shared(int number, int order) {
-  return number != INSIDE &&
-         (order > 1 || (number % 3 != 1 && number / 3 % 3 != 1 && number / 9 != 1));
+/* Any corners of a simplex span a piece; of another cell, those that fill a box. */
+static int dimension_of(const kerf_shape_facts *facts, int mask) {
+  int varying = 0;
+  for (int i = 0; i < facts->corner_count; i++)
+    varying |= mask >> i & 1 ? i ^ __builtin_ctz(mask) : 0;
+  const int count = __builtin_popcount(mask), dimension = __builtin_popcount(varying);
+  return facts->simplex ? count - 1 : count == 1 << dimension ? dimension : -1;
 }
 
-static kerf_status number_all(kerf_pool *scratch, kerf_index (*cells)[8], kerf_index vertex_count,
-                              kerf_numbering *made, kerf_error *error) {
-  kerf_lookup firsts;
-  KERF_TRY(kerf_lookup_begin(&firsts, vertex_count, scratch, error));
-  for (int64_t i = 0; i < (int64_t)made->cell_count * PIECES; i++)
-    if (is_shared((int)(i % PIECES), made->order))
-      kerf_lookup_announce(&firsts,
-                           piece_of(cells[i / PIECES], (int)(i % PIECES), made->order).key);
-  KERF_TRY(kerf_lookup_allocate(&firsts, scratch, error));
-  for (int64_t i = 0; i < (int64_t)made->cell_count * PIECES; i++) {
-    if (!is_shared((int)(i % PIECES), made->order))
-      continue;
-    const piece own = piece_of(cells[i / PIECES], (int)(i % PIECES), made->order);
-    const kerf_index first = kerf_lookup_insert(&firsts, own.key, made->node_count);
-    const int count =
-        number_piece(&own, made->order, first, made->indices + i / PIECES * made->cell_nodes);
-    made->node_count += first == made->node_count ? count : 0;
+static void describe_cell(census *job) {
+  const kerf_numbering *made = job->made;
+  const kerf_shape_facts *facts = &kerf_shapes[made->shape];
+  const int row = made->order + 1;
+  int point[3];
+  for (int node = 0; node < made->cell_nodes; node++) {
+    kerf_lattice_point(made->shape, made->order, node, point);
+    job->nodes[point[0] + row * (point[1] + row * point[2])] = (int16_t)node;
   }
+  for (int i = 0; i < facts->corner_count; i++) {
+    kerf_lattice_point(made->shape, 1, i, point);
+    job->corner_places[i] = point[0] + row * (point[1] + row * point[2]);
+  }
+  for (int i = 0; i < facts->corner_count; i++) /* in the order of their last corners */
+    for (int mask = 1 << i; mask < 2 << i; mask++) {
+      const piece own = {.dimension = dimension_of(facts, mask)};
+      if (own.dimension >= 0 && own.dimension < facts->dimension &&
+          number_piece(job, &own, 0, NULL))
+        job->masks[job->piece_count++] = mask;
+    }
+}
+
+static piece piece_at(const census *job, int64_t number) {
+  return piece_of(job, number / job->piece_count, job->masks[number % job->piece_count]);
+}
+
+/* The number of a piece's first node, which is the next free one if the piece is new. */
+static kerf_index first_of(census *job, const piece *own) {
+  kerf_index *next = &job->made->node_count;
+  const kerf_index first = kerf_lookup_insert(&job->firsts, own->key, *next);
+  *next += first == *next ? number_piece(job, own, 0, NULL) : 0;
+  return first;
+}
+
+static bool is_exposed(const census *job, int64_t number) {
+  const kerf_shape_facts *facts = &kerf_shapes[job->made->shape];
+  const kerf_index first = (kerf_index)(number / job->piece_count) * facts->face_count;
+  for (int face = 0; face < facts->face_count; face++) {
+    if (kerf_mesh_across(job->mesh, first + face) >= 0)
+      continue;
+    int left = job->masks[number % job->piece_count];
+    for (int i = 0; i < kerf_shapes[facts->face].corner_count; i++)
+      left &= ~(1 << facts->face_corners[face][i]);
+    if (left == 0)
+      return true;
+  }
+  return false;
+}
+
+/* Ids may repeat far apart, and places where parts only touch; both together do not. */
+static kerf_claim claim_of(const census *job, int64_t number) {
+  const piece own = piece_at(job, number);
+  kerf_claim claim = {.piece = number};
+  for (int i = 0; i < 3; i++) {
+    uint64_t bits = 0;
+    memcpy(&bits, &(double){job->mesh->vertices[own.key[0]][i] + 0.0}, sizeof bits);
+    claim.key[0] = kerf_scramble(claim.key[0] + (uint64_t)job->mesh->vertex_ids[own.key[i]]);
+    claim.key[1] = kerf_scramble(claim.key[1] ^ bits);
+  }
+  return claim;
+}
+
+/* A claim for each piece on the surface of this part. */
+static kerf_status make_claims(census *job, kerf_parcel *parcel, kerf_error *error) {
+  const int64_t total = (int64_t)job->made->cell_count * job->piece_count;
+  kerf_lookup seen;
+  kerf_claim *claims = NULL;
+  int64_t count = 0;
+  KERF_TRY(kerf_lookup_begin(&seen, job->vertex_count, &job->scratch, error));
+  for (int64_t i = 0; i < total; i++)
+    if (is_exposed(job, i)) {
+      kerf_lookup_announce(&seen, piece_at(job, i).key);
+      count++;
+    }
+  KERF_TRY(kerf_lookup_allocate(&seen, &job->scratch, error));
+  KERF_TAKE(&job->scratch, claims, count, error);
+  count = 0;
+  for (int64_t i = 0; i < total; i++)
+    if (is_exposed(job, i) && kerf_lookup_find(&seen, piece_at(job, i).key) == KERF_LOOKUP_NONE) {
+      kerf_lookup_insert(&seen, piece_at(job, i).key, 0);
+      claims[count++] = claim_of(job, i);
+    }
+  *parcel = (kerf_parcel){claims, count};
+  return KERF_OK;
+}
+
+static kerf_status number_shared(census *job, kerf_pool *pool, kerf_error *error) {
+  kerf_numbering *made = job->made;
+  kerf_parcel parcel;
+  size_t count = 0;
+  KERF_TRY(make_claims(job, &parcel, error));
+  KERF_TRY(kerf_match_claims(&job->scratch, parcel, &parcel, error));
+  const kerf_claim *matches = parcel.items;
+  for (int64_t i = 0; i < parcel.count; i++) {
+    const piece own = piece_at(job, matches[i].piece);
+    count += number_piece(job, &own, 0, NULL);
+  }
+  KERF_TAKE(pool, made->links, count, error);
+  for (int64_t i = 0; i < parcel.count; i++) {
+    const piece own = piece_at(job, matches[i].piece);
+    const kerf_index first = first_of(job, &own), end = first + number_piece(job, &own, 0, NULL);
+    for (kerf_index node = first; node < end; node++)
+      made->links[made->link_count++] = (kerf_link){matches[i].peer, node};
+    if (matches[i].peer < kerf_rank())
+      made->foreign_count = made->node_count;
+  }
+  made->shared_count = made->node_count;
+  return KERF_OK;
+}
+
+static kerf_status number_all(census *job, kerf_pool *pool, kerf_error *error) {
+  kerf_numbering *made = job->made;
+  describe_cell(job);
+  KERF_TRY(kerf_lookup_begin(&job->firsts, job->vertex_count, &job->scratch, error));
+  for (int64_t cell = 0; cell < made->cell_count; cell++)
+    for (int i = 0; i < job->piece_count; i++)
+      kerf_lookup_announce(&job->firsts, piece_of(job, cell, job->masks[i]).key);
+  KERF_TRY(kerf_lookup_allocate(&job->firsts, &job->scratch, error));
+  if (made->spread)
+    KERF_TRY(number_shared(job, pool, error));
+  for (int64_t cell = 0; cell < made->cell_count; cell++)
+    for (int i = 0; i < job->piece_count; i++) {
+      const piece own = piece_of(job, cell, job->masks[i]);
+      number_piece(job, &own, first_of(job, &own), made->indices + cell * made->cell_nodes);
+    }
   made->surface_count = made->node_count;
   for (int64_t cell = 0; cell < made->cell_count; cell++) {
-    const piece own = piece_of(cells[cell], INSIDE, made->order);
+    const piece own = piece_of(job, cell, (1 << kerf_shapes[made->shape].corner_count) - 1);
     made->node_count +=
-        number_piece(&own, made->order, made->node_count, made->indices + cell * made->cell_nodes);
+        number_piece(job, &own, made->node_count, made->indices + cell * made->cell_nodes);
   }
   return KERF_OK;
+}
+
+static kerf_status check_size(kerf_numbering *made, kerf_error *error) {
+  const bool known = made->order >= 1 && made->order <= ORDER_LIMIT && made->cell_count >= 0;
+  made->cell_nodes = known ? kerf_lattice_size(made->shape, made->order) : 0;
+  if (!known || (double)made->cell_count * made->cell_nodes > INT32_MAX)
+    return KERF_REFUSE(error,
+                       "cannot number %d cells of order %d; the order is 1 or more, up to %d, and "
+                       "their nodes must be under 2^31 on a rank",
+                       made->cell_count, made->order, ORDER_LIMIT);
+  return KERF_OK;
+}
+
+static kerf_status take_census(census *job, kerf_pool *pool, kerf_error *error) {
+  KERF_TAKE(pool, job->made->indices, (size_t)job->made->cell_count * job->made->cell_nodes, error);
+  const kerf_status status = number_all(job, pool, error);
+  kerf_pool_release(&job->scratch);
+  return status;
+}
+
+kerf_status kerf_number_mesh(kerf_pool *pool, const kerf_mesh *mesh, int order,
+                             kerf_numbering *numbering, kerf_error *error) {
+  *numbering = (kerf_numbering){.order = order,
+                                .cell_count = mesh->cell_count,
+                                .shape = mesh->shape,
+                                .spread = kerf_ranks() > 1};
+  census job = {numbering, kerf_mesh_corners(mesh, 0), mesh->vertex_count, .mesh = mesh};
+  KERF_TRY(check_size(numbering, error));
+  return take_census(&job, pool, error);
 }
 
 static kerf_status check_corners(kerf_index (*cells)[8], kerf_index cell_count,
@@ -109,19 +256,39 @@ static kerf_status check_corners(kerf_index (*cells)[8], kerf_index cell_count,
 kerf_status kerf_number_hexahedra(kerf_pool *pool, kerf_index (*cells)[8], kerf_index cell_count,
                                   kerf_index vertex_count, int order, kerf_numbering *numbering,
                                   kerf_error *error) {
-  const double entries = (double)cell_count * (order + 1.0) * (order + 1.0) * (order + 1.0);
-  if (order < 1 || cell_count < 0 || entries > INT32_MAX)
-    return KERF_REFUSE(error,
-                       "cannot number %d cells of order %d; the order is 1 or more, and "
-                       "their nodes must be under 2^31",
-                       cell_count, order);
+  *numbering = (kerf_numbering){.order = order, .cell_count = cell_count, .shape = KERF_HEX};
+  census job = {numbering, (const kerf_index *)cells, .vertex_count = vertex_count};
+  KERF_TRY(check_size(numbering, error));
   KERF_TRY(check_corners(cells, cell_count, vertex_count, error));
-  *numbering = (kerf_numbering){.order = order,
-                                .cell_nodes = (order + 1) * (order + 1) * (order + 1),
-                                .cell_count = cell_count};
-  KERF_TAKE(pool, numbering->indices, (size_t)entries, error);
-  kerf_pool scratch = {0};
-  const kerf_status status = number_all(&scratch, cells, vertex_count, numbering, error);
-  kerf_pool_release(&scratch);
-  return status;
+  return take_census(&job, pool, error);
+}
+
+kerf_status kerf_number_parents(kerf_pool *pool, const kerf_mesh *fine,
+                                const kerf_numbering *vertices, kerf_numbering *parents,
+                                kerf_error *error) {
+  const kerf_shape_facts *facts = &kerf_shapes[fine->shape];
+  if (!fine->origins || vertices->order != 1 || vertices->cell_count != fine->cell_count)
+    return KERF_FAIL(error, "only a refined mesh, numbered at order 1, has parents to list");
+  *parents = *vertices;
+  parents->order = 2;
+  parents->cell_nodes = kerf_lattice_size(fine->shape, 2);
+  parents->cell_count = fine->cell_count >> facts->dimension;
+  KERF_TAKE(pool, parents->indices, (size_t)parents->cell_count * parents->cell_nodes, error);
+  int nodes[1 << KERF_CORNER_LIMIT];
+  for (int mask = 1; mask < 1 << facts->corner_count; mask++) {
+    int sum[3] = {0}, point[3];
+    for (int i = 0; i < facts->corner_count; i++) {
+      kerf_lattice_point(fine->shape, 1, i, point);
+      for (int d = 0; d < 3; d++)
+        sum[d] += (mask >> i & 1) * 2 * point[d];
+    }
+    for (int d = 0; d < 3; d++)
+      point[d] = sum[d] / __builtin_popcount(mask);
+    nodes[mask] = kerf_lattice_node(fine->shape, 2, point);
+  }
+  for (int64_t i = 0; i < (int64_t)fine->cell_count * facts->corner_count; i++) {
+    const int64_t parent = i / facts->corner_count >> facts->dimension;
+    parents->indices[parent * parents->cell_nodes + nodes[fine->origins[i]]] = vertices->indices[i];
+  }
+  return KERF_OK;
 }

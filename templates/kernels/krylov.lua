@@ -1,4 +1,4 @@
--- The vector work of conjugate gradients. Its scalars stay on the device, so iterations replay.
+-- The vector work of conjugate gradients and GMRES. Their scalars stay on the device, so iterations replay.
 local arrays = require("kernels.pieces.arrays")
 local expr = require("expr")
 
@@ -88,12 +88,34 @@ local function cg_turn()
   return { slots = { z, top, bottom, floor, p }, each = each }
 end
 
+---@return Kernel
+local function subtract()
+  local u, step = array("u", "read", "any array"), array("step", "read", "one number")
+  local out = array("out", "update", "out -= step u")
+  local function each(item)
+    item:store(out, item:value(out) - item:scalar(step) * item:value(u))
+  end
+  return { slots = { u, step, out }, each = each }
+end
+
+---@return Kernel
+local function normalize()
+  local square, out = array("square", "read", "one number"), array("out", "update", "out / sqrt(square), or 0")
+  local function each(item)
+    local scale = expr.call("when", item:scalar(square), 1 / expr.call("sqrt", item:scalar(square)))
+    item:store(out, scale * item:value(out))
+  end
+  return { slots = { square, out }, each = each }
+end
+
 ---@type KernelEntry[]
 return {
   { name = "dot", purpose = "partial sums of the product of two arrays", build = dot, shape = "any" },
   { name = "total", purpose = "the sum of 32 numbers", build = total, shape = "any" },
   { name = "multiply", purpose = "the product of two arrays, entry by entry", build = multiply, shape = "any" },
   { name = "add", purpose = "adds a multiple of one array to another", build = add, shape = "any" },
+  { name = "subtract", purpose = "takes such a multiple away", build = subtract, shape = "any" },
+  { name = "normalize", purpose = "divides an array by the root of a number", build = normalize, shape = "any" },
   { name = "invert", purpose = "the inverse of a diagonal, where it is free", build = invert, shape = "any" },
   { name = "cg_step", purpose = "moves the solution and residual of CG", build = cg_step, shape = "any" },
   { name = "cg_turn", purpose = "the next direction of CG", build = cg_turn, shape = "any" },

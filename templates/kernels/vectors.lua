@@ -46,6 +46,19 @@ local function unpack()
 end
 
 ---@return Kernel
+local function sparse()
+  local matrix = {
+    starts = array("starts", "read", "where each row's entries start, and the last row's end", "i64"),
+    columns = array("columns", "read", "of each entry", "i32"), values = array("values", "read", "of each entry"),
+  }
+  local u, out = array("u", "read", "any array"), array("out", "write", "the matrix times u")
+  local function each(item)
+    item:store(out, item:row(matrix, u))
+  end
+  return { slots = { matrix.starts, matrix.columns, matrix.values, u, out }, each = each }
+end
+
+---@return Kernel
 local function clear()
   local out = array("out", "write", "zeros")
   return { slots = { out }, each = function(item) item:store(out, 0) end }
@@ -82,6 +95,7 @@ local entries = {
   { name = "scatter", purpose = "adds a sparse vector times a number to an array", build = scatter },
   { name = "pack", purpose = "differences of chosen entries of an array, for a message", build = pack },
   { name = "unpack", purpose = "copies a message to chosen entries of an array", build = unpack },
+  { name = "sparse", purpose = "a matrix in compressed rows times an array", build = sparse },
   { name = "clear", purpose = "zeroes an array", build = clear },
   { name = "fold", purpose = "a 64th as many numbers with the same sum", build = fold },
   { name = "triad", purpose = "two reads and a write, to measure bandwidth", build = triad },

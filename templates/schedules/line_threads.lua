@@ -3,7 +3,6 @@
 local SweepLine = require("schedules.pieces.line")
 local cells = require("schedules.pieces.cells")
 local code = require("code")
-local host = require("host")
 local launcher = require("schedules.pieces.gpu")
 local template = require("template")
 
@@ -49,8 +48,8 @@ ${launch}
 local ThreadLine = SweepLine:derive({ splat = "%s" })
 
 function ThreadLine:entry(slot, index, component)
-  local layout, own = self.config.layouts[slot.name], slot.name ~= "coordinates"
-  local node = slot.name == "indices" and index * slot.count * slot.count or index
+  local layout, own = self.config.layouts[slot.name], slot.name == "factors" or slot.scalar == "i32"
+  local node = slot.scalar == "i32" and index * self.counts[1] * self.counts[2] or index
   self.scope:declare(false, "%s%s *const %s_own = %s + (start + own) * %d%s;", slot.access == "read" and "const " or "",
     code.scalar(slot), slot.name, slot.name, layout.tile_size, own and " + line" or "")
   return ("%s_own[%d]"):format(slot.name, layout.node_offsets[node + 1] + layout.component_offsets[component + 1])
@@ -58,28 +57,31 @@ end
 
 ---@param k integer along z
 ---@param component integer
+---@param name string of the slot that has its number
 ---@return string
-function ThreadLine:node(k, component)
+function ThreadLine:node(k, component, name)
   local kernel = self.config.kernel
-  local indices = { name = "indices", scalar = "i32", access = "read", count = #kernel.basis.nodes } ---@type any
+  local indices = { name = name, scalar = "i32", access = "read" } ---@type any
   self.scope:declare(true, "const int64_t node%d = (int64_t)%s * %d + copy;", k, self:entry(indices, k, 0),
     kernel.components * kernel.copies)
   return ("node%d + %d"):format(k, component)
 end
 
 function ThreadLine:gather(component)
-  return code.range(#self.config.kernel.basis.nodes, function(k)
-    return self.scope:load(true, ("u%d_%d"):format(k, component), "u[%s]", self:node(k, component))
+  return code.range(self.counts[1], function(k)
+    return self.scope:load(true, ("u%d_%d"):format(k, component), "u[%s]", self:node(k, component, "indices"))
   end)
 end
 
 function ThreadLine:scatter(component, values)
-  local knobs, order = self.config.knobs, self.config.order
+  local knobs, order = self.config.knobs, #values - 1
+  local indices = self.config.layouts.targets and "targets" or "indices"
   for i, value in ipairs(values) do
-    local node, name = self:node(i - 1, component), ("sum%d_%d"):format(i - 1, component)
+    local node, name = self:node(i - 1, component, indices), ("sum%d_%d"):format(i - 1, component)
     local add = (knobs.scatter == "atomic" and "atomicAdd(out + %s, %s);" or "out[%s] += %s;"):format(node, name)
     if knobs.inside == "store" and i > 1 and i <= order then
-      self.scope:declare(false, "const bool inside = a > 0 && a < %d && b > 0 && b < %d;", order, order)
+      self.scope:declare(false, "const bool inside = a > 0 && a < %d%s;", order,
+        self.counts[2] > 1 and " && b > 0 && b < " .. order or "")
       add = ("if (inside)\n  out[%s] = %s;\nelse\n  %s"):format(node, name, add)
     end
     self.scope:emit(("const real %s = @;\n%s"):format(name, add), value)
@@ -92,8 +94,10 @@ end
 ---@return integer
 local function bank_passes(config, strides)
   local banks, copies, total = 128 // config.real_bytes, config.kernel.copies, 0
-  for axis, weight in pairs({ z = 2, y = 5, x = 3 }) do
-    local counts, steps = SweepLine.extents(config, axis, strides)
+  local nodes, rows, points = SweepLine.buffer_size(config.kernel)
+  for axis, weight in pairs({ z = 2, y = rows > 1 and 5 or 0, x = 3 }) do
+    local counts = { axis == "x" and rows or nodes, axis == "z" and math.min(nodes, rows) or points }
+    local steps = SweepLine.steps(axis, strides)
     local lines, seen, most = counts[1] * counts[2], {}, 0
     for thread = 0, math.min(config.knobs.cells * lines * copies, 256) - 1 do
       local line = thread // copies % lines
@@ -114,12 +118,12 @@ end
 ---@return table
 local function choose_strides(config)
   local kernel, best, least = config.kernel, nil, math.huge
-  local nodes, points, x = #kernel.basis.nodes, #kernel.basis.points, kernel.copies
+  local x, nodes, rows, points = kernel.copies, SweepLine.buffer_size(kernel)
   for row = nodes * x, nodes * x + 2 do
-    for plane = row * points, row * points + 8 do
+    for plane = row * rows, row * rows + 8 do
       for cell = plane * points, plane * points + (config.knobs.cells > 1 and 8 or 0) do
         local strides = { x = x, y = row, z = plane, cell = cell, buffer = cell * config.knobs.cells }
-        local growth = cell / (nodes * x * points * points)
+        local growth = cell / (nodes * x * rows * points)
         local cost = growth <= 1.25 and bank_passes(config, strides) * (1 + growth) or math.huge
         best, least = cost < least and strides or best, math.min(cost, least)
       end
@@ -130,13 +134,14 @@ end
 
 ---Factors lie [cell][x][factor][z][y], so that neighbouring threads read neighbouring addresses.
 ---@param slot Slot
+---@param n integer points along an edge
 ---@return Layout
-local function layout_of(slot)
-  local n = slot.count --[[@as integer]]
-  local layout = cells.lanes(n * n * n, slot.components, 1)
+local function layout_of(slot, n)
+  local layout = cells.lanes(slot.count, slot.components, 1)
   if slot.name == "factors" then
-    layout.node_offsets = code.range(n * n * n, function(q) return q % n * slot.components * n * n + q // n end)
-    layout.component_offsets = code.range(slot.components, function(f) return f * n * n end)
+    local lines = slot.count // n
+    layout.node_offsets = code.range(slot.count, function(q) return q % n * slot.components * lines + q // n end)
+    layout.component_offsets = code.range(slot.components, function(f) return f * lines end)
   end
   return layout
 end
@@ -173,9 +178,9 @@ end
 ---@type Schedule
 return {
   knobs = function(config)
-    local kernel, points = config.kernel, #config.kernel.basis.points
-    local lines = points * points * kernel.copies
-    local bytes = lines * #kernel.basis.nodes * math.max(1, kernel.buffers) * config.real_bytes
+    local kernel, nodes, rows, points = config.kernel, SweepLine.buffer_size(config.kernel)
+    local lines = rows * points * kernel.copies
+    local bytes = lines * nodes * math.max(1, kernel.buffers) * config.real_bytes
     return {
       { name = "scatter", values = { "atomic", "colored" }, default = "atomic" },
       { name = "inside", values = { "store", "add" }, default = "store" },
@@ -188,21 +193,16 @@ return {
   emit = function(config)
     local kernel, knobs = config.kernel, config.knobs
     for _, slot in ipairs(kernel.slots) do
-      config.layouts[slot.name] = slot.over and layout_of(slot)
+      config.layouts[slot.name] = slot.over and layout_of(slot, kernel.extents.points)
     end
     local strides = choose_strides(config)
     local traced = ThreadLine:trace(config, "real", strides)
-    local lines = #kernel.basis.points * #kernel.basis.points * kernel.copies
+    local lines = kernel.frame.point_count // kernel.extents.points * kernel.copies
     local plan = {
       width = 1, per_block = knobs.cells, threads = code.round_up(knobs.cells * lines, 32), resident = false,
-      shared_bytes = kernel.buffers * strides.buffer * config.real_bytes, bytes = SweepLine.bytes(config),
+      shared_bytes = kernel.buffers * strides.buffer * config.real_bytes, bytes = cells.continuous_bytes(config),
       scatters = kernel.slots[#kernel.slots].name == "out", useful_flops = traced.flops, executed_flops = traced.flops,
     }
-    if plan.shared_bytes > config.target.shared_bytes or plan.threads > 1024 then
-      host.refuse(("%s needs %d threads and %d bytes of shared memory, and a block has 1024 and %d; use fewer "
-        .. "cells, components or points"):format(config.prefix, plan.threads, plan.shared_bytes,
-        config.target.shared_bytes))
-    end
     plan.text = config.target.fetch_line .. "\n" .. source({
       strides = strides, launch = launcher(config, plan),
       blocks = math.max(1, math.min(16, config.target.registers // (plan.threads * knobs.registers),

@@ -2,6 +2,7 @@
 local Scope = require("schedules.pieces.scope")
 local calls = require("schedules.pieces.calls")
 local code = require("code")
+local expr = require("expr")
 local launcher = require("schedules.pieces.gpu")
 local template = require("template")
 
@@ -71,6 +72,36 @@ function Item:share(slot, count)
   end)
 end
 
+---@param slot Slot
+---@param count integer entries for each item, side by side
+---@return Value[] this item's
+function Item:record(slot, count)
+  return code.range(count, function(j)
+    self.bytes = self.bytes + code.scalar_bytes(self.config, slot)
+    return self.scope:load(true, slot.name .. "_" .. j, "%s[i * %d + %d]", slot.name, count, j)
+  end)
+end
+
+---@param slot Slot
+---@param values Value[]
+function Item:store_record(slot, values)
+  for j, value in ipairs(values) do
+    self.bytes = self.bytes + code.scalar_bytes(self.config, slot)
+    self.scope:emit(("%s[i * %d + %d] = @;"):format(slot.name, #values, j - 1), value)
+  end
+end
+
+---The item's row of a sparse matrix, times u. The terms are added in their order.
+---@param matrix { starts: Slot, columns: Slot, values: Slot }
+---@param u Slot
+---@return Expr
+function Item:row(matrix, u)
+  local starts = matrix.starts.name
+  self.scope:declare(true, "real row = 0;\nfor (int64_t k = %s[i]; k < %s[i + 1]; k++)\n  row += %s[k] * %s[%s[k]];",
+    starts, starts, matrix.values.name, u.name, matrix.columns.name)
+  return expr.symbol("row", true)
+end
+
 local on_gpu = template [[
 static __global__ void ${prefix}(${parameters}, int64_t first, int64_t last) {
   const int64_t i = first + (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
@@ -102,7 +133,7 @@ return {
   emit = function(config)
     local item = setmetatable({ scope = Scope.new("real", config.single), config = config, bytes = 0 }, Item)
     config.kernel.each(item)
-    local loop = item.scope:close()
+    local loop = item.scope:close(true)
     local plan = { width = 1, bytes = item.bytes, useful_flops = loop.flops(1), executed_flops = loop.flops(1) }
     if config.target.api then
       plan.threads, plan.per_block, plan.shared_bytes, plan.resident = 256, 256, 0, false

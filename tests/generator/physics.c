@@ -118,7 +118,7 @@ START_TEST(request_that_the_physics_cannot_meet_is_refused) {
   check_refusal(path, "--precision f32", "mine.lua: an expression holds the constant 1e+60");
   check_refusal(path, "--knob geometry=stored", "use nodes, affine, cartesian");
   check_refusal(path, "--knob geometry=affine --knob degree=2", "use geometry=nodes");
-  check_refusal(path, "--element tet", "use --element hex");
+  check_refusal(path, "--element prism", "use --element hex, tet, quad or tri");
   check_refusal(test_path("absent.lua"), "", "absent.lua");
 }
 END_TEST

@@ -4,7 +4,8 @@
 ---@alias Matrix number[][] rows of columns
 
 ---@class Element
----@field order integer the only field of a hexahedron, whose kernels choose their own points
+---@field order integer
+---@field shape Shape with order, the only field of a continuous element, whose kernels choose their own points
 ---@field nodes number[][]
 ---@field derivatives Matrix[] by direction
 ---@field mass Matrix
@@ -14,7 +15,15 @@
 ---As kerf_line.
 ---@alias Basis { nodes: number[], points: number[], weights: number[], values: Matrix, slopes: Matrix }
 
+---As kerf_shape_facts.
+---@alias Shape { name: string, face: string, dimension: integer, simplex: boolean }
+
+---`rule` gives points and weights. `tabulate` gives the basis at some points, as a matrix [point][node] of
+---values and then one of derivatives along each axis; and its nodes.
 ---@class ElementModule
+---@field shapes table<string, Shape>
+---@field rule fun(shape: string, count: integer, lobatto: boolean): number[][], number[]
+---@field tabulate fun(shape: string, order: integer, points: number[][]): Matrix[], number[][]
 ---@field line fun(order: integer, points: integer, lobatto: boolean): Basis
 ---@field create fun(shape: string, order: integer): Element
 

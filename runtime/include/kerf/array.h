@@ -48,4 +48,10 @@ kerf_status kerf_array_upload(kerf_device *device, kerf_array array, kerf_array 
 kerf_status kerf_array_download(kerf_device *device, kerf_array mirror, kerf_array array,
                                 kerf_error *error);
 
+/* The same from and to plain numbers, converted to and from the array's type. */
+kerf_status kerf_array_write(kerf_device *device, kerf_array array, const double *values,
+                             kerf_error *error);
+kerf_status kerf_array_read(kerf_device *device, double *values, kerf_array array,
+                            kerf_error *error);
+
 #endif

@@ -1,4 +1,4 @@
-/* Work that is recorded once and run many times: kernels, copies and messages.
+/* Work that is recorded once and run many times: kernels, copies, messages and calls on the host.
  *
  * A task follows every earlier one that writes what it touches, or touches what it writes. Tasks
  * that share nothing may run in any order, or at once. Whole graphs run in the order of the calls.
@@ -27,6 +27,7 @@ typedef struct {
    * each task, at times from `epoch` on kerf_clock_seconds. */
   kerf_text *timeline;
   double epoch;
+  int halo_count; /* made so far, which keeps their messages apart */
 } kerf_context;
 
 kerf_status kerf_context_kernel(const kerf_context *context, const char *name,
@@ -45,7 +46,7 @@ typedef struct {
 /* A kernel may read all of each array that it is given, so give no more than it needs. It writes
  * only its range of an array that has a layout. */
 typedef struct {
-  const char *kernel;
+  const char *kernel; /* of several with this name, the one that the arrays fit */
   /* These end in a NULL name, and may name slots that the kernel lacks. Each slot must get an array
    * of its type and layout that is large enough. */
   const kerf_binding *bindings;
@@ -77,7 +78,19 @@ typedef struct {
 kerf_status kerf_graph_message(kerf_context *context, kerf_graph *graph, kerf_message message,
                                kerf_error *error);
 
-/* Returns once the messages are complete and the other tasks are queued. */
+/* Work on the host, which may be collective: it follows all earlier messages and calls. It is given
+ * arrays on the host, reads `in` and fills `out`. The two may be the same. */
+typedef struct {
+  const char *label;
+  kerf_status (*run)(const void *self, kerf_array in, kerf_array out, kerf_error *error);
+  const void *self;
+  kerf_array in, out; /* on the device */
+} kerf_call;
+
+kerf_status kerf_graph_call(kerf_context *context, kerf_graph *graph, kerf_call call,
+                            kerf_error *error);
+
+/* Returns once the messages and calls are complete and the other tasks are queued. */
 kerf_status kerf_graph_run(const kerf_context *context, const kerf_graph *graph, kerf_error *error);
 
 /* Appends the tasks, and the edges that no others imply, as Graphviz text. */

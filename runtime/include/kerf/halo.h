@@ -1,5 +1,5 @@
-/* The exchange of values along the seams of a mesh, as tasks of a graph. It uses the kernels `pack`
- * and `unpack`. */
+/* The exchange of values between neighbouring ranks, as tasks of a graph. Every rank makes its
+ * halos, and records its exchanges, in the same order. */
 #ifndef KERF_HALO_H
 #define KERF_HALO_H
 
@@ -17,6 +17,12 @@ typedef enum {
   KERF_STAGING_PINNED,
   KERF_STAGING_DIRECT
 } kerf_staging;
+
+typedef struct {
+  kerf_scalar scalar;
+  kerf_exchange exchange;
+  kerf_staging staging;
+} kerf_transport;
 
 /* What crosses each seam: `width` differences of two entries of an array. */
 typedef struct {
@@ -37,16 +43,29 @@ typedef struct {
   struct kerf_piece *pieces;
   kerf_array plus, minus, ghosts;
   kerf_array packed[2], staged[2]; /* outgoing and incoming; staged is empty if direct */
+  kerf_array buffer;               /* both of packed */
 } kerf_halo;
 
+/* Item i, of `width` values, goes to ranks[i], and one comes back in its place. The ranks rise. */
+kerf_status kerf_halo_connect(kerf_context *context, const int32_t *ranks, int64_t count, int width,
+                              kerf_transport transport, kerf_halo *halo, kerf_error *error);
+
+/* Records a launch that fills packed[0], and the messages. */
+kerf_status kerf_halo_send(kerf_context *context, kerf_graph *graph, const kerf_halo *halo,
+                           kerf_launch packing, kerf_error *error);
+
+/* Records their arrival in packed[1], and a launch that reads it. It must come before the next
+ * send. */
+kerf_status kerf_halo_receive(kerf_context *context, kerf_graph *graph, const kerf_halo *halo,
+                              kerf_launch unpacking, kerf_error *error);
+
+/* The same three along the seams of a mesh, with the kernels `pack` and `unpack`. */
 kerf_status kerf_halo_create(kerf_context *context, const kerf_halo_shape *shape, kerf_halo *halo,
                              kerf_error *error);
 
-/* Records the packing and the messages. Every rank records its exchanges in the same order. */
 kerf_status kerf_halo_begin(kerf_context *context, kerf_graph *graph, const kerf_halo *halo,
                             kerf_array source, kerf_error *error);
 
-/* Records the unpacking. It must come before the next begin. */
 kerf_status kerf_halo_finish(kerf_context *context, kerf_graph *graph, const kerf_halo *halo,
                              kerf_array ghosts, kerf_error *error);
 

@@ -54,6 +54,8 @@ typedef struct {
   int32_t components, parameter_count;
   int32_t colored;       /* no two chunks of `width` cells in one launch may share a node */
   int32_t stores_inside; /* it overwrites the nodes inside a cell, and adds to the others */
+  int32_t order;
+  int32_t linear; /* it is its own derivative */
 } kerf_kernel;
 
 /* The kernels generated for this program, ending in NULL, and the target that they are for. */

@@ -1,7 +1,6 @@
-/* Linear solvers that stay on the device, on one rank. They use the kernels clear, dot, fold,
- * total, multiply, invert, cg_step and cg_turn. What they make lies in the context's pool and on
- * its device.
- */
+/* Krylov solvers that stay on the device. All use the kernels clear, dot, fold and total. CG adds
+ * cg_step and cg_turn; GMRES add, subtract and normalize; and Jacobi multiply and invert. What they
+ * make lies in the context's pool and on its device. */
 #ifndef KERF_KRYLOV_H
 #define KERF_KRYLOV_H
 
@@ -12,6 +11,9 @@ typedef struct {
   kerf_status (*record)(const void *self, kerf_graph *graph, kerf_array u, kerf_array out,
                         kerf_error *error);
   const void *self;
+  kerf_ownership
+      ownership; /* of an operator's vectors; if they are spread, solving is collective */
+  bool costly;   /* so CG looks at every iteration before it starts the next */
 } kerf_linear;
 
 typedef struct {
@@ -30,10 +32,14 @@ enum { KERF_CG_BATCH = 8 };
 
 typedef struct {
   kerf_context *context;
-  kerf_graph start, batch;
+  int batch_size, period; /* iterations in a graph, and before their scalars' places repeat */
+  kerf_graph start, batches[2];
   kerf_array scalars, mirror;
   int iterations;   /* of the last solve */
   double reduction; /* of its residual, in the norm of the preconditioner */
+  /* Either may be set to room for limit + 1 numbers: each reduction, from 1, and each step's
+   * length. */
+  double *history, *steps;
 } kerf_cg;
 
 /* Conjugate gradients for A x = r, where A and the preconditioner are symmetric and positive
@@ -41,8 +47,36 @@ typedef struct {
 kerf_status kerf_cg_create(kerf_context *context, kerf_linear matrix, kerf_linear preconditioner,
                            kerf_array x, kerf_array r, kerf_cg *cg, kerf_error *error);
 
+/* The same in four given vectors: x, r, and two that it may overwrite. */
+kerf_status kerf_cg_create_in(kerf_context *context, kerf_linear matrix, kerf_linear preconditioner,
+                              const kerf_array vectors[4], kerf_cg *cg, kerf_error *error);
+
 /* Starts from x = 0, and turns r into the residual. It fails, with the cause, unless that falls by
  * `tolerance` within `limit` iterations. */
 kerf_status kerf_cg_solve(kerf_cg *cg, double tolerance, int limit, kerf_error *error);
+
+/* The same, but reaching the limit is no failure. */
+kerf_status kerf_cg_iterate(kerf_cg *cg, double tolerance, int limit, kerf_error *error);
+
+enum { KERF_GMRES_RESTART = 30 };
+
+typedef struct {
+  kerf_context *context;
+  kerf_linear matrix, preconditioner;
+  kerf_array x, b, product, scalars, mirror, basis[KERF_GMRES_RESTART + 1];
+  kerf_dot dot;
+  kerf_graph clear, steps[KERF_GMRES_RESTART + 1], updates[KERF_GMRES_RESTART];
+  int iterations;
+  double reduction; /* of the preconditioner times the residual, in the plain norm */
+  double *history;  /* as for CG */
+} kerf_gmres;
+
+/* Restarted GMRES for any regular A x = b, preconditioned from the left. It takes a vector more for
+ * each iteration, up to KERF_GMRES_RESTART, when it first needs it. */
+kerf_status kerf_gmres_create(kerf_context *context, kerf_linear matrix, kerf_linear preconditioner,
+                              kerf_array x, kerf_array b, kerf_gmres *gmres, kerf_error *error);
+
+/* As kerf_cg_solve, but it leaves b as it is. */
+kerf_status kerf_gmres_solve(kerf_gmres *gmres, double tolerance, int limit, kerf_error *error);
 
 #endif

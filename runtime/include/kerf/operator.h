@@ -1,33 +1,48 @@
-/* A matrix-free operator on continuous hexahedra, on one rank: the generated kernels of one
- * physics, with their data on the device. It uses the kernel `clear`, and those of NAME,
- * NAME_factors, NAME_jacobian and NAME_diagonal that are called for. A vector is a plain array with
- * each node's components side by side. */
+/* A matrix-free operator on continuous elements: the generated kernels of one physics, with their
+ * data on the device. It uses the kernel `clear`, those of its space, and those of NAME,
+ * NAME_factors, NAME_jacobian and NAME_diagonal that are called for; with sides, those of
+ * NAME_boundary too. */
 #ifndef KERF_OPERATOR_H
 #define KERF_OPERATOR_H
 
 #include <kerf/krylov.h>
-#include <kerf/numbering.h>
+#include <kerf/space.h>
 
 typedef struct {
-  const char *name; /* of the kernel, such as "bp3" */
-  const kerf_numbering *numbering;
-  /* Gives the place of a node of a cell's own map. Those are numbered [z][y][x], and lie at the
-   * Gauss-Lobatto points of the kernel's `degree`. It is called from many threads. */
+  const char *name;                /* of the kernel, such as "bp3" */
+  const kerf_numbering *numbering; /* its arrays are borrowed */
+  /* Gives the place of a node of a cell's own map. Those are the nodes of the element whose order
+   * is the kernel's `degree`. It is called from many threads, as is `properties`. */
   void (*position)(const void *context, kerf_index cell, int node, double point[3]);
   const void *context;
   const double *parameters; /* in the order of the physics file */
   int parameter_count;
+  /* Gives those of a cell's face, or for face -1 of the cell, if the physics has any. */
+  void (*properties)(const void *context, kerf_index cell, int face, double *values);
+  const kerf_index *sides; /* where the boundary term applies: face_count * cell + face */
+  kerf_index side_count;
+  bool single; /* of a kernel that the program has in both precisions, the lower is meant */
+  kerf_exchange exchange;
+  kerf_staging staging;
 } kerf_operator_spec;
+
+/* The cells or faces that one kernel visits. */
+typedef struct {
+  const kerf_kernel *kernel; /* NULL for none */
+  kerf_numbering numbering;  /* of what it scatters to */
+  kerf_coloring coloring;
+  kerf_array indices, targets, coordinates, properties, factors;
+} kerf_batch;
 
 /* It lies in the context's pool and on its device. */
 typedef struct {
   kerf_context *context;
-  const char *name;
   const kerf_kernel *kernel;
   int components;
-  int64_t size, surface_size; /* of a vector; of its start, which several cells may share */
-  kerf_coloring coloring;
-  kerf_array indices, coordinates, factors, parameters;
+  int64_t size; /* of a vector */
+  kerf_space space;
+  kerf_batch cells, faces;
+  kerf_array parameters;
 } kerf_operator;
 
 kerf_status kerf_operator_create(kerf_context *context, const kerf_operator_spec *spec,
@@ -36,7 +51,8 @@ kerf_status kerf_operator_create(kerf_context *context, const kerf_operator_spec
 /* As kerf_vector_create. */
 kerf_status kerf_operator_vector(const kerf_operator *op, kerf_array *vector, kerf_error *error);
 
-/* The rest record tasks. */
+/* These four record tasks. Cells with a shared node go first, and the others while that is summed.
+ */
 
 /* Stores the derivative at the state u, which a linear physics does not read. It must have run
  * before the next two, and before an operator with stored factors is applied. */
@@ -54,7 +70,26 @@ kerf_status kerf_operator_diagonal(const kerf_operator *op, kerf_graph *graph, k
 kerf_status kerf_operator_apply(const kerf_operator *op, kerf_graph *graph, kerf_array u,
                                 kerf_array out, kerf_error *error);
 
-/* Its derivative, for a solver. It borrows op. */
+/* Its derivative, for a solver. A linear term is its own, and needs no NAME_jacobian. It borrows
+ * op. */
 kerf_linear kerf_operator_linear(const kerf_operator *op);
+
+/* A sparse matrix on the host, by rows, whose columns rise. */
+typedef struct {
+  int64_t row_count, *starts;
+  kerf_index *columns;
+  double *values;
+} kerf_matrix;
+
+/* The matrix of kerf_operator_linear, in memory of pool, from this rank's cells alone. It applies
+ * the operator to each unknown of a cell in turn, so it suits low orders. */
+kerf_status kerf_operator_assemble(const kerf_operator *op, kerf_pool *pool, kerf_matrix *matrix,
+                                   kerf_error *error);
+
+/* How a kernel may find a cell's map, from the most general: its `geometry` knob. */
+typedef enum { KERF_CURVED, KERF_MULTILINEAR, KERF_AFFINE, KERF_CARTESIAN } kerf_geometry;
+
+/* Collective: the last of those that holds for every cell, to rounding. */
+kerf_geometry kerf_mesh_geometry(const kerf_mesh *mesh);
 
 #endif

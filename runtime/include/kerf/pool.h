@@ -16,6 +16,11 @@ void *kerf_pool_take(kerf_pool *pool, size_t count, size_t size, kerf_error *err
 /* A formatted string owned by the pool, or NULL and a message. */
 char *kerf_pool_format(kerf_pool *pool, kerf_error *error, const char *format, ...) KERF_PRINTF(3);
 
+/* Has the pool call release(object) before it frees what was taken earlier. On failure it is called
+ * at once. */
+kerf_status kerf_pool_defer(kerf_pool *pool, void (*release)(void *object), void *object,
+                            kerf_error *error);
+
 /* Frees everything taken. The pool may itself lie in memory that it owns. */
 void kerf_pool_release(kerf_pool *pool);
 

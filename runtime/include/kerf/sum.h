@@ -23,18 +23,26 @@ kerf_status kerf_sum_read(const kerf_context *context, const kerf_sum *sum, doub
 kerf_status kerf_vector_create(kerf_context *context, kerf_scalar scalar, int64_t count,
                                kerf_array *vector, kerf_error *error);
 
+/* How the ranks hold a vector. Zeros mean that each has its own. */
+typedef struct {
+  bool spread;   /* each has a part */
+  int64_t first; /* the entries before this one are copies of other ranks' */
+} kerf_ownership;
+
 /* Room for the partial sums of dot products, which any number may share. */
 typedef struct {
   kerf_context *context;
   int64_t size;
   int level_count;
   kerf_array levels[8];
+  kerf_ownership ownership; /* set it once the rest is made */
 } kerf_dot;
 
 kerf_status kerf_dot_create(kerf_context *context, kerf_scalar scalar, int64_t size, kerf_dot *dot,
                             kerf_error *error);
 
-/* Records result[0] = u . v, for two from kerf_vector_create. It stays on the device. */
+/* Records result[0] = u . v, for two from kerf_vector_create. Unless they are spread, it stays on
+ * the device. */
 kerf_status kerf_dot_record(const kerf_dot *dot, kerf_graph *graph, kerf_array u, kerf_array v,
                             kerf_array result, kerf_error *error);
 

@@ -4,7 +4,7 @@ local arrays = {}
 ---@param name string
 ---@param access "read"|"write"|"update"
 ---@param purpose string
----@param scalar? "i64"
+---@param scalar? string
 ---@return Slot
 function arrays.slot(name, access, purpose, scalar)
   return { name = name, access = access, scalar = scalar or "real", purpose = purpose }

@@ -1,78 +1,73 @@
--- The kernels of one physics on continuous hexahedra: gather, basis, physics, transposed basis and
+-- The kernels of one physics on continuous elements: gather, basis, physics, transposed basis and
 -- scatter, fused.
 local WeakForm = require("kernels.pieces.weak_form")
+local arrays = require("kernels.pieces.arrays")
 local code = require("code")
 local element_module = require("element")
-local hex_geometry = require("kernels.pieces.hex_geometry")
+local expr = require("expr")
+local frames = require("kernels.pieces.frames")
 local host = require("host")
-local lines = require("kernels.pieces.lines")
 local physics = require("physics")
 
----What the four kernels share.
+---What the four kernels of a term share.
 ---@class Operator
 ---@field form WeakForm
----@field basis Basis
----@field shape { nodes: integer, points: integer, components: integer }
+---@field frame Frame
 ---@field slots table<string, Slot>
 ---@field geometry fun(line: Line, q: integer): Geometry
 
 ---@param traced Traced
----@param counts { nodes: integer, points: integer, factors: integer, coordinates: integer }
----@return table<string, Slot>
-local function make_slots(traced, counts)
-  local each = ("%d for each node, side by side"):format(traced.components * traced.copies)
-  local function by_cell(name, scalar, count, components, purpose)
-    return {
-      name = name, access = "read", scalar = scalar, over = "lattice", count = count, components = components,
-      purpose = purpose,
-    }
-  end
-  return {
-    u = { name = "u", access = "read", scalar = "real", purpose = "the field: " .. each },
-    out = { name = "out", access = "update", scalar = "real", purpose = "the result: " .. each },
-    indices = by_cell("indices", "i32", counts.nodes, 1, "the number of each node of a cell"),
-    factors = by_cell("factors", "real", counts.points, counts.factors, "at each point, from the _factors kernel"),
-    coordinates = by_cell("coordinates", "real", counts.coordinates, 3, "of the nodes of the cell's own map"),
-    parameters = traced.parameters[1] and {
-      name = "parameters", access = "read", scalar = "real", purpose = table.concat(traced.parameter_names, ", "),
-    } or nil,
-  }
+---@param key "parameters"|"properties"
+---@return Slot? a plain array
+local function list_slot(traced, key)
+  return traced[key][1] and arrays.slot(key, "read", table.concat(traced.names[key], ", "))
 end
 
 ---@param traced Traced
----@param order integer
+---@param frame Frame
+---@param factors integer at a point
+---@param degree integer
+---@return table<string, Slot>
+local function make_slots(traced, frame, factors, degree)
+  local slots = frames.field_slots(frame, traced.components * traced.copies)
+  slots.factors = frames.slot("factors", "real", frame.point_count, math.max(1, factors),
+    "at each point, from the _factors kernel")
+  slots.coordinates = frames.slot("coordinates", "real", frames.node_count(frame.shape, degree), traced.dimension,
+    "of the nodes of the cell's own map")
+  slots.parameters = list_slot(traced, "parameters")
+  slots.properties = traced.properties[1]
+    and frames.slot("properties", "real", 1, #traced.properties, table.concat(traced.names.properties, ", "))
+  return slots
+end
+
+---A simplex takes a point fewer, since its rule loses no degree to the map of a straight cell.
+---@param traced Traced
+---@param element Element
 ---@param options table
 ---@return Operator
-local function make_operator(traced, order, options)
-  local form, points = WeakForm.new(traced), order + traced.extra_points
+local function make_operator(traced, element, options)
+  local is_face, degree = traced.term == "boundary", options.degree or 1
+  local shape = is_face and element_module.shapes[element.shape.face] or element.shape
   local kind = (options.geometry == "affine" or options.geometry == "cartesian") and options.geometry or "nodes"
-  local degree = options.degree or 1
   if kind ~= "nodes" and degree > 1 then
     host.refuse(("knob degree: a map of degree %d is not %s; use geometry=nodes"):format(degree, kind))
   end
-  local slots = make_slots(traced, {
-    nodes = order + 1, points = points, factors = #form.factors, coordinates = degree + 1,
-  })
-  return {
-    form = form, slots = slots, basis = element_module.line(order, points, traced.lobatto),
-    shape = { nodes = order + 1, points = points, components = traced.components },
-    geometry = hex_geometry(kind, slots.coordinates, element_module.line(degree, points, traced.lobatto)),
-  }
+  local count = element.order + traced.extra_points - (shape.simplex and not is_face and 1 or 0)
+  local form = WeakForm.new(traced)
+  local frame = frames.create(shape, { element.order, element.order }, { count = count, lobatto = traced.lobatto },
+    is_face)
+  local slots = make_slots(traced, frame, #form.factors, degree)
+  return { form = form, frame = frame, slots = slots, geometry = frame.geometry(kind, slots.coordinates, degree) }
 end
 
----@param op Operator
 ---@param wanted boolean[] over the state
 ---@return Channel[] channels
 ---@return integer[] places of those in the state
-local function channels_of(op, wanted)
+local function channels_of(wanted)
   local channels, places = {}, {}
   for k, is_wanted in ipairs(wanted) do
-    local function along(axis)
-      return (k - 1) % 4 == axis and op.basis.slopes or op.basis.values
-    end
     if is_wanted then
-      channels[#channels + 1] = { component = (k - 1) // 4, x = along(1), y = along(2), z = along(3) }
-      places[#places + 1] = k
+      channels[#channels + 1], places[#places + 1] = { component = (k - 1) // 4, axes = { (k - 1) % 4 } }, k
     end
   end
   return channels, places
@@ -82,32 +77,35 @@ end
 ---@param names string[] of the slots
 ---@param reads boolean[] over the state
 ---@param outputs Channel[]
----@param at fun(line: Line, q: integer, state: Value[]): Value[] by output
+---@param at Pointwise which is given the whole state
 ---@return Kernel
 local function make_kernel(op, names, reads, outputs, at)
-  local inputs, places = channels_of(op, reads)
-  local sweeps, buffers = lines.sweeps(op.shape, inputs, outputs, function(line, q, values)
+  local traced, inputs, places = op.form.traced, channels_of(reads)
+  local kernel = {
+    slots = {}, frame = op.frame, components = traced.components, copies = traced.copies,
+    parameter_count = #traced.parameters, linear = op.form.linear,
+  }
+  for _, name in ipairs(names) do
+    kernel.slots[#kernel.slots + 1] = op.slots[name]
+  end
+  op.frame.build(kernel, inputs, outputs, function(line, q, values)
     local state = code.range(#reads, function() return 0 end) ---@type Value[]
     for i, k in ipairs(places) do
       state[k] = values[i]
     end
     return at(line, q, state)
   end)
-  local slots = {}
-  for _, name in ipairs(names) do
-    slots[#slots + 1] = op.slots[name]
-  end
-  return {
-    slots = slots, sweeps = sweeps, buffers = buffers, basis = op.basis, components = op.shape.components,
-    copies = op.form.traced.copies, parameter_count = #op.form.traced.parameters,
-  }
+  return kernel
 end
 
 ---@param op Operator
 ---@param line Line
----@return Value[]
+---@return Value[] the parameters, and then the properties
 local function parameters_of(op, line)
-  return code.range(#op.form.traced.parameters, function(i) return line:parameter(i) end)
+  local count = #op.form.traced.parameters
+  return code.range(count + #op.form.traced.properties, function(i)
+    return i < count and line:parameter(i) or line:value(op.slots.properties, 0, i - count)
+  end)
 end
 
 ---@param op Operator
@@ -118,7 +116,7 @@ end
 ---@return Value[]
 local function computed(op, line, q, what, state)
   local geometry = op.geometry(line, q)
-  geometry.weight = geometry.weight * op.basis.weights[q + 1]
+  geometry.weight = geometry.weight * op.frame.weight(q)
   return op.form:at(what, state, geometry, parameters_of(op, line))
 end
 
@@ -130,15 +128,19 @@ local function stored(op, line, q)
   return code.range(#op.form.factors, function(f) return line:value(op.slots.factors, q, f) end)
 end
 
----On an affine cell the points of a line share their factors, but for the weight.
+---On an affine cell the points of a line, or all of a dense frame, share their factors, but for the weight.
 ---@param op Operator
 ---@param line Line
 ---@param q integer
 ---@param state Value[]
 ---@return Value[]
 local function shared(op, line, q, state)
-  local results = op.form:multiply(op.form:at("factors", state, op.geometry(line, q), parameters_of(op, line)), state)
-  return code.range(#results, function(k) return op.basis.weights[q + 1] * results[k + 1] end)
+  local geometry, weight = op.geometry(line, q), op.frame.weight(q) ---@type Geometry, Value
+  if not op.frame.edge_points then
+    geometry.weight, weight = 1, geometry.weight
+  end
+  local results = op.form:multiply(op.form:at("factors", state, geometry, parameters_of(op, line)), state)
+  return code.range(#results, function(k) return weight * results[k + 1] end)
 end
 
 ---@param op Operator
@@ -146,11 +148,11 @@ end
 ---@return Kernel
 local function apply(op, geometry)
   local form, is_stored = op.form, geometry == "stored"
-  local outputs, places = channels_of(op, code.range(#form.results, function(k)
-    return not lines.is_zero(form.results[k + 1])
+  local outputs, places = channels_of(code.range(#form.results, function(k)
+    return expr.number(form.results[k + 1]) ~= 0
   end))
   local names = is_stored and { "u", "indices", "factors", "out" }
-    or { "u", "indices", "coordinates", "parameters", "out" }
+    or { "u", "indices", "coordinates", "parameters", "properties", "out" }
   local is_shared = geometry ~= "nodes" and form.linear and not form.uses_position
   return make_kernel(op, names, form:reads("results"), outputs, function(line, q, state)
     local results = is_stored and form:multiply(stored(op, line, q), state)
@@ -162,15 +164,15 @@ end
 ---@param op Operator
 ---@return Kernel
 local function set_up(op)
-  local names = op.form.factors_need_state and { "u", "indices", "coordinates", "parameters", "factors" }
-    or { "coordinates", "parameters", "factors" }
+  local names = { "u", "indices", "coordinates", "parameters", "properties", "factors" }
   op.slots.factors.access, op.slots.factors.purpose = "write", "the derivatives of the physics at each point"
-  local kernel = make_kernel(op, names, op.form:reads("factors"), {}, function(line, q, state)
-    for f, factor in ipairs(computed(op, line, q, "factors", state)) do
-      line:store(op.slots.factors, q, f - 1, factor)
-    end
-    return {}
-  end)
+  local kernel = make_kernel(op, { table.unpack(names, op.form.factors_need_state and 1 or 3) },
+    op.form:reads("factors"), {}, function(line, q, state)
+      for f, factor in ipairs(computed(op, line, q, "factors", state)) do
+        line:store(op.slots.factors, q, f - 1, factor)
+      end
+      return {}
+    end)
   kernel.copies = 1
   return kernel
 end
@@ -179,24 +181,17 @@ end
 ---@param op Operator
 ---@return Kernel
 local function diagonal(op)
-  local outputs, couples, basis = {}, {}, op.basis
-  local squares = code.range(3, function(slopes)
-    local a, b = slopes > 0 and basis.slopes or basis.values, slopes > 1 and basis.slopes or basis.values
-    return code.range(#a, function(q)
-      return code.range(#a[1], function(n) return a[q + 1][n + 1] * b[q + 1][n + 1] end)
-    end)
-  end)
+  local outputs, couples = {}, {}
   for row = 1, #op.form.results do
     for column = row, (row + 3) // 4 * 4 do
-      local function along(axis)
-        return squares[((row - 1) % 4 == axis and 2 or 1) + ((column - 1) % 4 == axis and 1 or 0)]
-      end
-      local is_last = row == #op.form.results and #outputs == 0 -- a diagonal of zeros is written too
-      if op.form.entries[row][column] ~= 0 or op.form.entries[column][row] ~= 0 or is_last then
-        outputs[#outputs + 1] = { component = (row - 1) // 4, x = along(1), y = along(2), z = along(3) }
+      if op.form.entries[row][column] ~= 0 or op.form.entries[column][row] ~= 0 then
         couples[#couples + 1] = { row, column }
       end
     end
+  end
+  couples[1] = couples[1] or { 1, 1 } -- a diagonal of zeros is written too
+  for i, couple in ipairs(couples) do
+    outputs[i] = { component = (couple[1] - 1) // 4, axes = { (couple[1] - 1) % 4, (couple[2] - 1) % 4 } }
   end
   return make_kernel(op, { "indices", "factors", "out" }, {}, outputs, function(line, q)
     local factors = stored(op, line, q)
@@ -207,38 +202,84 @@ local function diagonal(op)
   end)
 end
 
+---@param traced Traced
+---@return Kernel over nodes
+local function prescribe(traced)
+  local positions = arrays.slot("positions", "read", traced.dimension .. " coordinates for each node")
+  local out = arrays.slot("out", "write", traced.components .. " for each node")
+  local slots, parameters, properties = { positions }, list_slot(traced, "parameters"), list_slot(traced, "properties")
+  slots[#slots + 1] = parameters
+  slots[#slots + 1] = properties
+  slots[#slots + 1] = out
+  local function each(item)
+    local results = expr.substitute(traced.results, { table.unpack(traced.position, 1, traced.dimension) },
+      item:record(positions, traced.dimension))
+    results = expr.substitute(results, traced.properties, item:record(properties, #traced.properties))
+    results = expr.substitute(results, traced.parameters,
+      code.range(#traced.parameters, function(i) return item:scalar(parameters, i) end))
+    item:store_record(out, code.range(traced.components, function(c) return results[4 * c + 1] end))
+  end
+  return { slots = slots, each = each }
+end
+
+local DEGREE = { name = "degree", from = 1, to = 3, default = 1 }
+
+---@param entries KernelEntry[] takes the four of a term
+---@param names { kernel: string, purpose: string, source: string }
+---@param trace fun(element: Element, single: boolean?): Traced
+local function add_term(entries, names, trace)
+  local function add(suffix, purpose, build, knobs)
+    entries[#entries + 1] = {
+      name = names.kernel .. suffix, purpose = purpose, shape = "continuous", companion = #entries > 0, knobs = knobs,
+      build = function(element, options)
+        local op = make_operator(trace(element, options.single), element, options)
+        if #op.form.factors == 0 and op.form.traced.term == "volume" then
+          host.refuse(names.source .. ": what volume returns does not depend on the field; use at.u or at.gradient")
+        elseif op.form.traced.copies > 1 and op.form.factors_need_state then
+          host.refuse(names.source .. ": copies share their factors, so the physics must be linear; use components")
+        end
+        local geometry = options.geometry or options.degree and "nodes" or "stored"
+        local kernel = build(op, geometry)
+        kernel.geometry = geometry
+        return kernel
+      end,
+    }
+  end
+  add("", names.purpose, apply, function(element)
+    local traced = trace(element)
+    local linear, values = WeakForm.new(traced).linear, { "nodes", "affine" }
+    values[#values + 1] = not element.shape.simplex and "cartesian" or nil
+    values[#values + 1] = linear and "stored" or nil
+    local geometry = { name = "geometry", values = values, default = linear and "stored" or "nodes" }
+    return traced.term == "volume" and { geometry, DEGREE } or { DEGREE }
+  end)
+  add("_factors", "the stored factors of " .. names.kernel, set_up, function() return { DEGREE } end)
+  add("_jacobian", "the derivative of " .. names.kernel .. " times a field", apply)
+  add("_diagonal", "the diagonal of the derivative of " .. names.kernel, diagonal)
+end
+
 ---@param name string of the kernel
 ---@param purpose string
 ---@param source string where the physics comes from, for messages
 ---@param definition Physics
 ---@return KernelEntry[]
 return function(name, purpose, source, definition)
-  local function entry(suffix, about, build, knobs)
-    return {
-      name = name .. suffix, purpose = about, shape = "hex", companion = suffix ~= "", knobs = knobs,
-      build = function(element, options)
-        local op = make_operator(physics.trace(source, definition, options.single), element.order, options)
-        if #op.form.factors == 0 then
-          host.refuse(source .. ": what volume returns does not depend on the field; use at.u or at.gradient")
-        elseif op.form.traced.copies > 1 and op.form.factors_need_state then
-          host.refuse(source .. ": copies share their factors, so the physics must be linear; use components")
-        end
-        local kernel = build(op, options.geometry)
-        kernel.geometry = options.geometry or options.degree and "nodes" or "stored"
-        return kernel
-      end,
-    }
+  local entries, has = {}, type(definition) == "table" and definition or {}
+  local function tracer(term)
+    return function(element, single)
+      return physics.trace(source, definition, { term = term, dimension = element.shape.dimension, single = single })
+    end
   end
-  local degree = { name = "degree", from = 1, to = 3, default = 1 }
-  local function geometry()
-    local linear = WeakForm.new(physics.trace(source, definition)).linear
-    local values = { "nodes", "affine", "cartesian", linear and "stored" or nil }
-    return { { name = "geometry", values = values, default = linear and "stored" or "nodes" }, degree }
+  add_term(entries, { kernel = name, purpose = purpose, source = source }, tracer("volume"))
+  if has.boundary then
+    add_term(entries, { kernel = name .. "_boundary", purpose = purpose .. ", on faces", source = source },
+      tracer("boundary"))
   end
-  return {
-    entry("", purpose, apply, geometry),
-    entry("_factors", "the stored factors of " .. name, set_up, function() return { degree } end),
-    entry("_jacobian", "the derivative of " .. name .. " times a field", function(op) return apply(op, "stored") end),
-    entry("_diagonal", "the diagonal of the derivative of " .. name, diagonal),
-  }
+  entries[#entries + 1] = has.prescribed and {
+    name = name .. "_prescribed", purpose = "the prescribed values of " .. name, shape = "continuous",
+    companion = true, plain = true,
+    build = function(element, options) return prescribe(tracer("prescribed")(element, options.single)) end,
+  } or nil
+  entries[1].family = entries
+  return entries
 end

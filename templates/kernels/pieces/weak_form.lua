@@ -2,7 +2,8 @@
 local code = require("code")
 local expr = require("expr")
 
----A cell's map at one point: adjugate[i][d] / determinant is d(reference i) / d(x d).
+---A cell's map at one point: adjugate[i][d] / determinant is d(reference i) / d(x d). On a face, adjugate[1] is
+---the outward unit normal, and the determinant the ratio of the areas.
 ---@alias Geometry { adjugate: Value[][], determinant: Value, weight: Value, position: Value[] }
 
 ---@class WeakForm
@@ -19,7 +20,7 @@ WeakForm.__index = WeakForm
 
 ---@param state Value[]
 ---@param g Geometry
----@param parameters Value[]
+---@param parameters Value[] and then the properties
 ---@return Value[] in the order of a form's inputs
 local function join(state, g, parameters)
   local list = { table.unpack(state) }
@@ -35,13 +36,15 @@ end
 ---@param g Geometry
 ---@return Value[]
 local function pull_back(traced, state, g)
-  local A, inverse = g.adjugate, 1 / g.determinant
+  local inverse, A = 1 / g.determinant, code.range(3, function(i)
+    return code.range(3, function(d) return math.max(i, d) < traced.dimension and g.adjugate[i + 1][d + 1] or 0 end)
+  end)
   local physical = code.range(#state, function(k)
     local first, d = k - k % 4 + 1, k % 4
     return d == 0 and state[first]
       or (A[1][d] * state[first + 1] + A[2][d] * state[first + 2] + A[3][d] * state[first + 3]) * inverse
   end)
-  local f = expr.substitute(traced.results, traced.state, physical)
+  local f = expr.substitute(expr.substitute(traced.results, traced.normal, A[1]), traced.state, physical)
   return code.range(#state, function(k)
     local first, i = k - k % 4 + 1, k % 4
     return i == 0 and f[first] * (g.weight * g.determinant)
@@ -99,8 +102,10 @@ function WeakForm.new(traced)
     adjugate = code.range(3, function(i) return symbols("adjugate" .. i, 3) end),
     determinant = expr.symbol("determinant", true), weight = expr.symbol("weight", true), position = traced.position,
   }
+  local given = table.move(traced.properties, 1, #traced.properties, #traced.parameters + 1,
+    { table.unpack(traced.parameters) })
   local form = setmetatable({
-    traced = traced, inputs = join(state, g, traced.parameters), results = pull_back(traced, state, g), factors = {},
+    traced = traced, inputs = join(state, g, given), results = pull_back(traced, state, g), factors = {},
   }, WeakForm) ---@type any
   linearise(form)
   form.factors_need_state = depend_on(form.factors, state)

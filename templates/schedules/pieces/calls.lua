@@ -1,4 +1,6 @@
--- The functions that expressions call, for plain numbers and for vectors of them.
+-- The functions that expressions call, for plain numbers and for vectors of them, and the tables that they read.
+local code = require("code")
+
 local calls = {}
 
 local ON_LANES = [[
@@ -33,6 +35,23 @@ function calls.definitions(loops, config, on_lanes)
     for name in (table.concat(loop.before) .. table.concat(loop.body)):gmatch("call_(%w+)") do
       definitions[#definitions + 1] = not seen[name] and define(name, config, on_lanes) or nil
       seen[name] = true
+    end
+  end
+  return definitions
+end
+
+---@param loops Loop[]
+---@param config Configuration
+---@param lists table<string, number[]>
+---@return string[] definitions of those that the loops read
+function calls.tables(loops, config, lists)
+  local definitions, seen = {}, {}
+  for _, loop in ipairs(loops) do
+    for word in table.concat(loop.body, " "):gmatch("[%a_][%w_]*") do
+      if lists[word] and not seen[word] then
+        table.insert(definitions, code.numbers(config.target.constant .. " real " .. word, lists[word], config.single))
+      end
+      seen[word] = true
     end
   end
   return definitions

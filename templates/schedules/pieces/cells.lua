@@ -187,4 +187,24 @@ function cells.flops(config, loops, rows, pad)
   return products, pointwise
 end
 
+---Those of the slots with layouts, and for each of a cell's own nodes: u, and out when it is
+---zeroed, read and written, or only written.
+---@param config Configuration
+---@return integer
+function cells.continuous_bytes(config)
+  local kernel, bytes = config.kernel, 0
+  local frame = kernel.frame --[[@as Frame]]
+  local dimension = frame.shape.dimension
+  local share = not frame.shape.simplex and 1 or dimension == 2 and 1 / 2 or 1 / 6
+  local inside = config.knobs.inside == "store" and (frame.scattered - 1) ^ dimension or 0
+  local own = { u = share * frame.gathered ^ dimension, out = 3 * share * frame.scattered ^ dimension - 2 * inside }
+  for _, slot in ipairs(kernel.slots) do
+    local layout = config.layouts[slot.name]
+    local scalars = layout and layout.nodes * layout.components
+      or (own[slot.name] or 0) * kernel.components * kernel.copies
+    bytes = bytes + math.floor(scalars) * code.scalar_bytes(config, slot)
+  end
+  return bytes
+end
+
 return cells

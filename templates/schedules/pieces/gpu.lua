@@ -1,4 +1,5 @@
 -- The launcher that every GPU schedule ends with.
+local host = require("host")
 local template = require("template")
 
 local launcher = template [[
@@ -40,5 +41,10 @@ ${launcher} {
 ---@param launch Launch
 ---@return string
 return function(config, launch)
+  if launch.shared_bytes > config.target.shared_bytes or launch.threads > 1024 then
+    host.refuse(("%s needs %d threads and %d bytes of shared memory, and a block has 1024 and %d; use fewer "
+      .. "cells, components or points"):format(config.prefix, launch.threads, launch.shared_bytes,
+      config.target.shared_bytes))
+  end
   return launcher(launch, { addresses = config.arguments:gsub("[%w_]+", "&%0") }, config)
 end

@@ -9,6 +9,7 @@ local expr = require("expr")
 ---@field config Configuration
 ---@field scope Scope
 ---@field axis "x"|"y"|"z"
+---@field counts integer[] of the lines, as in its sweep
 ---@field strides { x: integer, y: integer, z: integer, buffer: integer }
 ---@field tables table<string, number[]> the lists that `across` was given
 ---@field loaded table<string, Expr>
@@ -72,18 +73,20 @@ end
 
 ---@class TracedSweep: Sweep
 ---@field loop Loop
----@field counts integer[] of a and of b
 ---@field steps integer[] in the buffers, for a and for b
 
----@param config Configuration
+---@param kernel Kernel
+---@return integer x, integer y, integer z
+function SweepLine.buffer_size(kernel)
+  local extents = kernel.extents --[[@as Extents]]
+  return math.max(extents.gathered, extents.scattered), extents.flat and 1 or extents.points, extents.points
+end
+
 ---@param axis string
 ---@param strides table
----@return integer[] counts
----@return integer[] steps
-function SweepLine.extents(config, axis, strides)
-  local nodes, points = #config.kernel.basis.nodes, #config.kernel.basis.points
-  return { axis == "x" and points or nodes, axis == "z" and nodes or points },
-    { axis == "x" and strides.y or strides.x, axis == "z" and strides.y or strides.z }
+---@return integer[]
+function SweepLine.steps(axis, strides)
+  return { axis == "x" and strides.y or strides.x, axis == "z" and strides.y or strides.z }
 end
 
 ---Runs every sweep with a line of this class.
@@ -92,43 +95,22 @@ end
 ---@param strides table
 ---@return { sweeps: TracedSweep[], tables: string[], functions: string[], flops: integer } with a cell's flops
 function SweepLine:trace(config, type, strides)
-  local traced, tables, seen = { sweeps = {}, tables = {}, flops = 0 }, {}, {}
+  local traced, tables, loops = { sweeps = {}, flops = 0 }, {}, {}
   for i, sweep in ipairs(config.kernel.sweeps) do
     local line = self:derive({
-      config = config, scope = Scope.new(type, config.single), axis = sweep.axis, strides = strides,
-      tables = tables, loaded = {},
+      config = config, scope = Scope.new(type, config.single), axis = sweep.axis, counts = sweep.counts,
+      strides = strides, tables = tables, loaded = {},
     })
     sweep.at(line)
-    local loop, counts, steps = line.scope:close(true), SweepLine.extents(config, sweep.axis, strides)
-    traced.sweeps[i] = { axis = sweep.axis, title = sweep.title, loop = loop, counts = counts, steps = steps }
-    traced.flops = traced.flops + loop.flops(1) * counts[1] * counts[2] * config.kernel.copies
-    for word in table.concat(loop.body, " "):gmatch("[%a_][%w_]*") do
-      if tables[word] and not seen[word] then
-        local declaration = config.target.constant .. " real " .. word
-        table.insert(traced.tables, code.numbers(declaration, tables[word], config.single))
-      end
-      seen[word] = true
-    end
+    loops[i] = line.scope:close(true)
+    traced.sweeps[i] = {
+      axis = sweep.axis, title = sweep.title, loop = loops[i], counts = sweep.counts,
+      steps = SweepLine.steps(sweep.axis, strides),
+    }
+    traced.flops = traced.flops + loops[i].flops(1) * sweep.counts[1] * sweep.counts[2] * config.kernel.copies
   end
-  local loops = code.range(#traced.sweeps, function(i) return traced.sweeps[i + 1].loop end)
-  traced.functions = calls.definitions(loops, config, type == "vec")
+  traced.tables, traced.functions = calls.tables(loops, config, tables), calls.definitions(loops, config, type == "vec")
   return traced
-end
-
----Those of the slots with layouts, and for each of a cell's own nodes: u, and out when it is
----zeroed, read and written, or only written.
----@param config Configuration
----@return integer
-function SweepLine.bytes(config)
-  local kernel, order, bytes = config.kernel, config.order, 0
-  local inside = config.knobs.inside == "store" and (order - 1) ^ 3 or 0
-  for _, slot in ipairs(kernel.slots) do
-    local layout = config.layouts[slot.name]
-    local nodes = slot.name == "u" and order ^ 3 or slot.name == "out" and 3 * order ^ 3 - 2 * inside or 0
-    local scalars = layout and layout.nodes * layout.components or nodes * kernel.components * kernel.copies
-    bytes = bytes + math.floor(scalars) * code.scalar_bytes(config, slot)
-  end
-  return bytes
 end
 
 return SweepLine

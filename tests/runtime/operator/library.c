@@ -33,7 +33,8 @@ kerf_context *library_open(const char *name, int order, const char *options, int
 
 kerf_operator library_operator(kerf_context *opened, const char *name, const box *mesh,
                                const double *parameters, int count) {
-  const kerf_operator_spec spec = {name, &mesh->numbering, box_position, mesh, parameters, count};
+  const kerf_operator_spec spec = {name, &mesh->numbering, box_position,
+                                   mesh, parameters,       .parameter_count = count};
   kerf_operator op;
   ASSERT_OK(kerf_operator_create(opened, &spec, &op, &error));
   return op;

@@ -74,20 +74,17 @@ START_TEST(chunks_of_one_color_share_no_node) {
 END_TEST
 
 /* Cells that all meet at vertex 0. */
-START_TEST(colors_have_a_limit) {
-  kerf_index cells[KERF_COLOR_LIMIT + 1][8];
+START_TEST(colors_have_no_limit) {
+  kerf_index cells[130][8];
   kerf_numbering numbering;
   kerf_coloring coloring;
   for (int i = 0; i < 8 * KERF_COUNT(cells); i++)
     cells[i / 8][i % 8] = i % 8 ? i : 0;
   ASSERT_OK(kerf_number_hexahedra(&pool, cells, KERF_COUNT(cells), 8 * KERF_COUNT(cells), 2,
                                   &numbering, &error));
-  ck_assert_int_eq(kerf_color_cells(&pool, &numbering, 1, &coloring, &error), KERF_BAD_INPUT);
-  ASSERT_CONTAINS(error.message, "use scatter=atomic");
   ck_assert_int_eq(kerf_color_cells(&pool, &numbering, 0, &coloring, &error), KERF_BAD_INPUT);
-  numbering.cell_count--;
   ASSERT_OK(kerf_color_cells(&pool, &numbering, 1, &coloring, &error));
-  ck_assert_int_eq(coloring.count, KERF_COLOR_LIMIT);
+  ck_assert_int_eq(coloring.count, KERF_COUNT(cells));
 }
 END_TEST
 
@@ -115,7 +112,7 @@ Suite *test_suite(void) {
   TCase *tests = test_case(suite, "numbering");
   tcase_add_loop_test(tests, equal_numbers_mean_equal_places, 1, KERF_ORDER_LIMIT + 1);
   tcase_add_loop_test(tests, chunks_of_one_color_share_no_node, 0, 10);
-  tcase_add_test(tests, colors_have_a_limit);
+  tcase_add_test(tests, colors_have_no_limit);
   tcase_add_loop_test(tests, bad_cells_are_refused, 0, KERF_COUNT(faults));
   return suite;
 }

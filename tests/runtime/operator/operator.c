@@ -141,10 +141,12 @@ static void check_misuse(kerf_context *context, const box *mesh) {
     kerf_operator_spec spec;
     const char *message;
   } faults[] = {
-      {{"transport", low, box_position, mesh, reference_parameters, 2}, "use one order for both"},
-      {{"transport", &mesh->numbering, box_position, mesh, NULL, 0}, "takes 2 parameters"},
-      {{"dot", &mesh->numbering, box_position, mesh, NULL, 0}, "is no operator"},
-      {{"absent", &mesh->numbering, box_position, mesh, NULL, 0}, "absent"},
+      {{"transport", low, box_position, mesh, reference_parameters, .parameter_count = 2},
+       "use one order for both"},
+      {{"transport", &mesh->numbering, box_position, mesh, NULL, .parameter_count = 0},
+       "takes 2 parameters"},
+      {{"dot", &mesh->numbering, box_position, mesh, NULL, .parameter_count = 0}, "is no operator"},
+      {{"absent", &mesh->numbering, box_position, mesh, NULL, .parameter_count = 0}, "absent"},
   };
   for (int i = 0; i < KERF_COUNT(faults); i++) {
     ck_assert_int_ne(kerf_operator_create(context, &faults[i].spec, &other, &error), KERF_OK);
@@ -160,7 +162,7 @@ START_TEST(colors_give_the_same_bits_on_any_threads_and_misuse_is_refused) {
   const box *mesh = box_create(BOX_CURVED, (const int[3]){2, 2, kernel->width + 20}, 2, 1);
   kerf_operator op = library_operator(context, "transport", mesh, reference_parameters, 2);
   const double *u = noise(op.size, 1, 1), *v = noise(op.size, 2, 1);
-  ck_assert_int_gt(op.coloring.starts[1], kernel->width);
+  ck_assert_int_gt(op.cells.coloring.starts[1], kernel->width);
   omp_set_num_threads(1);
   const results first = run(&op, u, v);
   omp_set_num_threads(2);

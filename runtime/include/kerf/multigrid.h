@@ -1,0 +1,55 @@
+/* Preconditioners for a symmetric and positive definite operator: Chebyshev's iteration, hypre's
+ * BoomerAMG, and a multigrid cycle made of both. They lie in the context's pool and on its device,
+ * and must not move. Each leaves fixed values at zero. A program that uses them links hypre and
+ * LAPACK. */
+#ifndef KERF_MULTIGRID_H
+#define KERF_MULTIGRID_H
+
+#include <kerf/operator.h>
+
+enum { KERF_CHEBYSHEV_LIMIT = 32 };
+
+/* It uses CG's kernels, Jacobi's, smooth_first and smooth. */
+typedef struct {
+  kerf_linear matrix;
+  kerf_jacobi jacobi;
+  int degree;
+  double largest; /* eigenvalue of the operator over its diagonal, as estimated */
+  kerf_array steps, change, product;
+} kerf_chebyshev;
+
+/* The diagonal has been inverted. It estimates the spectrum by a few iterations of CG, which
+ * overwrite the two vectors that it is lent. */
+kerf_status kerf_chebyshev_create(const kerf_space *space, kerf_linear matrix, kerf_jacobi jacobi,
+                                  int degree, const kerf_array lent[2], kerf_chebyshev *made,
+                                  kerf_error *error);
+
+/* Records `degree` steps towards A x = b, from zero or from x. */
+kerf_status kerf_chebyshev_record(const kerf_chebyshev *self, kerf_graph *graph, kerf_array b,
+                                  kerf_array x, bool from_zero, kerf_error *error);
+
+kerf_linear kerf_chebyshev_linear(const kerf_chebyshev *self);
+
+/* Two cycles of BoomerAMG on the host, with the assembled operator. It starts MPI if need be.
+ * free[entry] is 1 for an unknown and 0 for a fixed value. Its vectors are those of `space`, which
+ * may differ from the operator's in precision. */
+kerf_status kerf_amg_create(const kerf_operator *op, const double *free, const kerf_space *space,
+                            kerf_linear *made, kerf_error *error);
+
+/* Each has the next one's cells at a higher order; or both are of order 1, and its mesh is the next
+ * one's, refined. */
+typedef struct {
+  const kerf_operator *op; /* linearized, and borrowed */
+  const double *free;      /* as for kerf_amg_create */
+  const kerf_mesh *mesh;   /* needed where it is the finer of two */
+  int smoothing;           /* Chebyshev's degree, before the coarser levels and after */
+} kerf_level;
+
+/* A V-cycle in the precision `scalar` of its levels, for vectors of that precision or of fp64.
+ * BoomerAMG takes the last level, which may be more precise. It uses the kernels defect and
+ * correct; narrow and widen between precisions; and prolong and restrict, for each higher order and
+ * at order 2 for refinement. */
+kerf_status kerf_multigrid_create(const kerf_level *levels, int count, kerf_scalar scalar,
+                                  kerf_linear *made, kerf_error *error);
+
+#endif

@@ -1,0 +1,135 @@
+#include "runtime/operator/batch.h"
+
+#include <string.h>
+
+static kerf_scalar real_of(const kerf_kernel *kernel) {
+  return kernel->slots[kernel->slot_count - 1].scalar;
+}
+
+kerf_status kerf_batch_find(const kerf_context *context, const char *name, const char *suffix,
+                            int order, kerf_scalar scalar, const kerf_kernel **kernel,
+                            kerf_error *error) {
+  const size_t length = strlen(name);
+  const kerf_kernel *namesake = NULL;
+  *kernel = NULL;
+  for (const kerf_kernel *const *each = context->kernels; *each; each++) {
+    if (strncmp((*each)->name, name, length) != 0 || strcmp((*each)->name + length, suffix) != 0)
+      continue;
+    namesake = *each;
+    if (namesake->order == order && (!*kernel || real_of(namesake) == scalar))
+      *kernel = namesake;
+  }
+  if (*kernel)
+    return KERF_OK;
+  if (!namesake)
+    return KERF_FAIL(error, "this program was built without the kernel %s%s", name, suffix);
+  if (namesake->order == 0)
+    return KERF_REFUSE(error, "the kernel %s is no operator on continuous elements", name);
+  return KERF_REFUSE(error,
+                     "the kernel %s%s has order %d, and the numbering %d; use one order for both",
+                     name, suffix, namesake->order, order);
+}
+
+kerf_status kerf_batch_derivative(const kerf_operator *op, const kerf_batch *batch,
+                                  const kerf_kernel **kernel, kerf_error *error) {
+  return kerf_batch_find(op->context, batch->kernel->name, batch->kernel->linear ? "" : "_jacobian",
+                         batch->kernel->order, op->space.transport.scalar, kernel, error);
+}
+
+kerf_status kerf_batch_upload(const kerf_context *context, const kerf_batch *batch,
+                              const kerf_slot *slot, kerf_batch_values *values, const void *self,
+                              kerf_array *array, kerf_error *error) {
+  const kerf_layout *layout = slot->layout;
+  kerf_pool scratch = {0};
+  kerf_array mirror;
+  KERF_TRY(kerf_array_for_slot(context->device, slot, batch->numbering.cell_count, array, error));
+  KERF_TRY(kerf_array_mirror(&scratch, *array, &mirror, error));
+#pragma omp parallel for schedule(static)
+  for (kerf_index place = 0; place < batch->numbering.cell_count; place++) {
+    const int64_t start = kerf_layout_offset(layout, place, 0, 0);
+    double own[layout->components + 3];
+    for (int node = 0; node < layout->nodes; node++) {
+      values(self, batch->coloring.cells[place], node, own);
+      for (int c = 0; c < layout->components; c++)
+        kerf_array_set(&mirror, start + layout->node_offsets[node] + layout->component_offsets[c],
+                       own[c]);
+    }
+  }
+  const kerf_status status = kerf_array_upload(context->device, *array, mirror, error);
+  kerf_pool_release(&scratch);
+  return status;
+}
+
+static void number_of(const void *context, kerf_index cell, int node, double *values) {
+  const kerf_numbering *numbering = context;
+  values[0] = numbering->indices[(int64_t)cell * numbering->cell_nodes + node];
+}
+
+static kerf_status upload_nodes(const kerf_context *context, const kerf_batch *batch,
+                                const char *name, const kerf_numbering *numbering,
+                                kerf_array *array, kerf_error *error) {
+  const kerf_slot *slot = kerf_kernel_slot(batch->kernel, name);
+  if (slot && slot->layout->nodes != numbering->cell_nodes)
+    return KERF_REFUSE(error,
+                       "the kernel %s has %d nodes a cell, and the numbering has %d; use one "
+                       "element and order for both",
+                       batch->kernel->name, slot->layout->nodes, numbering->cell_nodes);
+  return slot ? kerf_batch_upload(context, batch, slot, number_of, numbering, array, error)
+              : KERF_OK;
+}
+
+kerf_status kerf_batch_create(kerf_context *context, const kerf_kernel *kernel,
+                              const kerf_numbering *from, const kerf_numbering *to,
+                              kerf_batch *batch, kerf_error *error) {
+  *batch = (kerf_batch){.kernel = kernel, .numbering = *to};
+  KERF_TRY((kernel->colored ? kerf_color_cells : kerf_order_cells)(
+      &context->pool, to, kernel->width, &batch->coloring, error));
+  KERF_TRY(upload_nodes(context, batch, "indices", from, &batch->indices, error));
+  return upload_nodes(context, batch, "targets", to, &batch->targets, error);
+}
+
+kerf_status kerf_visit_record(kerf_context *context, kerf_graph *graph, const kerf_visit *visit,
+                              int first, int end, kerf_error *error) {
+  const kerf_batch *batch = visit->batch;
+  const kerf_kernel *kernel = visit->kernel;
+  const kerf_binding bindings[] = {{"u", visit->u},
+                                   {"out", visit->out},
+                                   {"parameters", visit->parameters},
+                                   {"indices", batch->indices},
+                                   {"targets", batch->targets},
+                                   {"coordinates", batch->coordinates},
+                                   {"properties", batch->properties},
+                                   {"factors", batch->factors},
+                                   {0}};
+  if (kerf_kernel_slot(kernel, "factors") && !batch->factors.memory)
+    return KERF_FAIL(error, "%s needs its factors; call kerf_operator_linearize first",
+                     kernel->name);
+  if (visit->out.memory &&
+      (visit->out.memory == visit->u.memory || (kernel->colored && !batch->kernel->colored)))
+    return KERF_FAIL(error, "%s needs a result apart from its input, and the scatter of %s",
+                     kernel->name, batch->kernel->name);
+  for (int i = first; i < end; i++) {
+    const kerf_launch launch = {.kernel = kernel->name,
+                                .bindings = bindings,
+                                .begin = batch->coloring.starts[i],
+                                .end = batch->coloring.starts[i + 1]};
+    KERF_TRY(kerf_graph_launch(context, graph, launch, error));
+  }
+  return KERF_OK;
+}
+
+kerf_status kerf_visit_all(const kerf_space *space, kerf_graph *graph, const kerf_visit *cells,
+                           const kerf_visit *faces, kerf_error *error) {
+  kerf_context *context = space->context;
+  const kerf_coloring *coloring = &cells->batch->coloring;
+  const int early = space->transport.exchange == KERF_OVERLAP ? coloring->early : coloring->count;
+  const int64_t surface = (int64_t)space->numbering.surface_count * space->components;
+  KERF_TRY(kerf_graph_add(context, graph, "clear", (const kerf_binding[]){{"out", cells->out}, {0}},
+                          cells->kernel->stores_inside ? surface : space->size, error));
+  if (faces->kernel)
+    KERF_TRY(kerf_visit_record(context, graph, faces, 0, faces->batch->coloring.count, error));
+  KERF_TRY(kerf_visit_record(context, graph, cells, 0, early, error));
+  KERF_TRY(kerf_space_send(space, graph, cells->out, error));
+  KERF_TRY(kerf_visit_record(context, graph, cells, early, coloring->count, error));
+  return kerf_space_collect(space, graph, cells->out, error);
+}

@@ -1,0 +1,43 @@
+/* What operators and multigrid's transfers share. */
+#ifndef RUNTIME_OPERATOR_BATCH_H
+#define RUNTIME_OPERATOR_BATCH_H
+
+#include <kerf/operator.h>
+
+/* The kernel NAMESUFFIX of an order. Of two precisions it takes `scalar`. */
+kerf_status kerf_batch_find(const kerf_context *context, const char *name, const char *suffix,
+                            int order, kerf_scalar scalar, const kerf_kernel **kernel,
+                            kerf_error *error);
+
+/* The kernel of a term's derivative. */
+kerf_status kerf_batch_derivative(const kerf_operator *op, const kerf_batch *batch,
+                                  const kerf_kernel **kernel, kerf_error *error);
+
+/* Sorts the cells, and uploads the nodes that the kernel gathers from and scatters to. */
+kerf_status kerf_batch_create(kerf_context *context, const kerf_kernel *kernel,
+                              const kerf_numbering *from, const kerf_numbering *to,
+                              kerf_batch *batch, kerf_error *error);
+
+/* Gives a slot's components at one node of a cell. It is called from many threads. */
+typedef void kerf_batch_values(const void *context, kerf_index cell, int node, double *values);
+
+kerf_status kerf_batch_upload(const kerf_context *context, const kerf_batch *batch,
+                              const kerf_slot *slot, kerf_batch_values *values, const void *self,
+                              kerf_array *array, kerf_error *error);
+
+/* One kernel over a batch. */
+typedef struct {
+  const kerf_batch *batch;
+  const kerf_kernel *kernel;
+  kerf_array u, out, parameters;
+} kerf_visit;
+
+/* Records the ranges [first, end) of its coloring. */
+kerf_status kerf_visit_record(kerf_context *context, kerf_graph *graph, const kerf_visit *visit,
+                              int first, int end, kerf_error *error);
+
+/* Records out = the sum over all ranks' cells and faces. The latter may have no kernel. */
+kerf_status kerf_visit_all(const kerf_space *space, kerf_graph *graph, const kerf_visit *cells,
+                           const kerf_visit *faces, kerf_error *error);
+
+#endif

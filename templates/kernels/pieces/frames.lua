@@ -1,0 +1,157 @@
+-- The two ways from a cell's nodes to its points and back: sweeps along the axes of a hexahedron or a
+-- quadrilateral, and dense matrices for a simplex or a face. Kernels see both as a frame.
+local code = require("code")
+local element = require("element")
+local geometry = require("kernels.pieces.geometry")
+local lines = require("kernels.pieces.lines")
+
+local frames = {}
+
+---One component's basis functions, for axis 0, or their derivatives along an axis. With two axes it
+---is the product of both.
+---@alias Channel { component: integer, axes: integer[] }
+
+---Takes the inputs' values at a point, and gives the outputs'. A dense frame's point is always 0.
+---@alias Pointwise fun(line: Line, q: integer, values: Value[]): Value[]
+
+---@class Frame
+---@field shape Shape
+---@field gathered integer the order of the inputs
+---@field scattered integer that of the outputs
+---@field point_count integer
+---@field edge_points? integer
+---@field build fun(kernel: table, inputs: Channel[], outputs: Channel[], at: Pointwise) fills the kernel
+---@field geometry fun(kind: string, slot: Slot, degree: integer): fun(line: Line, q: integer): Geometry
+---@field weight fun(q: integer): number the part of a point's weight that its geometry leaves out
+
+---The points: a rule of `count` along an edge, or else the nodes of an order.
+---@alias Points { count: integer?, lobatto: boolean?, order: integer? }
+
+---@param shape Shape
+---@param order integer
+---@return integer
+function frames.node_count(shape, order)
+  local count = 1
+  for d = 1, shape.dimension do
+    count = shape.simplex and count * (order + d) // d or count * (order + 1)
+  end
+  return count
+end
+
+---@param basis Basis
+---@param is_flat boolean
+---@return fun(channels: Channel[]): Route[]
+local function router(basis, is_flat)
+  local unit, single, squares = { { 1 } }, { basis.values, basis.slopes }, code.range(3, function(slopes)
+    local a, b = slopes > 0 and basis.slopes or basis.values, slopes > 1 and basis.slopes or basis.values
+    return code.range(#a, function(q)
+      return code.range(#a[1], function(n) return a[q + 1][n + 1] * b[q + 1][n + 1] end)
+    end)
+  end)
+  return function(channels)
+    return code.range(#channels, function(i)
+      local axes = channels[i + 1].axes
+      local function along(axis)
+        return (axes[2] and squares or single)[(axes[1] == axis and 2 or 1) + (axes[2] == axis and 1 or 0)]
+      end
+      return {
+        component = channels[i + 1].component, x = along(1), y = is_flat and unit or along(2),
+        z = along(is_flat and 2 or 3),
+      }
+    end)
+  end
+end
+
+---@param frame Frame
+---@param points Points
+local function by_lines(frame, points)
+  local count, lobatto = points.count or points.order + 1, points.lobatto or points.order ~= nil
+  local from, to = element.line(frame.gathered, count, lobatto), element.line(frame.scattered, count, lobatto)
+  local is_flat = frame.shape.dimension == 2
+  frame.edge_points, frame.point_count = count, frames.node_count(frame.shape, count - 1)
+  function frame.build(kernel, inputs, outputs, at)
+    kernel.basis, kernel.extents = to, {
+      gathered = #from.nodes, points = count, scattered = #to.nodes, components = kernel.components, flat = is_flat,
+    }
+    kernel.sweeps, kernel.buffers =
+      lines.sweeps(kernel.extents, router(from, is_flat)(inputs), router(to, is_flat)(outputs), at)
+  end
+  function frame.geometry(kind, slot, degree)
+    return geometry.by_lines(kind, slot, element.line(degree, count, lobatto))
+  end
+  function frame.weight(q)
+    return to.weights[q + 1]
+  end
+end
+
+---What a dense schedule is given. The tables are as from element.tabulate.
+---@class Dense
+---@field from Matrix[]
+---@field to Matrix[] the very same list if the orders are equal
+---@field nodes number[][] of `to`
+---@field inputs Channel[]
+---@field outputs Channel[]
+---@field at Pointwise
+
+---@param frame Frame
+---@param points Points
+local function by_matrices(frame, points)
+  local name, places, weights = frame.shape.name, {}, {}
+  if points.order then
+    places = select(2, element.tabulate(name, points.order, {}))
+  else
+    places, weights = element.rule(name, points.count, points.lobatto)
+  end
+  frame.point_count = #places
+  function frame.build(kernel, inputs, outputs, at)
+    local to, nodes = element.tabulate(name, frame.scattered, #inputs + #outputs > 0 and places or {})
+    local from = frame.gathered == frame.scattered and to or element.tabulate(name, frame.gathered, places)
+    kernel.dense = { from = from, to = to, nodes = nodes, inputs = inputs, outputs = outputs, at = at }
+  end
+  function frame.geometry(_, slot, degree)
+    return geometry.dense(slot, (element.tabulate(name, degree, places)), weights)
+  end
+  function frame.weight()
+    return 1
+  end
+end
+
+---@param shape Shape
+---@param orders integer[] of the inputs, and of the outputs
+---@param points Points
+---@param is_face? boolean
+---@return Frame
+function frames.create(shape, orders, points, is_face)
+  local frame = { shape = shape, gathered = orders[1], scattered = orders[2] } ---@type any
+  local fill = (shape.simplex or is_face) and by_matrices or by_lines
+  fill(frame, points)
+  return frame
+end
+
+---@param name string
+---@param scalar string
+---@param count integer of its nodes
+---@param components integer
+---@param purpose string
+---@return Slot that has values for each cell
+function frames.slot(name, scalar, count, components, purpose)
+  return {
+    name = name, access = "read", scalar = scalar, over = "lattice", count = count, components = components,
+    purpose = purpose,
+  }
+end
+
+---@param frame Frame
+---@param each integer values at a node
+---@return table<string, Slot> u, out and indices
+function frames.field_slots(frame, each)
+  local about = ("%d for each node, side by side"):format(each)
+  return {
+    u = { name = "u", access = "read", scalar = "real", purpose = "the field: " .. about },
+    out = { name = "out", access = "update", scalar = "real", purpose = "the result: " .. about },
+    indices = frames.slot("indices", "i32", frames.node_count(frame.shape, frame.gathered), 1,
+      "the number of each node of a cell"),
+  }
+end
+
+return frames
