@@ -1,0 +1,197 @@
+/* Which kernels the Poisson solver is built from, and the text of their physics. */
+#include "apps/poisson/plan.h"
+
+#include <stddef.h>
+#include <string.h>
+
+extern const char poisson_physics[];
+__asm__(".pushsection .rodata\n"
+        "poisson_physics:\n"
+        ".incbin \"apps/poisson/physics.lua\"\n"
+        ".byte 0\n"
+        ".popsection");
+
+enum { REQUEST_LIMIT = 128 };
+
+typedef struct {
+  const poisson_case *spec;
+  const kerf_mesh *mesh;
+  poisson_plan plan;
+  kerf_pool *pool;
+  kerf_request *items;
+  int count;
+  kerf_error *error;
+} listing;
+
+/* `types` has a bit for each kind of boundary that the key applies to, and is 0 for materials. */
+static void print_functions(const poisson_case *spec, const char *key, unsigned types,
+                            size_t offset, kerf_text *text) {
+  const int count = types ? spec->boundary_count : spec->material_count;
+  const case_field *fields[count + 1], *first = NULL;
+  bool same = true;
+  for (int i = 0; i < count; i++) {
+    const char *item =
+        types ? (const char *)&spec->boundaries[i] : (const char *)&spec->materials[i];
+    fields[i] = !types || types >> spec->boundaries[i].type & 1
+                    ? (const case_field *)(item + offset)
+                    : NULL;
+    first = first ? first : fields[i];
+    same = same && (!fields[i] || (fields[i]->text && strcmp(fields[i]->text, first->text) == 0));
+  }
+  kerf_text_print(text, "  %s = {\n", key);
+  for (int i = 0; i < count; i++)
+    if (fields[i] && fields[i]->text && (!same || fields[i] == first))
+      kerf_text_print(text, "    { %d, %s },\n", same ? -1 : i, fields[i]->text);
+  kerf_text_print(text, "  },\n");
+}
+
+static kerf_status write_physics(const listing *list, bool terms, int extra_points,
+                                 const char **physics) {
+  const unsigned fluxes = 1 << POISSON_NEUMANN | 1 << POISSON_ROBIN;
+  const poisson_case *spec = list->spec;
+  kerf_text text = {0};
+  kerf_text_print(&text, "local given = {\n  terms = %s, has_mass = %s, extra_points = %d,\n",
+                  terms ? "true" : "false", list->plan.has_mass ? "true" : "false", extra_points);
+  print_functions(spec, "coefficient", 0, offsetof(poisson_material, coefficient), &text);
+  print_functions(spec, "mass", 0, offsetof(poisson_material, mass), &text);
+  print_functions(spec, "alpha", fluxes, offsetof(poisson_boundary, alpha), &text);
+  if (terms) {
+    print_functions(spec, "source", 0, offsetof(poisson_material, source), &text);
+    print_functions(spec, "flux", fluxes, offsetof(poisson_boundary, value), &text);
+    print_functions(spec, "value", 1 << POISSON_DIRICHLET, offsetof(poisson_boundary, value),
+                    &text);
+    kerf_text_print(&text,
+                    spec->has_exact && spec->exact.text ? "  exact = { { -1, %s } },\n"
+                                                        : "  exact = {},\n",
+                    spec->exact.text);
+  }
+  kerf_text_print(&text, "}\n%s", poisson_physics);
+  kerf_status status = kerf_text_check(&text, list->error);
+  if (status == KERF_OK &&
+      !(*physics = kerf_pool_format(list->pool, list->error, "%s", kerf_text_string(&text))))
+    status = KERF_FAILURE;
+  kerf_text_release(&text);
+  return status;
+}
+
+/* Adds a request, unless its kernel is there at that order and precision. Empty knobs are left out.
+ */
+static kerf_status add(listing *list, kerf_request request, const char *knob, const char *other) {
+  const bool scatters =
+      request.physics_text ? !strstr(request.kernel, "_prescribed") : *knob != '\0';
+  const char **knobs = NULL;
+  for (const kerf_request *known = list->items; known < list->items + list->count; known++)
+    if (strcmp(known->kernel, request.kernel) == 0 && known->order == request.order &&
+        strcmp(known->precision, request.precision) == 0)
+      return KERF_OK;
+  KERF_TAKE(list->pool, knobs, 4, list->error);
+  request.knobs = knobs;
+  if (*knob)
+    *knobs++ = knob;
+  if (*other)
+    *knobs++ = other;
+  if (scatters && strcmp(list->spec->solver.scatter, "auto") != 0)
+    KERF_FORMAT(list->pool, *knobs, list->error, "scatter=%s", list->spec->solver.scatter);
+  request.element = kerf_shapes[list->mesh->shape].name;
+  list->items[list->count++] = request;
+  return KERF_OK;
+}
+
+static kerf_status add_vectors(listing *list, const char *precision, const char *const *names) {
+  for (; *names; names++)
+    KERF_TRY(add(list, (kerf_request){*names, .precision = precision, .order = 1}, "", ""));
+  return KERF_OK;
+}
+
+/* `own` has the physics. Factors are stored for a diagonal too. */
+static kerf_status add_operator(listing *list, kerf_request own, const char *geometry, bool faces,
+                                bool diagonal) {
+  const char *name = own.kernel, *geometry_knob = NULL, *degree = NULL;
+  KERF_FORMAT(list->pool, own.physics_path, list->error, "%s.lua", name);
+  KERF_FORMAT(list->pool, geometry_knob, list->error, "geometry=%s", geometry);
+  KERF_FORMAT(list->pool, degree, list->error, "degree=%d", list->mesh->degree);
+  for (int term = 0; term <= faces; term++) {
+    const char *part = term ? "_boundary" : "";
+    KERF_FORMAT(list->pool, own.kernel, list->error, "%s%s", name, part);
+    KERF_TRY(add(list, own, degree, term ? "" : geometry_knob));
+    KERF_FORMAT(list->pool, own.kernel, list->error, "%s%s_factors", name, part);
+    if (diagonal || strcmp(geometry, "stored") == 0)
+      KERF_TRY(add(list, own, degree, ""));
+    KERF_FORMAT(list->pool, own.kernel, list->error, "%s%s_diagonal", name, part);
+    if (diagonal)
+      KERF_TRY(add(list, own, "", ""));
+  }
+  return KERF_OK;
+}
+
+static const char *const every_space[] = {"clear", "gather", "sparse", "dot",
+                                          "fold",  "total",  NULL};
+static const char *const for_cg[] = {"cg_step", "cg_turn", NULL};
+static const char *const for_jacobi[] = {"multiply", "invert", NULL};
+
+/* A preconditioner need not integrate exactly, but too few points on a simplex would lose rank. */
+static kerf_status add_cycle(listing *list, bool exact_with_few) {
+  const poisson_plan *plan = &list->plan;
+  const char *precision = plan->single_cycle ? "f32" : "f64", *knob = NULL;
+  kerf_request own = {POISSON_CYCLE, .precision = precision};
+  KERF_TRY(write_physics(list, false,
+                         exact_with_few || !kerf_shapes[list->mesh->shape].simplex ? 1 : 2,
+                         &own.physics_text));
+  for (own.order = list->spec->order;; own.order = poisson_coarser_order(own.order)) {
+    const int order = own.order > 1 ? own.order : 2; /* refinement uses the transfers of order 2 */
+    KERF_TRY(add_operator(list, own, plan->geometry, plan->has_robin, true));
+    KERF_FORMAT(list->pool, knob, list->error, "coarse=%d", poisson_coarser_order(order));
+    KERF_TRY(
+        add(list, (kerf_request){"prolong", .precision = precision, .order = order}, knob, ""));
+    KERF_TRY(
+        add(list, (kerf_request){"restrict", .precision = precision, .order = order}, knob, ""));
+    if (own.order == 1)
+      break;
+  }
+  own.precision = "f64";
+  KERF_TRY(add_operator(list, own, plan->geometry, plan->has_robin, false));
+  KERF_TRY(add_vectors(list, "f64", (const char *const[]){"clear", NULL}));
+  if (strcmp(precision, list->spec->precision) != 0)
+    KERF_TRY(add_vectors(list, "f64", (const char *const[]){"narrow", "widen", NULL}));
+  KERF_TRY(add_vectors(list, precision, every_space));
+  KERF_TRY(add_vectors(list, precision, for_cg));
+  KERF_TRY(add_vectors(list, precision, for_jacobi));
+  return add_vectors(list, precision,
+                     (const char *const[]){"smooth_first", "smooth", "defect", "correct", NULL});
+}
+
+/* The square of the error needs degree 2 order + 2. */
+static kerf_status add_terms(listing *list) {
+  kerf_request own = {POISSON_TERMS, .precision = list->spec->precision,
+                      .order = list->spec->order};
+  KERF_TRY(
+      write_physics(list, true, kerf_shapes[list->mesh->shape].simplex ? 3 : 2, &own.physics_text));
+  KERF_TRY(add_operator(list, own, list->plan.own_geometry, list->plan.has_flux, false));
+  own.kernel = POISSON_TERMS "_prescribed";
+  own.physics_path = POISSON_TERMS ".lua";
+  return list->plan.has_dirichlet ? add(list, own, "", "") : KERF_OK;
+}
+
+kerf_status poisson_requests(const poisson_model *model, kerf_pool *pool, kerf_request **requests,
+                             int *count, kerf_error *error) {
+  const poisson_case *spec = model->spec;
+  listing list = {spec, model->meshes[0].mesh, .pool = pool, .error = error};
+  KERF_TRY(poisson_plan_make(model, &list.plan, error));
+  KERF_TAKE(pool, list.items, REQUEST_LIMIT, error);
+  const poisson_plan *plan = &list.plan;
+  const bool exact_with_few = !plan->varies && strcmp(plan->own_geometry, "nodes") != 0 &&
+                              !(plan->has_mass && kerf_shapes[list.mesh->shape].simplex);
+  kerf_request own = {POISSON_OPERATOR, .precision = spec->precision, .order = spec->order};
+  KERF_TRY(write_physics(&list, false, exact_with_few ? 1 : 2, &own.physics_text));
+  KERF_TRY(add_operator(&list, own, plan->geometry, plan->has_robin, !spec->solver.multigrid));
+  KERF_TRY(add_terms(&list));
+  KERF_TRY(spec->solver.multigrid ? add_cycle(&list, exact_with_few)
+                                  : add_vectors(&list, spec->precision, for_jacobi));
+  KERF_TRY(add_vectors(&list, spec->precision, every_space));
+  KERF_TRY(add_vectors(
+      &list, spec->precision,
+      spec->solver.gmres ? (const char *const[]){"add", "subtract", "normalize", NULL} : for_cg));
+  *requests = list.items;
+  *count = list.count;
+  return KERF_OK;
+}
