@@ -89,11 +89,7 @@ static kerf_status load(case_file *file, const loading *job, kerf_error *error) 
   KERF_TAKE(&file->pool, file->root, 1, error);
   file->root->file = file;
   KERF_TRY(case_copy(file->root, error));
-  KERF_TRY(case_settings_apply(file, error));
-  int problem = 0;
-  KERF_TRY(case_choice(file->root, "problem", "maxwell", "poisson helmholtz solid", NULL, &problem,
-                       error));
-  return case_text(file->root, "problem", NULL, &file->problem, error);
+  return case_settings_apply(file, error);
 }
 
 /* Almost any use of Lua can run out of memory, so all of loading is one protected call. */
@@ -148,7 +144,8 @@ const char *case_path(const case_file *file) {
 }
 
 const char *case_problem(const case_file *file) {
-  return file->problem;
+  const case_value *value = case_find(file->root, "problem");
+  return value && value->type == CASE_TEXT ? value->text : NULL;
 }
 
 case_value *case_root(const case_file *file) {

@@ -35,7 +35,7 @@ void case_close(case_file *file);
 
 const char *case_path(const case_file *file);
 
-/* The `problem` key. case_open has refused any that kerf does not solve. */
+/* The `problem` key, or NULL if it is not text. problem_read checks it. */
 const char *case_problem(const case_file *file);
 
 /* The table that the case returned. */

@@ -18,7 +18,7 @@ typedef struct {
 
 struct case_file {
   kerf_pool pool;
-  const char *path, *problem;
+  const char *path;
   lua_State *lua;
   size_t bytes; /* that Lua holds */
   int ticks;    /* of the instruction counter since case_sandbox_call began */

@@ -160,6 +160,11 @@ kerf_status binding_describe_kernels(kerf_pool *pool, const kerf_request *reques
                     request->precision);
     for (const char *const *knob = request->knobs; knob && *knob; knob++)
       kerf_text_print(&text, " %s", *knob);
+    if (request->physics_text) {
+      uint64_t hash = KERF_HASH_START;
+      kerf_hash_string(&hash, request->physics_text);
+      kerf_text_print(&text, " functions=%016" PRIx64, hash);
+    }
     kerf_text_print(&text, "\n");
   }
   return program_keep(pool, &text, description, error);

@@ -60,8 +60,8 @@ static kerf_status anchor_case(case_job *job, kerf_error *error) {
   case_close(job->file);
   job->file = NULL;
   KERF_TRY(case_open(binding->case_path, binding->case_text, binding->settings, &job->file, error));
-  KERF_TRY(maxwell_case_read(job->file, &job->spec, error));
-  return binding_describe_import(pool, &job->spec.mesh, &binding->import, error);
+  KERF_TRY(problem_read(job->file, &job->posed, error));
+  return binding_describe_import(pool, job->posed.mesh, &binding->import, error);
 }
 
 static kerf_status build_case(case_job *job, kerf_error *error) {

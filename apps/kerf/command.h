@@ -52,8 +52,9 @@ kerf_status step_launch_ranks(invocation *call, int ranks, const char *const *ar
 
 /* Writes the model's mesh, which is not refined, in parts. `from` is as for case_mesh_load, and may
  * be `to`. Appends a line on the outcome to description, unless that is NULL. */
-kerf_status step_partition(invocation *call, const struct maxwell_model *model, const char *from,
-                           int parts, const char *to, kerf_text *description, kerf_error *error);
+kerf_status step_partition(invocation *call, const problem_case *posed, const problem_model *model,
+                           const char *from, int parts, const char *to, kerf_text *description,
+                           kerf_error *error);
 
 /* Names the time since the last phase ended. */
 void step_end_phase(invocation *call, const char *name);

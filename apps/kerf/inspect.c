@@ -1,27 +1,12 @@
 /* The commands that only print: new and mesh info. */
 #include "apps/kerf/command.h"
 
-#include <string.h>
-
-extern const char starter_maxwell[];
-__asm__(".pushsection .rodata\n"
-        "starter_maxwell:\n"
-        ".incbin \"apps/maxwell/examples/cavity.lua\"\n"
-        ".byte 0\n"
-        ".popsection");
-
 kerf_status command_new(invocation *call, kerf_error *error) {
-  static const char *const later[] = {"poisson", "helmholtz", "solid"};
+  const problem_kind *kind = NULL;
   KERF_TRY(cli_need_operand(&call->arguments, error));
-  const char *problem = call->arguments.operand;
-  if (strcmp(problem, "maxwell") == 0) {
-    kerf_text_print(&call->out, "%s", starter_maxwell);
-    return KERF_OK;
-  }
-  for (int i = 0; i < KERF_COUNT(later); i++)
-    if (strcmp(problem, later[i]) == 0)
-      return KERF_REFUSE(error, "the problem \"%s\" is not supported yet; use maxwell", problem);
-  return KERF_REFUSE(error, "no problem \"%s\"; use maxwell", problem);
+  KERF_TRY(problem_named(call->arguments.operand, &kind, error));
+  kerf_text_print(&call->out, "%s", kind->starter);
+  return KERF_OK;
 }
 
 kerf_status command_mesh_info(invocation *call, kerf_error *error) {

@@ -42,11 +42,11 @@ static kerf_status read_case(case_job *job, kerf_error *error) {
       .case_path = arguments->operand, .settings = cli_list(arguments, "--set"), .mesh_hash = ""};
   KERF_TRY(read_case_text(job, error));
   KERF_TRY(case_open(binding->case_path, binding->case_text, binding->settings, &job->file, error));
-  return maxwell_case_read(job->file, &job->spec, error);
+  return problem_read(job->file, &job->posed, error);
 }
 
 kerf_status job_import_mesh(case_job *job, kerf_error *error) {
-  const case_mesh *mesh = &job->spec.mesh;
+  const case_mesh *mesh = job->posed.mesh;
   if (!mesh->import.file || mesh->prepared)
     return KERF_OK;
   const char *notes = NULL; /* the prepared mesh holds them too, so the model will warn */
@@ -56,64 +56,69 @@ kerf_status job_import_mesh(case_job *job, kerf_error *error) {
   return status;
 }
 
-maxwell_case job_coarse_case(const case_job *job) {
-  maxwell_case spec = job->spec;
-  spec.mesh.refine = 0;
-  spec.parallel.loopback = false;
-  return spec;
+/* The ranks share this machine. */
+static kerf_status check_fit(const case_job *job, double cells, const problem_model *sketch,
+                             kerf_error *error) {
+  const char *key = job->posed.mesh->refine ? "refine" : "box";
+  const char *name = sketch->mesh->name;
+  if (cells > (double)sketch->cells &&
+      (kerf_mesh_check_size(name, cells / job->ranks, error) != KERF_OK ||
+       kerf_mesh_check_memory(name, cells, error) != KERF_OK))
+    return CASE_REFUSE(case_find(case_root(job->file), "mesh"), key, error, "%s", error->message);
+  return sketch->kind->check_size ? sketch->kind->check_size(sketch, cells, job->ranks, error)
+                                  : KERF_OK;
 }
 
 /* Every fault of a case shows on the coarse mesh too, but some warnings depend on the cells' size.
  * Those of a small mesh are found here, before compiling, and the others by the solver. */
-static kerf_status check_full_size(case_job *job, double cells, const maxwell_model *sketch,
+static kerf_status check_full_size(case_job *job, double cells, const problem_model *sketch,
                                    kerf_error *error) {
-  const char *key = job->spec.mesh.refine ? "refine" : "box";
-  const char *name = sketch->mesh->name;
-  if (cells > (double)sketch->cells && job->runs_here &&
-      (kerf_mesh_check_size(name, cells / job->ranks, error) != KERF_OK ||
-       kerf_mesh_check_memory(name, cells, error) != KERF_OK)) /* the ranks share this machine */
-    return CASE_REFUSE(case_find(case_root(job->file), "mesh"), key, error, "%s", error->message);
+  if (job->runs_here)
+    KERF_TRY(check_fit(job, cells, sketch, error));
   job->warned = cells == (double)sketch->cells || cells <= SKETCH_CELLS;
-  maxwell_model full = {0};
+  problem_model full = {0};
   kerf_status status = KERF_OK;
   if (job->warned && cells > (double)sketch->cells)
-    status = maxwell_model_create(&job->spec, job->mesh, &full, error);
+    status = problem_model_create(&job->posed, job->posed.mesh, job->mesh, &full, error);
   if (job->warned && status == KERF_OK)
-    program_warn(kerf_text_string(full.mesh ? &full.warnings : &sketch->warnings));
-  maxwell_model_release(&full);
+    program_warn(kerf_text_string(full.mesh ? full.warnings : sketch->warnings));
+  problem_model_release(&full);
   return status;
 }
 
 /* Finds the rest of the case's faults and which kernels it needs, and partitions an imported mesh.
  * The model is gone before the solver makes its own. */
-static kerf_status check_model(case_job *job, kerf_request *requests, int *count,
+static kerf_status check_model(case_job *job, kerf_request **requests, int *count,
                                kerf_error *error) {
-  maxwell_case spec = job_coarse_case(job);
-  maxwell_model model = {0};
-  int *bricks = spec.mesh.cells;
+  invocation *call = job->call;
+  case_mesh sketch = *job->posed.mesh;
+  problem_model model = {0};
+  int *bricks = sketch.cells;
   const double box_cells = 6.0 * bricks[0] * bricks[1] * bricks[2];
+  sketch.refine = 0;
   for (int d = 0; box_cells > SKETCH_CELLS && d < 3; d++)
     bricks[d] = bricks[d] < SKETCH_BRICKS ? bricks[d] : SKETCH_BRICKS;
-  kerf_status status = maxwell_model_create(&spec, job->mesh, &model, error);
-  const double cells = spec.mesh.import.file ? (double)model.cells : box_cells;
+  kerf_status status = problem_model_create(&job->posed, &sketch, job->mesh, &model, error);
+  const double cells = sketch.import.file ? (double)model.cells : box_cells;
   if (status == KERF_OK)
-    status = check_full_size(job, ldexp(cells, 3 * job->spec.mesh.refine), &model, error);
+    status = check_full_size(job, ldexp(cells, 3 * job->posed.mesh->refine), &model, error);
   if (status == KERF_OK)
-    maxwell_requests(&model, requests, count);
-  step_end_phase(job->call, "model");
+    status = model.kind->requests(&model, &call->pool, requests, count, error);
+  step_end_phase(call, "model");
   if (status == KERF_OK && job->mesh && job->ranks > 1)
-    status = step_partition(job->call, &model, job->mesh, job->ranks, job->mesh, NULL, error);
-  maxwell_model_release(&model);
+    status =
+        step_partition(call, &job->posed, &model, job->mesh, job->ranks, job->mesh, NULL, error);
+  problem_model_release(&model);
   return status;
 }
 
 kerf_status job_make_solver(case_job *job, kerf_error *error) {
   invocation *call = job->call;
-  kerf_request requests[MAXWELL_REQUEST_LIMIT];
+  kerf_request *requests = NULL;
   int count = 0;
   step_end_phase(call, "case");
   KERF_TRY(job_import_mesh(job, error));
-  KERF_TRY(check_model(job, requests, &count, error));
+  KERF_TRY(check_model(job, &requests, &count, error));
   KERF_TRY(binding_describe_kernels(&call->pool, requests, count, &job->binding.kernels, error));
 
   const char *cache = NULL;
@@ -125,7 +130,7 @@ kerf_status job_make_solver(case_job *job, kerf_error *error) {
   if (status == KERF_BAD_INPUT)
     kerf_error_prefix(error, "%s", job->binding.case_path);
   if (status == KERF_OK)
-    status = step_compile(call, &generated, "maxwell", &job->solver, error);
+    status = step_compile(call, &generated, job->posed.kind->name, &job->solver, error);
   kerf_pool_release(&generated.pool);
   if (status == KERF_OK)
     step_report_phases(call);

@@ -4,7 +4,6 @@
 
 #include "apps/kerf/binding.h"
 #include "apps/kerf/command.h"
-#include "apps/maxwell/solve.h"
 
 enum { JOB_RANK_LIMIT = 1 << 24 };
 
@@ -12,12 +11,12 @@ enum { JOB_RANK_LIMIT = 1 << 24 };
 typedef struct {
   invocation *call;
   case_file *file;
-  maxwell_case spec;
+  problem_case posed;
   case_binding binding; /* all that the solver needs to know of the case */
   const char *mesh;     /* the imported mesh, or NULL */
   const char *folder;   /* for results, or NULL */
   const char *solver;
-  maxwell_start start;
+  problem_start start;
   int ranks;
   bool runs_here, warned;
 } case_job;
@@ -31,9 +30,6 @@ kerf_status job_read_ranks(case_job *job, const char *option, kerf_error *error)
 
 /* Sets job->mesh, unless the case is on the box or a prepared mesh. */
 kerf_status job_import_mesh(case_job *job, kerf_error *error);
-
-/* The case on its mesh before refinement, with nothing sent through MPI. */
-maxwell_case job_coarse_case(const case_job *job);
 
 /* Checks the case, partitions an imported mesh, and sets job->solver. */
 kerf_status job_make_solver(case_job *job, kerf_error *error);

@@ -2,7 +2,6 @@
 #include "apps/kerf/command.h"
 
 #include "apps/kerf/scratch.h"
-#include "apps/maxwell/model.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,25 +61,27 @@ static kerf_status describe_parts(cutting *job, int count, kerf_text *text, kerf
   return KERF_OK;
 }
 
-static kerf_status cut(invocation *call, cutting *job, const maxwell_model *model, int count,
+static kerf_status cut(invocation *call, cutting *job, const problem_model *model, int count,
                        kerf_error *error) {
   const kerf_index cells = job->whole->cell_count;
   const char *scratch = NULL;
   KERF_TAKE(&job->pool, job->weights, cells, error);
   KERF_TAKE(&job->pool, job->neighbours, cells, error);
   KERF_TAKE(&job->pool, job->parts, cells, error);
-  KERF_TRY(maxwell_model_weigh(model, job->whole, job->weights, job->neighbours, error));
+  KERF_TRY(model->kind->weigh(model, job->whole, job->weights, *job->neighbours, error));
   KERF_TRY(scratch_path(SCRATCH_GRAPH, &scratch, error));
   KERF_TRY(kerf_import_partition(call->prefix.importer, scratch, cells, job->weights,
                                  job->neighbours, count, job->parts, error));
   return kerf_mesh_arrange(job->whole, job->parts, count, &job->arranged, error);
 }
 
-kerf_status step_partition(invocation *call, const struct maxwell_model *model, const char *from,
-                           int parts, const char *to, kerf_text *description, kerf_error *error) {
+kerf_status step_partition(invocation *call, const problem_case *posed, const problem_model *model,
+                           const char *from, int parts, const char *to, kerf_text *description,
+                           kerf_error *error) {
   cutting job = {0};
-  kerf_status status =
-      case_mesh_load(model->spec->file, &model->spec->mesh, from, &job.whole, error);
+  case_mesh coarse = *posed->mesh;
+  coarse.refine = 0;
+  kerf_status status = case_mesh_load(posed->file, &coarse, from, &job.whole, error);
   if (status == KERF_OK)
     status = cut(call, &job, model, parts, error);
   if (status == KERF_OK && description)

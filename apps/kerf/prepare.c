@@ -34,22 +34,24 @@ static kerf_status check_mesh_destination(const case_job *job, const char *path,
 static kerf_status prepare_case(case_job *job, kerf_error *error) {
   invocation *call = job->call;
   const char *path = cli_value(&call->arguments, "-o", NULL);
-  const maxwell_case spec = job_coarse_case(job);
+  case_mesh coarse = *job->posed.mesh;
+  const int refine = coarse.refine;
+  coarse.refine = 0;
   KERF_TRY(job_read_ranks(job, "--parts", error));
   KERF_TRY(check_mesh_destination(job, path, error));
   KERF_TRY(job_import_mesh(job, error));
-  maxwell_model model = {0};
-  kerf_status status = maxwell_model_create(&spec, job->mesh, &model, error);
+  problem_model model = {0};
+  kerf_status status = problem_model_create(&job->posed, &coarse, job->mesh, &model, error);
   if (status == KERF_OK) {
-    program_warn(job->spec.mesh.refine ? model.mesh->notes : kerf_text_string(&model.warnings));
-    status = step_partition(call, &model, job->mesh, job->ranks, path, &call->out, error);
+    program_warn(refine ? model.mesh->notes : kerf_text_string(model.warnings));
+    status =
+        step_partition(call, &job->posed, &model, job->mesh, job->ranks, path, &call->out, error);
   }
-  if (status == KERF_OK && job->spec.mesh.refine)
+  if (status == KERF_OK && refine)
     kerf_text_print(
         &call->out,
-        "It is not refined: keep mesh.refine = %d, which each rank applies to its part\n",
-        job->spec.mesh.refine);
-  maxwell_model_release(&model);
+        "It is not refined: keep mesh.refine = %d, which each rank applies to its part\n", refine);
+  problem_model_release(&model);
   return status;
 }
 

@@ -1,6 +1,7 @@
 #include "apps/kerf/program.h"
 
 #include <errno.h>
+#include <kerf/comm.h>
 #include <libgen.h>
 #include <limits.h>
 #include <signal.h>
@@ -51,10 +52,10 @@ void program_follow_parent(int signal_number) {
   prctl(PR_SET_PDEATHSIG, signal_number);
 }
 
-kerf_status program_start(const cli_arguments *arguments, maxwell_start *start, kerf_error *error) {
+kerf_status program_start(const cli_arguments *arguments, problem_start *start, kerf_error *error) {
   const bool restart = cli_has(arguments, "--restart"),
              overwrite = cli_has(arguments, "--overwrite");
-  *start = restart ? MAXWELL_RESTART : overwrite ? MAXWELL_OVERWRITE : MAXWELL_FRESH;
+  *start = restart ? PROBLEM_RESTART : overwrite ? PROBLEM_OVERWRITE : PROBLEM_FRESH;
   if (restart && overwrite)
     return KERF_REFUSE(error, "--restart resumes a run and --overwrite replaces it; give one");
   return KERF_OK;

@@ -3,7 +3,7 @@
 #define KERF_PROGRAM_H
 
 #include "apps/kerf/options.h"
-#include "apps/maxwell/results.h"
+#include "apps/problem/problem.h"
 
 /* The options that a solver binary shares with `kerf run`. */
 extern const cli_option option_output_folder, option_set, option_overwrite, option_restart;
@@ -22,7 +22,7 @@ int program_finish(kerf_status status, kerf_text *out, kerf_error *error);
 void program_follow_parent(int signal_number);
 
 /* From --restart and --overwrite. */
-kerf_status program_start(const cli_arguments *arguments, maxwell_start *start, kerf_error *error);
+kerf_status program_start(const cli_arguments *arguments, problem_start *start, kerf_error *error);
 
 /* Refuses to be one of several ranks that mpirun or srun started. */
 kerf_status program_check_alone(kerf_error *error);

@@ -2,7 +2,6 @@
 #include "apps/kerf/job.h"
 
 #include "apps/kerf/scratch.h"
-#include "apps/maxwell/results.h"
 
 #include <kerf/system.h>
 #include <string.h>
@@ -27,8 +26,8 @@ static kerf_status launch_solver(case_job *job, kerf_error *error) {
     KERF_FORMAT(pool, argv[count++], error, "--set=%s", binding->settings[i]);
   if (job->warned)
     argv[count++] = "--warned";
-  if (job->folder && job->start != MAXWELL_FRESH)
-    argv[count++] = job->start == MAXWELL_RESTART ? "--restart" : "--overwrite";
+  if (job->folder && job->start != PROBLEM_FRESH)
+    argv[count++] = job->start == PROBLEM_RESTART ? "--restart" : "--overwrite";
   if (job->folder)
     KERF_FORMAT(pool, argv[count], error, "--output=%s", job->folder);
   else
@@ -48,9 +47,8 @@ static kerf_status run_case(case_job *job, kerf_error *error) {
   invocation *call = job->call;
   KERF_TRY(program_output_folder(&call->pool, &call->arguments, job->binding.case_path,
                                  &job->folder, error));
-  bool resumes = false;
   KERF_TRY(program_start(&call->arguments, &job->start, error));
-  KERF_TRY(maxwell_results_check(job->folder, &job->spec, job->start, &resumes, error));
+  KERF_TRY(job->posed.kind->check_folder(&job->posed, job->folder, job->start, error));
   return check_case(job, error);
 }
 

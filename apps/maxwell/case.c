@@ -2,11 +2,10 @@
 #include "apps/maxwell/case.h"
 
 #include "apps/case/groups.h"
+#include "apps/case/monitors.h"
 #include "generator/element/element.h"
 
 #include <string.h>
-
-enum { NAME_LIMIT = 64 };
 
 static const int64_t step_count_limit = 1000000000000;
 
@@ -121,33 +120,6 @@ static kerf_status read_source(case_value *entry, const maxwell_source *previous
   return read_waveform(entry, previous, source, error);
 }
 
-static bool is_safe_name(const char *name) {
-  static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-";
-  const size_t length = strlen(name);
-  return length <= NAME_LIMIT && strspn(name, safe) == length && !strchr(".+-", name[0]);
-}
-
-/* Names are compared without case, as some file systems do. */
-static kerf_status read_name(case_value *entry, const char **name, kerf_error *error) {
-  static const char *const reserved[] = {"energy", "summary", "report", "ports", "checkpoint"};
-  KERF_TRY(case_text(entry, "name", NULL, name, error));
-  if (!is_safe_name(*name))
-    return CASE_REFUSE(entry, "name", error,
-                       "\"%s\" cannot name a file; use 1 to %d letters, digits, _, ., + and -, "
-                       "starting with a letter, a digit or _",
-                       *name, NAME_LIMIT);
-  const size_t stem = strcspn(*name, ".");
-  for (int i = 0; i < KERF_COUNT(reserved); i++)
-    if (strlen(reserved[i]) == stem && strncasecmp(*name, reserved[i], stem) == 0)
-      return CASE_REFUSE(entry, "name", error,
-                         "\"%s\" is kept for one of kerf's own files; choose another", *name);
-  for (const case_value *other = entry->parent->first; other != entry; other = other->next)
-    if (strcasecmp(case_find(other, "name")->text, *name) == 0)
-      return CASE_REFUSE(entry, "name", error, "\"%s\" is taken by %s; choose another", *name,
-                         case_place(other).text);
-  return KERF_OK;
-}
-
 static kerf_status read_monitor(case_value *entry, maxwell_monitor *monitor, kerf_error *error) {
   static const case_kind kinds[] = {[MAXWELL_PROBE] = {"probe", "type name at", ""},
                                     [MAXWELL_RESONANCES] = {"resonances", "type name at band", ""},
@@ -158,7 +130,7 @@ static kerf_status read_monitor(case_value *entry, maxwell_monitor *monitor, ker
   KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
   monitor->type = (maxwell_watch)kind;
   monitor->entry = entry;
-  KERF_TRY(read_name(entry, &monitor->name, error));
+  KERF_TRY(case_monitor_name(entry, "energy ports", &monitor->name, error));
   if (kind != MAXWELL_FIELDS)
     KERF_TRY(case_numbers(entry, "at", 3, CASE_ANY, NULL, monitor->at, error));
   if (kind == MAXWELL_RESONANCES)

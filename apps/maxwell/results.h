@@ -4,13 +4,12 @@
 #define MAXWELL_RESULTS_H
 
 #include "apps/maxwell/model.h"
+#include "apps/problem/problem.h"
+#include "apps/problem/record.h"
 #include "generator/element/element.h"
 
 #include <kerf/graph.h>
 #include <stdio.h>
-
-#define MAXWELL_CHECKPOINT "checkpoint.h5"
-#define MAXWELL_PREVIOUS_CHECKPOINT "checkpoint.previous.h5"
 
 /* A host copy of the solution at one time. */
 typedef struct {
@@ -37,12 +36,10 @@ typedef struct {
 
 typedef struct maxwell_results maxwell_results;
 
-typedef enum { MAXWELL_FRESH, MAXWELL_RESTART, MAXWELL_OVERWRITE } maxwell_start;
-
 /* Changes nothing. It is bad input if the folder cannot be written, is in use by a live run,
  * holds a user's file that this case would replace, or, for a fresh start, holds an unfinished
  * run's checkpoint. Call it before any long work, on one rank. */
-kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, maxwell_start start,
+kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, problem_start start,
                                   bool *resumes, kerf_error *error);
 
 /* Claims the folder and replaces kerf's earlier files there. Borrows model, element and run, which
@@ -66,11 +63,8 @@ int64_t maxwell_results_next_snapshot(const maxwell_results *results, int64_t st
 kerf_status maxwell_results_snapshot(maxwell_results *results, int64_t step,
                                      const maxwell_snapshot *snapshot, kerf_error *error);
 
-/* step.dot and timeline.json. The events are this rank's, from kerf_context. */
-kerf_status maxwell_results_graph(maxwell_results *results, const kerf_graph *graph,
-                                  kerf_error *error);
-kerf_status maxwell_results_timeline(maxwell_results *results, const kerf_text *events,
-                                     kerf_error *error);
+/* For the files that every problem has. */
+const run_record *maxwell_results_record(const maxwell_results *results);
 
 /* Not collective. Finds the resonances, and writes summary.json and report.html. status is "done",
  * "interrupted" or "failed", the last two with a cause. Appends what the user should see to digest,

@@ -7,7 +7,6 @@
 #include <kerf/system.h>
 #include <math.h>
 #include <signal.h>
-#include <sys/resource.h>
 
 /* Warn when a few cells shorten the step by more than this. */
 static const double COST_LIMIT = 10;
@@ -29,12 +28,11 @@ static void catch_signal(int number) {
 void maxwell_catch_signals(void) {
   catch_signal(SIGTERM);
   catch_signal(SIGUSR1);
-  signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error like a full disk */
 }
 
 typedef struct {
   maxwell_solver solver;
-  const maxwell_job *job;
+  const problem_job *job;
   maxwell_results *results;
   double origin, saved; /* on the clock: where run.seconds counts from, and the last checkpoint */
   int64_t burst;        /* steps */
@@ -168,11 +166,9 @@ static kerf_status run_steps(loop *self, kerf_error *error) {
   kerf_progress_clear(&progress);
   KERF_TRY(status);
 
-  struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  run->host_bytes = (size_t)kerf_comm_max(1024.0 * (double)usage.ru_maxrss);
+  run->host_bytes = record_peak_host_bytes();
   if (solver->spec->parallel.timeline_steps)
-    KERF_TRY(maxwell_results_timeline(self->results, &self->timeline, error));
+    KERF_TRY(record_write_timeline(maxwell_results_record(self->results), &self->timeline, error));
   return run->steps < run->planned_steps ? report_stop(self, error) : KERF_OK;
 }
 
@@ -199,7 +195,7 @@ static void save_results(void *context, const char *cause) {
 }
 
 static kerf_status solve(loop *self, maxwell_model *model, kerf_error *error) {
-  const maxwell_job *job = self->job;
+  const problem_job *job = self->job;
   maxwell_solver *solver = &self->solver;
   bool resumes = false;
   if (kerf_rank() == 0)
@@ -213,13 +209,16 @@ static kerf_status solve(loop *self, maxwell_model *model, kerf_error *error) {
   KERF_TRY(maxwell_results_open(job->folder, model, solver->element, &solver->run, &self->results,
                                 error));
   kerf_comm_on_failure(save_results, self);
-  job->ready(job->context, &solver->run);
+  job->ready(job->context);
+  if (solver->run.resumed && kerf_rank() == 0)
+    fprintf(stderr, "kerf: resuming from step %lld of %lld\n", (long long)solver->run.steps,
+            (long long)solver->run.planned_steps);
   if (model->spec->parallel.graphviz)
-    KERF_TRY(maxwell_results_graph(self->results, &solver->steps[0], error));
+    KERF_TRY(record_write_graph(maxwell_results_record(self->results), &solver->steps[0], error));
   return run_steps(self, error);
 }
 
-kerf_status maxwell_solve(maxwell_model *model, const maxwell_job *job, kerf_error *error) {
+kerf_status maxwell_solve(maxwell_model *model, const problem_job *job, kerf_error *error) {
   loop self = {.job = job};
   kerf_status status = kerf_comm_conclude(solve(&self, model, error), error);
   kerf_comm_on_failure(NULL, NULL);

@@ -5,6 +5,8 @@
 #include "apps/maxwell/results.h"
 #include "generator/generate.h"
 
+extern const problem_kind maxwell_kind;
+
 enum { MAXWELL_REQUEST_LIMIT = 8 };
 
 /* These are collective. */
@@ -17,19 +19,11 @@ void maxwell_requests(const maxwell_model *model, kerf_request requests[MAXWELL_
  * digest. Writes no file. */
 kerf_status maxwell_check(maxwell_model *model, kerf_text *digest, kerf_error *error);
 
-typedef struct {
-  const char *folder;
-  maxwell_start start;
-  kerf_text *digest;                                    /* the outcome is appended to it */
-  void (*ready)(void *context, const maxwell_run *run); /* called before the first step */
-  void *context;
-} maxwell_job;
-
 /* From now on SIGTERM and SIGUSR1 ask maxwell_solve to leave a checkpoint and stop. */
 void maxwell_catch_signals(void);
 
 /* Solves, with progress on standard error, and concludes the ranks' job. The folder is touched only
  * once the case has passed every check. */
-kerf_status maxwell_solve(maxwell_model *model, const maxwell_job *job, kerf_error *error);
+kerf_status maxwell_solve(maxwell_model *model, const problem_job *job, kerf_error *error);
 
 #endif

@@ -37,8 +37,8 @@ static kerf_status move_state(transfer *job, const char *folder, kerf_pool *scra
   maxwell_solver *solver = job->solver;
   maxwell_run *run = &solver->run;
   const char *path = NULL, *previous = NULL;
-  KERF_FORMAT(scratch, path, error, "%s/%s", folder, MAXWELL_CHECKPOINT);
-  KERF_FORMAT(scratch, previous, error, "%s/%s", folder, MAXWELL_PREVIOUS_CHECKPOINT);
+  KERF_FORMAT(scratch, path, error, "%s/%s", folder, RECORD_CHECKPOINT);
+  KERF_FORMAT(scratch, previous, error, "%s/%s", folder, RECORD_PREVIOUS_CHECKPOINT);
   if (!solver->identity.length)
     maxwell_identity(solver->model, &solver->identity);
   KERF_TRY(kerf_text_check(&solver->identity, error));

@@ -48,10 +48,12 @@ void maxwell_digest_print(const maxwell_results *results, kerf_text *digest) {
     if (results->spec->monitors[m].type == MAXWELL_RESONANCES)
       print_modes(&results->recorders[m], digest);
   print_totals(results, digest);
-  kerf_text_print(
-      digest, "Run %s: %" PRId64 " steps of %" PRId64 " DoFs in %.3g s, %.3g GDoF/s on %s\n",
-      results->status, run->steps, run->dofs, run->seconds, maxwell_run_rate(run), run->target);
-  kerf_text_print(digest, "Results in %s: report.html, summary.json, energy.csv", results->folder);
+  kerf_text_print(digest,
+                  "Run %s: %" PRId64 " steps of %" PRId64 " DoFs in %.3g s, %.3g GDoF/s on %s\n",
+                  results->record.status, run->steps, run->dofs, run->seconds,
+                  maxwell_run_rate(run), run->target);
+  kerf_text_print(digest, "Results in %s: report.html, summary.json, energy.csv",
+                  results->record.folder);
   for (int m = 0; m < results->spec->monitor_count; m++)
     if (results->recorders[m].count > 0)
       kerf_text_print(digest, ", %s", results->recorders[m].file);

@@ -3,14 +3,10 @@
 
 #include <inttypes.h>
 #include <kerf/checkpoint.h>
-#include <kerf/system.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-static const char summary_name[] = "summary.json", report_name[] = "report.html",
-                  energy_name[] = "energy.csv", digits[] = "0123456789";
+static const char energy_name[] = "energy.csv", digits[] = "0123456789";
 
 enum { FRAME_DIGITS = 6 };
 
@@ -26,13 +22,11 @@ static int64_t frame_of(const maxwell_monitor *monitor, const char *name) {
     return -1;
   char *rest;
   const int64_t frame = strtoll(name + length + 1, &rest, 10);
-  if (*rest == '.' && strspn(rest + 1, digits) > 0)
-    rest += 1 + strspn(rest + 1, digits);
-  return strcmp(rest, ".vtu") == 0 || strcmp(rest, ".pvtu") == 0 ? frame : -1;
+  return record_is_grid_ending(rest) ? frame : -1;
 }
 
 static bool is_checkpoint(const char *name) {
-  return strcmp(name, MAXWELL_CHECKPOINT) == 0 || strcmp(name, MAXWELL_PREVIOUS_CHECKPOINT) == 0;
+  return strcmp(name, RECORD_CHECKPOINT) == 0 || strcmp(name, RECORD_PREVIOUS_CHECKPOINT) == 0;
 }
 
 static bool is_result(const void *context, const char *name) {
@@ -41,42 +35,22 @@ static bool is_result(const void *context, const char *name) {
     if (frame_of(m, name) >= 0 || (strncmp(name, m->name, strlen(m->name)) == 0 &&
                                    strcmp(name + strlen(m->name), extension(m)) == 0))
       return true;
-  return strcmp(name, summary_name) == 0 || strcmp(name, report_name) == 0 ||
-         strcmp(name, energy_name) == 0 ||
-         (spec->parallel.graphviz && strcmp(name, MAXWELL_GRAPH) == 0) ||
-         (spec->parallel.timeline_steps && strcmp(name, MAXWELL_TIMELINE) == 0);
+  return strcmp(name, energy_name) == 0 || record_is_common(&spec->parallel, name);
 }
 
 static bool is_wanted(const void *context, const char *name) {
   return is_result(context, name) || is_checkpoint(name);
 }
 
-static bool has_file(const char *folder, const char *name, char path[PATH_MAX]) {
-  snprintf(path, PATH_MAX, "%s/%s", folder, name);
-  return access(path, F_OK) == 0;
-}
-
-static bool has_finished(const char *folder) {
-  char path[PATH_MAX];
-  kerf_text summary = {0};
-  kerf_error unheard;
-  const bool done = has_file(folder, summary_name, path) &&
-                    kerf_file_read(path, &summary, &unheard) == KERF_OK &&
-                    strstr(kerf_text_string(&summary), "\n  \"status\": \"done\"");
-  kerf_text_release(&summary);
-  return done;
-}
-
-kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, maxwell_start start,
+kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, problem_start start,
                                   bool *resumes, kerf_error *error) {
   char path[PATH_MAX];
-  if (start == MAXWELL_RESTART)
+  if (start == PROBLEM_RESTART)
     kerf_output_await(folder);
-  const bool saved = has_file(folder, MAXWELL_CHECKPOINT, path) ||
-                     has_file(folder, MAXWELL_PREVIOUS_CHECKPOINT, path);
-  *resumes = saved && start == MAXWELL_RESTART;
+  const bool saved = record_has_checkpoint(folder, path);
+  *resumes = saved && start == PROBLEM_RESTART;
   KERF_TRY(kerf_output_check(folder, *resumes ? is_result : is_wanted, spec, error));
-  if (saved && start == MAXWELL_FRESH && !has_finished(folder))
+  if (saved && start == PROBLEM_FRESH && !record_has_finished(folder))
     return KERF_REFUSE(error,
                        "%s is the checkpoint of a run that did not finish; resume it with "
                        "--restart, replace it with --overwrite, or name another folder with -o",
@@ -99,7 +73,7 @@ static kerf_status open_recorder(maxwell_results *results, maxwell_recorder *rec
                                  kerf_error *error) {
   const maxwell_monitor *monitor = recorder->spec;
   KERF_FORMAT(&results->pool, recorder->file, error, "%s%s", monitor->name, extension(monitor));
-  KERF_TRY(kerf_output_claim(results->output, recorder->file, &recorder->path, error));
+  KERF_TRY(kerf_output_claim(results->record.output, recorder->file, &recorder->path, error));
   if (monitor->type == MAXWELL_FIELDS) {
     recorder->collection.path = recorder->path;
     return KERF_OK;
@@ -113,26 +87,22 @@ static kerf_status take_folder(maxwell_results *results, kerf_error *error) {
   const char *path = NULL;
   if (results->run->resumed) {
     KERF_TRY(maxwell_journal_count(results, error));
-    KERF_TRY(kerf_output_resume(results->folder, is_kept, results, &results->output, error));
+    KERF_TRY(kerf_output_resume(results->record.folder, is_kept, results, &results->record.output,
+                                error));
   } else {
-    KERF_TRY(kerf_output_open(results->folder, is_wanted, results->spec, &results->output, error));
-    KERF_TRY(kerf_journal_open(results->folder, &results->run->journal, error));
+    KERF_TRY(kerf_output_open(results->record.folder, is_wanted, results->spec,
+                              &results->record.output, error));
+    KERF_TRY(kerf_journal_open(results->record.folder, &results->run->journal, error));
   }
-  KERF_TRY(kerf_output_claim(results->output, MAXWELL_CHECKPOINT, &path, error));
-  return kerf_output_claim(results->output, MAXWELL_PREVIOUS_CHECKPOINT, &path, error);
+  KERF_TRY(kerf_output_claim(results->record.output, RECORD_CHECKPOINT, &path, error));
+  return kerf_output_claim(results->record.output, RECORD_PREVIOUS_CHECKPOINT, &path, error);
 }
 
 kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error) {
   const char *energy_path;
   KERF_TRY(take_folder(results, error));
-  if (!kerf_output_is_locked(results->output))
-    kerf_text_print(
-        &results->model->warnings,
-        "the file system of the output folder has no locks, so kerf cannot tell whether "
-        "another run is using it; give each run its own folder with -o\n");
-  KERF_TRY(kerf_output_claim(results->output, summary_name, &results->summary_path, error));
-  KERF_TRY(kerf_output_claim(results->output, report_name, &results->report_path, error));
-  KERF_TRY(kerf_output_claim(results->output, energy_name, &energy_path, error));
+  KERF_TRY(record_claim_pages(&results->record, error));
+  KERF_TRY(kerf_output_claim(results->record.output, energy_name, &energy_path, error));
   KERF_TRY(kerf_csv_open(&results->energy_csv, energy_path, "time_s,energy_j,electric_j,magnetic_j",
                          error));
   for (int m = 0; m < results->spec->monitor_count; m++)
@@ -140,11 +110,9 @@ kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error) {
   return results->run->resumed ? maxwell_journal_replay(results, error) : KERF_OK;
 }
 
-kerf_status maxwell_files_frame(kerf_pool *pool, const maxwell_recorder *recorder, int ranks,
-                                int rank, const char **name, kerf_error *error) {
-  char ending[32];
-  snprintf(ending, sizeof ending, ranks == 1 ? "vtu" : rank < 0 ? "pvtu" : "%d.vtu", rank);
-  KERF_FORMAT(pool, *name, error, "%s_%0*" PRId64 ".%s", recorder->spec->name, FRAME_DIGITS,
-              recorder->count, ending);
+kerf_status maxwell_files_frame(kerf_pool *pool, const maxwell_recorder *recorder,
+                                const char **stem, kerf_error *error) {
+  KERF_FORMAT(pool, *stem, error, "%s_%0*" PRId64, recorder->spec->name, FRAME_DIGITS,
+              recorder->count);
   return KERF_OK;
 }

@@ -14,17 +14,17 @@ kerf_status maxwell_journal_add(const maxwell_results *results, int monitor, int
   memcpy(row + 2, values, count * sizeof *values);
   if (results->replaying || fwrite(row, sizeof row, 1, results->run->journal) == 1)
     return KERF_OK;
-  return KERF_FAIL(error, "cannot write in %s: %s", results->folder, strerror(errno));
+  return KERF_FAIL(error, "cannot write in %s: %s", results->record.folder, strerror(errno));
 }
 
 static kerf_status read_row(const maxwell_results *results, double row[COLUMNS], bool *more,
                             kerf_error *error) {
   *more = fread(row, sizeof *row, COLUMNS, results->run->journal) == COLUMNS;
   if (ferror(results->run->journal))
-    return KERF_FAIL(error, "cannot read in %s: %s", results->folder, strerror(errno));
+    return KERF_FAIL(error, "cannot read in %s: %s", results->record.folder, strerror(errno));
   if (*more && !(row[0] >= ENERGY && row[0] < results->spec->monitor_count))
     return KERF_REFUSE(error, "the checkpoint in %s names a monitor that the case lacks",
-                       results->folder);
+                       results->record.folder);
   return KERF_OK;
 }
 
@@ -65,6 +65,7 @@ kerf_status maxwell_journal_replay(maxwell_results *results, kerf_error *error) 
       kerf_text_print(&results->model->warnings,
                       "%lld of the %lld frames from before the checkpoint are not in %s, so %s "
                       "leaves them out\n",
-                      (long long)each->lost, (long long)each->count, results->folder, each->file);
+                      (long long)each->lost, (long long)each->count, results->record.folder,
+                      each->file);
   return KERF_OK;
 }

@@ -7,20 +7,11 @@
 
 static const kerf_axis time_axis = {.label = "time", .unit = "s"};
 
-static void add_notices(const maxwell_results *results, kerf_text *page) {
-  if (*results->cause.message)
-    kerf_report_paragraph(page, KERF_REPORT_FAILURE, "Run %s: %s", results->status,
-                          results->cause.message);
-  const char *cursor = kerf_text_string(&results->model->warnings);
-  for (kerf_error warning; maxwell_warning_next(&cursor, &warning);)
-    kerf_report_paragraph(page, KERF_REPORT_WARNING, "%s", warning.message);
-}
-
 static void add_facts(const maxwell_results *results, kerf_text *page) {
   const maxwell_run *run = results->run;
   const maxwell_case *spec = results->spec;
   kerf_report_facts_begin(page);
-  kerf_report_fact(page, "Status", "%s", results->status);
+  kerf_report_fact(page, "Status", "%s", results->record.status);
   kerf_report_fact(page, "Mesh", "%s, %" PRId64 " cells", results->model->mesh->name,
                    results->model->cells);
   kerf_report_fact(page, "Method", "order %d, %s flux, %s, %s", spec->order,
@@ -68,7 +59,8 @@ static void add_field_traces(const maxwell_recorder *recorder, kerf_text *page) 
 static void add_energy(const maxwell_results *results, kerf_text *page) {
   static const char *const names[MAXWELL_ENERGIES] = {"total", "electric", "magnetic"};
   /* A linear axis would hide the end of a long decay, or the start of a divergence. */
-  const bool steep = !(results->energy >= 1e-2 * results->peak_energy) || *results->cause.message;
+  const bool steep =
+      !(results->energy >= 1e-2 * results->peak_energy) || *results->record.cause.message;
   const kerf_axis axis = {.label = "energy", .unit = "J", .logarithmic = steep, .from_zero = true};
   kerf_report_heading(page, "Energy");
   add_traces(page, "Energy in the mesh", axis, names, results->energy_traces);
@@ -169,19 +161,11 @@ static void add_monitors(const maxwell_results *results, maxwell_watch type, ker
       add_monitor(&results->recorders[m], page);
 }
 
-void maxwell_report_print(const maxwell_results *results, kerf_text *page) {
-  kerf_report_begin(page, case_path(results->spec->file));
-  add_notices(results, page);
+void maxwell_report_print(const void *context, kerf_text *page) {
+  const maxwell_results *results = context;
   add_facts(results, page);
   add_monitors(results, MAXWELL_RESONANCES, page);
   add_monitors(results, MAXWELL_PROBE, page);
   add_energy(results, page);
   add_monitors(results, MAXWELL_FIELDS, page);
-  kerf_text summary = {0};
-  maxwell_summary_print(results, &summary);
-  page->failed |= summary.failed;
-  kerf_report_listing(page, "The summary, with the case and its defaults",
-                      kerf_text_string(&summary));
-  kerf_text_release(&summary);
-  kerf_report_end(page);
 }

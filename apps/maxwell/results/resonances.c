@@ -166,7 +166,7 @@ static void explain(const maxwell_results *results, const maxwell_recorder *reco
 kerf_status maxwell_resonances_find(maxwell_results *results, maxwell_recorder *recorder,
                                     kerf_error *error) {
   maxwell_ringing *ringing = &recorder->ringing;
-  if (strcmp(results->status, "failed") == 0) {
+  if (strcmp(results->record.status, "failed") == 0) {
     warn(results, recorder, "none were sought, because the run failed");
     return KERF_OK;
   }

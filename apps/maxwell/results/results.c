@@ -3,13 +3,12 @@
 
 #include <kerf/system.h>
 #include <math.h>
-#include <string.h>
 
 /* The series reach their files this often, in seconds, so that a run can be watched. */
 static const double flush_gap = 1;
 
 static kerf_status prepare(maxwell_results *results, const char *folder, kerf_error *error) {
-  KERF_FORMAT(&results->pool, results->folder, error, "%s", folder);
+  KERF_FORMAT(&results->pool, results->record.folder, error, "%s", folder);
   for (int m = 0; m < results->spec->monitor_count; m++) {
     maxwell_recorder *recorder = &results->recorders[m];
     recorder->spec = &results->spec->monitors[m];
@@ -33,6 +32,7 @@ kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
                               .spec = model->spec,
                               .element = element,
                               .run = run,
+                              .record = {.file = model->spec->file, .warnings = &model->warnings},
                               .energy = NAN,
                               .l2_error = NAN,
                               .relative_l2_error = NAN};
@@ -49,7 +49,7 @@ kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
 kerf_status maxwell_results_sample(maxwell_results *results, int monitor, const double field[6],
                                    kerf_error *error) {
   maxwell_recorder *recorder = &results->recorders[monitor];
-  if (!results->output)
+  if (!results->record.output)
     return KERF_OK;
   KERF_TRY(
       maxwell_journal_add(results, monitor, recorder->count, field, MAXWELL_COMPONENTS, error));
@@ -75,7 +75,7 @@ static kerf_status flush_series(maxwell_results *results, kerf_error *error) {
 
 kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, double electric,
                                    double magnetic, kerf_error *error) {
-  if (!results->output)
+  if (!results->record.output)
     return KERF_OK;
   KERF_TRY(maxwell_journal_add(results, -1, step, (const double[]){electric, magnetic}, 2, error));
   const double time = (double)step * results->run->step;
@@ -89,59 +89,29 @@ kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, doubl
   return due ? flush_series(results, error) : KERF_OK;
 }
 
-/* Finishing goes on past a fault, to save all that it can, and reports the first. */
-typedef struct {
-  maxwell_results *results;
-  kerf_status status;
-  kerf_error first, latest;
-} finishing;
-
-static void note(finishing *job, kerf_status status) {
-  if (status == KERF_OK || job->status != KERF_OK)
-    return;
-  job->status = status;
-  job->first = job->latest;
-  if (strcmp(job->results->status, "done") == 0) {
-    job->results->status = "failed";
-    job->results->cause = job->latest;
-  }
-}
-
-static kerf_status write_page(const maxwell_results *results, const char *path,
-                              void (*print)(const maxwell_results *, kerf_text *),
-                              kerf_error *error) {
-  kerf_text text = {0};
-  print(results, &text);
-  kerf_status status = kerf_text_check(&text, error);
-  if (status == KERF_OK)
-    status = kerf_file_write(path, text.data, text.length, error);
-  kerf_text_release(&text);
-  return status;
+const run_record *maxwell_results_record(const maxwell_results *results) {
+  return &results->record;
 }
 
 kerf_status maxwell_results_finish(maxwell_results *results, const char *status, const char *cause,
                                    kerf_text *digest, kerf_error *error) {
-  finishing job = {.results = results};
-  if (!results->output)
+  const record_pages pages = {results, maxwell_summary_facts, maxwell_summary_totals,
+                              maxwell_summary_monitors, maxwell_report_print};
+  record_end end;
+  if (!results->record.output)
     return KERF_OK;
-  results->status = status;
-  kerf_error_set(&results->cause, "%s", cause && strcmp(status, "done") != 0 ? cause : "");
-  note(&job, flush_series(results, &job.latest));
-  note(&job, kerf_csv_close(&results->energy_csv, &job.latest));
+  record_end_begin(&end, &results->record, status, cause);
+  record_end_note(&end, flush_series(results, &end.latest));
+  record_end_note(&end, kerf_csv_close(&results->energy_csv, &end.latest));
   for (int m = 0; m < results->spec->monitor_count; m++) {
     maxwell_recorder *recorder = &results->recorders[m];
     if (recorder->spec->type == MAXWELL_RESONANCES)
-      note(&job, maxwell_resonances_find(results, recorder, &job.latest));
-    note(&job, kerf_csv_close(&recorder->csv, &job.latest));
+      record_end_note(&end, maxwell_resonances_find(results, recorder, &end.latest));
+    record_end_note(&end, kerf_csv_close(&recorder->csv, &end.latest));
   }
-  /* The summary comes last: one that says "done" vouches for every other file. */
-  note(&job, write_page(results, results->report_path, maxwell_report_print, &job.latest));
-  note(&job, write_page(results, results->summary_path, maxwell_summary_print, &job.latest));
-  if (job.status == KERF_OK)
-    maxwell_digest_print(results, digest);
-  else
-    *error = job.first;
-  return job.status;
+  KERF_TRY(record_end_finish(&end, &pages, error));
+  maxwell_digest_print(results, digest);
+  return KERF_OK;
 }
 
 void maxwell_results_close(maxwell_results *results) {
@@ -153,6 +123,6 @@ void maxwell_results_close(maxwell_results *results) {
     kerf_csv_close(&results->recorders[m].csv, &unheard);
     kerf_text_release(&results->recorders[m].ringing.record);
   }
-  kerf_output_close(results->output);
+  kerf_output_close(results->record.output);
   kerf_pool_release(&results->pool);
 }

@@ -38,33 +38,16 @@ static void sample_field(const void *context, int field, kerf_index cell, double
 kerf_status maxwell_frame_list(maxwell_results *results, int monitor, int64_t step, int ranks,
                                kerf_error *error) {
   maxwell_recorder *recorder = &results->recorders[monitor];
-  const char *name = NULL, *path = NULL;
-  KERF_TRY(maxwell_files_frame(&results->pool, recorder, ranks, -1, &name, error));
-  KERF_FORMAT(&results->pool, path, error, "%s/%s", results->folder, name);
+  const char *stem = NULL, *name = NULL, *path = NULL;
+  KERF_TRY(maxwell_files_frame(&results->pool, recorder, &stem, error));
+  KERF_TRY(record_grid_name(&results->pool, stem, ranks, -1, &name, error));
+  KERF_FORMAT(&results->pool, path, error, "%s/%s", results->record.folder, name);
   if (results->replaying && access(path, F_OK) != 0)
     recorder->lost++;
   else
     KERF_TRY(kerf_pvd_add(&recorder->collection, (double)step * results->run->step, name, error));
   recorder->count++;
   return maxwell_journal_add(results, monitor, step, &(double){ranks}, 1, error);
-}
-
-/* Claims every rank's piece, and writes the file that lists them if there are several. */
-static kerf_status announce_pieces(maxwell_results *results, kerf_pool *scratch,
-                                   const maxwell_recorder *recorder, const kerf_vtu *grid,
-                                   kerf_error *error) {
-  const int ranks = kerf_ranks();
-  const char **pieces = NULL, *name = NULL, *path = NULL;
-  KERF_TAKE(scratch, pieces, ranks, error);
-  for (int rank = 0; rank < ranks; rank++) {
-    KERF_TRY(maxwell_files_frame(scratch, recorder, ranks, rank, &pieces[rank], error));
-    KERF_TRY(kerf_output_claim(results->output, pieces[rank], &path, error));
-  }
-  if (ranks == 1)
-    return KERF_OK;
-  KERF_TRY(maxwell_files_frame(scratch, recorder, ranks, -1, &name, error));
-  KERF_TRY(kerf_output_claim(results->output, name, &path, error));
-  return kerf_pvtu_write(path, grid, pieces, ranks, error);
 }
 
 static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch, int monitor,
@@ -88,17 +71,13 @@ static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch, int
                          .context = &at_nodes,
                          .label_name = "material",
                          .labels = materials};
-  const char *name, *path;
+  const char *stem = NULL;
   maxwell_recorder *recorder = &results->recorders[monitor];
-  if (results->output)
-    KERF_TRY(announce_pieces(results, scratch, recorder, &grid, error));
   kerf_comm_share(&recorder->count, sizeof recorder->count);
-  KERF_TRY(maxwell_files_frame(scratch, recorder, kerf_ranks(), kerf_rank(), &name, error));
-  KERF_FORMAT(scratch, path, error, "%s/%s", results->folder, name);
-  KERF_TRY(kerf_vtu_write(path, &grid, error));
-  kerf_comm_barrier();
-  return results->output ? maxwell_frame_list(results, monitor, step, kerf_ranks(), error)
-                         : KERF_OK;
+  KERF_TRY(maxwell_files_frame(scratch, recorder, &stem, error));
+  KERF_TRY(record_write_grid(&results->record, scratch, stem, &grid, error));
+  return results->record.output ? maxwell_frame_list(results, monitor, step, kerf_ranks(), error)
+                                : KERF_OK;
 }
 
 /* Integrals of |E|^2 + Z0^2 |H|^2, over a volume in mesh units. */

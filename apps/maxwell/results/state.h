@@ -6,12 +6,7 @@
 
 #include <kerf/csv.h>
 #include <kerf/harmonic.h>
-#include <kerf/output.h>
 #include <kerf/plot.h>
-#include <kerf/vtk.h>
-
-#define MAXWELL_GRAPH "step.dot"
-#define MAXWELL_TIMELINE "timeline.json"
 
 enum { MAXWELL_COMPONENTS = 6 };
 
@@ -46,8 +41,7 @@ struct maxwell_results {
   maxwell_run *run;
   bool replaying; /* the journal */
 
-  const char *folder, *summary_path, *report_path;
-  kerf_output *output;         /* NULL on all ranks but the first */
+  run_record record;
   maxwell_recorder *recorders; /* [monitor] */
   double flushed;              /* when the series last reached their files, by the clock */
 
@@ -55,17 +49,14 @@ struct maxwell_results {
   kerf_trace energy_traces[MAXWELL_ENERGIES];
   double energy, peak_energy;         /* the latest, or NAN; the largest */
   double l2_error, relative_l2_error; /* NAN until measured */
-
-  const char *status;
-  kerf_error cause; /* empty when the run is done */
 };
 
 /* files.c */
 kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error);
 
-/* The name of the recorder's next frame: of one rank's piece, or with rank -1 of the whole. */
-kerf_status maxwell_files_frame(kerf_pool *pool, const maxwell_recorder *recorder, int ranks,
-                                int rank, const char **name, kerf_error *error);
+/* The name of the recorder's next frame, without its ending. */
+kerf_status maxwell_files_frame(kerf_pool *pool, const maxwell_recorder *recorder,
+                                const char **stem, kerf_error *error);
 
 /* journal.c. The monitor is -1 for the energy. */
 kerf_status maxwell_journal_add(const maxwell_results *results, int monitor, int64_t step,
@@ -90,15 +81,16 @@ extern const char *const maxwell_mode_headings[MAXWELL_MODE_COLUMNS];
 void maxwell_mode_cells(const kerf_modes *found, int index,
                         kerf_quantity cells[MAXWELL_MODE_COLUMNS]);
 
-/* summary.c, report.c and digest.c: each appends its text. */
-void maxwell_summary_print(const maxwell_results *results, kerf_text *text);
-void maxwell_report_print(const maxwell_results *results, kerf_text *page);
+/* summary.c and report.c: the parts of record_pages. */
+void maxwell_summary_facts(const void *results, kerf_json *json);
+void maxwell_summary_totals(const void *results, kerf_json *json);
+void maxwell_summary_monitors(const void *results, kerf_json *json);
+void maxwell_report_print(const void *results, kerf_text *page);
+
+/* digest.c */
 void maxwell_digest_print(const maxwell_results *results, kerf_text *digest);
 
 /* In 1e9 degrees of freedom times evaluations a second; 0 before the first step. */
 double maxwell_run_rate(const maxwell_run *run);
-
-/* Copies the warning at *cursor, a place in the model's warnings, and moves on to the next. */
-bool maxwell_warning_next(const char **cursor, kerf_error *warning);
 
 #endif

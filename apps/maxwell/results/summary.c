@@ -1,28 +1,14 @@
 /* summary.json. docs/results.md describes its keys. */
 #include "apps/maxwell/results/state.h"
 
-#include <kerf/json.h>
-#include <string.h>
-
-enum { SUMMARY_FORMAT = 1 };
-
 double maxwell_run_rate(const maxwell_run *run) {
   const double work = (double)run->dofs * (double)run->steps * run->step_evaluations;
   return run->seconds > 0 ? work / run->seconds / 1e9 : 0;
 }
 
-bool maxwell_warning_next(const char **cursor, kerf_error *warning) {
-  const size_t length = strcspn(*cursor, "\n");
-  if (**cursor == '\0')
-    return false;
-  kerf_error_set(warning, "%.*s", (int)length, *cursor);
-  *cursor += length + ((*cursor)[length] == '\n');
-  return true;
-}
-
-static void add_run(kerf_json *json, const maxwell_results *results) {
+void maxwell_summary_facts(const void *context, kerf_json *json) {
+  const maxwell_results *results = context;
   const maxwell_run *run = results->run;
-  kerf_json_string(json, "problem", "maxwell");
   kerf_json_string(json, "target", run->target);
   kerf_json_string(json, "device", run->device);
   kerf_json_string(json, "schedule", run->schedule);
@@ -42,22 +28,13 @@ static void add_run(kerf_json *json, const maxwell_results *results) {
   kerf_json_number(json, "gdofs_per_s", maxwell_run_rate(run));
 }
 
-static void add_warnings(kerf_json *json, const maxwell_results *results) {
-  const char *cursor = kerf_text_string(&results->model->warnings);
-  kerf_json_array(json, "warnings");
-  for (kerf_error warning; maxwell_warning_next(&cursor, &warning);)
-    kerf_json_string(json, NULL, warning.message);
-  kerf_json_end(json);
-}
-
-static void add_totals(kerf_json *json, const maxwell_results *results) {
-  kerf_json_object(json, "totals");
+void maxwell_summary_totals(const void *context, kerf_json *json) {
+  const maxwell_results *results = context;
   kerf_json_number(json, "energy_j", results->energy);
   if (results->spec->exact) {
     kerf_json_number(json, "l2_error", results->l2_error);
     kerf_json_number(json, "relative_l2_error", results->relative_l2_error);
   }
-  kerf_json_end(json);
 }
 
 static void add_mode(kerf_json *json, const kerf_mode *mode) {
@@ -84,29 +61,8 @@ static void add_monitor(kerf_json *json, const maxwell_recorder *recorder) {
   kerf_json_end(json);
 }
 
-static void add_case(kerf_json *json, const char *key, const maxwell_results *results) {
-  kerf_text ready = {0};
-  case_to_json(results->spec->file, &ready);
-  json->text->failed |= ready.failed;
-  kerf_json_splice(json, key, kerf_text_string(&ready));
-  kerf_text_release(&ready);
-}
-
-void maxwell_summary_print(const maxwell_results *results, kerf_text *text) {
-  kerf_json json = {.text = text, .indented = true};
-  kerf_json_object(&json, NULL);
-  kerf_json_integer(&json, "format", SUMMARY_FORMAT);
-  kerf_json_string(&json, "status", results->status);
-  if (*results->cause.message)
-    kerf_json_string(&json, "cause", results->cause.message);
-  add_run(&json, results);
-  add_warnings(&json, results);
-  add_totals(&json, results);
-  kerf_json_object(&json, "results");
+void maxwell_summary_monitors(const void *context, kerf_json *json) {
+  const maxwell_results *results = context;
   for (int m = 0; m < results->spec->monitor_count; m++)
-    add_monitor(&json, &results->recorders[m]);
-  kerf_json_end(&json);
-  add_case(&json, "case", results);
-  kerf_json_end(&json);
-  kerf_text_print(text, "\n");
+    add_monitor(json, &results->recorders[m]);
 }

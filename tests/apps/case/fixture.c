@@ -1,5 +1,7 @@
 #include "tests/apps/case/fixture.h"
 
+#include "apps/problem/problem.h"
+
 const char *fixture_text(const char *prelude) {
   return test_format(
       "%s\n"
@@ -21,7 +23,10 @@ kerf_status fixture_read(const char *text, const char *const *settings, maxwell_
   static case_file *file;
   case_close(file);
   KERF_TRY(case_open("cases/test.lua", text, settings, &file, error));
-  return maxwell_case_read(file, spec, error);
+  problem_case posed;
+  KERF_TRY(problem_read(file, &posed, error));
+  *spec = *(const maxwell_case *)posed.spec;
+  return KERF_OK;
 }
 
 maxwell_case fixture_case(const char *const *settings) {

@@ -221,11 +221,11 @@ START_TEST(a_new_run_starts_by_removing_the_last_one) {
   ck_assert(!exists("summary.json") && !exists("report.html"));
   ck_assert(!exists("f.pvd") && !exists("f_000000.vtu") && exists("f_1.vtu"));
   ck_assert_int_eq(
-      maxwell_results_check(test_path("out"), &fake.spec, MAXWELL_FRESH, &(bool){false}, &error),
+      maxwell_results_check(test_path("out"), &fake.spec, PROBLEM_FRESH, &(bool){false}, &error),
       KERF_BAD_INPUT);
   test_write("m.csv", "mine");
   ck_assert_int_eq(
-      maxwell_results_check(test_path(""), &fake.spec, MAXWELL_FRESH, &(bool){false}, &error),
+      maxwell_results_check(test_path(""), &fake.spec, PROBLEM_FRESH, &(bool){false}, &error),
       KERF_BAD_INPUT);
   ASSERT_CONTAINS(error.message, "m.csv is in the way");
   finish(&fake, "interrupted", "before the first step");

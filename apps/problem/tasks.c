@@ -1,6 +1,7 @@
 /* The task graph of a step for Graphviz, and the timeline of some steps for Perfetto. */
-#include "apps/maxwell/results/state.h"
+#include "apps/problem/record.h"
 
+#include <kerf/comm.h>
 #include <kerf/system.h>
 
 /* The timeline travels in pieces of one size. */
@@ -9,22 +10,22 @@ typedef struct {
   char text[1016];
 } piece;
 
-static kerf_status write_text(maxwell_results *results, const char *name, const kerf_text *text,
+static kerf_status write_text(const run_record *record, const char *name, const kerf_text *text,
                               kerf_error *error) {
   const char *path = NULL;
   KERF_TRY(kerf_text_check(text, error));
-  KERF_TRY(kerf_output_claim(results->output, name, &path, error));
+  KERF_TRY(kerf_output_claim(record->output, name, &path, error));
   return kerf_file_write(path, text->data, text->length, error);
 }
 
-kerf_status maxwell_results_graph(maxwell_results *results, const kerf_graph *graph,
-                                  kerf_error *error) {
-  if (!results->output)
+kerf_status record_write_graph(const run_record *record, const kerf_graph *graph,
+                               kerf_error *error) {
+  if (!record->output)
     return KERF_OK;
   kerf_text text = {0};
   kerf_status status = kerf_graph_describe(graph, &text, error);
   if (status == KERF_OK)
-    status = write_text(results, MAXWELL_GRAPH, &text, error);
+    status = write_text(record, RECORD_GRAPH, &text, error);
   kerf_text_release(&text);
   return status;
 }
@@ -56,17 +57,17 @@ static void print_names(kerf_text *text) {
   }
 }
 
-kerf_status maxwell_results_timeline(maxwell_results *results, const kerf_text *events,
-                                     kerf_error *error) {
+kerf_status record_write_timeline(const run_record *record, const kerf_text *events,
+                                  kerf_error *error) {
   kerf_pool scratch = {0};
   kerf_text text = {0};
   kerf_text_print(&text, "{\"traceEvents\": [");
-  if (results->output)
+  if (record->output)
     print_names(&text);
   kerf_status status = gather(events, &scratch, &text, error);
   kerf_text_print(&text, "\n]}\n");
-  if (status == KERF_OK && results->output)
-    status = write_text(results, MAXWELL_TIMELINE, &text, error);
+  if (status == KERF_OK && record->output)
+    status = write_text(record, RECORD_TIMELINE, &text, error);
   kerf_text_release(&text);
   kerf_pool_release(&scratch);
   return status;

@@ -1,15 +1,14 @@
-/* The Maxwell solver binary. It serves every case that needs its kernels: `kerf run` names one by
- * flags, and `kerf build` makes a copy that is bound to one. */
+/* The main of every solver binary. One serves every case that needs its kernels: `kerf run` names
+ * one by flags, and `kerf build` makes a copy that is bound to one. */
 #include "apps/kerf/binding.h"
 #include "apps/kerf/program.h"
-#include "apps/maxwell/solve.h"
 #include "generator/build/prefix.h"
 
+#include <kerf/comm.h>
 #include <kerf/kernel.h>
 #include <kerf/system.h>
 #include <libgen.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,7 +17,7 @@ static const cli_option check = {.name = "--check", .help = "do as `kerf check`:
 static const cli_syntax bound_syntax = {
     .name = "SOLVER",
     .summary = "Solve the case that `kerf build` bound to this program",
-    .example = "./solver -o results --set time.stop=4e-8",
+    .example = "./solver -o results --set KEY=VALUE",
     .options = {&option_output_folder, &option_set, &check, &option_overwrite, &option_restart}};
 
 /* From kerf. Its temporary files are removed once they are read, so that even SIGKILL leaves none
@@ -29,9 +28,9 @@ static const cli_option case_name = {.name = "--case", .value = "CASE.lua", .hel
                         warned = {.name = "--warned"};
 
 static const cli_syntax unbound_syntax = {
-    .name = "maxwell",
+    .name = "SOLVER",
     .summary = "Solve a case on the box or a prepared mesh, which must need this program's kernels",
-    .example = "maxwell --case cavity.lua -o results",
+    .example = "./solver --case case.lua -o results",
     .options = {&case_name, &option_output_folder, &option_set, &check, &temporary_text,
                 &temporary_mesh, &warned, &option_overwrite, &option_restart}};
 
@@ -42,8 +41,8 @@ typedef struct {
   case_binding binding;
   bool bound;
   case_file *file;
-  maxwell_case spec;
-  maxwell_model model;
+  problem_case posed;
+  problem_model model;
   size_t shown; /* bytes of the model's warnings */
   kerf_text digest;
 } solver;
@@ -90,7 +89,7 @@ static kerf_status read_case(solver *self, kerf_error *error) {
     *next++ = *given++;
   KERF_TRY(
       case_open(self->binding.case_path, self->binding.case_text, settings, &self->file, error));
-  return maxwell_case_read(self->file, &self->spec, error);
+  return problem_read_as(problem_linked.kind, self->file, &self->posed, error);
 }
 
 /* Shows the first line in which two descriptions differ. */
@@ -112,7 +111,7 @@ static kerf_status refuse_change(const solver *self, const char *what, const cha
 /* *mesh stays NULL if the case needs no imported mesh. */
 static kerf_status find_bound_mesh(solver *self, const char **mesh, kerf_error *error) {
   const char *import = NULL, *hash = NULL;
-  KERF_TRY(binding_describe_import(&self->pool, &self->spec.mesh, &import, error));
+  KERF_TRY(binding_describe_import(&self->pool, self->posed.mesh, &import, error));
   if (!*import)
     return KERF_OK;
   if (strcmp(import, self->binding.import) != 0)
@@ -130,10 +129,10 @@ static kerf_status find_bound_mesh(solver *self, const char **mesh, kerf_error *
 }
 
 static kerf_status check_bound_kernels(solver *self, kerf_error *error) {
-  kerf_request requests[MAXWELL_REQUEST_LIMIT];
+  kerf_request *requests = NULL;
   const char *needed = NULL;
   int count = 0;
-  maxwell_requests(&self->model, requests, &count);
+  KERF_TRY(self->posed.kind->requests(&self->model, &self->pool, &requests, &count, error));
   KERF_TRY(binding_describe_kernels(&self->pool, requests, count, &needed, error));
   if (strcmp(needed, self->binding.kernels) != 0)
     return refuse_change(self, "other kernels", needed, self->binding.kernels, error);
@@ -161,41 +160,35 @@ static kerf_status remove_temporary(solver *self, const char *option, kerf_error
   return KERF_OK;
 }
 
-static void show_warnings(solver *self) {
+static void show_warnings(void *context) {
+  solver *self = context;
   if (kerf_rank() == 0)
-    program_warn(kerf_text_string(&self->model.warnings) + self->shown);
-  self->shown = self->model.warnings.length;
-}
-
-static void announce_run(void *context, const maxwell_run *run) {
-  show_warnings(context);
-  if (run->resumed && kerf_rank() == 0)
-    fprintf(stderr, "kerf: resuming from step %lld of %lld\n", (long long)run->steps,
-            (long long)run->planned_steps);
+    program_warn(kerf_text_string(self->model.warnings) + self->shown);
+  self->shown = self->model.warnings->length;
 }
 
 static kerf_status make_model(solver *self, kerf_error *error) {
   const char *mesh = cli_value(&self->arguments, "--temporary-mesh", NULL);
   if (self->bound)
     KERF_TRY(find_bound_mesh(self, &mesh, error));
-  KERF_TRY(maxwell_model_create(&self->spec, mesh, &self->model, error));
+  KERF_TRY(problem_model_create(&self->posed, NULL, mesh, &self->model, error));
   KERF_TRY(remove_temporary(self, "--temporary-mesh", error));
   KERF_TRY(remove_temporary(self, "--temporary-text", error));
   if (self->bound)
     KERF_TRY(check_bound_kernels(self, error));
-  self->shown = cli_has(&self->arguments, "--warned") ? self->model.warnings.length : 0;
+  self->shown = cli_has(&self->arguments, "--warned") ? self->model.warnings->length : 0;
   show_warnings(self);
   return KERF_OK;
 }
 
 static kerf_status solve_or_check(solver *self, kerf_error *error) {
-  maxwell_job job = {.digest = &self->digest, .ready = announce_run, .context = self};
+  problem_job job = {.digest = &self->digest, .ready = show_warnings, .context = self};
   KERF_TRY(program_output_folder(&self->pool, &self->arguments, self->binding.case_path,
                                  &job.folder, error));
   KERF_TRY(program_start(&self->arguments, &job.start, error));
   const kerf_status status = cli_has(&self->arguments, "--check")
-                                 ? maxwell_check(&self->model, &self->digest, error)
-                                 : maxwell_solve(&self->model, &job, error);
+                                 ? problem_linked.check(&self->model, &self->digest, error)
+                                 : problem_linked.solve(&self->model, &job, error);
   show_warnings(self);
   return status;
 }
@@ -206,9 +199,15 @@ static bool only_checks(char *const *words) {
   return *words != NULL;
 }
 
+static void catch_signals(void) {
+  signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error like a full disk */
+  if (problem_linked.catch_signals)
+    problem_linked.catch_signals();
+}
+
 static kerf_status run(solver *self, char *const *words, kerf_error *error) {
   if (!only_checks(words)) /* before MPI starts, which takes long on many nodes */
-    maxwell_catch_signals();
+    catch_signals();
   KERF_TRY(kerf_comm_start(false, error));
   KERF_TRY(kerf_path_of_program(&self->pool, &self->path, error));
   KERF_TRY(binding_read(&self->pool, self->path, &self->binding, error));
@@ -231,7 +230,7 @@ int main(int count, char **words) {
   solver self = {0};
   kerf_error error;
   const kerf_status status = kerf_comm_conclude(run(&self, words + (count > 0), &error), &error);
-  maxwell_model_release(&self.model);
+  problem_model_release(&self.model);
   case_close(self.file);
   kerf_pool_release(&self.pool);
   return kerf_comm_stop(kerf_rank() == 0 ? program_finish(status, &self.digest, &error) : 0);

@@ -1,0 +1,12 @@
+/* What the monitors of every problem have in common. */
+#ifndef CASE_MONITORS_H
+#define CASE_MONITORS_H
+
+#include "apps/case/keys.h"
+
+/* Reads the `name` of an item of `monitors`, whose earlier items have theirs. It must suit a file,
+ * and be neither a name that every run keeps nor one of the words `reserved`. */
+kerf_status case_monitor_name(case_value *entry, const char *reserved, const char **name,
+                              kerf_error *error);
+
+#endif

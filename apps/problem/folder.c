@@ -1,0 +1,91 @@
+/* The files that every run has in its output folder. */
+#include "apps/problem/record.h"
+
+#include <kerf/comm.h>
+#include <kerf/system.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char summary_name[] = "summary.json", report_name[] = "report.html";
+
+bool record_is_common(const case_parallel *parallel, const char *name) {
+  return strcmp(name, summary_name) == 0 || strcmp(name, report_name) == 0 ||
+         (parallel->graphviz && strcmp(name, RECORD_GRAPH) == 0) ||
+         (parallel->timeline_steps && strcmp(name, RECORD_TIMELINE) == 0);
+}
+
+bool record_is_grid_ending(const char *ending) {
+  const size_t digits = *ending == '.' ? strspn(ending + 1, "0123456789") : 0;
+  ending += digits > 0 ? 1 + digits : 0;
+  return strcmp(ending, ".vtu") == 0 || strcmp(ending, ".pvtu") == 0;
+}
+
+static bool has_file(const char *folder, const char *name, char path[PATH_MAX]) {
+  snprintf(path, PATH_MAX, "%s/%s", folder, name);
+  return access(path, F_OK) == 0;
+}
+
+bool record_has_checkpoint(const char *folder, char path[PATH_MAX]) {
+  return has_file(folder, RECORD_CHECKPOINT, path) ||
+         has_file(folder, RECORD_PREVIOUS_CHECKPOINT, path);
+}
+
+bool record_has_finished(const char *folder) {
+  char path[PATH_MAX];
+  kerf_text summary = {0};
+  kerf_error unheard;
+  const bool done = has_file(folder, summary_name, path) &&
+                    kerf_file_read(path, &summary, &unheard) == KERF_OK &&
+                    strstr(kerf_text_string(&summary), "\n  \"status\": \"done\"");
+  kerf_text_release(&summary);
+  return done;
+}
+
+kerf_status record_claim_pages(run_record *record, kerf_error *error) {
+  if (!kerf_output_is_locked(record->output))
+    kerf_text_print(
+        record->warnings,
+        "the file system of the output folder has no locks, so kerf cannot tell whether "
+        "another run is using it; give each run its own folder with -o\n");
+  KERF_TRY(kerf_output_claim(record->output, summary_name, &record->summary_path, error));
+  return kerf_output_claim(record->output, report_name, &record->report_path, error);
+}
+
+kerf_status record_grid_name(kerf_pool *pool, const char *stem, int ranks, int rank,
+                             const char **name, kerf_error *error) {
+  char ending[32];
+  snprintf(ending, sizeof ending, ranks == 1 ? "vtu" : rank < 0 ? "pvtu" : "%d.vtu", rank);
+  KERF_FORMAT(pool, *name, error, "%s.%s", stem, ending);
+  return KERF_OK;
+}
+
+/* Claims every rank's piece, and writes the file that lists them if there are several. */
+static kerf_status announce_pieces(const run_record *record, kerf_pool *scratch, const char *stem,
+                                   const kerf_vtu *grid, kerf_error *error) {
+  const int ranks = kerf_ranks();
+  const char **pieces = NULL, *name = NULL, *path = NULL;
+  KERF_TAKE(scratch, pieces, ranks, error);
+  for (int rank = 0; rank < ranks; rank++) {
+    KERF_TRY(record_grid_name(scratch, stem, ranks, rank, &pieces[rank], error));
+    KERF_TRY(kerf_output_claim(record->output, pieces[rank], &path, error));
+  }
+  if (ranks == 1)
+    return KERF_OK;
+  KERF_TRY(record_grid_name(scratch, stem, ranks, -1, &name, error));
+  KERF_TRY(kerf_output_claim(record->output, name, &path, error));
+  return kerf_pvtu_write(path, grid, pieces, ranks, error);
+}
+
+kerf_status record_write_grid(const run_record *record, kerf_pool *scratch, const char *stem,
+                              const kerf_vtu *grid, kerf_error *error) {
+  const char *name = NULL, *path = NULL;
+  if (record->output)
+    KERF_TRY(announce_pieces(record, scratch, stem, grid, error));
+  kerf_comm_barrier(); /* a piece is claimed before it is written */
+  KERF_TRY(record_grid_name(scratch, stem, kerf_ranks(), kerf_rank(), &name, error));
+  KERF_FORMAT(scratch, path, error, "%s/%s", record->folder, name);
+  KERF_TRY(kerf_vtu_write(path, grid, error));
+  kerf_comm_barrier();
+  return KERF_OK;
+}
