@@ -85,7 +85,8 @@ static kerf_status run(case_file *file, const char *text, kerf_error *error) {
 static kerf_status load(case_file *file, const loading *job, kerf_error *error) {
   KERF_TRY(check_is_lua_text(file, job->source, error));
   KERF_TRY(case_settings_prepare(file, job->settings, error));
-  KERF_TRY(run(file, skip_preamble(kerf_text_string(job->source)), error));
+  KERF_FORMAT(&file->pool, file->source, error, "%s", skip_preamble(kerf_text_string(job->source)));
+  KERF_TRY(run(file, file->source, error));
   KERF_TAKE(&file->pool, file->root, 1, error);
   file->root->file = file;
   KERF_TRY(case_copy(file->root, error));

@@ -18,4 +18,8 @@ typedef struct {
 kerf_status case_field_read(case_value *table, const char *key, case_range range, double fallback,
                             case_field *field, kerf_error *error);
 
+/* The same for a key whose default is another field. */
+kerf_status case_field_inherit(case_value *table, const char *key, case_range range,
+                               const case_field *outer, case_field *field, kerf_error *error);
+
 #endif

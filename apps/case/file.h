@@ -16,13 +16,17 @@ typedef struct {
   bool not_number; /* though the parameter's default is one */
 } case_setting;
 
+typedef struct case_trace case_trace;
+
 struct case_file {
   kerf_pool pool;
-  const char *path;
+  const char *path, *source;
   lua_State *lua;
   size_t bytes; /* that Lua holds */
   int ticks;    /* of the instruction counter since case_sandbox_call began */
   case_value *root;
+  case_trace *trace; /* the one that is being made, or NULL */
+  int trace_count;
   int setting_count;
   case_setting *settings;
   kerf_text parameters; /* the names given to param(), as a list of words */
@@ -38,6 +42,9 @@ case_file *case_sandbox_owner(lua_State *lua);
 /* lua_pcall for any number of results, with a fresh allowance of instructions. */
 int case_sandbox_call(case_file *file, int argument_count);
 
+/* Sets file->trace. While there is one, the lines that run are noted in its path. */
+void case_sandbox_watch(case_file *file, case_trace *trace);
+
 /* Pops the error of a failed call into error. Returns its line, or 0 if it names none. */
 int case_sandbox_error(case_file *file, int code, kerf_error *error);
 
@@ -50,6 +57,11 @@ int case_push_keys(lua_State *lua, int table);
 int case_ordered_next(lua_State *lua);
 int case_ordered_pairs(lua_State *lua);
 int case_stable_sort(lua_State *lua);
+
+/* keys.c */
+
+bool case_is_in_range(double number, case_range range);
+const char *case_range_name(case_range range); /* such as "a finite positive number" */
 
 /* value.c */
 

@@ -71,10 +71,17 @@ static const char *const range_names[] = {[CASE_ANY] = "a finite number",
                                           [CASE_POSITIVE] = "a finite positive number",
                                           [CASE_NOT_NEGATIVE] = "a finite number, 0 or more"};
 
+const char *case_range_name(case_range range) {
+  return range_names[range];
+}
+
+bool case_is_in_range(double number, case_range range) {
+  return isfinite(number) && (range != CASE_POSITIVE || number > 0) &&
+         (range != CASE_NOT_NEGATIVE || number >= 0);
+}
+
 kerf_status case_check_number(const case_value *value, case_range range, kerf_error *error) {
-  if (value->type != CASE_NUMBER || !isfinite(value->number) ||
-      (range == CASE_POSITIVE && value->number <= 0) ||
-      (range == CASE_NOT_NEGATIVE && value->number < 0))
+  if (value->type != CASE_NUMBER || !case_is_in_range(value->number, range))
     return refuse_value(value, range_names[range], error);
   return KERF_OK;
 }

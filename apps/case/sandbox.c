@@ -1,5 +1,5 @@
 /* The Lua state that a case runs in: it can compute, within limits, and reach nothing outside. */
-#include "apps/case/file.h"
+#include "apps/case/trace.h"
 
 #include <lualib.h>
 #include <stdio.h>
@@ -34,8 +34,18 @@ static void *allocate(void *owner, void *block, size_t old_size, size_t size) {
   return resized;
 }
 
+static void note_line(lua_State *lua, lua_Debug *where, case_lines *path) {
+  if (path->count < CASE_LINE_LIMIT && lua_getinfo(lua, "S", where) &&
+      strcmp(where->short_src, CASE_CHUNK) == 0)
+    path->lines[path->count++] = where->currentline;
+}
+
 static void count_instructions(lua_State *lua, lua_Debug *where) {
   case_file *file = case_sandbox_owner(lua);
+  if (where->event == LUA_HOOKLINE) {
+    note_line(lua, where, file->trace->path);
+    return;
+  }
   if (++file->ticks <= TICK_LIMIT)
     return;
   /* From now on every instruction fails, so that pcall cannot keep the loop going. */
@@ -46,9 +56,15 @@ static void count_instructions(lua_State *lua, lua_Debug *where) {
   lua_error(lua);
 }
 
+void case_sandbox_watch(case_file *file, case_trace *trace) {
+  file->trace = trace;
+  lua_sethook(file->lua, count_instructions, LUA_MASKCOUNT | (trace ? LUA_MASKLINE : 0),
+              TICK_INSTRUCTIONS);
+}
+
 int case_sandbox_call(case_file *file, int argument_count) {
   if (file->ticks > TICK_LIMIT)
-    lua_sethook(file->lua, count_instructions, LUA_MASKCOUNT, TICK_INSTRUCTIONS);
+    case_sandbox_watch(file, file->trace);
   file->ticks = 0;
   return lua_pcall(file->lua, argument_count, LUA_MULTRET, 0);
 }
@@ -84,7 +100,10 @@ int case_sandbox_error(case_file *file, int code, kerf_error *error) {
 
 /* Standard output belongs to the command. */
 static int print_to_standard_error(lua_State *lua) {
+  const case_trace *trace = case_sandbox_owner(lua)->trace;
   const int count = lua_gettop(lua);
+  if (trace && trace->probing) /* it has printed once already */
+    return 0;
   for (int i = 1; i <= count; i++) {
     fprintf(stderr, "%s%s", i > 1 ? "\t" : "", luaL_tolstring(lua, i, NULL));
     lua_pop(lua, 1);
@@ -176,6 +195,7 @@ static int open_libraries(lua_State *lua) {
   lua_getglobal(lua, LUA_MATHLIBNAME);
   lua_getfield(lua, -1, "randomseed");
   lua_call(lua, 0, 0);
+  case_symbols_open(lua);
 
   lua_pushglobaltable(lua);
   lua_newtable(lua);
@@ -189,7 +209,7 @@ kerf_status case_sandbox_create(case_file *file, kerf_error *error) {
   file->lua = lua_newstate(allocate, file);
   if (file->lua) {
     *(case_file **)lua_getextraspace(file->lua) = file;
-    lua_sethook(file->lua, count_instructions, LUA_MASKCOUNT, TICK_INSTRUCTIONS);
+    case_sandbox_watch(file, NULL);
     lua_pushcfunction(file->lua, open_libraries);
   }
   if (!file->lua || case_sandbox_call(file, 0) != LUA_OK)

@@ -40,6 +40,25 @@ static kerf_expr plus(kerf_expr_graph *graph, kerf_expr a, kerf_expr b) {
   return kerf_expr_binary(graph, KERF_ADD, a, b);
 }
 
+kerf_expr kerf_expr_power(kerf_expr_graph *graph, kerf_expr base, kerf_expr exponent) {
+  if (base == KERF_NO_EXPR || exponent == KERF_NO_EXPR)
+    return KERF_NO_EXPR;
+  const double value = graph->nodes[exponent].value;
+  if (is_constant(graph, base) && is_constant(graph, exponent))
+    return kerf_expr_constant(graph, pow(graph->nodes[base].value, value));
+  if (!is_constant(graph, exponent) || 2 * value != round(2 * value) || fabs(value) > 1e9) {
+    const kerf_expr logarithm = kerf_expr_call(graph, KERF_LOG, base, KERF_NO_EXPR);
+    return kerf_expr_call(graph, KERF_EXP, times(graph, exponent, logarithm), KERF_NO_EXPR);
+  }
+  kerf_expr result = value == round(value) ? kerf_expr_constant(graph, 1)
+                                           : kerf_expr_call(graph, KERF_SQRT, base, KERF_NO_EXPR);
+  for (int rest = (int)fabs(value); rest > 0; rest /= 2) {
+    result = rest % 2 ? times(graph, result, base) : result;
+    base = times(graph, base, base);
+  }
+  return value < 0 ? over(graph, kerf_expr_constant(graph, 1), result) : result;
+}
+
 static kerf_expr chain_call(kerf_expr_graph *graph, kerf_expr expr, bool right, kerf_expr seed) {
   const kerf_expr_node node = graph->nodes[expr];
   const kerf_expr x = node.left, one = kerf_expr_constant(graph, 1);

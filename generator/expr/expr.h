@@ -71,7 +71,12 @@ kerf_expr kerf_expr_binary(kerf_expr_graph *graph, kerf_operation operation, ker
 /* y is not read for a function of one value. */
 kerf_expr kerf_expr_call(kerf_expr_graph *graph, kerf_function function, kerf_expr x, kerf_expr y);
 
-/* The same with no folding, where y is KERF_NO_EXPR for a function of one value. */
+/* Whole and half powers are products and a root, which keep their sign and their digits. Any other
+ * needs a positive base. */
+kerf_expr kerf_expr_power(kerf_expr_graph *graph, kerf_expr base, kerf_expr exponent);
+
+/* The same as kerf_expr_call with no folding, where y is KERF_NO_EXPR for a function of one value.
+ */
 kerf_expr kerf_expr_make_call(kerf_expr_graph *graph, kerf_function function, kerf_expr x,
                               kerf_expr y);
 
