@@ -20,7 +20,8 @@ typedef struct case_groups *case_selection;
 typedef struct {
   kerf_import import; /* import.file is NULL for the box, else resolved against the case's folder */
   bool prepared;      /* import.file is a prepared mesh already */
-  int cells[3];       /* the box's */
+  kerf_shape shape;   /* the box's; a file's is known only from its mesh */
+  int cells[3];       /* in 2D the last count is 1, and the last size 0 */
   double size[3];
   int refine;
 } case_mesh;
@@ -54,5 +55,10 @@ kerf_status case_mesh_read(case_file *file, case_mesh *spec, kerf_error *error);
  * the one at `prepared`, which was imported for it. Then refines it. */
 kerf_status case_mesh_load(const case_file *file, const case_mesh *spec, const char *prepared,
                            kerf_mesh **mesh, kerf_error *error);
+
+/* The same, but keeps every level in levels[spec->refine + 1], the coarsest first. The caller
+ * destroys each. On failure all are NULL. */
+kerf_status case_mesh_load_all(const case_file *file, const case_mesh *spec, const char *prepared,
+                               kerf_mesh **levels, kerf_error *error);
 
 #endif

@@ -43,19 +43,27 @@ kerf_status case_groups_read(case_value *table, const char *key, case_selection 
   return KERF_OK;
 }
 
-kerf_index case_member_count(const kerf_mesh *mesh, int dimension) {
-  return dimension == 3 ? mesh->cell_count : 4 * mesh->cell_count;
+static bool are_cells(const kerf_mesh *mesh, int dimension) {
+  return dimension == kerf_mesh_dimension(mesh);
 }
 
-kerf_index case_member_cell(int dimension, kerf_index member) {
-  return dimension == 3 ? member : member / 4;
+kerf_index case_member_count(const kerf_mesh *mesh, int dimension) {
+  return are_cells(mesh, dimension) ? mesh->cell_count : kerf_mesh_side_count(mesh);
+}
+
+kerf_index case_member_cell(const kerf_mesh *mesh, int dimension, kerf_index member) {
+  return are_cells(mesh, dimension) ? member : kerf_mesh_side_cell(mesh, member);
 }
 
 void case_member_centre(const kerf_mesh *mesh, int dimension, kerf_index member, double centre[3]) {
+  const int face = are_cells(mesh, dimension) ? KERF_WHOLE_CELL : kerf_mesh_side_face(mesh, member);
   double reference[3];
-  for (int i = 0; i < 3; i++)
-    reference[i] = dimension == 2 && member % 4 == i + 1 ? 0 : 1.0 / (dimension + 1);
-  kerf_mesh_position(mesh, case_member_cell(dimension, member), reference, centre);
+  kerf_shape_centre(mesh->shape, face, reference);
+  kerf_mesh_position(mesh, case_member_cell(mesh, dimension, member), reference, centre);
+}
+
+const char *case_member_noun(const kerf_mesh *mesh, int dimension) {
+  return are_cells(mesh, dimension) ? "cell" : dimension == 2 ? "face" : "edge";
 }
 
 case_phrase case_member_place(const kerf_mesh *mesh, int dimension, kerf_index member) {
@@ -70,14 +78,14 @@ static const char *group_noun(int dimension) {
 }
 
 static bool is_kept(const case_assignment *assignment, kerf_index member) {
-  return !assignment->keep || assignment->keep[case_member_cell(assignment->dimension, member)];
+  return !assignment->keep ||
+         assignment->keep[case_member_cell(assignment->mesh, assignment->dimension, member)];
 }
 
 /* Whether "rest" can cover it: any cell, but only an outer face. */
 static bool needs_owner(const case_assignment *assignment, kerf_index member) {
-  return is_kept(assignment, member) &&
-         (assignment->dimension == 3 ||
-          assignment->mesh->across[member / 4][member % 4] == KERF_NO_SIDE);
+  return is_kept(assignment, member) && (are_cells(assignment->mesh, assignment->dimension) ||
+                                         assignment->mesh->side_across[member] == KERF_NO_SIDE);
 }
 
 static bool is_named(const kerf_group *group, const case_value *name) {
@@ -148,7 +156,7 @@ static kerf_status check_groups_exist(const case_assignment *assignment, case_se
 static kerf_status refuse_overlap(const case_assignment *assignment, const kerf_group *group,
                                   kerf_index member, case_selection earlier, case_selection later,
                                   kerf_error *error) {
-  const char *noun = assignment->dimension == 3 ? "cell" : "face";
+  const char *noun = case_member_noun(assignment->mesh, assignment->dimension);
   kerf_text name = {0};
   list_group(group, 0, &name);
   case_blame(later->value, NULL, error,
@@ -267,13 +275,14 @@ kerf_status case_assignment_check(const case_assignment *assignment, const case_
   KERF_TAKE(&scratch, seen, case_member_count(mesh, assignment->dimension), error);
   list_groups_with_orphans(assignment, count, seen, &groups);
   kerf_pool_release(&scratch);
-  case_blame(
-      case_root(file), key, error,
-      "no %s is assigned to %.0f %s%s of %s, in %s; one is at %s; name their groups in an item, or "
-      "add %s",
-      noun, total, assignment->dimension == 3 ? "cell" : "outer face", total > 1 ? "s" : "",
-      mesh->name, kerf_text_string(&groups),
-      case_member_place(mesh, assignment->dimension, first).text, example);
+  case_blame(case_root(file), key, error,
+             "no %s is assigned to %.0f %s%s%s of %s, in %s; one is at %s; name their groups in an "
+             "item, or "
+             "add %s",
+             noun, total, are_cells(mesh, assignment->dimension) ? "" : "outer ",
+             case_member_noun(mesh, assignment->dimension), total > 1 ? "s" : "", mesh->name,
+             kerf_text_string(&groups), case_member_place(mesh, assignment->dimension, first).text,
+             example);
   kerf_text_release(&groups);
   return KERF_BAD_INPUT;
 }

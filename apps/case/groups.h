@@ -1,5 +1,5 @@
-/* `on` keys, and the parts of a mesh that they name. A member is a cell in dimension 3, and a side
- * in dimension 2. The calls on an assignment are collective. */
+/* `on` keys, and the parts of a mesh that they name. A member is a cell in the mesh's dimension,
+ * and a side in one less. The calls on an assignment are collective. */
 #ifndef CASE_GROUPS_H
 #define CASE_GROUPS_H
 
@@ -45,8 +45,11 @@ kerf_status case_select(const case_assignment *assignment, case_selection select
                         kerf_error *error);
 
 kerf_index case_member_count(const kerf_mesh *mesh, int dimension);
-kerf_index case_member_cell(int dimension, kerf_index member);
+kerf_index case_member_cell(const kerf_mesh *mesh, int dimension, kerf_index member);
 void case_member_centre(const kerf_mesh *mesh, int dimension, kerf_index member, double centre[3]);
+
+/* "cell", "face" or "edge". */
+const char *case_member_noun(const kerf_mesh *mesh, int dimension);
 
 /* Its centre, for a message. */
 case_phrase case_member_place(const kerf_mesh *mesh, int dimension, kerf_index member);

@@ -15,23 +15,40 @@ static kerf_status read_unit(case_value *table, const char *fallback, double *un
   return KERF_OK;
 }
 
+/* The number of counts gives the dimension. The words are in the order of kerf_shape. */
+static kerf_status read_element(case_value *box, kerf_shape *shape, kerf_error *error) {
+  const case_value *counts = case_find(box, "cells");
+  const int given = counts ? counts->item_count : 0;
+  const bool simplex = strcmp(case_problem(box->file), "maxwell") == 0;
+  const kerf_shape usual =
+      given == 2 ? (simplex ? KERF_TRI : KERF_QUAD) : (simplex ? KERF_TET : KERF_HEX);
+  int index = 0;
+  KERF_TRY(case_choice(box, "element", "tet hex tri quad", "prism pyramid", kerf_shapes[usual].name,
+                       &index, error));
+  *shape = index;
+  if ((given == 2 || given == 3) && given != kerf_shapes[index].dimension)
+    return CASE_REFUSE(
+        box, "element", error,
+        "\"%s\" is a %dD shape, but mesh.box.cells has %d numbers; give %d, or use %s",
+        kerf_shapes[index].name, kerf_shapes[index].dimension, given, kerf_shapes[index].dimension,
+        given == 2 ? "\"tri\" or \"quad\"" : "\"tet\" or \"hex\"");
+  return KERF_OK;
+}
+
 static kerf_status read_box(case_value *table, case_mesh *spec, kerf_error *error) {
   case_value *box = NULL;
-  int element = 0;
-  double cells[3];
+  double cells[3] = {1, 1, 1};
   KERF_TRY(case_table(table, "box", "{ cells = { 8, 8, 8 }, size = { 1, 1, 1 } }", &box, error));
   KERF_TRY(case_keys(box, "cells size element", "", error));
-  KERF_TRY(
-      case_choice(box, "element", "tet", "tri quad hex prism pyramid", "tet", &element, error));
-  const case_value *counts = case_find(box, "cells");
-  if (counts && counts->item_count == 2)
-    return CASE_REFUSE(counts, NULL, error, "a 2D box is not supported yet; give three numbers");
-  KERF_TRY(case_numbers(box, "cells", 3, CASE_ANY, NULL, cells, error));
+  KERF_TRY(read_element(box, &spec->shape, error));
+  const int dimension = kerf_shapes[spec->shape].dimension;
+  KERF_TRY(case_numbers(box, "cells", dimension, CASE_ANY, NULL, cells, error));
   for (const case_value *count = case_find(box, "cells")->first; count; count = count->next)
     KERF_TRY(case_check_integer(count, 1, BRICK_LIMIT, error));
   for (int axis = 0; axis < 3; axis++)
     spec->cells[axis] = (int)cells[axis];
-  KERF_TRY(case_numbers(box, "size", 3, CASE_POSITIVE, (double[]){1, 1, 1}, spec->size, error));
+  KERF_TRY(
+      case_numbers(box, "size", dimension, CASE_POSITIVE, (double[]){1, 1, 1}, spec->size, error));
   return read_unit(table, "m", &spec->import.unit, error);
 }
 
@@ -108,10 +125,10 @@ static kerf_status load_coarse(const case_value *table, const case_mesh *spec, c
     return CASE_REFUSE(table, "file", error,
                        "%s has not been prepared; use `kerf run` or `kerf build`",
                        spec->import.file);
-  const kerf_status status = spec->import.file
-                                 ? kerf_mesh_read_part(path, kerf_rank(), kerf_ranks(), mesh, error)
-                                 : kerf_mesh_box_part(spec->cells, spec->size, spec->import.unit,
-                                                      kerf_rank(), kerf_ranks(), mesh, error);
+  const kerf_status status =
+      spec->import.file ? kerf_mesh_read_part(path, kerf_rank(), kerf_ranks(), mesh, error)
+                        : kerf_mesh_box_of(spec->shape, spec->cells, spec->size, spec->import.unit,
+                                           kerf_rank(), kerf_ranks(), mesh, error);
   if (status != KERF_OK) {
     case_blame(table, spec->import.file ? "file" : "box", error, "%s", error->message);
     return status;
@@ -120,8 +137,10 @@ static kerf_status load_coarse(const case_value *table, const case_mesh *spec, c
     return CASE_REFUSE(table, "unit", error,
                        "is %g m, but %s was prepared with %g m; use that, or prepare it again",
                        spec->import.unit, path, (*mesh)->unit);
-  const double refined_count = ldexp((*mesh)->cell_count, 3 * spec->refine);
-  if (spec->refine > 0 && kerf_mesh_check_size((*mesh)->name, refined_count, error) != KERF_OK)
+  const kerf_mesh *made = *mesh;
+  const double refined_count = ldexp(made->cell_count, kerf_mesh_dimension(made) * spec->refine);
+  if (spec->refine > 0 && kerf_mesh_check_size_of(made->shape, made->degree, made->name,
+                                                  refined_count, error) != KERF_OK)
     return CASE_REFUSE(table, "refine", error, "%s", error->message);
   return KERF_OK;
 }
@@ -139,6 +158,21 @@ kerf_status case_mesh_load(const case_file *file, const case_mesh *spec, const c
   if (status != KERF_OK) {
     kerf_mesh_destroy(*mesh);
     *mesh = NULL;
+  }
+  return status;
+}
+
+kerf_status case_mesh_load_all(const case_file *file, const case_mesh *spec, const char *prepared,
+                               kerf_mesh **levels, kerf_error *error) {
+  for (int level = 0; level <= spec->refine; level++)
+    levels[level] = NULL;
+  kerf_status status =
+      load_coarse(case_find(case_root(file), "mesh"), spec, prepared, &levels[0], error);
+  for (int level = 0; level < spec->refine && status == KERF_OK; level++)
+    status = kerf_mesh_refine(levels[level], &levels[level + 1], error);
+  for (int level = 0; level <= spec->refine && status != KERF_OK; level++) {
+    kerf_mesh_destroy(levels[level]);
+    levels[level] = NULL;
   }
   return status;
 }

@@ -9,7 +9,24 @@ typedef struct {
 } pairing;
 
 static bool is_outer(const pairing *pairs, kerf_index side) {
-  return pairs->sides->mesh->across[side / 4][side % 4] == KERF_NO_SIDE;
+  return pairs->sides->mesh->side_across[side] == KERF_NO_SIDE;
+}
+
+static kerf_index side_count(const pairing *pairs) {
+  return kerf_mesh_side_count(pairs->sides->mesh);
+}
+
+static bool is_kept(const pairing *pairs, kerf_index side) {
+  const bool *keep = pairs->sides->keep;
+  return !keep || keep[kerf_mesh_side_cell(pairs->sides->mesh, side)];
+}
+
+static const char *side_noun(const pairing *pairs) {
+  return case_member_noun(pairs->sides->mesh, pairs->sides->dimension);
+}
+
+static case_phrase side_place(const pairing *pairs, kerf_index side) {
+  return case_member_place(pairs->sides->mesh, pairs->sides->dimension, side);
 }
 
 static bool is_free(const pairing *pairs, kerf_index side) {
@@ -25,18 +42,19 @@ static kerf_status check_side(const pairing *pairs, kerf_index side, kerf_error 
     return KERF_OK;
   if (!is_outer(pairs, side))
     return CASE_REFUSE(named->value, NULL, error,
-                       "the face at %s is inside %s, or is periodic already; name each outer face "
+                       "the %s at %s is inside %s, or is periodic already; name each outer %s "
                        "in one item only",
-                       case_member_place(mesh, 2, side).text, mesh->name);
+                       side_noun(pairs), side_place(pairs, side).text, mesh->name,
+                       side_noun(pairs));
   if (is_partner && (pairs->from[side] || !is_free(pairs, side)))
     return CASE_REFUSE(pairs->to->value, NULL, error,
-                       "the face at %s is also named by an `on`; name each face once",
-                       case_member_place(mesh, 2, side).text);
+                       "the %s at %s is also named by an `on`; name each %s once", side_noun(pairs),
+                       side_place(pairs, side).text, side_noun(pairs));
   return KERF_OK;
 }
 
 static kerf_status choose_sides(pairing *pairs, kerf_pool *scratch, kerf_error *error) {
-  const kerf_index count = case_member_count(pairs->sides->mesh, 2);
+  const kerf_index count = side_count(pairs);
   KERF_TAKE(scratch, pairs->from, count, error);
   KERF_TAKE(scratch, pairs->partners, count, error);
   case_assignment quiet = *pairs->sides;
@@ -56,9 +74,9 @@ static kerf_status choose_sides(pairing *pairs, kerf_pool *scratch, kerf_error *
 
 /* "rest" leaves out the faces of dropped cells, but a face that it has may lie against one. */
 static void add_dropped_faces(const pairing *pairs) {
-  const bool *keep = pairs->sides->keep;
-  for (kerf_index side = 0; keep && side < case_member_count(pairs->sides->mesh, 2); side++) {
-    if (keep[side / 4] || !is_outer(pairs, side) || pairs->from[side] || pairs->partners[side])
+  for (kerf_index side = 0; side < side_count(pairs); side++) {
+    if (is_kept(pairs, side) || !is_outer(pairs, side) || pairs->from[side] ||
+        pairs->partners[side])
       continue;
     pairs->from[side] = pairs->on->rest;
     pairs->partners[side] = pairs->to->rest;
@@ -81,17 +99,26 @@ static kerf_status refuse_single(const pairing *pairs, kerf_index side, double t
   const kerf_mesh *mesh = pairs->sides->mesh;
   const case_selection named = pairs->from[side] ? pairs->on : pairs->to;
   const double shift[3] = {translation[0][3], translation[1][3], translation[2][3]};
+  const bool solid = kerf_mesh_dimension(mesh) == 3;
+  const char *noun = side_noun(pairs), *groups = solid ? "surfaces" : "curves";
+  const case_phrase place = side_place(pairs, side);
   if (pairs->to)
     return CASE_REFUSE(named->value, NULL, error,
-                       "the face at %s has no partner under the translation %s%s; both surfaces "
-                       "need the same triangles, which Periodic Surface gives in Gmsh",
-                       case_member_place(mesh, 2, side).text, case_point(shift).text,
-                       mesh->map_count ? ", or under a periodic map of the mesh" : "");
-  return CASE_REFUSE(named->value, NULL, error, "the face at %s has no partner, as %s %s",
-                     case_member_place(mesh, 2, side).text, mesh->name,
-                     mesh->map_count ? "maps it to no outer face that is free; name only periodic "
-                                       "surfaces, and give their partners no other condition"
-                                     : "declares no periodic surfaces; name the other with `to`");
+                       "the %s at %s has no partner under the translation %s%s; both %s need the "
+                       "same %s, which Periodic %s gives in Gmsh",
+                       noun, place.text, case_point(shift).text,
+                       mesh->map_count ? ", or under a periodic map of the mesh" : "", groups,
+                       kerf_shapes[kerf_shapes[mesh->shape].face].plural,
+                       solid ? "Surface" : "Curve");
+  if (mesh->map_count)
+    return CASE_REFUSE(named->value, NULL, error,
+                       "the %s at %s has no partner, as %s maps it to no outer %s that is free; "
+                       "name only periodic %s, and give their partners no other condition",
+                       noun, place.text, mesh->name, noun, groups);
+  return CASE_REFUSE(named->value, NULL, error,
+                     "the %s at %s has no partner, as %s declares no periodic %s; name the other "
+                     "with `to`",
+                     noun, place.text, mesh->name, groups);
 }
 
 static kerf_status join(pairing *pairs, kerf_pool *scratch, kerf_error *error) {
@@ -106,9 +133,9 @@ static kerf_status join(pairing *pairs, kerf_pool *scratch, kerf_error *error) {
     KERF_TRY(join_both_ways(pairs, mesh->maps[i], error));
   if (pairs->to)
     KERF_TRY(kerf_join_periodic(pairs->joining, pairs->from, pairs->partners, translation, error));
-  for (kerf_index side = 0; side < case_member_count(mesh, 2); side++) {
+  for (kerf_index side = 0; side < side_count(pairs); side++) {
     const bool named = pairs->from[side] || (pairs->to && pairs->partners[side]);
-    if (named && is_outer(pairs, side) && (!pairs->sides->keep || pairs->sides->keep[side / 4]))
+    if (named && is_outer(pairs, side) && is_kept(pairs, side))
       return refuse_single(pairs, side, translation, error);
     if (named || (pairs->partners[side] && !is_outer(pairs, side)))
       pairs->sides->owners[side] = pairs->item;

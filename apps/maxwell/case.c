@@ -260,6 +260,22 @@ static kerf_status read_method(case_value *root, maxwell_case *spec, kerf_error 
   return read_knobs(root, spec, error);
 }
 
+/* A box of other cells is refused here, and a file of them by the model. */
+static kerf_status read_mesh(case_file *file, case_mesh *mesh, kerf_error *error) {
+  const case_value *table = case_find(case_root(file), "mesh");
+  const case_value *box = table ? case_find(table, "box") : NULL;
+  const case_value *counts = box ? case_find(box, "cells") : NULL;
+  const kerf_status status = case_mesh_read(file, mesh, error);
+  if (counts && counts->item_count == 2 && !mesh->import.file)
+    return CASE_REFUSE(counts, NULL, error,
+                       "a 2D box is not supported yet by \"maxwell\"; give three numbers");
+  if (box && mesh->shape != KERF_TET)
+    return CASE_REFUSE(box, "element", error,
+                       "\"%s\" is not supported yet by \"maxwell\"; use \"tet\"",
+                       kerf_shapes[mesh->shape].name);
+  return status;
+}
+
 kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *error) {
   case_value *root = case_root(file);
   *spec = (maxwell_case){.file = file};
@@ -267,7 +283,7 @@ kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *e
                      "problem mesh order materials boundaries sources time monitors initial exact "
                      "precision flux knobs parallel checkpoint",
                      "ports frequencies wavelengths field", error));
-  KERF_TRY(case_mesh_read(file, &spec->mesh, error));
+  KERF_TRY(read_mesh(file, &spec->mesh, error));
   KERF_TRY(read_method(root, spec, error));
   KERF_TRY(read_regions(root, spec, error));
   KERF_TRY(read_sources_and_monitors(root, spec, error));

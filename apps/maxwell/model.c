@@ -229,7 +229,7 @@ static kerf_status gather_support(binding *bind, const maxwell_source *source, i
                        dimension == 3 ? "cells" : "faces");
   KERF_TAKE(&bind->model->pool, support->members, named, error);
   for (kerf_index member = 0; member < total; member++) {
-    if (!bind->chosen[member] || !bind->keep[case_member_cell(dimension, member)])
+    if (!bind->chosen[member] || !bind->keep[case_member_cell(bind->whole, dimension, member)])
       continue;
     if (dimension == 2 && is_periodic(bind, member))
       return CASE_REFUSE(source->entry, "on", error,

@@ -21,7 +21,8 @@ typedef struct {
   role role;
   kerf_id id;
   uint64_t key;
-  double corners[3][3];
+  int corner_count;
+  double corners[4][3];
 } offer;
 
 typedef struct {
@@ -42,19 +43,21 @@ typedef struct {
 } meeting;
 
 static bool is_outer(const kerf_mesh *mesh, kerf_index side) {
-  return mesh->across[side / 4][side % 4] == KERF_NO_SIDE;
+  return mesh->side_across[side] == KERF_NO_SIDE;
 }
 
 static offer offer_of(const meeting *at, kerf_index side, role as) {
   const kerf_mesh *mesh = at->joining->mesh;
+  const kerf_index cell = kerf_mesh_side_cell(mesh, side);
   offer made = {.owner = kerf_rank(),
                 .side = side,
-                .label = at->joining->labels[side / 4],
+                .label = at->joining->labels[cell],
                 .role = as,
-                .id = 4 * mesh->cell_ids[side / 4] + side % 4};
-  kerf_index corners[3];
-  kerf_mesh_side_corners(mesh, side, corners);
-  for (int i = 0; i < 3; i++) {
+                .id = kerf_shapes[mesh->shape].face_count * mesh->cell_ids[cell] +
+                      kerf_mesh_side_face(mesh, side)};
+  kerf_index corners[4];
+  made.corner_count = kerf_mesh_side_corners(mesh, side, corners);
+  for (int i = 0; i < made.corner_count; i++) {
     const double *x = mesh->vertices[corners[i]];
     for (int d = 0; d < 3; d++)
       made.corners[i][d] = as == FROM ? vector_dot(at->map[d], x) + at->map[d][3] : x[d];
@@ -81,14 +84,20 @@ static uint64_t key_of(const double point[3]) {
 
 /* The two sides of a cut have the very same corners, in some order. */
 static void post_exactly(meeting *at, offer made) {
-  post(at, made, key_of(made.corners[0]) + key_of(made.corners[1]) + key_of(made.corners[2]));
+  uint64_t key = 0;
+  for (int i = 0; i < made.corner_count; i++)
+    key += key_of(made.corners[i]);
+  post(at, made, key);
 }
 
 /* To each box of the grid that lies within `reach` of the face's centre. */
 static void post_nearby(meeting *at, offer made, double reach) {
   double low[3], high[3];
   for (int d = 0; d < 3; d++) {
-    const double centre = (made.corners[0][d] + made.corners[1][d] + made.corners[2][d]) / 3;
+    double centre = 0;
+    for (int i = 0; i < made.corner_count; i++)
+      centre += made.corners[i][d];
+    centre /= made.corner_count;
     low[d] = floor((centre / at->edge - reach) / SPACING + SHIFT);
     high[d] = floor((centre / at->edge + reach) / SPACING + SHIFT);
   }
@@ -107,7 +116,7 @@ static void post_nearby(meeting *at, offer made, double reach) {
 static void post_all(meeting *at) {
   const kerf_mesh *mesh = at->joining->mesh;
   at->count = 0;
-  for (kerf_index side = 0; side < 4 * mesh->cell_count; side++) {
+  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {
     if (!is_outer(mesh, side))
       continue;
     if (!at->map)
@@ -120,13 +129,14 @@ static void post_all(meeting *at) {
 }
 
 /* The twist from a to b, or -1 unless they coincide and face each other. */
-static int twist_between(const offer *a, const offer *b, double tolerance) {
-  for (int t = 0; t < KERF_COUNT(kerf_twists); t++) {
-    const int *twist = kerf_twists[t];
-    bool fits = kerf_twist_mirrors(twist) != (a->id % 2 != b->id % 2);
-    for (int i = 0; i < 3; i++)
-      fits = fits &&
-             vector_distance_squared(a->corners[i], b->corners[twist[i]]) <= tolerance * tolerance;
+static int twist_between(kerf_shape shape, const offer *a, const offer *b, double tolerance) {
+  const kerf_shape face = kerf_shapes[shape].face;
+  const int faces = kerf_shapes[shape].face_count;
+  for (int t = 0; t < kerf_twist_count(face); t++) {
+    bool fits = kerf_faces_oppose(shape, a->side % faces, b->side % faces, t);
+    for (int i = 0; fits && i < a->corner_count; i++)
+      fits = vector_distance_squared(a->corners[i], b->corners[kerf_twist_corner(face, t, i)]) <=
+             tolerance * tolerance;
     if (fits)
       return t;
   }
@@ -140,13 +150,14 @@ static int by_key(const void *left, const void *right) {
 }
 
 /* Each offer gets one answer at most. */
-static int64_t pair_up(const offer *offers, int64_t count, double tolerance, answer *answers) {
+static int64_t pair_up(kerf_shape shape, const offer *offers, int64_t count, double tolerance,
+                       answer *answers) {
   int64_t made = 0;
   for (int64_t i = 0, first = 0; i < count; i++) {
     const offer *a = &offers[i];
     first = a->key == offers[first].key ? first : i;
     for (const offer *b = offers + first; b < offers + count && b->key == a->key; b++) {
-      const int twist = (a->role | b->role) == EITHER ? twist_between(a, b, tolerance) : -1;
+      const int twist = (a->role | b->role) == EITHER ? twist_between(shape, a, b, tolerance) : -1;
       if (twist >= 0 && a->id != b->id) {
         answers[made++] =
             (answer){a->owner, twist, b->side, {a->side, b->owner, a->id, b->id, b->label}};
@@ -179,8 +190,8 @@ static kerf_status accept_answers(kerf_joining *joining, const answer *answers, 
     if (!is_outer(mesh, side))
       continue; /* a half turn finds each pair from both ends */
     const bool direct = each->seam.rank == kerf_rank() && !joining->loopback;
-    mesh->across[side / 4][side % 4] = direct ? each->other : KERF_SEAM;
-    mesh->twists[side / 4][side % 4] = (uint8_t)each->twist;
+    mesh->side_across[side] = direct ? each->other : KERF_SEAM;
+    mesh->side_twists[side] = (uint8_t)each->twist;
     if (!direct)
       seams->items[seams->count++] = each->seam;
   }
@@ -198,7 +209,8 @@ static kerf_status hold(meeting *at, kerf_error *error) {
                            &offers, error));
   qsort(offers.items, offers.count, sizeof(offer), by_key);
   KERF_TAKE(&at->scratch, answers, offers.count, error);
-  const int64_t count = pair_up(offers.items, offers.count, TOLERANCE * at->edge, answers);
+  const int64_t count =
+      pair_up(at->joining->mesh->shape, offers.items, offers.count, TOLERANCE * at->edge, answers);
   KERF_TRY(kerf_comm_route(&at->scratch, (kerf_parcel){answers, count}, sizeof(answer), &replies,
                            error));
   return accept_answers(at->joining, replies.items, replies.count, error);
@@ -218,12 +230,13 @@ kerf_status kerf_join_periodic(kerf_joining *joining, const bool *from, const bo
                                const double map[3][4], kerf_error *error) {
   const kerf_mesh *mesh = joining->mesh;
   double shortest = INFINITY;
-  for (kerf_index side = 0; side < 4 * mesh->cell_count; side++) {
-    kerf_index corners[3];
-    kerf_mesh_side_corners(mesh, side, corners);
-    for (int i = 0; from[side] && i < 3; i++)
-      shortest = fmin(shortest, vector_distance_squared(mesh->vertices[corners[i]],
-                                                        mesh->vertices[corners[(i + 1) % 3]]));
+  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {
+    kerf_index corners[4];
+    const int count = from[side] ? kerf_mesh_side_corners(mesh, side, corners) : 0;
+    for (int i = 0; i < count; i++)
+      for (int j = 0; j < i; j++)
+        shortest = fmin(shortest, vector_distance_squared(mesh->vertices[corners[i]],
+                                                          mesh->vertices[corners[j]]));
   }
   const double edge = sqrt(-kerf_comm_max(-shortest));
   const meeting at = {.joining = joining, .from = from, .to = to, .map = map, .edge = edge};

@@ -39,10 +39,12 @@ bool kerf_whole_locate(const kerf_mesh *mesh, const double point[3], kerf_locati
 
 static void middle_of(const kerf_mesh *mesh, const bool *sides, double middle[3]) {
   double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
-  for (kerf_index side = 0; side < 4 * mesh->cell_count; side++)
-    for (int i = 0; sides[side] && i < 3; i++)
-      vector_enclose(mesh->vertices[mesh->cells[side / 4][kerf_face_corners[side % 4][i]]], low,
-                     high);
+  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {
+    kerf_index corners[4];
+    const int count = sides[side] ? kerf_mesh_side_corners(mesh, side, corners) : 0;
+    for (int i = 0; i < count; i++)
+      vector_enclose(mesh->vertices[corners[i]], low, high);
+  }
   enclose_all(low, high);
   for (int d = 0; d < 3; d++)
     middle[d] = low[d] <= high[d] ? (low[d] + high[d]) / 2 : 0;

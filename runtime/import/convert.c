@@ -113,8 +113,8 @@ static kerf_status create_mesh(conversion *state) {
   while (group_count < model->group_count && model->groups[group_count].dimension >= 2)
     group_count++;
   KERF_TRY(number_corners(state, &vertex_count));
-  return kerf_mesh_create(request->file, request->unit, vertex_count, model->counts[3], group_count,
-                          &state->mesh, state->job->error);
+  return kerf_mesh_create(request->file, request->unit, KERF_TET, 1, vertex_count, model->counts[3],
+                          group_count, &state->mesh, state->job->error);
 }
 
 static kerf_status convert(conversion *state) {

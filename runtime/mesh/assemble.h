@@ -5,11 +5,11 @@
 #include "runtime/mesh/lookup.h"
 
 /* An empty mesh with room for its vertices, cells and group headers. */
-kerf_status kerf_mesh_create(const char *name, double unit, int64_t vertex_count,
-                             int64_t cell_count, int group_count, kerf_mesh **mesh,
-                             kerf_error *error);
+kerf_status kerf_mesh_create(const char *name, double unit, kerf_shape shape, int degree,
+                             int64_t vertex_count, int64_t cell_count, int group_count,
+                             kerf_mesh **mesh, kerf_error *error);
 
-/* kerf_mesh_create with the name, unit, notes, maps and empty groups of model. */
+/* kerf_mesh_create with the name, unit, kind of cell, notes, maps and empty groups of model. */
 kerf_status kerf_mesh_create_like(const kerf_mesh *model, int64_t vertex_count, int64_t cell_count,
                                   kerf_mesh **mesh, kerf_error *error);
 
@@ -26,7 +26,8 @@ kerf_status kerf_mesh_check_starts(const kerf_index *starts, int part_count, ker
 /* Ends a constructor: releases scratch and, on failure, the mesh. Returns status. */
 kerf_status kerf_mesh_finish(kerf_status status, kerf_pool *scratch, kerf_mesh **mesh);
 
-/* Orients the cell and lists its vertices as kerf_mesh requires. */
+/* Orients the cell and lists its vertices as kerf_mesh requires, with its nodes. The axes of a
+ * hexahedron or quadrilateral come as near to x, y and z as they can. */
 void kerf_mesh_orient(kerf_mesh *mesh, kerf_index cell);
 
 /* Where kerf_mesh_order put things, indexed by the old number. */
@@ -34,13 +35,13 @@ typedef struct {
   kerf_index *vertex, *cell;
 } kerf_renumbering;
 
-/* Sorts vertices, cells and cell tags along a Hilbert curve, orients the cells and makes their
- * positions their ids. The result depends on the geometry alone, not on the numbering it came with.
- * pool owns the renumbering. */
+/* Sorts vertices, and cells with their tags and nodes, along a Hilbert curve, orients the cells and
+ * makes positions the ids. The result depends on the geometry alone, not on the numbering it came
+ * with. pool owns the renumbering. */
 kerf_status kerf_mesh_order(kerf_mesh *mesh, kerf_pool *pool, kerf_renumbering *moved,
                             kerf_error *error);
 
-/* Sorts only the cells, with their tags and ids. */
+/* Sorts only the cells, with their tags, ids and nodes. */
 kerf_status kerf_mesh_order_cells(kerf_mesh *mesh, kerf_error *error);
 
 /* Fills across and twists, and refuses a face of three cells. faces, owned by pool, then gives
@@ -48,8 +49,14 @@ kerf_status kerf_mesh_order_cells(kerf_mesh *mesh, kerf_error *error);
 kerf_status kerf_mesh_match(kerf_mesh *mesh, kerf_pool *pool, kerf_lookup *faces,
                             kerf_error *error);
 
+/* The key of a face with these corners in that table. */
+void kerf_face_key(const kerf_index *corners, int count, kerf_index key[3]);
+
 /* The twist that takes the corners of side to those of other, or -1 if they differ. */
 int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other);
+
+/* Whether two cells that meet in these faces, under a twist, lie on opposite sides of them. */
+bool kerf_faces_oppose(kerf_shape shape, int face, int other, int twist);
 
 /* Whether an interior side and the one across it have their cells on the same side of the face. */
 bool kerf_mesh_is_folded(const kerf_mesh *mesh, kerf_index side);
@@ -60,7 +67,13 @@ bool kerf_mesh_is_rigid(const double map[3][4]);
 /* Refuses a mesh that breaks a promise of kerf/mesh.h. It trusts the counts and nothing else. */
 kerf_status kerf_mesh_validate(const kerf_mesh *mesh, kerf_error *error);
 
-void kerf_mesh_side_corners(const kerf_mesh *mesh, kerf_index side, kerf_index corners[3]);
+/* Returns their number, which is 4 at most. */
+int kerf_mesh_side_corners(const kerf_mesh *mesh, kerf_index side, kerf_index *corners);
+
+/* The points that a cell's map interpolates: its nodes, or else its corners. Returns how many. */
+int kerf_mesh_map_nodes(const kerf_mesh *mesh, kerf_index cell,
+                        double nodes[KERF_MAP_NODE_LIMIT][3]);
+
 void kerf_mesh_side_centre(const kerf_mesh *mesh, kerf_index side, double centre[3]);
 void kerf_mesh_cell_centre(const kerf_mesh *mesh, kerf_index cell, double centre[3]);
 

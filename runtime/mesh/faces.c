@@ -6,70 +6,133 @@
 const int kerf_face_corners[4][3] = {{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}};
 const int kerf_twists[6][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
 
-void kerf_mesh_side_corners(const kerf_mesh *mesh, kerf_index side, kerf_index corners[3]) {
-  for (int i = 0; i < 3; i++)
-    corners[i] = mesh->cells[side / 4][kerf_face_corners[side % 4][i]];
+int kerf_twist_count(kerf_shape face) {
+  return face == KERF_TRI ? KERF_COUNT(kerf_twists) : face == KERF_QUAD ? 8 : 2;
+}
+
+int kerf_twist_corner(kerf_shape face, int twist, int corner) {
+  if (face == KERF_TRI)
+    return kerf_twists[twist][corner];
+  return (twist & 4 ? corner >> 1 | (corner & 1) << 1 : corner) ^ (twist & 3);
+}
+
+int kerf_mesh_side_corners(const kerf_mesh *mesh, kerf_index side, kerf_index *corners) {
+  const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
+  const kerf_index *all = kerf_mesh_corners(mesh, kerf_mesh_side_cell(mesh, side));
+  const int *listed = facts->face_corners[kerf_mesh_side_face(mesh, side)];
+  const int count = kerf_shapes[facts->face].corner_count;
+  for (int i = 0; i < count; i++)
+    corners[i] = all[listed[i]];
+  return count;
+}
+
+/* An edge repeats its higher end, and a quadrilateral leaves out its highest corner. */
+void kerf_face_key(const kerf_index *corners, int count, kerf_index key[3]) {
+  key[0] = corners[0];
+  key[1] = corners[1];
+  key[2] = corners[count > 2 ? 2 : corners[1] > corners[0]];
+  if (count < 4)
+    return;
+  int highest = key[1] > key[0];
+  highest = key[2] > key[highest] ? 2 : highest;
+  key[highest] = corners[3] < key[highest] ? corners[3] : key[highest];
+}
+
+static void side_key(const kerf_mesh *mesh, kerf_index side, kerf_index key[3]) {
+  kerf_index corners[4] = {0};
+  kerf_face_key(corners, kerf_mesh_side_corners(mesh, side, corners), key);
 }
 
 int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other) {
-  kerf_index mine[3], theirs[3];
-  kerf_mesh_side_corners(mesh, side, mine);
+  const kerf_shape face = kerf_shapes[mesh->shape].face;
+  kerf_index mine[4] = {0}, theirs[4] = {0};
+  const int count = kerf_mesh_side_corners(mesh, side, mine);
   kerf_mesh_side_corners(mesh, other, theirs);
-  for (int t = 0; t < 6; t++) {
-    const int *twist = kerf_twists[t];
-    if (mine[0] == theirs[twist[0]] && mine[1] == theirs[twist[1]] && mine[2] == theirs[twist[2]])
+  for (int t = 0; t < kerf_twist_count(face); t++) {
+    int i = 0;
+    while (i < count && mine[i] == theirs[kerf_twist_corner(face, t, i)])
+      i++;
+    if (i == count)
       return t;
   }
   return -1;
 }
 
-/* The corners of an even face turn about the outward normal, those of an odd face against it, and
- * the outward normals of two neighbours are opposite. */
-bool kerf_mesh_is_folded(const kerf_mesh *mesh, kerf_index side) {
-  const int *twist = kerf_twists[mesh->twists[side / 4][side % 4]];
-  return kerf_twist_mirrors(twist) == (side % 2 != mesh->across[side / 4][side % 4] % 2);
+/* Whether the corners of a face turn about its outward normal; in 2D, run anticlockwise. */
+static bool turns_outward(kerf_shape shape, int face) {
+  return kerf_shapes[shape].simplex ? face % 2 == 0 : (face / 2 + face) % 2 == 1;
 }
 
-static void point_across(kerf_mesh *mesh, kerf_index side, kerf_index other) {
-  mesh->across[side / 4][side % 4] = other;
-  mesh->twists[side / 4][side % 4] = (uint8_t)kerf_mesh_twist(mesh, side, other);
+/* The outward normals of two neighbours are opposite. */
+bool kerf_faces_oppose(kerf_shape shape, int face, int other, int twist) {
+  const bool mirrors =
+      shape == KERF_TET ? kerf_twist_mirrors(kerf_twists[twist]) : __builtin_parity(twist);
+  return mirrors == (turns_outward(shape, face) == turns_outward(shape, other));
+}
+
+bool kerf_mesh_is_folded(const kerf_mesh *mesh, kerf_index side) {
+  return !kerf_faces_oppose(mesh->shape, kerf_mesh_side_face(mesh, side),
+                            kerf_mesh_side_face(mesh, mesh->side_across[side]),
+                            mesh->side_twists[side]);
+}
+
+static kerf_id tag_of(const kerf_mesh *mesh, kerf_index side) {
+  return mesh->cell_tags[kerf_mesh_side_cell(mesh, side)];
+}
+
+static kerf_status point_across(kerf_mesh *mesh, kerf_index side, kerf_index other,
+                                kerf_error *error) {
+  const int twist = kerf_mesh_twist(mesh, side, other);
+  mesh->side_across[side] = other;
+  mesh->side_twists[side] = (uint8_t)twist;
+  if (twist >= 0)
+    return KERF_OK;
+  double at[3];
+  kerf_mesh_side_centre(mesh, side, at);
+  return KERF_REFUSE(error,
+                     "cells %" PRId64 " and %" PRId64 " share three corners of the face at "
+                     "(%g, %g, %g), but not its four edges; fragment the volumes "
+                     "(BooleanFragments in Gmsh) and mesh again",
+                     tag_of(mesh, other), tag_of(mesh, side), at[0], at[1], at[2]);
 }
 
 static kerf_status refuse_third_cell(const kerf_mesh *mesh, kerf_index first, kerf_index third,
                                      kerf_error *error) {
-  const kerf_index second = mesh->across[first / 4][first % 4];
+  const bool solid = kerf_mesh_dimension(mesh) == 3;
+  const char *region = solid ? "volume" : "surface";
   double at[3];
   kerf_mesh_side_centre(mesh, first, at);
   return KERF_REFUSE(error,
-                     "cells %" PRId64 ", %" PRId64 " and %" PRId64 " all share the face at "
-                     "(%g, %g, %g), so they overlap; remove the volume that is meshed twice, or "
-                     "fragment the volumes (BooleanFragments in Gmsh) and mesh again",
-                     mesh->cell_tags[first / 4], mesh->cell_tags[second / 4],
-                     mesh->cell_tags[third / 4], at[0], at[1], at[2]);
+                     "cells %" PRId64 ", %" PRId64 " and %" PRId64 " all share the %s at "
+                     "(%g, %g, %g), so they overlap; remove the %s that is meshed twice, or "
+                     "fragment the %ss (BooleanFragments in Gmsh) and mesh again",
+                     tag_of(mesh, first), tag_of(mesh, mesh->side_across[first]),
+                     tag_of(mesh, third), solid ? "face" : "edge", at[0], at[1], at[2], region,
+                     region);
 }
 
 kerf_status kerf_mesh_match(kerf_mesh *mesh, kerf_pool *pool, kerf_lookup *faces,
                             kerf_error *error) {
-  const kerf_index side_count = 4 * mesh->cell_count;
-  kerf_index corners[3];
+  const kerf_index side_count = kerf_mesh_side_count(mesh);
+  kerf_index key[3];
   KERF_TRY(kerf_lookup_begin(faces, mesh->vertex_count, pool, error));
   for (kerf_index side = 0; side < side_count; side++) {
-    kerf_mesh_side_corners(mesh, side, corners);
-    kerf_lookup_announce(faces, corners);
+    side_key(mesh, side, key);
+    kerf_lookup_announce(faces, key);
   }
   KERF_TRY(kerf_lookup_allocate(faces, pool, error));
   for (kerf_index side = 0; side < side_count; side++) {
-    kerf_mesh_side_corners(mesh, side, corners);
-    const kerf_index first = kerf_lookup_insert(faces, corners, side);
+    side_key(mesh, side, key);
+    const kerf_index first = kerf_lookup_insert(faces, key, side);
     if (first == side) {
-      mesh->across[side / 4][side % 4] = KERF_NO_SIDE;
-      mesh->twists[side / 4][side % 4] = 0;
+      mesh->side_across[side] = KERF_NO_SIDE;
+      mesh->side_twists[side] = 0;
       continue;
     }
-    if (mesh->across[first / 4][first % 4] != KERF_NO_SIDE)
+    if (mesh->side_across[first] != KERF_NO_SIDE)
       return refuse_third_cell(mesh, first, side, error);
-    point_across(mesh, side, first);
-    point_across(mesh, first, side);
+    KERF_TRY(point_across(mesh, side, first, error));
+    KERF_TRY(point_across(mesh, first, side, error));
   }
   return KERF_OK;
 }

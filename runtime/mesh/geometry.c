@@ -1,12 +1,13 @@
-/* Where cells are, and which cell a point is in. */
+/* Where cells are. */
 #include "runtime/mesh/assemble.h"
+#include "runtime/mesh/basis.h"
 #include "runtime/mesh/vector.h"
 
-#include <float.h>
+#include <string.h>
 
-/* In heights of a cell: how far outside it a point is still on its surface, and how far outside
- * the mesh a point is still found, which forgives coordinates written with seven digits. */
-static const double ON_SURFACE = 1e-11, NEAR_SURFACE = 1e-6;
+static bool is_straight_tet(const kerf_mesh *mesh) {
+  return mesh->shape == KERF_TET && !mesh->nodes;
+}
 
 double kerf_mesh_edges(const kerf_mesh *mesh, kerf_index cell, double edges[3][3]) {
   const kerf_index *corners = mesh->cells[cell];
@@ -15,8 +16,45 @@ double kerf_mesh_edges(const kerf_mesh *mesh, kerf_index cell, double edges[3][3
   return vector_triple(edges[0], edges[1], edges[2]);
 }
 
+int kerf_mesh_map_nodes(const kerf_mesh *mesh, kerf_index cell,
+                        double nodes[KERF_MAP_NODE_LIMIT][3]) {
+  const int count = kerf_lattice_size(mesh->shape, mesh->degree);
+  if (mesh->nodes)
+    memcpy(nodes, kerf_mesh_nodes(mesh, cell), count * sizeof *nodes);
+  else
+    for (int i = 0; i < count; i++)
+      memcpy(nodes[i], mesh->vertices[kerf_mesh_corners(mesh, cell)[i]], sizeof *nodes);
+  return count;
+}
+
+/* columns may be NULL. Offsets from the first node keep the digits of a small, distant cell. */
+static void evaluate_map(const kerf_mesh *mesh, kerf_index cell, const double reference[3],
+                         double point[3], double (*columns)[3]) {
+  double nodes[KERF_MAP_NODE_LIMIT][3], values[KERF_MAP_NODE_LIMIT];
+  double gradients[KERF_MAP_NODE_LIMIT][3], steps[3] = {0};
+  const int count = kerf_mesh_map_nodes(mesh, cell, nodes);
+  for (int d = 0; d < kerf_mesh_dimension(mesh); d++)
+    steps[d] = mesh->degree * reference[d];
+  kerf_basis(mesh->shape, mesh->degree, steps, values, columns ? gradients : NULL);
+  for (int d = 0; d < 3; d++) {
+    double sum = 0;
+    for (int n = 1; n < count; n++)
+      sum += values[n] * (nodes[n][d] - nodes[0][d]);
+    point[d] = nodes[0][d] + sum;
+    for (int i = 0; columns && i < 3; i++) {
+      columns[i][d] = 0;
+      for (int n = 1; n < count; n++)
+        columns[i][d] += gradients[n][i] * (nodes[n][d] - nodes[0][d]);
+    }
+  }
+}
+
 void kerf_mesh_position(const kerf_mesh *mesh, kerf_index cell, const double reference[3],
                         double point[3]) {
+  if (!is_straight_tet(mesh)) {
+    evaluate_map(mesh, cell, reference, point, NULL);
+    return;
+  }
   double edges[3][3];
   kerf_mesh_edges(mesh, cell, edges);
   const double *origin = mesh->vertices[mesh->cells[cell][0]];
@@ -25,18 +63,27 @@ void kerf_mesh_position(const kerf_mesh *mesh, kerf_index cell, const double ref
                             reference[2] * edges[2][d]);
 }
 
+double kerf_mesh_jacobian(const kerf_mesh *mesh, kerf_index cell, const double reference[3],
+                          double columns[3][3]) {
+  if (is_straight_tet(mesh))
+    return kerf_mesh_edges(mesh, cell, columns);
+  double point[3];
+  evaluate_map(mesh, cell, reference, point, columns);
+  if (kerf_mesh_dimension(mesh) == 2)
+    columns[2][2] = 1;
+  return vector_triple(columns[0], columns[1], columns[2]);
+}
+
 void kerf_mesh_cell_centre(const kerf_mesh *mesh, kerf_index cell, double centre[3]) {
-  kerf_mesh_position(mesh, cell, (const double[]){0.25, 0.25, 0.25}, centre);
+  const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
+  const double middle = facts->simplex ? 1.0 / facts->corner_count : 0.5;
+  kerf_mesh_position(mesh, cell, (const double[]){middle, middle, middle}, centre);
 }
 
 void kerf_mesh_side_centre(const kerf_mesh *mesh, kerf_index side, double centre[3]) {
-  kerf_index corners[3];
-  kerf_mesh_side_corners(mesh, side, corners);
-  for (int d = 0; d < 3; d++) {
-    centre[d] = 0;
-    for (int i = 0; i < 3; i++)
-      centre[d] += mesh->vertices[corners[i]][d] / 3;
-  }
+  double reference[3];
+  kerf_shape_centre(mesh->shape, kerf_mesh_side_face(mesh, side), reference);
+  kerf_mesh_position(mesh, kerf_mesh_side_cell(mesh, side), reference, centre);
 }
 
 void kerf_mesh_bounds(const kerf_mesh *mesh, double low[3], double high[3]) {
@@ -46,92 +93,9 @@ void kerf_mesh_bounds(const kerf_mesh *mesh, double low[3], double high[3]) {
   }
   for (kerf_index v = 0; v < mesh->vertex_count; v++)
     vector_enclose(mesh->vertices[v], low, high);
-}
-
-/* A box around some cells, wide enough for every point that one of them could hold. */
-typedef struct {
-  double low[3], high[3];
-} surroundings;
-
-static surroundings surround(const kerf_mesh *mesh, kerf_index first, kerf_index end) {
-  surroundings box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-  for (kerf_index c = first; c < end; c++)
-    for (int i = 0; i < 4; i++)
-      vector_enclose(mesh->vertices[mesh->cells[c][i]], box.low, box.high);
-  for (int d = 0; d < 3; d++) {
-    const double margin = (box.high[d] - box.low[d]) / 8;
-    box.low[d] -= margin;
-    box.high[d] += margin;
-  }
-  return box;
-}
-
-static bool is_within(const surroundings *box, const double point[3]) {
-  for (int d = 0; d < 3; d++)
-    if (!(point[d] >= box->low[d] && point[d] <= box->high[d]))
-      return false;
-  return true;
-}
-
-/* Fills location->reference. Returns how far outside the cell the point is, in heights of the
- * cell, and exactly 0 where rounding explains the distance. */
-static double distance_outside(const kerf_mesh *mesh, const double point[3],
-                               kerf_location *location) {
-  double edges[3][3], offset[3], steepness = 0, rest = 1, lowest = 0;
-  const double determinant = kerf_mesh_edges(mesh, location->cell, edges);
-  vector_subtract(point, mesh->vertices[mesh->cells[location->cell][0]], offset);
-  for (int i = 0; i < 3; i++) {
-    double normal[3];
-    vector_cross(edges[(i + 1) % 3], edges[(i + 2) % 3], normal);
-    location->reference[i] = vector_dot(normal, offset) / determinant;
-    steepness += vector_length(normal) / fabs(determinant);
-    rest -= location->reference[i];
-    lowest = fmin(lowest, location->reference[i]);
-  }
-  const double rounding = ON_SURFACE + 8 * DBL_EPSILON * vector_length(point) * steepness;
-  return fmax(-fmin(lowest, rest) - rounding, 0);
-}
-
-/* Ranks the cells around a point, along a direction that no regular mesh is aligned with. */
-static double preference(const kerf_mesh *mesh, kerf_index cell, const double point[3]) {
-  double centre[3];
-  kerf_mesh_cell_centre(mesh, cell, centre);
-  vector_subtract(centre, point, centre);
-  return vector_dot(centre, (const double[]){1, M_SQRT1_2, M_1_PI});
-}
-
-static void try_cell(const kerf_mesh *mesh, kerf_index cell, const double point[3],
-                     kerf_location *best) {
-  const surroundings box = surround(mesh, cell, cell + 1);
-  if (!is_within(&box, point))
+  if (!mesh->nodes)
     return;
-  kerf_location candidate = {.cell = cell, .preference = preference(mesh, cell, point)};
-  candidate.distance = distance_outside(mesh, point, &candidate);
-  if (candidate.distance < best->distance ||
-      (candidate.distance == best->distance && candidate.preference > best->preference))
-    *best = candidate;
-}
-
-/* A run of cells is compact, as they lie along a curve, so most points miss it as a whole. */
-void kerf_mesh_locate_all(const kerf_mesh *mesh, size_t count, const double (*points)[3],
-                          kerf_location *locations) {
-  enum { RUN = 256 };
-  for (size_t p = 0; p < count; p++)
-    locations[p] = (kerf_location){.cell = -1, .distance = NEAR_SURFACE, .preference = -INFINITY};
-  for (kerf_index first = 0; first < mesh->cell_count; first += RUN) {
-    const kerf_index end = first + RUN < mesh->cell_count ? first + RUN : mesh->cell_count;
-    const surroundings box = surround(mesh, first, end);
-    for (size_t p = 0; p < count; p++)
-      if (is_within(&box, points[p]))
-        for (kerf_index c = first; c < end; c++)
-          try_cell(mesh, c, points[p], &locations[p]);
-  }
-}
-
-bool kerf_mesh_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
-  kerf_location found;
-  kerf_mesh_locate_all(mesh, 1, (const double[][3]){{point[0], point[1], point[2]}}, &found);
-  if (found.cell >= 0)
-    *location = found;
-  return found.cell >= 0;
+  const int64_t count = (int64_t)mesh->cell_count * kerf_lattice_size(mesh->shape, mesh->degree);
+  for (int64_t n = 0; n < count; n++)
+    vector_enclose(mesh->nodes[n], low, high);
 }

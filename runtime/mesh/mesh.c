@@ -7,10 +7,9 @@
 #include <string.h>
 #include <sys/resource.h>
 
-enum {
-  MOST_CELLS = INT32_MAX / 4, /* so that every side has a kerf_index */
-  BYTES_A_CELL = 160          /* the mesh and the tables that sort and match it */
-};
+/* For a straight cell: the mesh, and the tables that sort and match it. */
+static const int bytes_a_cell[KERF_SHAPE_COUNT] = {
+    [KERF_TET] = 160, [KERF_HEX] = 280, [KERF_TRI] = 160, [KERF_QUAD] = 210};
 
 /* The number after label at the start of a line of the file, or infinity. */
 static double number_in_file(const char *path, const char *label) {
@@ -37,15 +36,20 @@ static double free_bytes(void) {
   return bytes;
 }
 
-kerf_status kerf_mesh_check_size(const char *name, double cell_count, kerf_error *error) {
-  if (!(cell_count <= MOST_CELLS))
+kerf_status kerf_mesh_check_size_of(kerf_shape shape, int degree, const char *name,
+                                    double cell_count, kerf_error *error) {
+  const int most = INT32_MAX / kerf_shapes[shape].corner_count; /* so all have a kerf_index */
+  if (!(cell_count <= most))
     return KERF_REFUSE(error, "%s would have %.4g cells, and the limit is %d; use a coarser mesh",
-                       name, cell_count, MOST_CELLS);
-  return kerf_mesh_check_memory(name, cell_count, error);
+                       name, cell_count, most);
+  return kerf_mesh_check_memory_of(shape, degree, name, cell_count, error);
 }
 
-kerf_status kerf_mesh_check_memory(const char *name, double cell_count, kerf_error *error) {
-  const double needed = BYTES_A_CELL * cell_count, available = free_bytes();
+kerf_status kerf_mesh_check_memory_of(kerf_shape shape, int degree, const char *name,
+                                      double cell_count, kerf_error *error) {
+  const double nodes = degree > 1 ? kerf_lattice_size(shape, degree) : 0;
+  const double needed = (bytes_a_cell[shape] + nodes * sizeof(double[3])) * cell_count;
+  const double available = free_bytes();
   if (needed > available)
     return KERF_REFUSE(error,
                        "%s would have %.0f cells, which need %.3g GB of memory for the mesh alone, "
@@ -54,24 +58,36 @@ kerf_status kerf_mesh_check_memory(const char *name, double cell_count, kerf_err
   return KERF_OK;
 }
 
+kerf_status kerf_mesh_check_size(const char *name, double cell_count, kerf_error *error) {
+  return kerf_mesh_check_size_of(KERF_TET, 1, name, cell_count, error);
+}
+
+kerf_status kerf_mesh_check_memory(const char *name, double cell_count, kerf_error *error) {
+  return kerf_mesh_check_memory_of(KERF_TET, 1, name, cell_count, error);
+}
+
 static kerf_status allocate(kerf_mesh *mesh, const char *name, kerf_error *error) {
+  const size_t cells = mesh->cell_count;
   kerf_pool *pool = &mesh->pool;
   KERF_FORMAT(pool, mesh->name, error, "%s", name);
   KERF_TAKE(pool, mesh->vertices, mesh->vertex_count, error);
-  KERF_TAKE(pool, mesh->cells, mesh->cell_count, error);
+  KERF_TAKE(pool, mesh->vertex_ids, mesh->vertex_count, error);
+  KERF_TAKE(pool, mesh->corners, cells * kerf_shapes[mesh->shape].corner_count, error);
+  if (mesh->degree > 1)
+    KERF_TAKE(pool, mesh->nodes, cells * kerf_lattice_size(mesh->shape, mesh->degree), error);
   KERF_TAKE(pool, mesh->cell_tags, mesh->cell_count, error);
   KERF_TAKE(pool, mesh->cell_ids, mesh->cell_count, error);
-  KERF_TAKE(pool, mesh->across, mesh->cell_count, error);
-  KERF_TAKE(pool, mesh->twists, mesh->cell_count, error);
+  KERF_TAKE(pool, mesh->side_across, kerf_mesh_side_count(mesh), error);
+  KERF_TAKE(pool, mesh->side_twists, kerf_mesh_side_count(mesh), error);
   KERF_TAKE(pool, mesh->groups, mesh->group_count, error);
   return KERF_OK;
 }
 
-kerf_status kerf_mesh_create(const char *name, double unit, int64_t vertex_count,
-                             int64_t cell_count, int group_count, kerf_mesh **mesh,
-                             kerf_error *error) {
+kerf_status kerf_mesh_create(const char *name, double unit, kerf_shape shape, int degree,
+                             int64_t vertex_count, int64_t cell_count, int group_count,
+                             kerf_mesh **mesh, kerf_error *error) {
   *mesh = NULL;
-  KERF_TRY(kerf_mesh_check_size(name, (double)cell_count, error));
+  KERF_TRY(kerf_mesh_check_size_of(shape, degree, name, (double)cell_count, error));
   kerf_pool pool = {0};
   KERF_TAKE(&pool, *mesh, 1, error);
   **mesh = (kerf_mesh){.pool = pool,
@@ -79,14 +95,16 @@ kerf_status kerf_mesh_create(const char *name, double unit, int64_t vertex_count
                        .vertex_count = (kerf_index)vertex_count,
                        .cell_count = (kerf_index)cell_count,
                        .group_count = group_count,
-                       .notes = ""};
+                       .notes = "",
+                       .shape = shape,
+                       .degree = degree};
   return allocate(*mesh, name, error);
 }
 
 kerf_status kerf_mesh_create_like(const kerf_mesh *model, int64_t vertex_count, int64_t cell_count,
                                   kerf_mesh **mesh, kerf_error *error) {
-  KERF_TRY(kerf_mesh_create(model->name, model->unit, vertex_count, cell_count, model->group_count,
-                            mesh, error));
+  KERF_TRY(kerf_mesh_create(model->name, model->unit, model->shape, model->degree, vertex_count,
+                            cell_count, model->group_count, mesh, error));
   kerf_pool *pool = &(*mesh)->pool;
   KERF_FORMAT(pool, (*mesh)->notes, error, "%s", model->notes ? model->notes : "");
   KERF_TAKE(pool, (*mesh)->maps, model->map_count, error);

@@ -82,21 +82,6 @@ static cube enclosing_cube(const kerf_mesh *mesh) {
   return whole;
 }
 
-static void order_pair(kerf_index *corners, int i, int j) {
-  const kerf_index a = corners[i], b = corners[j];
-  corners[i] = a < b ? a : b;
-  corners[j] = a < b ? b : a;
-}
-
-void kerf_mesh_orient(kerf_mesh *mesh, kerf_index cell) {
-  static const int network[5][2] = {{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}};
-  double edges[3][3];
-  for (int i = 0; i < 5; i++)
-    order_pair(mesh->cells[cell], network[i][0], network[i][1]);
-  if (kerf_mesh_edges(mesh, cell, edges) < 0)
-    order_pair(mesh->cells[cell], 3, 2);
-}
-
 static void order_vertices(kerf_mesh *mesh, point *points, point *spare, kerf_index *moved) {
   const cube whole = enclosing_cube(mesh);
   for (kerf_index v = 0; v < mesh->vertex_count; v++) {
@@ -107,10 +92,12 @@ static void order_vertices(kerf_mesh *mesh, point *points, point *spare, kerf_in
   for (kerf_index v = 0; v < mesh->vertex_count; v++) {
     memcpy(mesh->vertices[v], points[v].at, sizeof points[v].at);
     moved[points[v].number] = v;
+    mesh->vertex_ids[v] = v;
   }
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
-    for (int i = 0; i < 4; i++)
-      mesh->cells[c][i] = moved[mesh->cells[c][i]];
+    kerf_index *corners = kerf_mesh_corners(mesh, c);
+    for (int i = 0; i < kerf_shapes[mesh->shape].corner_count; i++)
+      corners[i] = moved[corners[i]];
     kerf_mesh_orient(mesh, c);
   }
 }
@@ -123,6 +110,17 @@ static void permute(void *items, size_t size, kerf_index count, const kerf_index
     memcpy((char *)items + moved[i] * size, (char *)spare + i * size, size);
 }
 
+/* One node of every cell at a time, as spare has no room for more. */
+static void permute_nodes(kerf_mesh *mesh, const kerf_index *moved, point *spare) {
+  const int64_t size = kerf_lattice_size(mesh->shape, mesh->degree);
+  for (int n = 0; n < size; n++) {
+    for (kerf_index c = 0; c < mesh->cell_count; c++)
+      memcpy(spare[moved[c]].at, mesh->nodes[size * c + n], sizeof spare->at);
+    for (kerf_index c = 0; c < mesh->cell_count; c++)
+      memcpy(mesh->nodes[size * c + n], spare[c].at, sizeof spare->at);
+  }
+}
+
 static void order_cells(kerf_mesh *mesh, point *points, point *spare, kerf_index *moved) {
   const cube whole = enclosing_cube(mesh);
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
@@ -132,7 +130,11 @@ static void order_cells(kerf_mesh *mesh, point *points, point *spare, kerf_index
   sort_points(points, spare, mesh->cell_count, &whole);
   for (kerf_index c = 0; c < mesh->cell_count; c++)
     moved[points[c].number] = c;
-  permute(mesh->cells, sizeof *mesh->cells, mesh->cell_count, moved, spare);
+  _Static_assert(sizeof *spare >= KERF_CORNER_LIMIT * sizeof *mesh->corners, "room to permute");
+  if (mesh->nodes)
+    permute_nodes(mesh, moved, spare);
+  permute(mesh->corners, kerf_shapes[mesh->shape].corner_count * sizeof *mesh->corners,
+          mesh->cell_count, moved, spare);
   permute(mesh->cell_tags, sizeof *mesh->cell_tags, mesh->cell_count, moved, spare);
   permute(mesh->cell_ids, sizeof *mesh->cell_ids, mesh->cell_count, moved, spare);
 }

@@ -99,8 +99,10 @@ static kerf_status read_vertices(reader *in, kerf_mesh *mesh) {
       continue;
     KERF_TRY(kerf_store_read(&in->store, H5T_NATIVE_DOUBLE, p * PAGE, count, rows));
     for (size_t v = 0; v < count; v++)
-      if (in->pages[p][v])
+      if (in->pages[p][v]) {
         memcpy(mesh->vertices[in->pages[p][v] - 1], rows[v], sizeof *rows);
+        mesh->vertex_ids[in->pages[p][v] - 1] = (kerf_id)(p * PAGE + v);
+      }
   }
   return KERF_OK;
 }
@@ -244,8 +246,8 @@ static kerf_status read_range(reader *in, bool with_parts, kerf_mesh **result) {
   KERF_TAKE(&in->scratch, corners, in->count, error);
   KERF_TRY(read_cell_rows(in, STORE_CORNERS, H5T_NATIVE_INT32, 4, corners));
   KERF_TRY(number_vertices(in, corners));
-  KERF_TRY(kerf_mesh_create(in->name, in->unit, in->vertex_count, in->count, (int)in->groups,
-                            result, error));
+  KERF_TRY(kerf_mesh_create(in->name, in->unit, KERF_TET, 1, in->vertex_count, in->count,
+                            (int)in->groups, result, error));
   kerf_mesh *mesh = *result;
   KERF_TRY(kerf_mesh_take_parts(mesh, with_parts ? in->part_count : 0, error));
   for (int p = 1; p <= mesh->part_count; p++)

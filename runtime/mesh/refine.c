@@ -1,32 +1,61 @@
-/* Uniform refinement. A cell becomes its four corners and an octahedron, which is cut in four
- * around its shortest diagonal: that choice keeps shapes from decaying over repeated splits. */
+/* Uniform refinement. A tetrahedron becomes its four corners and an octahedron, which is cut in
+ * four around its shortest diagonal: that choice keeps shapes from decaying over repeated splits.
+ */
 #include "runtime/mesh/assemble.h"
+#include "runtime/mesh/curve.h"
+#include "runtime/mesh/middles.h"
 #include "runtime/mesh/vector.h"
 
-#include <stdlib.h>
-
-/* A fine vertex is the middle of two coarse ones, or of one taken twice. Each is written here as
- * the pair of the parent's corners. The diagonal runs from the middle of 01 to that of 23. */
-static const int children[8][4][2] = {
+/* A corner of a simplex's child is the middle of two of the parent's, or of one taken twice. Every
+ * child here turns as its parent does. The diagonal runs from the middle of 01 to that of 23. */
+static const int tet_children[8][4][2] = {
     {{0, 0}, {0, 1}, {0, 2}, {0, 3}}, {{0, 1}, {2, 3}, {0, 2}, {0, 3}},
-    {{0, 1}, {2, 3}, {0, 3}, {1, 3}}, {{3, 3}, {0, 3}, {1, 3}, {2, 3}},
-    {{1, 1}, {0, 1}, {1, 2}, {1, 3}}, {{0, 1}, {2, 3}, {1, 3}, {1, 2}},
+    {{0, 1}, {2, 3}, {0, 3}, {1, 3}}, {{3, 3}, {0, 3}, {2, 3}, {1, 3}},
+    {{1, 1}, {0, 1}, {1, 3}, {1, 2}}, {{0, 1}, {2, 3}, {1, 3}, {1, 2}},
     {{0, 1}, {2, 3}, {1, 2}, {0, 2}}, {{2, 2}, {0, 2}, {1, 2}, {2, 3}}};
+static const int tri_children[4][3][2] = {{{0, 0}, {0, 1}, {0, 2}},
+                                          {{0, 1}, {1, 1}, {1, 2}},
+                                          {{0, 2}, {1, 2}, {2, 2}},
+                                          {{1, 2}, {0, 2}, {0, 1}}};
 
-/* The three ways to see a cell as two opposite edges. */
+/* The three ways to see a tetrahedron as two opposite edges. The second mirrors it. */
 static const int pairings[3][4] = {{0, 1, 2, 3}, {0, 2, 1, 3}, {0, 3, 1, 2}};
 
 typedef struct {
-  kerf_lookup numbers;
-  kerf_index count;
-  kerf_index (*ends)[2]; /* the coarse vertices of each fine one, the lower first */
-} middles;
+  const kerf_mesh *coarse;
+  kerf_mesh *fine;
+  int child_count, corner_count;
+  kerf_middles middles;
+  uint8_t origins[3][8][KERF_CORNER_LIMIT]; /* [pairing][child][corner], positively oriented */
+  bool *placed;                             /* [fine vertex] */
+} splitting;
+
+static uint8_t child_origin(kerf_shape shape, int pairing, int child, int corner) {
+  if (!kerf_shapes[shape].simplex) {
+    int point[3];
+    for (int d = 0; d < 3; d++)
+      point[d] = (child >> d & 1) + (corner >> d & 1);
+    return kerf_origin_at(shape, point);
+  }
+  const int *seen = pairings[pairing];
+  const int *ends = shape == KERF_TRI ? tri_children[child][corner]
+                                      : tet_children[child][corner ^ (pairing == 1 && corner > 1)];
+  return (uint8_t)(1 << seen[ends[0]] | 1 << seen[ends[1]]);
+}
+
+static void list_origins(splitting *split) {
+  const kerf_shape shape = split->coarse->shape;
+  for (int p = 0; p < (shape == KERF_TET ? KERF_COUNT(pairings) : 1); p++)
+    for (int k = 0; k < split->child_count; k++)
+      for (int i = 0; i < split->corner_count; i++)
+        split->origins[p][k][i] = child_origin(shape, p, k, i);
+}
 
 /* The diagonal between the middles of two opposite edges is the shorter, the longer they are. Of
  * equal diagonals, the one between edges of more equal length has the better worst child. */
-static const int *best_pairing(const kerf_mesh *mesh, kerf_index cell) {
+static int best_pairing(const kerf_mesh *mesh, kerf_index cell) {
   const kerf_index *corners = mesh->cells[cell];
-  const int *best = pairings[0];
+  int best = 0;
   double highest = 0;
   for (int p = 0; p < 3; p++) {
     const int *pairing = pairings[p];
@@ -37,124 +66,101 @@ static const int *best_pairing(const kerf_mesh *mesh, kerf_index cell) {
     const double score = squares[0] + squares[1] + 1e-3 * fmin(squares[0], squares[1]);
     if (score > highest * (1 + 1e-6)) { /* rounding must not settle a tie */
       highest = score;
-      best = pairing;
+      best = p;
     }
   }
   return best;
 }
 
-static void edge_key(kerf_index a, kerf_index b, kerf_index key[3]) {
-  key[0] = a;
-  key[1] = b;
-  key[2] = a > b ? a : b;
-}
-
-static kerf_status announce_middles(const kerf_mesh *coarse, kerf_pool *scratch,
-                                    kerf_lookup *numbers, kerf_error *error) {
-  kerf_index key[3];
-  KERF_TRY(kerf_lookup_begin(numbers, coarse->vertex_count, scratch, error));
-  for (kerf_index c = 0; c < coarse->cell_count; c++)
-    for (int i = 0; i < 4; i++)
-      for (int j = i; j < 4; j++) {
-        edge_key(coarse->cells[c][i], coarse->cells[c][j], key);
-        kerf_lookup_announce(numbers, key);
-      }
-  return kerf_lookup_allocate(numbers, scratch, error);
-}
-
-/* An edge that is new gets the next number. */
-static kerf_index number_middle(middles *found, kerf_index a, kerf_index b) {
-  kerf_index key[3];
-  edge_key(a, b, key);
-  const kerf_index number = kerf_lookup_insert(&found->numbers, key, found->count);
-  if (number == found->count) {
-    found->ends[number][0] = a < b ? a : b;
-    found->ends[number][1] = key[2];
-    found->count++;
-  }
-  return number;
-}
-
-static int compare_ends(const void *left, const void *right) {
-  const kerf_index *a = left, *b = right;
-  return a[0] != b[0] ? a[0] - b[0] : a[1] - b[1];
-}
-
-/* Sorting by the ends orders two fine vertices alike in every part that has both. */
-static void sort_middles(middles *found) {
-  kerf_index key[3];
-  qsort(found->ends, found->count, sizeof *found->ends, compare_ends);
-  for (kerf_index v = 0; v < found->count; v++) {
-    edge_key(found->ends[v][0], found->ends[v][1], key);
-    kerf_lookup_replace(&found->numbers, key, v);
-  }
-}
-
-static kerf_status find_middles(const kerf_mesh *coarse, kerf_pool *scratch, middles *found,
-                                kerf_error *error) {
-  KERF_TRY(announce_middles(coarse, scratch, &found->numbers, error));
-  KERF_TAKE(scratch, found->ends, coarse->vertex_count + 6 * (size_t)coarse->cell_count, error);
-  for (kerf_index c = 0; c < coarse->cell_count; c++)
-    for (int i = 0; i < 4; i++)
-      for (int j = i; j < 4; j++)
-        number_middle(found, coarse->cells[c][i], coarse->cells[c][j]);
-  sort_middles(found);
-  return KERF_OK;
-}
-
-static void split_cell(const kerf_mesh *coarse, kerf_index parent, middles *found,
-                       kerf_mesh *fine) {
-  const kerf_index *corners = coarse->cells[parent];
-  const int *pairing = best_pairing(coarse, parent);
-  for (int k = 0; k < 8; k++) {
-    const kerf_index child = 8 * parent + k;
-    for (int i = 0; i < 4; i++) {
-      const int *ends = children[k][i];
-      fine->cells[child][i] =
-          number_middle(found, corners[pairing[ends[0]]], corners[pairing[ends[1]]]);
+/* Lists a positively oriented simplex as kerf_mesh requires, and keeps it so. */
+static void sort_simplex(kerf_index *corners, uint8_t *origins, int count) {
+  int ranks[KERF_CORNER_LIMIT] = {0}, swaps = 0;
+  kerf_index vertices[KERF_CORNER_LIMIT];
+  uint8_t sets[KERF_CORNER_LIMIT];
+  for (int i = 0; i < count; i++) {
+    vertices[i] = corners[i];
+    sets[i] = origins[i];
+    for (int j = 0; j < i; j++) {
+      const bool falls = corners[j] > corners[i];
+      ranks[i] += !falls;
+      ranks[j] += falls;
+      swaps += falls;
     }
+  }
+  for (int i = 0; i < count; i++) {
+    const int to = swaps % 2 && ranks[i] >= count - 2 ? 2 * count - 3 - ranks[i] : ranks[i];
+    corners[to] = vertices[i];
+    origins[to] = sets[i];
+  }
+}
+
+static void split_cell(splitting *split, kerf_index parent) {
+  const kerf_mesh *coarse = split->coarse;
+  kerf_mesh *fine = split->fine;
+  kerf_index vertex_of[1 << KERF_CORNER_LIMIT]; /* [origin] */
+  for (int n = 0; n < split->middles.origin_count; n++) {
+    const unsigned origin = split->middles.origins[n];
+    const kerf_index vertex = vertex_of[origin] =
+        kerf_middle_number(&split->middles, parent, origin);
+    if (!split->placed[vertex])
+      kerf_middle_place(coarse, parent, origin, fine, vertex);
+    split->placed[vertex] = true;
+  }
+  const int pairing = coarse->shape == KERF_TET ? best_pairing(coarse, parent) : 0;
+  for (int k = 0; k < split->child_count; k++) {
+    const kerf_index child = split->child_count * parent + k;
+    kerf_index *corners = kerf_mesh_corners(fine, child);
+    uint8_t *origins = fine->origins + (int64_t)split->corner_count * child;
+    for (int i = 0; i < split->corner_count; i++) {
+      origins[i] = split->origins[pairing][k][i];
+      corners[i] = vertex_of[origins[i]];
+    }
+    if (kerf_shapes[fine->shape].simplex)
+      sort_simplex(corners, origins, split->corner_count);
     fine->cell_tags[child] = coarse->cell_tags[parent];
-    fine->cell_ids[child] = 8 * coarse->cell_ids[parent] + k;
-    kerf_mesh_orient(fine, child);
+    fine->cell_ids[child] = split->child_count * coarse->cell_ids[parent] + k;
   }
 }
 
-/* Whether a coarse vertex has a share in any corner of a fine side. */
-static bool leans_on(const kerf_mesh *fine, const middles *found, kerf_index side,
-                     kerf_index vertex) {
-  kerf_index corners[3];
-  kerf_mesh_side_corners(fine, side, corners);
-  for (int i = 0; i < 3; i++)
-    if (found->ends[corners[i]][0] == vertex || found->ends[corners[i]][1] == vertex)
-      return true;
-  return false;
+/* Whether a fine side lies in a face of its parent. */
+static bool lies_in(const kerf_mesh *fine, kerf_index side, int face) {
+  const kerf_shape_facts *facts = &kerf_shapes[fine->shape];
+  const uint8_t *origins =
+      fine->origins + (int64_t)facts->corner_count * kerf_mesh_side_cell(fine, side);
+  unsigned used = 0, allowed = 0;
+  for (int i = 0; i < kerf_shapes[facts->face].corner_count; i++) {
+    used |= origins[facts->face_corners[kerf_mesh_side_face(fine, side)][i]];
+    allowed |= 1U << facts->face_corners[face][i];
+  }
+  return (used & ~allowed) == 0;
 }
 
-static void split_sides(const kerf_mesh *coarse, const kerf_group *whole, const middles *found,
-                        const kerf_mesh *fine, kerf_group *split) {
+static void split_sides(const splitting *split, const kerf_group *whole, kerf_group *pieces) {
+  const kerf_mesh *coarse = split->coarse;
+  const int sides = split->child_count * kerf_shapes[coarse->shape].face_count;
   for (kerf_index first = 0, end = 0; first < whole->count; first = end) {
-    const kerf_index parent = whole->members[first] / 4;
-    while (end < whole->count && whole->members[end] / 4 == parent)
+    const kerf_index parent = kerf_mesh_side_cell(coarse, whole->members[first]);
+    while (end < whole->count && kerf_mesh_side_cell(coarse, whole->members[end]) == parent)
       end++;
-    for (kerf_index side = 32 * parent; side < 32 * (parent + 1); side++)
+    for (kerf_index side = sides * parent; side < sides * (parent + 1); side++)
       for (kerf_index m = first; m < end; m++)
-        if (!leans_on(fine, found, side, coarse->cells[parent][whole->members[m] % 4]))
-          split->members[split->count++] = side;
+        if (lies_in(split->fine, side, kerf_mesh_side_face(coarse, whole->members[m])))
+          pieces->members[pieces->count++] = side;
   }
 }
 
-static kerf_status split_groups(const kerf_mesh *coarse, const middles *found, kerf_mesh *fine,
-                                kerf_error *error) {
-  for (int g = 0; g < coarse->group_count; g++) {
-    const kerf_group *whole = &coarse->groups[g];
-    kerf_group *split = &fine->groups[g];
-    const kerf_index count = (whole->dimension == 3 ? 8 : 4) * whole->count;
-    KERF_TAKE(&fine->pool, split->members, count, error);
-    if (whole->dimension == 2)
-      split_sides(coarse, whole, found, fine, split);
+static kerf_status split_groups(const splitting *split, kerf_error *error) {
+  const int n = split->child_count;
+  for (int g = 0; g < split->coarse->group_count; g++) {
+    const kerf_group *whole = &split->coarse->groups[g];
+    kerf_group *pieces = &split->fine->groups[g];
+    KERF_TAKE(&split->fine->pool, pieces->members, (size_t)whole->count << whole->dimension, error);
+    if (whole->dimension < kerf_mesh_dimension(split->coarse))
+      split_sides(split, whole, pieces);
     else
-      for (; split->count < count; split->count++)
-        split->members[split->count] = 8 * whole->members[split->count / 8] + split->count % 8;
+      for (kerf_index m = 0; m < whole->count; m++)
+        for (int k = 0; k < n; k++)
+          pieces->members[pieces->count++] = n * whole->members[m] + k;
   }
   return KERF_OK;
 }
@@ -169,22 +175,27 @@ static kerf_status check_ids(const kerf_mesh *coarse, kerf_error *error) {
 
 static kerf_status refine(const kerf_mesh *coarse, kerf_pool *scratch, kerf_mesh **fine,
                           kerf_error *error) {
-  middles found = {0};
+  const int n = 1 << kerf_mesh_dimension(coarse);
+  splitting split = {
+      .coarse = coarse, .child_count = n, .corner_count = kerf_shapes[coarse->shape].corner_count};
   kerf_lookup faces;
-  KERF_TRY(kerf_mesh_check_size(coarse->name, 8.0 * coarse->cell_count, error));
+  KERF_TRY(kerf_mesh_check_size_of(coarse->shape, coarse->degree, coarse->name,
+                                   (double)n * coarse->cell_count, error));
   KERF_TRY(check_ids(coarse, error));
-  KERF_TRY(find_middles(coarse, scratch, &found, error));
-  KERF_TRY(kerf_mesh_create_like(coarse, found.count, 8 * coarse->cell_count, fine, error));
-  KERF_TRY(kerf_mesh_take_parts(*fine, coarse->part_count, error));
+  KERF_TRY(kerf_middles_find(coarse, scratch, &split.middles, error));
+  KERF_TRY(kerf_mesh_create_like(coarse, split.middles.count, n * coarse->cell_count, fine, error));
+  kerf_mesh *made = split.fine = *fine;
+  KERF_TAKE(&made->pool, made->origins, (size_t)split.corner_count * made->cell_count, error);
+  KERF_TAKE(scratch, split.placed, made->vertex_count, error);
+  KERF_TRY(kerf_mesh_take_parts(made, coarse->part_count, error));
   for (int p = 1; p <= coarse->part_count; p++)
-    (*fine)->part_starts[p] = 8 * coarse->part_starts[p];
-  for (kerf_index v = 0; v < found.count; v++)
-    for (int d = 0; d < 3; d++)
-      (*fine)->vertices[v][d] =
-          (coarse->vertices[found.ends[v][0]][d] + coarse->vertices[found.ends[v][1]][d]) / 2;
+    made->part_starts[p] = n * coarse->part_starts[p];
+  list_origins(&split);
   for (kerf_index c = 0; c < coarse->cell_count; c++)
-    split_cell(coarse, c, &found, *fine);
-  KERF_TRY(split_groups(coarse, &found, *fine, error));
+    split_cell(&split, c);
+  if (coarse->nodes)
+    KERF_TRY(kerf_curve_children(coarse, scratch, made, error));
+  KERF_TRY(split_groups(&split, error));
   kerf_pool_release(scratch);
   return kerf_mesh_match(*fine, scratch, &faces, error);
 }

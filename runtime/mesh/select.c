@@ -15,30 +15,43 @@ static kerf_index number_marked(kerf_index *marks, kerf_index count) {
   return next;
 }
 
-static kerf_index moved_side(const kerf_renumbering *moved, kerf_index side) {
+static kerf_index moved_side(const kerf_mesh *whole, const kerf_renumbering *moved,
+                             kerf_index side) {
   if (side < 0)
     return side;
-  if (moved->cell[side / 4] == DROPPED)
+  const kerf_index cell = moved->cell[kerf_mesh_side_cell(whole, side)];
+  if (cell == DROPPED)
     return KERF_NO_SIDE;
-  return 4 * moved->cell[side / 4] + side % 4;
+  return kerf_shapes[whole->shape].face_count * cell + kerf_mesh_side_face(whole, side);
+}
+
+static void copy_cell(const kerf_mesh *whole, const kerf_renumbering *moved, kerf_index cell,
+                      kerf_mesh *part) {
+  const kerf_shape_facts *facts = &kerf_shapes[whole->shape];
+  const kerf_index kept = moved->cell[cell];
+  part->cell_tags[kept] = whole->cell_tags[cell];
+  part->cell_ids[kept] = whole->cell_ids[cell];
+  for (int i = 0; i < facts->corner_count; i++)
+    kerf_mesh_corners(part, kept)[i] = moved->vertex[kerf_mesh_corners(whole, cell)[i]];
+  for (int f = 0; f < facts->face_count; f++) {
+    const kerf_index from = facts->face_count * cell + f, to = facts->face_count * kept + f;
+    part->side_across[to] = moved_side(whole, moved, whole->side_across[from]);
+    part->side_twists[to] = part->side_across[to] == KERF_NO_SIDE ? 0 : whole->side_twists[from];
+  }
+  if (whole->nodes)
+    memcpy(kerf_mesh_nodes(part, kept), kerf_mesh_nodes(whole, cell),
+           kerf_lattice_size(whole->shape, whole->degree) * sizeof *whole->nodes);
 }
 
 static void copy_kept(const kerf_mesh *whole, const kerf_renumbering *moved, kerf_mesh *part) {
   for (kerf_index v = 0; v < whole->vertex_count; v++)
-    if (moved->vertex[v] != DROPPED)
+    if (moved->vertex[v] != DROPPED) {
       memcpy(part->vertices[moved->vertex[v]], whole->vertices[v], sizeof *whole->vertices);
-  for (kerf_index c = 0; c < whole->cell_count; c++) {
-    const kerf_index kept = moved->cell[c];
-    if (kept == DROPPED)
-      continue;
-    part->cell_tags[kept] = whole->cell_tags[c];
-    part->cell_ids[kept] = whole->cell_ids[c];
-    for (int i = 0; i < 4; i++) {
-      part->cells[kept][i] = moved->vertex[whole->cells[c][i]];
-      part->across[kept][i] = moved_side(moved, whole->across[c][i]);
-      part->twists[kept][i] = part->across[kept][i] == KERF_NO_SIDE ? 0 : whole->twists[c][i];
+      part->vertex_ids[moved->vertex[v]] = whole->vertex_ids[v];
     }
-  }
+  for (kerf_index c = 0; c < whole->cell_count; c++)
+    if (moved->cell[c] != DROPPED)
+      copy_cell(whole, moved, c, part);
 }
 
 static kerf_status copy_groups(const kerf_mesh *whole, const kerf_renumbering *moved,
@@ -48,8 +61,9 @@ static kerf_status copy_groups(const kerf_mesh *whole, const kerf_renumbering *m
     kerf_group *kept = &part->groups[g];
     KERF_TAKE(&part->pool, kept->members, all->count, error);
     for (kerf_index m = 0; m < all->count; m++) {
-      const kerf_index member =
-          all->dimension == 3 ? moved->cell[all->members[m]] : moved_side(moved, all->members[m]);
+      const kerf_index member = all->dimension == kerf_mesh_dimension(whole)
+                                    ? moved->cell[all->members[m]]
+                                    : moved_side(whole, moved, all->members[m]);
       if (member >= 0)
         kept->members[kept->count++] = member;
     }
@@ -64,8 +78,8 @@ static kerf_status select_cells(const kerf_mesh *whole, const bool *keep, kerf_p
   KERF_TAKE(scratch, moved.cell, whole->cell_count, error);
   for (kerf_index c = 0; c < whole->cell_count; c++) {
     moved.cell[c] = keep[c];
-    for (int i = 0; i < 4; i++)
-      moved.vertex[whole->cells[c][i]] |= keep[c];
+    for (int i = 0; i < kerf_shapes[whole->shape].corner_count; i++)
+      moved.vertex[kerf_mesh_corners(whole, c)[i]] |= keep[c];
   }
   const kerf_index vertex_count = number_marked(moved.vertex, whole->vertex_count);
   const kerf_index cell_count = number_marked(moved.cell, whole->cell_count);

@@ -32,6 +32,19 @@ bool kerf_shape_named(const char *name, kerf_shape *shape) {
   return false;
 }
 
+void kerf_shape_centre(kerf_shape shape, int face, double centre[3]) {
+  const kerf_shape_facts *facts = &kerf_shapes[shape];
+  const int count = kerf_shapes[face == KERF_WHOLE_CELL ? shape : facts->face].corner_count;
+  int sum[3] = {0}, point[3];
+  for (int i = 0; i < count; i++) {
+    kerf_lattice_point(shape, 1, face == KERF_WHOLE_CELL ? i : facts->face_corners[face][i], point);
+    for (int d = 0; d < 3; d++)
+      sum[d] += point[d];
+  }
+  for (int d = 0; d < 3; d++)
+    centre[d] = (double)sum[d] / count;
+}
+
 static int size_of(bool simplex, int dimension, int order) {
   int size = 1;
   for (int d = 1; d <= dimension; d++)

@@ -1,5 +1,6 @@
 /* The invariants of a mesh. Each step relies only on those before it. */
 #include "runtime/mesh/assemble.h"
+#include "runtime/mesh/basis.h"
 #include "runtime/mesh/vector.h"
 
 #include <inttypes.h>
@@ -7,27 +8,57 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_listed_well(const kerf_shape_facts *facts, const kerf_index *corners) {
+  for (int i = 1; i < facts->corner_count; i++)
+    for (int j = 0; j < i; j++)
+      if (corners[j] == corners[i] ||
+          (facts->simplex && j < facts->corner_count - 2 && corners[j] > corners[i]))
+        return false;
+  return true;
+}
+
+static bool same_point(const double a[3], const double b[3]) {
+  return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+static kerf_status check_nodes(const kerf_mesh *mesh, kerf_index cell, kerf_error *error) {
+  double nodes[KERF_MAP_NODE_LIMIT][3];
+  const int count = kerf_mesh_map_nodes(mesh, cell, nodes);
+  for (int i = 0; mesh->nodes && i < kerf_shapes[mesh->shape].corner_count; i++)
+    if (!same_point(nodes[kerf_lattice_corner(mesh->shape, mesh->degree, i)],
+                    mesh->vertices[kerf_mesh_corners(mesh, cell)[i]]))
+      return KERF_REFUSE(error, "the nodes of cell %d miss its corner %d", cell, i);
+  for (int n = 0; kerf_mesh_dimension(mesh) == 2 && n < count; n++)
+    if (nodes[n][2] != mesh->vertices[0][2])
+      return KERF_REFUSE(error, "cell %d is not in the plane z = %g", cell, mesh->vertices[0][2]);
+  return KERF_OK;
+}
+
+/* The importer has tested the Jacobian all over the cell. Any node that is not finite spoils it. */
 static kerf_status check_cell(const kerf_mesh *mesh, kerf_index cell, kerf_error *error) {
-  const kerf_index *corners = mesh->cells[cell];
-  double edges[3][3];
-  for (int i = 0; i < 4; i++)
+  const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
+  const kerf_index *corners = kerf_mesh_corners(mesh, cell);
+  const double middle = facts->simplex ? 1.0 / facts->corner_count : 0.5;
+  double columns[3][3];
+  for (int i = 0; i < facts->corner_count; i++)
     if (corners[i] < 0 || corners[i] >= mesh->vertex_count)
       return KERF_REFUSE(error, "cell %d has vertex %d of %d", cell, corners[i],
                          mesh->vertex_count);
-  if (corners[0] >= corners[1] || corners[1] >= corners[2] || corners[1] >= corners[3] ||
-      corners[2] == corners[3])
+  if (!is_listed_well(facts, corners))
     return KERF_REFUSE(error, "the vertices of cell %d are out of order", cell);
-  const double determinant = kerf_mesh_edges(mesh, cell, edges);
+  const double determinant =
+      kerf_mesh_jacobian(mesh, cell, (const double[]){middle, middle, middle}, columns);
   if (!(determinant > 0) || !isfinite(determinant))
-    return KERF_REFUSE(error, "cell %d has volume %g", cell, determinant / 6);
-  return KERF_OK;
+    return KERF_REFUSE(error, "cell %d has %s %g", cell, facts->dimension == 3 ? "volume" : "area",
+                       determinant / kerf_cells_in_brick(mesh->shape));
+  return mesh->nodes || facts->dimension == 2 ? check_nodes(mesh, cell, error) : KERF_OK;
 }
 
 static kerf_status mark_used_vertices(const kerf_mesh *mesh, bool *used, kerf_error *error) {
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
     KERF_TRY(check_cell(mesh, c, error));
-    for (int i = 0; i < 4; i++)
-      used[mesh->cells[c][i]] = true;
+    for (int i = 0; i < kerf_shapes[mesh->shape].corner_count; i++)
+      used[kerf_mesh_corners(mesh, c)[i]] = true;
   }
   for (kerf_index v = 0; v < mesh->vertex_count; v++)
     if (!used[v])
@@ -36,13 +67,13 @@ static kerf_status mark_used_vertices(const kerf_mesh *mesh, bool *used, kerf_er
 }
 
 static bool side_is_sound(const kerf_mesh *mesh, kerf_index side) {
-  const kerf_index other = mesh->across[side / 4][side % 4];
-  const int twist = mesh->twists[side / 4][side % 4];
+  const kerf_index other = mesh->side_across[side];
+  const int twist = mesh->side_twists[side];
   if (other == KERF_NO_SIDE)
     return twist == 0;
   if (other == KERF_SEAM)
-    return twist < 6;
-  return other >= 0 && other / 4 < mesh->cell_count && mesh->across[other / 4][other % 4] == side &&
+    return twist < kerf_twist_count(kerf_shapes[mesh->shape].face);
+  return other >= 0 && other < kerf_mesh_side_count(mesh) && mesh->side_across[other] == side &&
          twist == kerf_mesh_twist(mesh, side, other) && !kerf_mesh_is_folded(mesh, side);
 }
 
@@ -59,16 +90,17 @@ static bool holds(const kerf_group *group, kerf_index member) {
 }
 
 static bool group_is_sound(const kerf_mesh *mesh, const kerf_group *group) {
-  if (group->dimension != 2 && group->dimension != 3)
+  const bool of_cells = group->dimension == kerf_mesh_dimension(mesh);
+  if (!of_cells && group->dimension != kerf_mesh_dimension(mesh) - 1)
     return false;
-  const kerf_index end = (group->dimension == 3 ? 1 : 4) * mesh->cell_count;
+  const kerf_index end = of_cells ? mesh->cell_count : kerf_mesh_side_count(mesh);
   for (kerf_index m = 0; m < group->count; m++) {
     const kerf_index member = group->members[m];
     if (member <= (m > 0 ? group->members[m - 1] : -1) || member >= end)
       return false;
-    if (group->dimension == 3)
+    if (of_cells)
       continue;
-    const kerf_index other = mesh->across[member / 4][member % 4];
+    const kerf_index other = mesh->side_across[member];
     if (other >= 0 && !holds(group, other))
       return false;
   }
@@ -130,10 +162,10 @@ kerf_status kerf_mesh_validate(const kerf_mesh *mesh, kerf_error *error) {
     status = check_ids(mesh, &scratch, error);
   kerf_pool_release(&scratch);
   KERF_TRY(status);
-  for (kerf_index side = 0; side < 4 * mesh->cell_count; side++)
+  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++)
     if (!side_is_sound(mesh, side))
-      return KERF_REFUSE(error, "face %d of cell %d does not match its neighbour", side % 4,
-                         side / 4);
+      return KERF_REFUSE(error, "face %d of cell %d does not match its neighbour",
+                         kerf_mesh_side_face(mesh, side), kerf_mesh_side_cell(mesh, side));
   for (int g = 0; g < mesh->group_count; g++) {
     const kerf_group *group = &mesh->groups[g];
     if (!group_is_sound(mesh, group) || (g > 0 && !precedes(group - 1, group)))

@@ -1,4 +1,5 @@
-/* A conforming mesh of straight tetrahedra, with its faces matched and its groups. */
+/* A conforming mesh of cells of one shape, straight or curved, with its faces matched and its
+ * groups. A mesh of triangles or quadrilaterals lies in a plane of constant z. */
 #ifndef KERF_MESH_H
 #define KERF_MESH_H
 
@@ -10,18 +11,25 @@
 typedef int32_t kerf_index; /* a position in this process's arrays */
 typedef int64_t kerf_id;    /* a number that holds across processes and files */
 
-/* Face f lies opposite vertex f, and its corners are the other three, rising.
- * A side is a cell's view of one of its faces, numbered 4 * cell + f. */
+enum { KERF_DEGREE_LIMIT = 3, KERF_MAP_NODE_LIMIT = 64 };
+
+/* The faces of a tetrahedron, as in kerf/shape.h. A side is a cell's view of one of its faces,
+ * numbered face_count * cell + face. */
 extern const int kerf_face_corners[4][3];
 
-/* Under twist t, corner i of a side is corner kerf_twists[t][i] of the side across the face.
- * The rows are the permutations of (0, 1, 2) in lexicographic order. */
+/* Under twist t, corner i of a triangular side is corner kerf_twists[t][i] of the side across the
+ * face. The rows are the permutations of (0, 1, 2) in lexicographic order. */
 extern const int kerf_twists[6][3];
 
 /* Whether a row of kerf_twists is an odd permutation. */
 static inline bool kerf_twist_mirrors(const int twist[3]) {
   return twist[1] != (twist[0] + 1) % 3;
 }
+
+/* The same for a face of any shape. On a line or a quadrilateral, bit 2 of a twist swaps the axes,
+ * and then bits 0 and 1 reverse them. */
+int kerf_twist_count(kerf_shape face);
+int kerf_twist_corner(kerf_shape face, int twist, int corner);
 
 /* What lies across a face that has no neighbour in this mesh. No function here makes a seam: it is
  * for the caller to mark a face that it has joined to another rank, or periodically. */
@@ -31,12 +39,12 @@ typedef struct {
   int dimension, tag;
   const char *name; /* "" if it has none */
   kerf_index count;
-  /* Rising. Cells in dimension 3; sides in dimension 2, with both sides of an interior face. */
+  /* Rising. Cells in the mesh's dimension; sides in one less, with both of an interior face. */
   kerf_index *members;
 } kerf_group;
 
-/* Every vertex belongs to a cell. A cell lists its vertices rising, except that the last two are
- * swapped where its orientation needs it.
+/* Every vertex belongs to a cell. A simplex lists its vertices rising, except that the last two are
+ * swapped where its orientation needs it. The arrays with rows of four are for tetrahedra.
  *
  * A part of a mesh is a mesh, perhaps of no cells, whose cut faces are outer faces. However a mesh
  * is split, a cell and its descendants have the same id, tag, corners and order of corners. */
@@ -45,12 +53,21 @@ typedef struct {
   const char *name; /* for messages: the user's file, or "the box" */
   double unit;      /* metres in one mesh unit */
   kerf_index vertex_count, cell_count;
-  double (*vertices)[3];   /* in mesh units */
-  kerf_index (*cells)[4];  /* positively oriented, in order along a space-filling curve */
-  kerf_id *cell_tags;      /* what the user's file calls each cell, or the cell it was split from */
-  kerf_id *cell_ids;       /* unique and not negative, but neither dense nor rising */
-  kerf_index (*across)[4]; /* the side across each face, KERF_NO_SIDE or KERF_SEAM */
-  uint8_t (*twists)[4];
+  double (*vertices)[3]; /* in mesh units */
+  union {                /* positively oriented, in order along a space-filling curve */
+    kerf_index *corners; /* [cell][corner] */
+    kerf_index (*cells)[4];
+  };
+  kerf_id *cell_tags; /* what the user's file calls each cell, or the cell it was split from */
+  kerf_id *cell_ids;  /* unique and not negative, but neither dense nor rising */
+  union {
+    kerf_index *side_across; /* [side]: the side across it, KERF_NO_SIDE or KERF_SEAM */
+    kerf_index (*across)[4];
+  };
+  union {
+    uint8_t *side_twists; /* [side] */
+    uint8_t (*twists)[4];
+  };
   int group_count;
   kerf_group *groups; /* by falling dimension, then rising tag */
   const char *notes;  /* what the importer found that the user should know, in lines; or "" */
@@ -60,7 +77,9 @@ typedef struct {
   kerf_index *part_starts; /* [part_count + 1], from 0 to cell_count; or NULL */
   kerf_shape shape;        /* of every cell */
   int degree;              /* of the cells' maps: 1 if all are straight, and 3 at most */
-  double (*nodes)[3];      /* [cell][the lattice of that degree]; NULL for degree 1 */
+  /* [cell][the lattice of that degree]; NULL for degree 1. A point that cells share has the same
+   * bits in each, and in `vertices`. */
+  double (*nodes)[3];
   /* The same in every part that has the vertex. Those of a refined mesh are hashes, so two distant
    * vertices may share one, though hardly ever. */
   kerf_id *vertex_ids;
@@ -69,16 +88,38 @@ typedef struct {
   uint8_t *origins;
 } kerf_mesh;
 
+static inline int kerf_mesh_dimension(const kerf_mesh *mesh) {
+  return kerf_shapes[mesh->shape].dimension;
+}
+
 static inline kerf_index *kerf_mesh_corners(const kerf_mesh *mesh, kerf_index cell) {
-  return (kerf_index *)mesh->cells + (int64_t)cell * kerf_shapes[mesh->shape].corner_count;
+  return mesh->corners + (int64_t)cell * kerf_shapes[mesh->shape].corner_count;
 }
 
-/* A side is numbered face_count * cell + face. */
+/* Only above degree 1. */
+static inline double (*kerf_mesh_nodes(const kerf_mesh *mesh, kerf_index cell))[3] {
+  return mesh->nodes + (int64_t)cell * kerf_lattice_size(mesh->shape, mesh->degree);
+}
+
+static inline kerf_index kerf_mesh_side_count(const kerf_mesh *mesh) {
+  return kerf_shapes[mesh->shape].face_count * mesh->cell_count;
+}
+
+/* A constant divisor is several times faster. */
+static inline kerf_index kerf_mesh_side_cell(const kerf_mesh *mesh, kerf_index side) {
+  const int faces = kerf_shapes[mesh->shape].face_count;
+  return faces == 4 ? side / 4 : side / faces;
+}
+
+static inline int kerf_mesh_side_face(const kerf_mesh *mesh, kerf_index side) {
+  return side - kerf_shapes[mesh->shape].face_count * kerf_mesh_side_cell(mesh, side);
+}
+
 static inline kerf_index kerf_mesh_across(const kerf_mesh *mesh, kerf_index side) {
-  return ((const kerf_index *)mesh->across)[side];
+  return mesh->side_across[side];
 }
 
-/* A point of a cell: x = v0 + sum over i of reference[i] (v[i + 1] - v0). */
+/* A point of a cell, in the reference cell of kerf/shape.h. In 2D, reference[2] is 0. */
 typedef struct {
   kerf_index cell;
   double reference[3];
@@ -96,6 +137,14 @@ kerf_status kerf_mesh_box(const int cells[3], const double size[3], double unit,
 /* Makes only one part of the box, with all seven groups. Parts differ by at most one brick. */
 kerf_status kerf_mesh_box_part(const int cells[3], const double size[3], double unit, int part,
                                int parts, kerf_mesh **mesh, kerf_error *error);
+
+/* The same in cells of any shape. A brick is six tetrahedra, two triangles, or one hexahedron or
+ * quadrilateral with its axes along x, y and z. In 2D, cells and size have two entries, z is 0, and
+ * there are four groups of sides and two maps. */
+kerf_status kerf_mesh_box_of(kerf_shape shape, const int *cells, const double *size, double unit,
+                             int part, int parts, kerf_mesh **mesh, kerf_error *error);
+
+int kerf_cells_in_brick(kerf_shape shape);
 
 /* Reads a prepared mesh, and refuses one that is damaged or of a later version. */
 kerf_status kerf_mesh_read(const char *path, kerf_mesh **mesh, kerf_error *error);
@@ -116,8 +165,15 @@ kerf_status kerf_mesh_check_size(const char *name, double cell_count, kerf_error
 /* The memory alone, for the parts that several processes on this machine will hold. */
 kerf_status kerf_mesh_check_memory(const char *name, double cell_count, kerf_error *error);
 
-/* Splits every cell in eight: cell c becomes cells 8 c to 8 c + 7, and id i becomes ids 8 i to
- * 8 i + 7. Seams become outer faces. */
+/* Those two are for straight tetrahedra, and these for any cells. */
+kerf_status kerf_mesh_check_size_of(kerf_shape shape, int degree, const char *name,
+                                    double cell_count, kerf_error *error);
+kerf_status kerf_mesh_check_memory_of(kerf_shape shape, int degree, const char *name,
+                                      double cell_count, kerf_error *error);
+
+/* Splits every cell in n = 2^dimension: child k of cell c is cell n c + k, and that of id i has id
+ * n i + k. Child k of a hexahedron or quadrilateral lies at its corner k, and has its axes. The
+ * children follow the parent's map exactly. Seams become outer faces. */
 kerf_status kerf_mesh_refine(const kerf_mesh *coarse, kerf_mesh **fine, kerf_error *error);
 
 /* The cells c with keep[c], in the same order. Faces towards the others become outer faces.
@@ -146,10 +202,15 @@ void kerf_mesh_locate_all(const kerf_mesh *mesh, size_t count, const double (*po
 void kerf_mesh_position(const kerf_mesh *mesh, kerf_index cell, const double reference[3],
                         double point[3]);
 
-/* edges[i] = v[i + 1] - v0, the columns of the Jacobian. Returns its determinant: six volumes. */
+/* columns[i] is the derivative of the position by reference[i]; in 2D the last is (0, 0, 1).
+ * Returns the determinant. */
+double kerf_mesh_jacobian(const kerf_mesh *mesh, kerf_index cell, const double reference[3],
+                          double columns[3][3]);
+
+/* The same for a straight tetrahedron: edges[i] = v[i + 1] - v0, and six times its volume. */
 double kerf_mesh_edges(const kerf_mesh *mesh, kerf_index cell, double edges[3][3]);
 
-/* With no cells, low is INFINITY and high is -INFINITY. */
+/* Of the vertices and nodes. With no cells, low is INFINITY and high is -INFINITY. */
 void kerf_mesh_bounds(const kerf_mesh *mesh, double low[3], double high[3]);
 
 #endif

@@ -25,6 +25,11 @@ extern const kerf_shape_facts kerf_shapes[KERF_SHAPE_COUNT];
 /* False if no shape has this name. */
 bool kerf_shape_named(const char *name, kerf_shape *shape);
 
+enum { KERF_WHOLE_CELL = -1 };
+
+/* The mean of the corners of a face, or of KERF_WHOLE_CELL. */
+void kerf_shape_centre(kerf_shape shape, int face, double centre[3]);
+
 /* The lattice of an order has the points (i, j, k) / order that lie in the cell, numbered with i
  * the fastest and k the slowest. That of order 1 is the corners. */
 int kerf_lattice_size(kerf_shape shape, int order);

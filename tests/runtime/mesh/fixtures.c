@@ -1,5 +1,7 @@
 #include "tests/runtime/mesh/fixtures.h"
 
+#include <kerf/comm.h>
+
 kerf_mesh *make_cube(int bricks, double size) {
   kerf_error error;
   kerf_mesh *mesh = NULL;
@@ -13,6 +15,61 @@ kerf_mesh *make_refined(const kerf_mesh *coarse) {
   kerf_mesh *fine = NULL;
   ASSERT_OK(kerf_mesh_refine(coarse, &fine, &error));
   return fine;
+}
+
+const double TURNED_SIZE[3] = {18, 12, 24};
+
+/* A quarter turn of a hexahedron or quadrilateral, from axis a to axis b. */
+static void turn_quarter(kerf_index *corners, int count, int a, int b) {
+  kerf_index before[KERF_CORNER_LIMIT];
+  memcpy(before, corners, count * sizeof *corners);
+  for (int i = 0; i < count; i++)
+    corners[i] = before[(i & ~(1 << a | 1 << b)) | (i >> a & 1) << b | (~i >> b & 1) << a];
+}
+
+kerf_mesh *make_turned(kerf_shape shape) {
+  const kerf_shape_facts *facts = &kerf_shapes[shape];
+  kerf_error error;
+  kerf_mesh *mesh = NULL;
+  kerf_lookup faces;
+  ASSERT_OK(kerf_mesh_box_of(shape, (int[]){3, 2, 2}, TURNED_SIZE, 1, 0, 1, &mesh, &error));
+  mesh->group_count = 1;
+  for (kerf_index c = 0; c < mesh->cell_count && !facts->simplex; c++)
+    for (uint64_t bits = kerf_scramble(c + 1) >> 40; bits; bits /= 3) {
+      const int axis = shape == KERF_HEX ? (int)(bits % 3) : 0;
+      if (shape == KERF_HEX || bits % 3)
+        turn_quarter(kerf_mesh_corners(mesh, c), facts->corner_count, axis, (axis + 1) % 3);
+    }
+  ASSERT_OK(kerf_mesh_match(mesh, &mesh->pool, &faces, &error));
+  return mesh;
+}
+
+void bend(int dimension, int degree, const double from[3], double to[3]) {
+  const double x = from[0], y = from[1], z = from[2];
+  to[0] = x + 0.1 + 1.1 * pow((y + z) / 17, degree);
+  to[1] = y - 0.3 + 2.3 * pow((x - z) / 19, degree);
+  to[2] = dimension == 2 ? z : z + 1.7 * pow((x + y) / 23, degree);
+}
+
+kerf_mesh *make_bent(kerf_shape shape, int degree) {
+  const int size = kerf_lattice_size(shape, degree), dimension = kerf_shapes[shape].dimension;
+  kerf_error error;
+  kerf_mesh *mesh = make_turned(shape);
+  double(*nodes)[3] = kerf_pool_take(&mesh->pool, mesh->cell_count * size, sizeof *nodes, &error);
+  for (int n = 0, at[3]; n < mesh->cell_count * size; n++) {
+    double x[3];
+    kerf_lattice_point(shape, degree, n % size, at);
+    kerf_mesh_position(mesh, n / size,
+                       (double[]){1.0 * at[0] / degree, 1.0 * at[1] / degree, 1.0 * at[2] / degree},
+                       x);
+    bend(dimension, degree, (double[]){round(x[0]) + 0.0, round(x[1]) + 0.0, round(x[2]) + 0.0},
+         nodes[n]);
+  }
+  for (kerf_index v = 0; v < mesh->vertex_count; v++)
+    bend(dimension, degree, mesh->vertices[v], mesh->vertices[v]);
+  mesh->degree = degree;
+  mesh->nodes = degree > 1 ? nodes : NULL;
+  return mesh;
 }
 
 void rebuild(kerf_mesh *mesh) {
@@ -33,18 +90,43 @@ const kerf_group *find_group(const kerf_mesh *mesh, int dimension, int tag) {
   return &mesh->groups[g];
 }
 
-static double cell_volume(const kerf_mesh *mesh, kerf_index cell) {
-  double edges[3][3];
-  return kerf_mesh_edges(mesh, cell, edges) / 6;
+/* Gauss's rule of five points on [0, 1], collapsed for a simplex. Returns the weight. */
+static double rule_point(kerf_shape shape, int number, double point[3]) {
+  static const double nodes[5] = {0.046910077030668004, 0.23076534494715845, 0.5,
+                                  0.76923465505284155, 0.953089922969332};
+  static const double weights[5] = {0.11846344252809454, 0.23931433524968324, 0.28444444444444444,
+                                    0.23931433524968324, 0.11846344252809454};
+  double weight = 1, left = 1;
+  point[1] = point[2] = 0;
+  for (int d = 0; d < kerf_shapes[shape].dimension; d++, number /= 5) {
+    point[d] = left * nodes[number % 5];
+    weight *= left * weights[number % 5];
+    left -= kerf_shapes[shape].simplex ? point[d] : 0;
+  }
+  return weight;
 }
 
+static double cell_volume(const kerf_mesh *mesh, kerf_index cell) {
+  double columns[3][3], point[3], sum = 0;
+  if (mesh->shape == KERF_TET && mesh->degree == 1)
+    return kerf_mesh_edges(mesh, cell, columns) / 6;
+  for (int p = 0; p < (kerf_mesh_dimension(mesh) == 3 ? 125 : 25); p++) {
+    const double weight = rule_point(mesh->shape, p, point);
+    sum += weight * kerf_mesh_jacobian(mesh, cell, point, columns);
+  }
+  return sum;
+}
+
+/* Of the flat face between its corners. A triangle is a quadrilateral with a corner twice. */
 static double side_area(const kerf_mesh *mesh, kerf_index side) {
-  kerf_index corners[3];
-  double edges[2][3], normal[3];
-  kerf_mesh_side_corners(mesh, side, corners);
-  for (int i = 0; i < 2; i++)
-    vector_subtract(mesh->vertices[corners[i + 1]], mesh->vertices[corners[0]], edges[i]);
-  vector_cross(edges[0], edges[1], normal);
+  kerf_index corners[4];
+  double diagonals[2][3], normal[3];
+  const int count = kerf_mesh_side_corners(mesh, side, corners);
+  vector_subtract(mesh->vertices[corners[count - 1]], mesh->vertices[corners[0]], diagonals[0]);
+  if (count == 2)
+    return vector_length(diagonals[0]);
+  vector_subtract(mesh->vertices[corners[2]], mesh->vertices[corners[1]], diagonals[1]);
+  vector_cross(diagonals[0], diagonals[1], normal);
   return vector_length(normal) / 2;
 }
 
@@ -57,8 +139,8 @@ double mesh_volume(const kerf_mesh *mesh) {
 
 double outer_area(const kerf_mesh *mesh) {
   double sum = 0;
-  for (kerf_index side = 0; side < 4 * mesh->cell_count; side++)
-    sum += mesh->across[side / 4][side % 4] == KERF_NO_SIDE ? side_area(mesh, side) : 0;
+  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++)
+    sum += mesh->side_across[side] == KERF_NO_SIDE ? side_area(mesh, side) : 0;
   return sum;
 }
 
@@ -66,30 +148,59 @@ double group_measure(const kerf_mesh *mesh, int dimension, int tag) {
   const kerf_group *group = find_group(mesh, dimension, tag);
   double sum = 0;
   for (kerf_index m = 0; m < group->count; m++)
-    sum += (dimension == 3 ? cell_volume : side_area)(mesh, group->members[m]);
+    sum +=
+        (dimension == kerf_mesh_dimension(mesh) ? cell_volume : side_area)(mesh, group->members[m]);
   return sum;
+}
+
+/* The node of a face's lattice that a twist takes this one to. */
+static int twisted_node(kerf_shape face, int degree, int twist, int node) {
+  int own[3], ends[3][3] = {{0}}, point[3];
+  kerf_lattice_point(face, degree, node, own);
+  for (int i = 0; i <= kerf_shapes[face].dimension; i++)
+    kerf_lattice_point(face, 1, kerf_twist_corner(face, twist, i), ends[i]);
+  for (int d = 0; d < 3; d++)
+    point[d] = degree * ends[0][d] + own[0] * (ends[1][d] - ends[0][d]) +
+               own[1] * (ends[2][d] - ends[0][d]);
+  return kerf_lattice_node(face, degree, point);
+}
+
+static int count_gaps(const kerf_mesh *mesh, kerf_index side, kerf_index other) {
+  const kerf_shape face = kerf_shapes[mesh->shape].face;
+  const int faces = kerf_shapes[mesh->shape].face_count, degree = mesh->degree;
+  double mine[KERF_MAP_NODE_LIMIT][3], theirs[KERF_MAP_NODE_LIMIT][3];
+  int gaps = 0;
+  kerf_mesh_map_nodes(mesh, side / faces, mine);
+  kerf_mesh_map_nodes(mesh, other / faces, theirs);
+  for (int n = 0; n < kerf_lattice_size(face, degree); n++) {
+    const int across = twisted_node(face, degree, mesh->side_twists[side], n);
+    gaps += vector_distance_squared(
+                mine[kerf_lattice_face_node(mesh->shape, degree, side % faces, n)],
+                theirs[kerf_lattice_face_node(mesh->shape, degree, other % faces, across)]) != 0;
+  }
+  return gaps;
 }
 
 void assert_sound(const kerf_mesh *mesh) {
   kerf_error error;
-  int mismatches = 0;
+  int gaps = 0;
   ASSERT_OK(kerf_mesh_validate(mesh, &error));
-  for (kerf_index side = 0; side < 4 * mesh->cell_count; side++) {
-    const kerf_index other = mesh->across[side / 4][side % 4];
-    const int *twist = kerf_twists[mesh->twists[side / 4][side % 4]];
-    for (int i = 0; i < 3 && other >= 0; i++)
-      mismatches += mesh->cells[side / 4][kerf_face_corners[side % 4][i]] !=
-                    mesh->cells[other / 4][kerf_face_corners[other % 4][twist[i]]];
-  }
-  ck_assert_int_eq(mismatches, 0);
+  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++)
+    if (kerf_mesh_across(mesh, side) >= 0)
+      gaps += count_gaps(mesh, side, kerf_mesh_across(mesh, side));
+  ck_assert_int_eq(gaps, 0);
 }
 
 void assert_same_cells(const kerf_mesh *a, const kerf_mesh *b) {
+  const size_t sides = kerf_mesh_side_count(a);
+  ck_assert_int_eq(a->shape, b->shape);
+  ck_assert_int_eq(a->degree, b->degree);
   ck_assert_int_eq(a->vertex_count, b->vertex_count);
   ck_assert_int_eq(a->cell_count, b->cell_count);
-  ck_assert_mem_eq(a->cells, b->cells, a->cell_count * sizeof *a->cells);
-  ck_assert_mem_eq(a->across, b->across, a->cell_count * sizeof *a->across);
-  ck_assert_mem_eq(a->twists, b->twists, a->cell_count * sizeof *a->twists);
+  ck_assert_mem_eq(a->corners, b->corners,
+                   a->cell_count * sizeof *a->corners * kerf_shapes[a->shape].corner_count);
+  ck_assert_mem_eq(a->side_across, b->side_across, sides * sizeof *a->side_across);
+  ck_assert_mem_eq(a->side_twists, b->side_twists, sides * sizeof *a->side_twists);
   for (kerf_index v = 0; v < a->vertex_count; v++) /* a text file keeps 16 digits */
     ck_assert(vector_distance_squared(a->vertices[v], b->vertices[v]) <=
               1e-30 * vector_dot(a->vertices[v], a->vertices[v]));

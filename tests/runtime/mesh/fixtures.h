@@ -17,12 +17,24 @@
 kerf_mesh *make_cube(int bricks, double size);
 kerf_mesh *make_refined(const kerf_mesh *coarse);
 
+/* A box of 3 x 2 x 2 bricks, or 3 x 2, whose cells list their corners in all sorts of ways. It has
+ * no groups of sides. Its lattice of degree 1, 2 or 3 has whole coordinates. */
+kerf_mesh *make_turned(kerf_shape shape);
+extern const double TURNED_SIZE[3];
+
+/* A polynomial of this degree that bends that box a little, and leaves z alone in 2D. */
+void bend(int dimension, int degree, const double from[3], double to[3]);
+
+/* The same box, bent. */
+kerf_mesh *make_bent(kerf_shape shape, int degree);
+
 /* Orders and matches a mesh as the importer does. It loses its groups. */
 void rebuild(kerf_mesh *mesh);
 
 /* Fails the test if there is no such group. */
 const kerf_group *find_group(const kerf_mesh *mesh, int dimension, int tag);
 
+/* In 2D these are an area and a length. */
 double mesh_volume(const kerf_mesh *mesh);
 double outer_area(const kerf_mesh *mesh);
 

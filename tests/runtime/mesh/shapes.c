@@ -1,0 +1,255 @@
+/* The reference cells, and boxes and refinement in all four shapes. */
+#include "tests/runtime/mesh/fixtures.h"
+
+#include <stdlib.h>
+
+enum { SHAPES = 4 };
+
+static const int CELLS[3] = {3, 2, 5};
+static const double SIZE[3] = {0.7, 1.1, 1.9};
+
+static kerf_mesh *make_box(kerf_shape shape, int factor, int part, int parts) {
+  const int cells[3] = {factor * CELLS[0], factor * CELLS[1], factor * CELLS[2]};
+  kerf_error error;
+  kerf_mesh *mesh = NULL;
+  ASSERT_OK(kerf_mesh_box_of(shape, cells, SIZE, 1, part, parts, &mesh, &error));
+  return mesh;
+}
+
+START_TEST(lattices_list_the_points_of_the_cell_with_x_fastest) {
+  const kerf_shape_facts *facts = &kerf_shapes[_i];
+  kerf_shape named = KERF_SHAPE_COUNT;
+  ck_assert(kerf_shape_named(facts->name, &named) && named == (kerf_shape)_i);
+  ck_assert(!kerf_shape_named("prism", &named));
+  ck_assert_int_eq(kerf_lattice_size(_i, 1), facts->corner_count);
+  for (int order = 1; order <= 8; order++) {
+    int node = 0, point[3];
+    for (int k = 0; k <= (facts->dimension > 2 ? order : 0); k++)
+      for (int j = 0; j <= (facts->dimension > 1 ? order : 0); j++)
+        for (int i = 0; i <= (facts->simplex ? order - j - k : order); i++, node++) {
+          kerf_lattice_point(_i, order, node, point);
+          ck_assert(point[0] == i && point[1] == j && point[2] == k);
+          ck_assert_int_eq(kerf_lattice_node(_i, order, point), node);
+        }
+    ck_assert_int_eq(kerf_lattice_size(_i, order), node);
+  }
+}
+END_TEST
+
+START_TEST(a_face_has_the_nodes_on_its_plane_and_its_corners_rise) {
+  const kerf_shape_facts *facts = &kerf_shapes[_i];
+  for (int f = 0; f < facts->face_count; f++) {
+    for (int i = 0; i < kerf_shapes[facts->face].corner_count; i++) {
+      ck_assert_int_eq(kerf_lattice_face_node(_i, 1, f, i), facts->face_corners[f][i]);
+      ck_assert(i == 0 || facts->face_corners[f][i] > facts->face_corners[f][i - 1]);
+    }
+    bool seen[125] = {false};
+    for (int n = 0, p[3]; n < kerf_lattice_size(facts->face, 4); n++) {
+      const int node = kerf_lattice_face_node(_i, 4, f, n);
+      ck_assert(!seen[node]);
+      seen[node] = true;
+      kerf_lattice_point(_i, 4, node, p);
+      if (facts->simplex)
+        ck_assert_int_eq(f == 0 ? 4 - p[0] - p[1] - p[2] : p[f - 1], 0);
+      else
+        ck_assert_int_eq(p[f / 2], 4 * (f % 2));
+    }
+  }
+}
+END_TEST
+
+static void assert_is_the_box(const kerf_mesh *mesh) {
+  const int dimension = kerf_mesh_dimension(mesh);
+  const double volume = SIZE[0] * SIZE[1] * (dimension == 3 ? SIZE[2] : 1);
+  double area = 0, centre[3];
+  assert_sound(mesh);
+  ck_assert_int_eq(mesh->group_count, 1 + 2 * dimension);
+  ck_assert_int_eq(mesh->map_count, dimension);
+  ASSERT_CLOSE(group_measure(mesh, dimension, 1), volume);
+  for (int w = 0; w < 2 * dimension; w++) {
+    const kerf_group *wall = find_group(mesh, dimension - 1, w + 1);
+    ck_assert_str_eq(wall->name, test_format("%c%s", "xyz"[w / 2], w % 2 ? "max" : "min"));
+    ASSERT_CLOSE(group_measure(mesh, dimension - 1, w + 1), volume / SIZE[w / 2]);
+    area += volume / SIZE[w / 2];
+    for (kerf_index m = 0; m < wall->count; m++) {
+      kerf_mesh_side_centre(mesh, wall->members[m], centre);
+      ck_assert_double_eq_tol(centre[w / 2], w % 2 * SIZE[w / 2], 1e-14); /* rounding */
+    }
+  }
+  ASSERT_CLOSE(outer_area(mesh), area);
+}
+
+static void assert_cartesian(const kerf_mesh *mesh) {
+  for (kerf_index c = 0; c < mesh->cell_count; c++) {
+    const kerf_index *corners = kerf_mesh_corners(mesh, c);
+    const int last = kerf_shapes[mesh->shape].corner_count - 1;
+    for (int i = 0; i <= last; i++)
+      for (int d = 0; d < 3; d++)
+        ck_assert(mesh->vertices[corners[i]][d] ==
+                  mesh->vertices[corners[i >> d & 1 ? last : 0]][d]);
+  }
+}
+
+START_TEST(the_box_has_its_measures_walls_and_axes_at_every_level) {
+  kerf_mesh *mesh = make_box(_i, 1, 0, 1);
+  for (kerf_index v = 0; v < mesh->vertex_count; v++) {
+    const kerf_id id = mesh->vertex_ids[v], point[3] = {id % 4, id / 4 % 3, id / 12};
+    for (int d = 0; d < 3; d++)
+      ck_assert_double_eq_tol(mesh->vertices[v][d], SIZE[d] * point[d] / CELLS[d], 1e-15);
+  }
+  for (int level = 0; level < 2; level++, mesh = make_refined(mesh)) {
+    assert_is_the_box(mesh);
+    if (!kerf_shapes[_i].simplex)
+      assert_cartesian(mesh);
+  }
+}
+END_TEST
+
+static int compare_ids(const void *left, const void *right) {
+  const kerf_id a = *(const kerf_id *)left, b = *(const kerf_id *)right;
+  return (a > b) - (a < b);
+}
+
+/* In a box, the centre of a cell tells it from all others. */
+static kerf_id *sorted_centres(const kerf_mesh *mesh) {
+  kerf_id *keys = calloc(mesh->cell_count, sizeof *keys);
+  for (kerf_index c = 0; c < mesh->cell_count; c++) {
+    double centre[3];
+    kerf_mesh_cell_centre(mesh, c, centre);
+    for (int d = 0; d < 3; d++)
+      keys[c] = 1000 * keys[c] + lround(48 * CELLS[d] * centre[d] / SIZE[d]);
+  }
+  qsort(keys, mesh->cell_count, sizeof *keys, compare_ids);
+  return keys;
+}
+
+START_TEST(refining_a_box_gives_the_finer_box) {
+  kerf_mesh *twice = make_refined(make_refined(make_box(_i, 1, 0, 1)));
+  const kerf_mesh *finer = make_box(_i, 4, 0, 1);
+  ck_assert_int_eq(twice->cell_count, finer->cell_count);
+  ck_assert_int_eq(twice->vertex_count, finer->vertex_count);
+  kerf_id *a = sorted_centres(twice), *b = sorted_centres(finer);
+  ck_assert_mem_eq(a, b, finer->cell_count * sizeof *a);
+  free(a);
+  free(b);
+  qsort(twice->vertex_ids, twice->vertex_count, sizeof(kerf_id), compare_ids);
+  for (kerf_index v = 0; v < twice->vertex_count; v++)
+    ck_assert(twice->vertex_ids[v] > (v > 0 ? twice->vertex_ids[v - 1] : -1));
+}
+END_TEST
+
+/* Where a reference point of a child lies in its parent, by the origins alone. */
+static void in_parent(const kerf_mesh *fine, kerf_index child, const double own[3], double at[3]) {
+  const kerf_shape_facts *facts = &kerf_shapes[fine->shape];
+  at[0] = at[1] = at[2] = 0;
+  for (int i = 0, corner[3]; i < facts->corner_count; i++) {
+    const unsigned origin = fine->origins[facts->corner_count * child + i];
+    double weight = !facts->simplex ? 1 : i > 0 ? own[i - 1] : 1 - own[0] - own[1] - own[2];
+    for (int d = 0; d < facts->dimension && !facts->simplex; d++)
+      weight *= i >> d & 1 ? own[d] : 1 - own[d];
+    for (int j = 0; j < facts->corner_count; j++) {
+      kerf_lattice_point(fine->shape, 1, j, corner);
+      for (int d = 0; d < 3; d++)
+        at[d] += weight * (origin >> j & 1) * corner[d] / __builtin_popcount(origin);
+    }
+  }
+}
+
+/* Coordinates are about 20, so 1e-12 is rounding. */
+START_TEST(children_follow_the_map_of_their_parent) {
+  const kerf_shape shape = _i % SHAPES;
+  const int degree = 1 + _i / SHAPES, dimension = kerf_shapes[shape].dimension;
+  const kerf_mesh *straight = make_turned(shape), *coarse = make_bent(shape, degree);
+  const kerf_mesh *fine = make_refined(coarse);
+  const double own[3] = {0.13, 0.29, dimension == 3 ? 0.41 : 0};
+  assert_sound(coarse);
+  assert_sound(fine);
+  ck_assert_int_eq(fine->cell_count, coarse->cell_count << dimension);
+  for (kerf_index c = 0; c < fine->cell_count; c++) {
+    const int k = c % (1 << dimension);
+    double at[3], exact[3], found[3];
+    in_parent(fine, c, own, at);
+    kerf_mesh_position(straight, c >> dimension, at, exact);
+    bend(dimension, degree, exact, exact);
+    kerf_mesh_position(fine, c, own, found);
+    ck_assert_double_lt(vector_distance_squared(found, exact), 1e-24);
+    ck_assert_int_eq(fine->cell_ids[c], (coarse->cell_ids[c >> dimension] << dimension) + k);
+    for (int d = 0; d < dimension && !kerf_shapes[shape].simplex; d++)
+      ck_assert_double_eq_tol(at[d], ((k >> d & 1) + own[d]) / 2, 1e-15);
+  }
+  ASSERT_CLOSE(mesh_volume(fine), mesh_volume(coarse));
+}
+END_TEST
+
+static void assert_same_cell(const kerf_mesh *a, kerf_index in_a, const kerf_mesh *b,
+                             kerf_index in_b) {
+  double mine[KERF_MAP_NODE_LIMIT][3], theirs[KERF_MAP_NODE_LIMIT][3];
+  const int count = kerf_mesh_map_nodes(a, in_a, mine);
+  kerf_mesh_map_nodes(b, in_b, theirs);
+  bool same = a->cell_ids[in_a] == b->cell_ids[in_b];
+  for (int n = 0; n < count; n++)
+    same = same && vector_distance_squared(mine[n], theirs[n]) == 0;
+  for (int i = 0; i < kerf_shapes[a->shape].corner_count; i++)
+    same = same && a->vertex_ids[kerf_mesh_corners(a, in_a)[i]] ==
+                       b->vertex_ids[kerf_mesh_corners(b, in_b)[i]];
+  if (!same)
+    ck_abort_msg("cell %d differs from cell %d of the whole", in_a, in_b);
+}
+
+/* Compares the grandchildren of a part's cells with those of the whole. */
+static void assert_refines_alike(const kerf_mesh *part, const kerf_mesh *whole,
+                                 const kerf_mesh *whole_twice) {
+  const int n = 1 << 2 * kerf_mesh_dimension(whole);
+  const kerf_mesh *twice = make_refined(make_refined(part));
+  for (kerf_index c = 0; c < part->cell_count; c++) {
+    kerf_index same = 0;
+    while (whole->cell_ids[same] != part->cell_ids[c])
+      same++;
+    for (int k = 0; k < n; k++)
+      assert_same_cell(twice, n * c + k, whole_twice, n * same + k);
+  }
+}
+
+START_TEST(parts_of_a_box_refine_to_the_bits_of_the_whole) {
+  const kerf_mesh *whole = make_box(_i, 1, 0, 1), *twice = make_refined(make_refined(whole));
+  kerf_index total = 0;
+  for (int p = 0; p < 7; p++) {
+    const kerf_mesh *part = make_box(_i, 1, p, 7);
+    assert_sound(part);
+    assert_refines_alike(part, whole, twice);
+    total += part->cell_count;
+  }
+  ck_assert_int_eq(total, whole->cell_count);
+}
+END_TEST
+
+START_TEST(parts_of_a_bent_mesh_refine_to_the_bits_of_the_whole) {
+  const kerf_mesh *whole = make_bent(_i % SHAPES, 1 + _i / SHAPES);
+  const kerf_mesh *twice = make_refined(make_refined(whole));
+  assert_sound(twice);
+  for (int p = 0; p < 3; p++) {
+    kerf_error error;
+    kerf_mesh *part = NULL;
+    bool keep[72];
+    for (kerf_index c = 0; c < whole->cell_count; c++)
+      keep[c] = c % 3 == p;
+    ASSERT_OK(kerf_mesh_select(whole, keep, &part, &error));
+    assert_sound(part);
+    assert_refines_alike(part, whole, twice);
+  }
+}
+END_TEST
+
+Suite *test_suite(void) {
+  Suite *suite = suite_create("mesh_shapes");
+  TCase *all = test_case(suite, "shapes");
+  tcase_add_loop_test(all, lattices_list_the_points_of_the_cell_with_x_fastest, 0,
+                      KERF_SHAPE_COUNT);
+  tcase_add_loop_test(all, a_face_has_the_nodes_on_its_plane_and_its_corners_rise, 0, SHAPES);
+  tcase_add_loop_test(all, the_box_has_its_measures_walls_and_axes_at_every_level, 0, SHAPES);
+  tcase_add_loop_test(all, refining_a_box_gives_the_finer_box, 0, SHAPES);
+  tcase_add_loop_test(all, children_follow_the_map_of_their_parent, 0, 3 * SHAPES);
+  tcase_add_loop_test(all, parts_of_a_box_refine_to_the_bits_of_the_whole, 0, SHAPES);
+  tcase_add_loop_test(all, parts_of_a_bent_mesh_refine_to_the_bits_of_the_whole, 0, 3 * SHAPES);
+  return suite;
+}
