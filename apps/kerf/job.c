@@ -60,10 +60,11 @@ kerf_status job_import_mesh(case_job *job, kerf_error *error) {
 static kerf_status check_fit(const case_job *job, double cells, const problem_model *sketch,
                              kerf_error *error) {
   const char *key = job->posed.mesh->refine ? "refine" : "box";
-  const char *name = sketch->mesh->name;
+  const kerf_mesh *like = sketch->mesh;
   if (cells > (double)sketch->cells &&
-      (kerf_mesh_check_size(name, cells / job->ranks, error) != KERF_OK ||
-       kerf_mesh_check_memory(name, cells, error) != KERF_OK))
+      (kerf_mesh_check_size_of(like->shape, like->degree, like->name, cells / job->ranks, error) !=
+           KERF_OK ||
+       kerf_mesh_check_memory_of(like->shape, like->degree, like->name, cells, error) != KERF_OK))
     return CASE_REFUSE(case_find(case_root(job->file), "mesh"), key, error, "%s", error->message);
   return sketch->kind->check_size ? sketch->kind->check_size(sketch, cells, job->ranks, error)
                                   : KERF_OK;
@@ -71,8 +72,10 @@ static kerf_status check_fit(const case_job *job, double cells, const problem_mo
 
 /* Every fault of a case shows on the coarse mesh too, but some warnings depend on the cells' size.
  * Those of a small mesh are found here, before compiling, and the others by the solver. */
-static kerf_status check_full_size(case_job *job, double cells, const problem_model *sketch,
+static kerf_status check_full_size(case_job *job, double coarse_cells, const problem_model *sketch,
                                    kerf_error *error) {
+  const double cells =
+      ldexp(coarse_cells, kerf_mesh_dimension(sketch->mesh) * job->posed.mesh->refine);
   if (job->runs_here)
     KERF_TRY(check_fit(job, cells, sketch, error));
   job->warned = cells == (double)sketch->cells || cells <= SKETCH_CELLS;
@@ -94,14 +97,15 @@ static kerf_status check_model(case_job *job, kerf_request **requests, int *coun
   case_mesh sketch = *job->posed.mesh;
   problem_model model = {0};
   int *bricks = sketch.cells;
-  const double box_cells = 6.0 * bricks[0] * bricks[1] * bricks[2];
+  const double box_cells =
+      (double)kerf_cells_in_brick(sketch.shape) * bricks[0] * bricks[1] * bricks[2];
   sketch.refine = 0;
   for (int d = 0; box_cells > SKETCH_CELLS && d < 3; d++)
     bricks[d] = bricks[d] < SKETCH_BRICKS ? bricks[d] : SKETCH_BRICKS;
   kerf_status status = problem_model_create(&job->posed, &sketch, job->mesh, &model, error);
   const double cells = sketch.import.file ? (double)model.cells : box_cells;
   if (status == KERF_OK)
-    status = check_full_size(job, ldexp(cells, 3 * job->posed.mesh->refine), &model, error);
+    status = check_full_size(job, cells, &model, error);
   if (status == KERF_OK)
     status = model.kind->requests(&model, &call->pool, requests, count, error);
   step_end_phase(call, "model");

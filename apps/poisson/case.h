@@ -31,6 +31,20 @@ typedef struct {
   const char *scatter;   /* "auto", or a value of that knob */
 } poisson_method;
 
+typedef enum { POISSON_POINTS, POISSON_FIELDS } poisson_watch;
+
+typedef struct {
+  double at[3];            /* the last is 0 if the case gave two */
+  const case_value *value; /* for messages */
+} poisson_point;
+
+typedef struct {
+  poisson_watch type;
+  const char *name;
+  int point_count;
+  poisson_point *points;
+} poisson_monitor;
+
 typedef struct {
   case_file *file; /* borrowed; it owns all the memory here */
   case_mesh mesh;
@@ -38,9 +52,10 @@ typedef struct {
   const char *precision; /* "f64" or "f32" */
   bool has_exact;
   case_field exact;
-  int material_count, boundary_count;
+  int material_count, boundary_count, monitor_count;
   poisson_material *materials;
   poisson_boundary *boundaries;
+  poisson_monitor *monitors;
   poisson_method solver;
   case_parallel parallel;
 } poisson_case;
