@@ -102,7 +102,7 @@ static kerf_status refuse_failed_call(tracing *job, int code, kerf_error *error)
 }
 
 static bool agree(double a, double b) {
-  return a == b || (isnan(a) && isnan(b));
+  return a == b || (!isfinite(a) && !isfinite(b));
 }
 
 static kerf_status refuse_difference(tracing *job, int probe, double plain, kerf_error *error) {

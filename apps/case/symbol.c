@@ -169,8 +169,8 @@ struct math_function {
   const char *name;
   int (*trace)(lua_State *lua, const math_function *function);
   double (*of_one)(double x);
-  kerf_function call;                                                /* unless it has `build` */
-  kerf_expr (*build)(kerf_expr_graph *graph, kerf_expr x, int sign); /* or NULL */
+  kerf_expr (*build)(kerf_expr_graph *graph, kerf_expr x, int sign); /* or NULL, for `call` */
+  kerf_function call;
   int sign;
 };
 

@@ -63,7 +63,7 @@ struct problem_kind {
 
 /* Makes `symbol` the text of a file of the checkout, for a starter. */
 #define PROBLEM_EMBED(symbol, path)                                                                \
-  extern const char symbol[];                                                                      \
+  extern const char(symbol)[];                                                                     \
   __asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n.popsection")
 
 /* table.c */
