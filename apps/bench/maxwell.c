@@ -21,6 +21,7 @@ static kerf_status make_box(double dofs, const kerf_element *element, kerf_mesh 
 static kerf_status set_up(kerf_context *context, const char *kernel, const kerf_mesh *mesh,
                           const kerf_element *element, bench_trial *trial, kerf_error *error) {
   maxwell_trial own;
+  KERF_TRY(kerf_mesh_require_straight_tets(mesh, "the Maxwell kernels", error));
   KERF_TRY(maxwell_trial_create(context, kernel, mesh, element, &own, error));
   *trial = (bench_trial){.kernel = own.space.kernel,
                          .graph = own.graph,

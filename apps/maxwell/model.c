@@ -295,6 +295,9 @@ static kerf_status try_fields(const maxwell_model *model, kerf_error *error) {
 }
 
 static kerf_status bind_case(binding *bind, kerf_error *error) {
+  if (kerf_mesh_require_straight_tets(bind->whole, "\"maxwell\"", error) != KERF_OK)
+    return CASE_REFUSE(case_find(case_root(bind->spec->file), "mesh"), "file", error, "%s",
+                       error->message);
   kerf_text_print(&bind->model->warnings, "%s", bind->whole->notes);
   KERF_TRY(assign_materials(bind, error));
   KERF_TRY(mark_conductors(bind, error));

@@ -3,10 +3,11 @@
 #include "runtime/mesh/vector.h"
 
 #include <float.h>
+#include <string.h>
 
-/* In lengths of a cell's longest edge: the height at which it is flat, and how far a node may be
- * off a straight cell, which forgives coordinates that were rounded. */
-static const double FLAT = 1e-9, STRAIGHT = 1e-5;
+/* The height at which a cell is flat, in lengths of its longest edge; and how far z may vary in a
+ * 2D mesh, in lengths of its diagonal. */
+static const double FLAT = 1e-9, LEVEL = 1e-9;
 
 void element_centre(const mesh_model *model, const model_element *element, double centre[3]) {
   const int count = shapes[element->kind->shape].corner_count;
@@ -17,57 +18,115 @@ void element_centre(const mesh_model *model, const model_element *element, doubl
   }
 }
 
-static kerf_status check_shapes(const mesh_model *model, kerf_error *error) {
-  const model_element *cells = model->elements[model->dimension], *first = NULL;
-  kerf_index counts[SHAPE_COUNT] = {0};
-  for (kerf_index c = 0; c < model->counts[model->dimension]; c++) {
-    counts[cells[c].kind->shape]++;
-    first = first || cells[c].kind->shape == SHAPE_TET ? first : &cells[c];
+double element_corners(const mesh_model *model, const model_element *cell,
+                       double corners[KERF_CORNER_LIMIT][3]) {
+  const kerf_shape_facts *facts = &kerf_shapes[shapes[cell->kind->shape].cell];
+  double longest = 0;
+  for (int i = 0; i < facts->corner_count; i++) {
+    memcpy(corners[i], model->nodes[cell->nodes[kind_corner(cell->kind, i)]], sizeof *corners);
+    for (int j = 0; j < i; j++) {
+      const bool is_edge = facts->simplex || ((i ^ j) & ((i ^ j) - 1)) == 0;
+      const double square = is_edge ? vector_distance_squared(corners[i], corners[j]) : 0;
+      longest = square > longest ? square : longest;
+    }
   }
-  if (!first)
-    return KERF_OK;
+  return sqrt(longest);
+}
+
+/* The odd cell is one of a shape that no mesh can have, or else of the rarest shape. */
+static kerf_status refuse_shapes(const mesh_model *model, const kerf_index *counts,
+                                 kerf_error *error) {
+  const model_element *odd = model->elements[model->dimension];
   kerf_text found = {0};
+  int rarest = odd->kind->shape;
+  for (int s = 0; s < SHAPE_COUNT; s++) {
+    if (counts[s] == 0)
+      continue;
+    kerf_text_print(&found, "%s%d %s (%s)", found.length ? " and " : "", counts[s],
+                    shapes[s].plural, shapes[s].name);
+    rarest = s >= SHAPE_PRISM || (rarest < SHAPE_PRISM && counts[s] < counts[rarest]) ? s : rarest;
+  }
+  while ((int)odd->kind->shape != rarest)
+    odd++;
   double at[3];
-  element_centre(model, first, at);
-  for (int s = 0; s < SHAPE_COUNT; s++)
-    if (s != SHAPE_TET && counts[s] > 0)
-      kerf_text_print(&found, "%s%d %s (%s)", found.length ? " and " : "", counts[s],
-                      shapes[s].plural, shapes[s].name);
+  element_centre(model, odd, at);
   if (model->dimension < 2)
     kerf_error_set(error,
-                   "it has only %s, and no volume cells; define a volume, in units that make it "
-                   "not much smaller than 1, and mesh it with gmsh -3",
-                   kerf_text_string(&found));
-  else if (model->dimension == 2)
-    kerf_error_set(error,
-                   "it has %s and no volume cells, and 2D meshes are not supported yet; for a 3D "
-                   "model, put its volumes in a Physical Volume and mesh it with gmsh -3",
+                   "it has only %s, and no cells; define a volume or a surface, in units that make "
+                   "it not much smaller than 1, and mesh it with gmsh -3 or -2",
                    kerf_text_string(&found));
   else
-    kerf_error_set(error,
-                   "it has %s, such as " CELL_AT ", and these are not supported yet; mesh it with "
-                   "tetrahedra alone (no Recombine in Gmsh)",
-                   kerf_text_string(&found), first->tag, at[0], at[1], at[2]);
+    kerf_error_set(
+        error, "it has %s, such as " CELL_AT ", and %s are not supported yet; mesh it with %s",
+        kerf_text_string(&found), odd->tag, at[0], at[1], at[2],
+        rarest >= SHAPE_PRISM ? shapes[rarest].plural : "mixed shapes",
+        model->dimension == 3 ? "tetrahedra alone (no Recombine in Gmsh), or hexahedra alone "
+                                "(Mesh.SubdivisionAlgorithm = 2)"
+                              : "triangles alone (no Recombine in Gmsh), or quadrilaterals alone "
+                                "(Mesh.SubdivisionAlgorithm = 1)");
   kerf_text_release(&found);
   return KERF_BAD_INPUT;
 }
 
+static kerf_status check_shapes(const mesh_model *model, kerf_error *error) {
+  const model_element *cells = model->elements[model->dimension];
+  const element_shape first = cells->kind->shape;
+  kerf_index counts[SHAPE_COUNT] = {0};
+  for (kerf_index c = 0; c < model->counts[model->dimension]; c++)
+    counts[cells[c].kind->shape]++;
+  const bool usable = model->dimension >= 2 && shapes[first].cell != KERF_SHAPE_COUNT &&
+                      counts[first] == model->counts[model->dimension];
+  return usable ? KERF_OK : refuse_shapes(model, counts, error);
+}
+
+static kerf_status check_plane(const mesh_model *model, kerf_error *error) {
+  const model_element *cells = model->elements[2], *top = cells;
+  double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+  for (const model_element *cell = cells; cell < cells + model->counts[2]; cell++)
+    for (int n = 0; n < cell->kind->node_count; n++) {
+      top = model->nodes[cell->nodes[n]][2] > high[2] ? cell : top;
+      vector_enclose(model->nodes[cell->nodes[n]], low, high);
+    }
+  const double diagonal = sqrt(vector_distance_squared(low, high));
+  if (high[2] - low[2] <= LEVEL * diagonal + 4 * DBL_EPSILON * fabs(high[2]))
+    return KERF_OK;
+  double at[3];
+  element_centre(model, top, at);
+  return KERF_REFUSE(error,
+                     "it has no volume cells, and its surface is not in a plane of constant z: it "
+                     "rises from z = %.10g to %.10g, in " CELL_AT "; for a 3D model, put its "
+                     "volumes in a Physical Volume and mesh it with gmsh -3, and draw a 2D one in "
+                     "the xy plane",
+                     low[2], high[2], top->tag, at[0], at[1], at[2]);
+}
+
 typedef struct {
-  const double *corners[4];
+  double corners[KERF_CORNER_LIMIT][3];
   double normals[4][3]; /* of each face, twice as long as its area */
   double longest_edge, determinant;
 } tetrahedron;
 
+/* Replaces the corners of a quadrilateral or hexahedron by the simplex of its mean edges. */
+static void span_mean_edges(int dimension, double corners[KERF_CORNER_LIMIT][3]) {
+  double means[3][3] = {{0}};
+  for (int axis = 0; axis < dimension; axis++)
+    for (int i = 0; i < 1 << dimension; i++)
+      for (int d = 0; d < 3; d++)
+        means[axis][d] += (corners[i][d] - corners[i & ~(1 << axis)][d]) / (1 << (dimension - 1));
+  for (int axis = 0; axis < dimension; axis++)
+    for (int d = 0; d < 3; d++)
+      corners[axis + 1][d] = corners[0][d] + means[axis][d];
+}
+
+/* A tetrahedron that is as flat as the cell. In 2D it has an apex one longest edge above. */
 static tetrahedron measure_cell(const mesh_model *model, const model_element *cell) {
   tetrahedron shape = {0};
-  double longest = 0, edges[3][3];
-  for (int i = 0; i < 4; i++) {
-    shape.corners[i] = model->nodes[cell->nodes[i]];
-    for (int j = 0; j < i; j++) {
-      const double square = vector_distance_squared(shape.corners[i], shape.corners[j]);
-      longest = square > longest ? square : longest;
-    }
-  }
+  double edges[3][3];
+  shape.longest_edge = element_corners(model, cell, shape.corners);
+  if (!kerf_shapes[shapes[cell->kind->shape].cell].simplex)
+    span_mean_edges(model->dimension, shape.corners);
+  for (int d = 0; d < 3 && model->dimension == 2; d++)
+    shape.corners[3][d] = shape.corners[0][d] + (d == 2 ? shape.longest_edge : 0);
   for (int f = 0; f < 4; f++) {
     const int *face = kerf_face_corners[f];
     vector_subtract(shape.corners[face[1]], shape.corners[face[0]], edges[0]);
@@ -76,7 +135,6 @@ static tetrahedron measure_cell(const mesh_model *model, const model_element *ce
   }
   vector_subtract(shape.corners[3], shape.corners[0], edges[2]);
   shape.determinant = vector_dot(shape.normals[3], edges[2]);
-  shape.longest_edge = sqrt(longest);
   return shape;
 }
 
@@ -91,58 +149,49 @@ static bool is_flat(const tetrahedron *shape) {
   return false;
 }
 
-/* How far the nodes are from the planes of the faces that they belong to. A node that has only
- * slid along its edge or face leaves the cell straight. */
-static double bulge(const mesh_model *model, const model_element *cell, const tetrahedron *shape) {
-  double farthest = 0, offset[3];
-  for (int n = 4; n < cell->kind->node_count; n++) {
-    const double *r = &cell->kind->references[3 * n];
-    const double barycentric[4] = {1 - r[0] - r[1] - r[2], r[0], r[1], r[2]};
-    for (int f = 0; f < 4; f++) {
-      if (fabs(barycentric[f]) > 1e-9)
-        continue;
-      vector_subtract(model->nodes[cell->nodes[n]], shape->corners[kerf_face_corners[f][0]],
-                      offset);
-      farthest = fmax(farthest, fabs(vector_dot(offset, shape->normals[f])) /
-                                    vector_length(shape->normals[f]));
-    }
-  }
-  return farthest;
+static bool repeats_a_corner(const model_element *cell) {
+  for (int i = 0; i < shapes[cell->kind->shape].corner_count; i++)
+    for (int j = 0; j < i; j++)
+      if (cell->nodes[i] == cell->nodes[j])
+        return true;
+  return false;
 }
 
 static kerf_status check_cell(const mesh_model *model, const model_element *cell,
                               kerf_error *error) {
   const tetrahedron shape = measure_cell(model, cell);
   const bool flat = is_flat(&shape);
-  const double distance = flat ? 0 : bulge(model, cell, &shape);
   double at[3];
-  if (!flat && distance <= STRAIGHT * shape.longest_edge)
+  if (!flat && !repeats_a_corner(cell))
     return KERF_OK;
   element_centre(model, cell, at);
-  if (flat)
+  if (!flat)
     return KERF_REFUSE(error,
-                       CELL_AT " is degenerate: its volume is %g, with edges up to %g long; mesh "
-                               "again with Mesh.Optimize, and remove any sliver of geometry there",
-                       cell->tag, at[0], at[1], at[2], fabs(shape.determinant) / 6,
-                       shape.longest_edge);
+                       CELL_AT " is degenerate: it has one node at two corners; mesh again, "
+                               "without collapsed %s",
+                       cell->tag, at[0], at[1], at[2], shapes[cell->kind->shape].plural);
   return KERF_REFUSE(error,
-                     CELL_AT " is curved (order %d, with a node %.3g off its face), and curved "
-                             "cells are not supported yet; mesh it at first order (gmsh -order 1)",
-                     cell->tag, at[0], at[1], at[2], cell->kind->order, distance);
+                     CELL_AT " is degenerate: its %s is %g, with edges up to %g long; mesh again "
+                             "with Mesh.Optimize, and remove any sliver of geometry there",
+                     cell->tag, at[0], at[1], at[2], model->dimension == 3 ? "volume" : "area",
+                     kind_measure(cell->kind, model->nodes, cell->nodes), shape.longest_edge);
 }
 
 kerf_status check_cells(const mesh_model *model, kerf_error *error) {
   KERF_TRY(check_shapes(model, error));
-  for (kerf_index c = 0; c < model->counts[3]; c++)
-    KERF_TRY(check_cell(model, &model->elements[3][c], error));
+  if (model->dimension == 2)
+    KERF_TRY(check_plane(model, error));
+  for (kerf_index c = 0; c < model->counts[model->dimension]; c++)
+    KERF_TRY(check_cell(model, &model->elements[model->dimension][c], error));
   return KERF_OK;
 }
 
 static int count_folds(const kerf_mesh *mesh, kerf_index cell, kerf_index *neighbour) {
+  const int faces = kerf_shapes[mesh->shape].face_count;
   int count = 0;
-  for (int f = 0; f < 4; f++)
-    if (mesh->across[cell][f] != KERF_NO_SIDE && kerf_mesh_is_folded(mesh, 4 * cell + f)) {
-      *neighbour = mesh->across[cell][f] / 4;
+  for (kerf_index side = faces * cell; side < faces * (cell + 1); side++)
+    if (mesh->side_across[side] != KERF_NO_SIDE && kerf_mesh_is_folded(mesh, side)) {
+      *neighbour = mesh->side_across[side] / faces;
       count++;
     }
   return count;
@@ -170,16 +219,19 @@ kerf_status check_folds(const kerf_mesh *mesh, kerf_error *error) {
 
 /* Marks all that faces connect to start. queue has room for every cell. */
 static void flood(const kerf_mesh *mesh, kerf_index start, bool *reached, kerf_index *queue) {
+  const int faces = kerf_shapes[mesh->shape].face_count;
   kerf_index count = 0;
   queue[count++] = start;
   reached[start] = true;
   while (count > 0) {
-    const kerf_index *across = mesh->across[queue[--count]];
-    for (int f = 0; f < 4; f++)
-      if (across[f] != KERF_NO_SIDE && !reached[across[f] / 4]) {
-        reached[across[f] / 4] = true;
-        queue[count++] = across[f] / 4;
+    const kerf_index *across = mesh->side_across + faces * queue[--count];
+    for (int f = 0; f < faces; f++) {
+      const kerf_index beyond = kerf_mesh_side_cell(mesh, across[f]);
+      if (across[f] != KERF_NO_SIDE && !reached[beyond]) {
+        reached[beyond] = true;
+        queue[count++] = beyond;
       }
+    }
   }
 }
 
@@ -198,9 +250,9 @@ kerf_status note_pieces(import_job *job, const kerf_mesh *mesh) {
     double at[3];
     kerf_mesh_cell_centre(mesh, last, at);
     job_note(job,
-             "it is in %d pieces that share no face, one of them with " CELL_AT
+             "it is in %d pieces that share no %s, one of them with " CELL_AT
              "; no field passes between them",
-             pieces, mesh->cell_tags[last], at[0], at[1], at[2]);
+             pieces, side_noun(mesh), mesh->cell_tags[last], at[0], at[1], at[2]);
   }
   return KERF_OK;
 }

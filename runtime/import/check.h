@@ -10,8 +10,11 @@
 #define CELL_AT "cell %" PRId64 " at (%g, %g, %g)"
 #define FRAGMENT "fragment the geometry (BooleanFragments or Coherence in Gmsh) and mesh it again"
 
-/* Refuses other dimensions and shapes, and cells that are flat or curved. */
+/* Refuses other dimensions, other or mixed shapes, 2D cells off a plane, and flat cells. */
 kerf_status check_cells(const mesh_model *model, kerf_error *error);
+
+/* Refuses a cell whose Jacobian is not positive all over it, and sets job->tangled. */
+kerf_status check_tangles(import_job *job, const kerf_mesh *mesh);
 
 /* Refuses neighbours that lie on the same side of their face. */
 kerf_status check_folds(const kerf_mesh *mesh, kerf_error *error);
@@ -23,5 +26,14 @@ kerf_status check_contact(const kerf_mesh *mesh, kerf_pool *pool, kerf_error *er
 kerf_status note_pieces(import_job *job, const kerf_mesh *mesh);
 
 void element_centre(const mesh_model *model, const model_element *element, double centre[3]);
+
+/* Fills a cell's corners in the order of kerf/shape.h. Returns the length of its longest edge. */
+double element_corners(const mesh_model *model, const model_element *cell,
+                       double corners[KERF_CORNER_LIMIT][3]);
+
+/* "face", or in 2D "edge". */
+static inline const char *side_noun(const kerf_mesh *mesh) {
+  return kerf_mesh_dimension(mesh) == 3 ? "face" : "edge";
+}
 
 #endif

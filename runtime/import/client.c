@@ -24,6 +24,7 @@ static kerf_status run_child(const request *asked, kerf_pool *pool, kerf_text *o
   argv[IMPORT_AT_PREPARED] = asked->prepared;
   KERF_FORMAT(pool, argv[IMPORT_AT_UNIT], error, "%.17g", import->unit);
   KERF_FORMAT(pool, argv[IMPORT_AT_CELL_SIZE], error, "%.17g", import->cell_size);
+  KERF_FORMAT(pool, argv[IMPORT_AT_DEGREE], error, "%d", import->degree);
   for (int i = 0; i < import->parameter_count; i++) {
     const char **pair = &argv[IMPORT_AT_PARAMETERS + 2 * i];
     pair[0] = import->parameters[i].name;
@@ -108,21 +109,24 @@ static kerf_status exchange(const char *importer, const char *path, kerf_text *b
   return kerf_file_read(path, bytes, error);
 }
 
-kerf_status kerf_import_partition(const char *importer, const char *scratch_path,
-                                  kerf_index cell_count, const int32_t *weights,
-                                  kerf_index (*neighbours)[4], int parts, int32_t *part_of_cell,
-                                  kerf_error *error) {
+kerf_status kerf_import_partition_of(const char *importer, const char *scratch_path,
+                                     kerf_index cell_count, int face_count, const int32_t *weights,
+                                     const kerf_index *neighbours, int parts, int32_t *part_of_cell,
+                                     kerf_error *error) {
+  if (face_count < 1 || face_count > KERF_FACE_LIMIT)
+    return KERF_REFUSE(error, "cannot partition cells of %d faces; they may have 1 to %d",
+                       face_count, KERF_FACE_LIMIT);
   if (cell_count < 0 || parts < 1)
     return KERF_REFUSE(error, "cannot cut %d cells into %d parts; ask for at least one part",
                        cell_count, parts);
   if (cell_count == 0)
     return KERF_OK;
-  const int32_t counts[2] = {cell_count, parts};
+  const int32_t counts[3] = {cell_count, parts, face_count};
   const size_t size = cell_count * sizeof *part_of_cell;
   kerf_text bytes = {0};
   kerf_text_append(&bytes, (const char *)counts, sizeof counts);
   kerf_text_append(&bytes, (const char *)weights, size);
-  kerf_text_append(&bytes, (const char *)neighbours, 4 * size);
+  kerf_text_append(&bytes, (const char *)neighbours, face_count * size);
   kerf_status status = exchange(importer, scratch_path, &bytes, error);
   if (status == KERF_OK && bytes.length != size)
     status = KERF_FAIL(error, "%s does not hold the parts that METIS found", scratch_path);
@@ -131,4 +135,12 @@ kerf_status kerf_import_partition(const char *importer, const char *scratch_path
   unlink(scratch_path);
   kerf_text_release(&bytes);
   return status;
+}
+
+kerf_status kerf_import_partition(const char *importer, const char *scratch_path,
+                                  kerf_index cell_count, const int32_t *weights,
+                                  kerf_index (*neighbours)[4], int parts, int32_t *part_of_cell,
+                                  kerf_error *error) {
+  return kerf_import_partition_of(importer, scratch_path, cell_count, 4, weights,
+                                  (const kerf_index *)neighbours, parts, part_of_cell, error);
 }

@@ -1,5 +1,6 @@
 /* Turns a model into the mesh that solvers use. */
 #include "runtime/import/check.h"
+#include "runtime/import/degree.h"
 #include "runtime/mesh/assemble.h"
 
 #include <stdlib.h>
@@ -10,6 +11,7 @@ enum { NO_VERTEX = -1 };
 typedef struct {
   import_job *job;
   const mesh_model *model;
+  const model_element *cells;
   kerf_mesh *mesh;
   kerf_index *vertex_of_node; /* before ordering; NO_VERTEX unless the node is a cell's corner */
   kerf_renumbering moved;
@@ -20,9 +22,9 @@ static kerf_status number_corners(conversion *state, kerf_index *count) {
   const mesh_model *model = state->model;
   KERF_TAKE(&state->job->pool, state->vertex_of_node, model->node_count, state->job->error);
   kerf_index *vertex = state->vertex_of_node;
-  for (kerf_index c = 0; c < model->counts[3]; c++)
-    for (int i = 0; i < 4; i++)
-      vertex[model->elements[3][c].nodes[i]] = true;
+  for (kerf_index c = 0; c < model->counts[model->dimension]; c++)
+    for (int i = 0; i < shapes[state->cells[c].kind->shape].corner_count; i++)
+      vertex[state->cells[c].nodes[i]] = true;
   for (kerf_index n = 0; n < model->node_count; n++)
     vertex[n] = vertex[n] ? (*count)++ : NO_VERTEX;
   return KERF_OK;
@@ -34,52 +36,69 @@ static void copy_cells(const conversion *state) {
   for (kerf_index n = 0; n < model->node_count; n++)
     if (state->vertex_of_node[n] != NO_VERTEX)
       memcpy(mesh->vertices[state->vertex_of_node[n]], model->nodes[n], sizeof *model->nodes);
+  for (kerf_index v = 1; v < mesh->vertex_count && model->dimension == 2; v++)
+    mesh->vertices[v][2] = mesh->vertices[0][2];
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
-    mesh->cell_tags[c] = model->elements[3][c].tag;
-    for (int i = 0; i < 4; i++)
-      mesh->cells[c][i] = state->vertex_of_node[model->elements[3][c].nodes[i]];
+    const model_element *cell = &state->cells[c];
+    mesh->cell_tags[c] = cell->tag;
+    for (int i = 0; i < kerf_shapes[mesh->shape].corner_count; i++)
+      kerf_mesh_corners(mesh, c)[i] =
+          state->vertex_of_node[cell->nodes[kind_corner(cell->kind, i)]];
   }
 }
 
 /* One of the sides that the element is, or KERF_LOOKUP_NONE. */
 static kerf_index find_side(const conversion *state, const model_element *face) {
-  kerf_index corners[3];
-  for (int i = 0; i < 3; i++) {
+  const shape_facts *facts = &shapes[face->kind->shape];
+  kerf_index corners[4] = {0}, found[4] = {0}, key[3];
+  if (facts->cell != kerf_shapes[state->mesh->shape].face)
+    return KERF_LOOKUP_NONE;
+  for (int i = 0; i < facts->corner_count; i++) {
     const kerf_index vertex = state->vertex_of_node[face->nodes[i]];
-    if (vertex == NO_VERTEX || face->kind->shape != SHAPE_TRI)
+    if (vertex == NO_VERTEX)
       return KERF_LOOKUP_NONE;
     corners[i] = state->moved.vertex[vertex];
   }
-  return kerf_lookup_find(&state->faces, corners);
+  kerf_face_key(corners, facts->corner_count, key);
+  const kerf_index side = kerf_lookup_find(&state->faces, key);
+  if (side == KERF_LOOKUP_NONE)
+    return side;
+  int64_t difference = 0; /* the key leaves out one corner of a quadrilateral */
+  kerf_mesh_side_corners(state->mesh, side, found);
+  for (int i = 0; i < facts->corner_count; i++)
+    difference += found[i] - corners[i];
+  return difference == 0 ? side : KERF_LOOKUP_NONE;
 }
 
-static kerf_status refuse_stray_face(const conversion *state, const kerf_group *surface,
+static kerf_status refuse_stray_face(const conversion *state, const kerf_group *group,
                                      const model_element *face) {
-  const char *open = *surface->name ? " \"" : "", *close = *surface->name ? "\"" : "";
+  const char *open = *group->name ? " \"" : "", *close = *group->name ? "\"" : "";
+  const char *noun = group_nouns[group->dimension];
   double at[3];
   element_centre(state->model, face, at);
   return KERF_REFUSE(state->job->error,
-                     "element %" PRId64 " of surface %d%s%s%s, at (%g, %g, %g), belongs to no "
-                     "cell; put the volume beside it in a Physical Volume, or with the surface "
-                     "included, " FRAGMENT,
-                     face->tag, surface->tag, open, surface->name, close, at[0], at[1], at[2]);
+                     "element %" PRId64 " of %s %d%s%s%s, at (%g, %g, %g), belongs to no cell; put "
+                     "the %s beside it in a %s, or with the %s included, " FRAGMENT,
+                     face->tag, noun, group->tag, open, group->name, close, at[0], at[1], at[2],
+                     group_nouns[group->dimension + 1], group_commands[group->dimension + 1], noun);
 }
 
 static kerf_status find_sides(const conversion *state, const kerf_group *faces, kerf_group *sides) {
   for (kerf_index m = 0; m < faces->count; m++) {
-    const model_element *face = &state->model->elements[2][faces->members[m]];
+    const model_element *face = &state->model->elements[faces->dimension][faces->members[m]];
     const kerf_index side = find_side(state, face);
     if (side == KERF_LOOKUP_NONE && !state->job->groups_are_ours)
       return refuse_stray_face(state, faces, face);
     if (side == KERF_LOOKUP_NONE)
       continue;
-    const kerf_index other = state->mesh->across[side / 4][side % 4];
+    const kerf_index other = state->mesh->side_across[side];
     sides->members[sides->count++] = side;
     if (other != KERF_NO_SIDE)
       sides->members[sides->count++] = other;
   }
   if (sides->count == 0 && faces->count > 0)
-    job_note(state->job, "surface %d is not part of any volume, so it is left out", faces->tag);
+    job_note(state->job, "%s %d is not part of any %s, so it is left out",
+             group_nouns[faces->dimension], faces->tag, group_nouns[faces->dimension + 1]);
   return KERF_OK;
 }
 
@@ -90,10 +109,11 @@ static int compare_indices(const void *a, const void *b) {
 static kerf_status convert_group(const conversion *state, const kerf_group *from, kerf_group *to) {
   kerf_pool *pool = &state->mesh->pool;
   kerf_error *error = state->job->error;
+  const bool of_cells = from->dimension == state->model->dimension;
   *to = (kerf_group){.dimension = from->dimension, .tag = from->tag};
   KERF_FORMAT(pool, to->name, error, "%s", from->name);
-  KERF_TAKE(pool, to->members, (from->dimension == 3 ? 1 : 2) * (size_t)from->count, error);
-  if (from->dimension == 2)
+  KERF_TAKE(pool, to->members, (of_cells ? 1 : 2) * (size_t)from->count, error);
+  if (!of_cells)
     KERF_TRY(find_sides(state, from, to));
   else
     for (; to->count < from->count; to->count++)
@@ -105,41 +125,67 @@ static kerf_status convert_group(const conversion *state, const kerf_group *from
   return KERF_OK;
 }
 
-static kerf_status create_mesh(conversion *state) {
+static kerf_status create_mesh(conversion *state, int first_group) {
   const mesh_model *model = state->model;
   const kerf_import *request = &state->job->request;
   kerf_index vertex_count = 0;
-  int group_count = 0; /* curves and points come last, and are left out */
-  while (group_count < model->group_count && model->groups[group_count].dimension >= 2)
+  int degree = 1, group_count = 0; /* groups of lower dimensions come last, and are left out */
+  while (first_group + group_count < model->group_count &&
+         model->groups[first_group + group_count].dimension >= model->dimension - 1)
     group_count++;
+  KERF_TRY(find_degree(model, &degree, state->job->error));
   KERF_TRY(number_corners(state, &vertex_count));
-  return kerf_mesh_create(request->file, request->unit, KERF_TET, 1, vertex_count, model->counts[3],
-                          group_count, &state->mesh, state->job->error);
+  return kerf_mesh_create(request->file, request->unit, shapes[state->cells->kind->shape].cell,
+                          degree, vertex_count, model->counts[model->dimension], group_count,
+                          &state->mesh, state->job->error);
+}
+
+/* Fills the cells, in their final order and orientation. */
+static kerf_status place_cells(conversion *state) {
+  import_job *job = state->job;
+  kerf_mesh *mesh = state->mesh;
+  uint8_t *node_counts = NULL;
+  copy_cells(state);
+  if (mesh->nodes)
+    KERF_TRY(sample_cells(state->model, mesh, job->error));
+  KERF_TRY(kerf_mesh_order(mesh, &job->pool, &state->moved, job->error));
+  if (!mesh->nodes)
+    return KERF_OK;
+  KERF_TAKE(&job->pool, node_counts, mesh->cell_count, job->error);
+  for (kerf_index c = 0; c < mesh->cell_count; c++)
+    node_counts[state->moved.cell[c]] = (uint8_t)state->cells[c].kind->node_count;
+  return seal_cells(mesh, node_counts, job->error);
 }
 
 static kerf_status convert(conversion *state) {
   import_job *job = state->job;
-  KERF_TRY(check_cells(state->model, job->error));
-  KERF_TRY(create_mesh(state));
+  const mesh_model *model = state->model;
+  int first_group = 0; /* a 2D file may name volumes, which are empty */
+  while (first_group < model->group_count &&
+         model->groups[first_group].dimension > model->dimension)
+    first_group++;
+  KERF_TRY(check_cells(model, job->error));
+  KERF_TRY(create_mesh(state, first_group));
   kerf_mesh *mesh = state->mesh;
-  copy_cells(state);
-  KERF_TRY(kerf_mesh_order(mesh, &job->pool, &state->moved, job->error));
+  KERF_TRY(place_cells(state));
+  KERF_TRY(check_tangles(job, mesh));
   KERF_TRY(kerf_mesh_match(mesh, &job->pool, &state->faces, job->error));
   KERF_TRY(check_folds(mesh, job->error));
   KERF_TRY(check_contact(mesh, &job->pool, job->error));
   for (int g = 0; g < mesh->group_count; g++)
-    KERF_TRY(convert_group(state, &state->model->groups[g], &mesh->groups[g]));
-  if (mesh->group_count == 0 || mesh->groups[0].dimension != 3)
-    job_note(job, "it has no volume groups, so its cells are one region: use on = \"rest\"");
+    KERF_TRY(convert_group(state, &model->groups[first_group + g], &mesh->groups[g]));
+  if (mesh->group_count == 0 || mesh->groups[0].dimension != model->dimension)
+    job_note(job, "it has no %s groups, so its cells are one region: use on = \"rest\"",
+             group_nouns[model->dimension]);
   KERF_TRY(note_pieces(job, mesh));
-  KERF_TRY(model_find_maps(job, state->model, mesh));
+  KERF_TRY(model_find_maps(job, model, mesh));
   KERF_FORMAT(&mesh->pool, mesh->notes, job->error, "%s", kerf_text_string(&job->notes));
   return kerf_text_check(&job->notes, job->error);
 }
 
 kerf_status model_to_mesh(import_job *job, const mesh_model *model, kerf_mesh **mesh) {
-  conversion state = {.job = job, .model = model};
+  conversion state = {.job = job, .model = model, .cells = model->elements[model->dimension]};
   const kerf_status status = convert(&state);
   *mesh = state.mesh;
-  return kerf_mesh_finish(status, &job->pool, mesh);
+  return kerf_mesh_finish(status, job->tangled ? &(kerf_pool){0} : &job->pool, mesh);
 }

@@ -1,5 +1,5 @@
 /* What `kerf mesh info` prints. */
-#include "runtime/import/model.h"
+#include "runtime/import/check.h"
 #include "runtime/mesh/vector.h"
 
 #include <kerf/json.h>
@@ -29,16 +29,17 @@ static tally take_tally(const mesh_model *model, const kerf_group *group) {
 }
 
 static void write_parts(const kerf_mesh *mesh, kerf_text *out) {
+  const int faces = kerf_shapes[mesh->shape].face_count;
   kerf_index fewest = mesh->cell_count, most = 0, cut = 0;
   for (int p = 0; p < mesh->part_count; p++) {
     const kerf_index first = mesh->part_starts[p], end = mesh->part_starts[p + 1];
     fewest = end - first < fewest ? end - first : fewest;
     most = end - first > most ? end - first : most;
-    for (kerf_index side = 4 * first; side < 4 * end; side++)
-      cut += mesh->across[side / 4][side % 4] >= 4 * end;
+    for (kerf_index side = faces * first; side < faces * end; side++)
+      cut += mesh->side_across[side] >= faces * end;
   }
-  kerf_text_print(out, "parts   %d, of %d to %d cells, with %d faces between them\n",
-                  mesh->part_count, fewest, most, cut);
+  kerf_text_print(out, "parts   %d, of %d to %d cells, with %d %ss between them\n",
+                  mesh->part_count, fewest, most, cut, side_noun(mesh));
 }
 
 static void write_json(const kerf_mesh *prepared, const mesh_model *model, const tally *cells,

@@ -49,25 +49,106 @@ static kerf_status extract_nodes(import_job *job, mesh_model *model, node_table 
   return KERF_OK;
 }
 
-static kerf_status extract_block(import_job *job, const node_table *table, int entity, int type,
-                                 model_block *block) {
-  size_t *nodes = NULL, length = 0;
-  KERF_TRY(kind_of_type(type, &job->pool, &block->kind, job->error));
-  gmshModelMeshGetElementsByType(type, &block->tags, &block->count, &nodes, &length, entity, 0, 1,
-                                 library_status());
-  if (length != block->count * block->kind->node_count)
-    return KERF_REFUSE(job->error, "entity %d mixes orders of one shape; use one order", entity);
+/* Elements of one type, as Gmsh lists them. */
+typedef struct {
+  int type;
+  size_t count, *tags, *nodes, length; /* the last is that of nodes */
+} element_list;
+
+/* Appends a block that is otherwise like `common` at *tail, and moves that on. */
+static kerf_status add_block(import_job *job, const node_table *table, const model_block *common,
+                             element_list list, model_block ***tail) {
+  model_block *block = NULL;
+  KERF_TAKE(&job->pool, block, 1, job->error);
+  *block = *common;
+  block->tags = list.tags;
+  block->count = list.count;
+  KERF_TRY(kind_of_type(list.type, &job->pool, &block->kind, job->error));
+  const size_t length = list.count * block->kind->node_count;
   KERF_TAKE(&job->pool, block->nodes, length, job->error);
   for (size_t i = 0; i < length; i++) {
-    block->nodes[i] = *node_slot(table, nodes[i]) - 1;
+    block->nodes[i] = *node_slot(table, list.nodes[i]) - 1;
     if (block->nodes[i] < 0)
       return KERF_REFUSE(job->error,
                          "the file is damaged: element %zu has node %zu, which does not exist; "
                          "export it again",
-                         block->tags[i / block->kind->node_count], nodes[i]);
+                         block->tags[i / block->kind->node_count], list.nodes[i]);
   }
-  gmshFree(nodes);
+  **tail = block;
+  *tail = &block->next;
   return KERF_OK;
+}
+
+/* Returns the number of shapes. Of each, Gmsh lists only the elements that have the type of the
+ * first; its call that takes a type lists them all, but overruns its buffer. */
+static size_t list_elements(const library_entity *entity, element_list lists[SHAPE_COUNT]) {
+  size_t count = 0, **tags = NULL, *counts = NULL, **nodes = NULL, *lengths = NULL;
+  int *types = NULL;
+  gmshModelMeshGetElements(&types, &count, &tags, &counts, &count, &nodes, &lengths, &count,
+                           entity->dimension, entity->tag, library_status());
+  count = count < SHAPE_COUNT ? count : SHAPE_COUNT;
+  for (size_t t = 0; t < count; t++)
+    lists[t] = (element_list){types[t], counts[t], tags[t], nodes[t], lengths[t]};
+  return count;
+}
+
+/* The entity's elements of that shape, in all orders. */
+static size_t count_shape(const library_entity *entity, int type) {
+  size_t *tags = NULL, *nodes = NULL, count = 0, length = 0;
+  gmshModelMeshPreallocateElementsByType(type, 1, 0, &tags, &count, &nodes, &length, entity->tag,
+                                         library_status());
+  gmshFree(tags);
+  return count;
+}
+
+static bool has_nodes(const size_t *nodes, size_t count, const size_t *wanted, size_t length) {
+  size_t found = 0;
+  for (size_t i = 0; i < length; i++)
+    for (size_t n = 0; n < count; n++)
+      found += nodes[n] == wanted[i];
+  return found >= length;
+}
+
+/* Moves the listed elements behind the others of their shape, so that Gmsh lists the next type. */
+static kerf_status send_back(import_job *job, const library_entity *entity, element_list list,
+                             size_t total) {
+  size_t *ends = NULL, *order = NULL, length = 0, listed = 0, others = 0;
+  gmshModelMeshGetElementEdgeNodes(list.type, &ends, &length, entity->tag, 1, 0, 1,
+                                   library_status());
+  KERF_TAKE(&job->pool, order, total, job->error);
+  const size_t each = list.length / list.count, stride = length / total;
+  for (size_t i = 0; i < total; i++)
+    if (listed < list.count &&
+        has_nodes(list.nodes + listed * each, each, ends + i * stride, stride))
+      order[total - list.count + listed++] = i;
+    else
+      order[others++] = i;
+  gmshModelMeshReorderElements(list.type, entity->tag, order, total, library_status());
+  gmshFree(ends);
+  return KERF_OK;
+}
+
+/* Appends a block for each order that the entity has of its shape number `shape`. */
+static kerf_status add_blocks(import_job *job, const node_table *table, const model_block *common,
+                              const library_entity *entity, element_list list, size_t shape,
+                              model_block ***tail) {
+  const size_t total = count_shape(entity, list.type);
+  bool seen[KIND_TYPE_LIMIT] = {false};
+  for (size_t taken = list.count;; taken += list.count) {
+    element_list lists[SHAPE_COUNT] = {0};
+    KERF_TRY(add_block(job, table, common, list, tail));
+    seen[list.type] = true;
+    if (taken < total)
+      KERF_TRY(send_back(job, entity, list, total));
+    gmshFree(list.nodes);
+    if (taken >= total)
+      return KERF_OK;
+    list_elements(entity, lists);
+    list = lists[shape];
+    if (list.count == 0 || (list.type < KIND_TYPE_LIMIT && seen[list.type]))
+      return KERF_REFUSE(job->error, "%s %d has one element in two orders; mesh it again",
+                         group_nouns[entity->dimension], entity->tag);
+  }
 }
 
 /* A cut between the parts of a partitioned mesh. It may carry the tag of the volume that it cuts,
@@ -98,39 +179,31 @@ static kerf_status find_groups(import_job *job, const library_entity *entity, mo
 static kerf_status extract_entity(import_job *job, const node_table *table,
                                   const library_entity *entity, model_block ***tail) {
   model_block common = {.dimension = entity->dimension};
-  int *types = NULL;
-  size_t type_count = 0;
+  element_list lists[SHAPE_COUNT];
   KERF_TRY(find_groups(job, entity, &common));
   if (library_is_a(*entity, "Ghost") || (!job->describing && is_seam(*entity)))
     return KERF_OK;
-  if (job->drops_ungrouped && entity->dimension == 3 && common.group_count == 0) {
-    job_note(job, "volume %d is in no Physical Volume, so it is left out", entity->tag);
+  if (job->drops_ungrouped && entity->dimension == job->dimension && common.group_count == 0) {
+    job_note(job, "%s %d is in no %s, so it is left out", group_nouns[job->dimension], entity->tag,
+             group_commands[job->dimension]);
     return KERF_OK;
   }
-  gmshModelMeshGetElementTypes(&types, &type_count, entity->dimension, entity->tag,
-                               library_status());
-  for (size_t t = 0; t < type_count; t++) {
-    model_block *block = NULL;
-    KERF_TAKE(&job->pool, block, 1, job->error);
-    *block = common;
-    KERF_TRY(extract_block(job, table, entity->tag, types[t], block));
-    **tail = block;
-    *tail = &block->next;
-  }
+  for (size_t s = 0, count = list_elements(entity, lists); s < count; s++)
+    KERF_TRY(add_blocks(job, table, &common, entity, lists[s], s, tail));
   return KERF_OK;
 }
 
-static kerf_status extract_links(import_job *job) {
-  const library_entities surfaces = library_entities_of(2);
-  for (size_t i = surfaces.count; i-- > 0;) {
-    periodic_link link = {.surface = surfaces.items[i].tag, .next = job->links};
-    int original = link.surface;
+static kerf_status extract_links(import_job *job, int dimension) {
+  const library_entities entities = library_entities_of(dimension);
+  for (size_t i = entities.count; i-- > 0;) {
+    periodic_link link = {.dimension = dimension, .tag = entities.items[i].tag, .next = job->links};
+    int original = link.tag;
     double *affine = NULL;
     size_t length = 0;
-    gmshModelMeshGetPeriodicNodes(2, link.surface, &original, &link.images, &link.pair_count,
+    gmshModelMeshGetPeriodicNodes(dimension, link.tag, &original, &link.images, &link.pair_count,
                                   &link.originals, &link.pair_count, &affine, &length, 0,
                                   library_status());
-    if (original == link.surface)
+    if (original == link.tag)
       continue;
     link.affine = length >= 12 ? affine : NULL;
     KERF_TAKE(&job->pool, job->links, 1, job->error);
@@ -157,11 +230,14 @@ kerf_status model_from_gmsh(import_job *job, mesh_model *model) {
   const library_entities entities = library_entities_of(-1);
   model_block *blocks = NULL, **tail = &blocks;
   node_table table;
+  bool solid = false;
   KERF_TRY(extract_nodes(job, model, &table));
   for (size_t i = 0; i < entities.count; i++)
     KERF_TRY(extract_entity(job, &table, &entities.items[i], &tail));
+  for (const model_block *block = blocks; block; block = block->next)
+    solid = solid || block->dimension == 3;
   if (!job->describing && !job->entities_are_groups)
-    KERF_TRY(extract_links(job));
+    KERF_TRY(extract_links(job, solid ? 2 : 1));
   for (periodic_link *link = job->links; link; link = link->next)
     find_pairs(&table, link);
   KERF_TRY(library_check("the file is damaged", "export it again", job->error));

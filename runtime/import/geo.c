@@ -120,13 +120,14 @@ static kerf_status run_script(import_job *job) {
                        job->error);
 }
 
-/* As in a file that Gmsh saves, physical volumes say which volumes belong to the mesh. */
+/* As in a file that Gmsh saves, physical groups say which regions belong to the mesh. */
 static void choose_groups(import_job *job) {
-  job->drops_ungrouped = library_groups_of(3).count > 0 && library_get("Mesh.SaveAll") == 0;
+  job->drops_ungrouped =
+      library_groups_of(job->dimension).count > 0 && library_get("Mesh.SaveAll") == 0;
   job->groups_are_ours = library_groups_of(-1).count == 0;
   if (job->groups_are_ours) {
-    meshing_group_entities(3);
-    meshing_group_entities(2);
+    meshing_group_entities(job->dimension);
+    meshing_group_entities(job->dimension - 1);
   }
 }
 

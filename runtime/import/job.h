@@ -13,9 +13,9 @@ typedef struct group_label {
   struct group_label *next;
 } group_label;
 
-/* A surface that is the image of another. */
+/* A surface or curve that is the image of another. */
 typedef struct periodic_link {
-  int surface;
+  int dimension, tag;
   const double *affine; /* the 4 x 4 map by rows, in Gmsh's units; or NULL */
   size_t pair_count;
   size_t *images, *originals; /* the tags of nodes; in a model, their positions */
@@ -31,13 +31,17 @@ typedef struct {
 
   /* What the loader says about the mesh that it left in Gmsh */
   const kerf_mesh *prepared; /* if the file is a prepared mesh */
-  periodic_link *links;      /* the surfaces that it declares periodic */
+  periodic_link *links;      /* the entities that it declares periodic */
   double scale;              /* mesh units in one of Gmsh's */
   double stated_unit;        /* metres in one mesh unit, if the file determines it; or 0 */
   group_label *labels;       /* names that come before Gmsh's own */
   bool entities_are_groups;  /* an entity's tag is that of its one group, or 0 */
   bool groups_are_ours;      /* the user chose none, so a stray surface is no mistake */
-  bool drops_ungrouped;      /* volumes outside the groups are not part of the mesh */
+  bool drops_ungrouped;      /* regions outside the groups are not part of the mesh */
+  int dimension;             /* of the regions of a geometry: 3 if it has a volume, or else 2 */
+  bool curved_here;          /* kerf raised the order of the cells, and so may move their nodes */
+
+  bool tangled; /* that is why the mesh was refused */
 } import_job;
 
 /* Adds a line to what the user is told of a mesh that is accepted. */

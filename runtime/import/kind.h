@@ -19,14 +19,16 @@ typedef enum {
 typedef struct {
   const char *name, *plural;
   int dimension, corner_count;
+  kerf_shape cell; /* the same shape in a kerf_mesh, or KERF_SHAPE_COUNT */
 } shape_facts;
 
 extern const shape_facts shapes[SHAPE_COUNT];
 
-enum { GMSH_TRIANGLE = 2, GMSH_TETRAHEDRON = 4 }; /* the first-order types */
+enum { KIND_TYPE_LIMIT = 256 };
 
 typedef struct {
   element_shape shape;
+  int type;                 /* Gmsh's number for it */
   int order, node_count;    /* the corners come first */
   int point_count;          /* of a quadrature that is exact for the Jacobian's determinant */
   const double *references; /* [node_count][dimension], on Gmsh's reference element */
@@ -36,6 +38,25 @@ typedef struct {
 
 /* The kind lasts as long as the process, and pool must too. */
 kerf_status kind_of_type(int type, kerf_pool *pool, const element_kind **kind, kerf_error *error);
+
+/* The complete kind of a shape and an order. */
+kerf_status kind_of_cell(kerf_shape shape, int order, kerf_pool *pool, const element_kind **kind,
+                         kerf_error *error);
+
+/* The next three are for the shapes of a kerf_mesh, and relate them to kerf/shape.h. */
+
+/* Which of Gmsh's nodes a corner is. */
+static inline int kind_corner(const element_kind *kind, int corner) {
+  return kerf_shapes[shapes[kind->shape].cell].simplex ? corner : corner ^ (corner >> 1 & 1);
+}
+
+/* Where one of Gmsh's nodes lies. */
+void kind_reference(const element_kind *kind, int node, double reference[3]);
+
+/* Gmsh's basis on the lattice of a degree, as [lattice node][node_count], with exact zeros. It
+ * lasts as long as the process. */
+kerf_status kind_lattice_weights(const element_kind *kind, int degree, const double **weights,
+                                 kerf_error *error);
 
 /* The length, area or volume of the element with these nodes, whatever its orientation. */
 double kind_measure(const element_kind *kind, const double (*positions)[3],

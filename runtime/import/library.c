@@ -60,6 +60,12 @@ kerf_status library_check(const char *problem, const char *remedy, kerf_error *e
   return failed ? KERF_REFUSE(error, "%s; %s", problem, remedy) : KERF_OK;
 }
 
+void library_forget(void) {
+  gmshLoggerStop(library_status());
+  gmshLoggerStart(library_status());
+  failed = false;
+}
+
 kerf_status library_merge(const void *bytes, size_t length, kerf_error *error) {
   const int descriptor = memfd_create("kerf", MFD_CLOEXEC);
   FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");

@@ -16,6 +16,9 @@ kerf_status library_start(kerf_error *error);
 /* Refuses if anything went wrong since the start, as "PROBLEM (Gmsh: its first error); REMEDY". */
 kerf_status library_check(const char *problem, const char *remedy, kerf_error *error);
 
+/* Forgives all that has gone wrong so far. */
+void library_forget(void);
+
 void library_set(const char *option, double value);
 double library_get(const char *option);
 

@@ -1,6 +1,7 @@
 /* kerf-import: the only program that links Gmsh and METIS. libkerf starts it, as protocol.h
  * describes. */
 #include "runtime/import/library.h"
+#include "runtime/import/meshing.h"
 #include "runtime/import/model.h"
 #include "runtime/import/partition.h"
 #include "runtime/import/protocol.h"
@@ -44,6 +45,9 @@ static kerf_status check_request(const import_job *job, const file_format *forma
     return KERF_REFUSE(error, "the unit is %g m; give one of m, cm, mm, um and nm", request->unit);
   if (!isfinite(request->cell_size) || request->cell_size < 0)
     return KERF_REFUSE(error, "cell_size is %g; it must be positive", request->cell_size);
+  if (request->degree < 0 || request->degree > KERF_DEGREE_LIMIT)
+    return KERF_REFUSE(error, "cannot mesh at order %d; the orders are 1 to %d", request->degree,
+                       KERF_DEGREE_LIMIT);
   if (request->cell_size > 0 && format->load != load_geo && format->load != load_step)
     return KERF_REFUSE(error, "cell_size applies only to .geo and STEP files; remove it, or use "
                               "refine");
@@ -72,6 +76,27 @@ static kerf_status in_file(const import_job *job, kerf_status status) {
   return status;
 }
 
+static kerf_status extract_mesh(import_job *job, kerf_mesh **mesh) {
+  mesh_model model = {0};
+  KERF_TRY(model_from_gmsh(job, &model));
+  return model_to_mesh(job, &model, mesh);
+}
+
+/* Gmsh's optimiser is slow, and slides nodes along the boundary, which costs accuracy. So only a
+ * mesh that is tangled gets it. */
+static kerf_status make_mesh(import_job *job, kerf_mesh **mesh) {
+  const char *noted = NULL;
+  KERF_FORMAT(&job->pool, noted, job->error, "%s", kerf_text_string(&job->notes));
+  const kerf_status status = extract_mesh(job, mesh);
+  if (!job->tangled || !job->curved_here)
+    return status;
+  kerf_text_release(&job->notes);
+  kerf_text_print(&job->notes, "%s", noted);
+  job->links = NULL;
+  meshing_untangle();
+  return extract_mesh(job, mesh);
+}
+
 static kerf_status work(import_job *job, char **argv, kerf_text *answer) {
   const file_format *format = format_of(job->request.file);
   const bool json = strcmp(argv[IMPORT_AT_TASK], IMPORT_JSON) == 0;
@@ -82,10 +107,11 @@ static kerf_status work(import_job *job, char **argv, kerf_text *answer) {
   if (!format->load)
     return describe_prepared(job, json, answer);
   KERF_TRY(in_file(job, format->load(job)));
-  KERF_TRY(in_file(job, model_from_gmsh(job, &model)));
-  if (job->describing)
+  if (job->describing) {
+    KERF_TRY(in_file(job, model_from_gmsh(job, &model)));
     return model_describe(job, &model, json, answer);
-  KERF_TRY(in_file(job, model_to_mesh(job, &model, &mesh)));
+  }
+  KERF_TRY(in_file(job, make_mesh(job, &mesh)));
   kerf_text_print(answer, "%s", mesh->notes);
   KERF_TRY(kerf_text_check(answer, job->error));
   return kerf_mesh_write(mesh, argv[IMPORT_AT_PREPARED], job->error);
@@ -102,7 +128,8 @@ static kerf_status run(int argc, char **argv, kerf_text *answer, kerf_error *err
                                 .unit = strtod(argv[IMPORT_AT_UNIT], NULL),
                                 .cell_size = strtod(argv[IMPORT_AT_CELL_SIZE], NULL),
                                 .parameter_count = parameter_count,
-                                .parameters = parameters},
+                                .parameters = parameters,
+                                .degree = (int)strtol(argv[IMPORT_AT_DEGREE], NULL, 10)},
                     .describing = strcmp(argv[IMPORT_AT_TASK], IMPORT_PREPARE) != 0,
                     .error = error,
                     .scale = 1};

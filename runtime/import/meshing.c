@@ -30,34 +30,37 @@ static void get_bounds(library_entity entity, double low[3], double high[3]) {
                           &high[1], &high[2], library_status());
 }
 
-/* Only OpenCASCADE knows a volume before it is meshed. For others, a low guess. */
-static double estimate_volume(void) {
-  const library_entities volumes = library_entities_of(3);
-  int *solids = NULL;
+/* Only OpenCASCADE knows a volume or an area before it is meshed. For others, a low guess. */
+static double estimate_measure(int dimension) {
+  const library_entities regions = library_entities_of(dimension);
+  int *known = NULL;
   size_t length = 0;
   double total = 0, low[3], high[3];
-  gmshModelOccGetEntities(&solids, &length, 3, library_status());
+  gmshModelOccGetEntities(&known, &length, dimension, library_status());
   for (size_t i = 0; i < length; i += 2) {
-    double volume = 0;
-    gmshModelOccGetMass(3, solids[i + 1], &volume, library_status());
-    total += fabs(volume);
+    double measure = 0;
+    gmshModelOccGetMass(dimension, known[i + 1], &measure, library_status());
+    total += fabs(measure);
   }
-  for (size_t i = 0; i < volumes.count && length == 0; i++) {
-    get_bounds(volumes.items[i], low, high);
-    total = fmax(total, (high[0] - low[0]) * (high[1] - low[1]) * (high[2] - low[2]) / 10);
+  for (size_t i = 0; i < regions.count && length == 0; i++) {
+    get_bounds(regions.items[i], low, high);
+    const double depth = dimension == 3 ? high[2] - low[2] : 1;
+    total = fmax(total, (high[0] - low[0]) * (high[1] - low[1]) * depth / 10);
   }
   return total;
 }
 
 /* Meshing takes long, so a size in the wrong unit is caught before it. */
 static kerf_status check_cell_count(import_job *job) {
-  const double cells_in_a_cube = 4.5; /* of the cell size, as Gmsh's meshes turn out */
+  /* In a cube or a square of the cell size, as Gmsh's meshes turn out. */
+  const double density = job->dimension == 3 ? 4.5 : 2.3;
   const double size = library_get("Mesh.MeshSizeMax") * library_get("Mesh.MeshSizeFactor");
   const char *name = NULL;
   KERF_FORMAT(&job->pool, name, job->error, "with a cell_size of %g mesh units the mesh",
               size * job->scale);
-  return kerf_mesh_check_size(name, round(cells_in_a_cube * estimate_volume() / pow(size, 3)),
-                              job->error);
+  const double count = density * estimate_measure(job->dimension) / pow(size, job->dimension);
+  return kerf_mesh_check_size_of(job->dimension == 3 ? KERF_TET : KERF_TRI, job->request.degree,
+                                 name, round(count), job->error);
 }
 
 /* Where a geometry sets no size, Gmsh takes a tenth of the diagonal of its bounding box, even if a
@@ -95,35 +98,61 @@ static kerf_status generate(import_job *job) {
   if (!addresses_relax())
     job_note(job, "address space ran short, so another run may mesh it differently; to keep one "
                   "mesh, use `kerf mesh prepare`");
-  gmshModelMeshGenerate(3, library_status());
+  if (job->dimension == 3)
+    gmshModelMeshGenerate(3, library_status());
   return KERF_OK;
 }
 
-/* Takes the cells that a script has made, of the given types. */
-static kerf_status adopt(import_job *job, const int *types, size_t count) {
+/* Takes the cells that a script has made, of the given types. *order is their highest. */
+static kerf_status adopt(import_job *job, const int *types, size_t count, int *order) {
   const double wanted = job->request.cell_size, used = library_get("Mesh.MeshSizeMax") * job->scale;
   if (wanted > 0 && used != wanted)
     return KERF_REFUSE(job->error,
                        "the script ignores cell_size = %g, as it makes its own mesh with a size of "
-                       "%g; remove its Mesh 3, or the cell_size",
-                       wanted, used);
-  if (count > 1 || types[0] != GMSH_TETRAHEDRON)
+                       "%g; remove its Mesh %d, or the cell_size",
+                       wanted, used, job->dimension);
+  for (size_t t = 0; t < count; t++) {
+    const element_kind *kind = NULL;
+    KERF_TRY(kind_of_type(types[t], &job->pool, &kind, job->error));
+    *order = kind->order > *order ? kind->order : *order;
+  }
+  if (*order > 1 && job->request.degree <= 1)
     gmshModelMeshSetOrder(1, library_status());
   return KERF_OK;
 }
 
+static kerf_status curve(import_job *job) {
+  gmshModelMeshSetOrder(job->request.degree, library_status());
+  job->curved_here = true;
+  return library_check("its cells cannot be curved", "try a smaller cell_size", job->error);
+}
+
+/* If it fails, the check of the cells says where, which Gmsh does not. */
+void meshing_untangle(void) {
+  gmshModelMeshOptimize("HighOrder", 0, 1, NULL, 0, library_status());
+  library_forget();
+}
+
 kerf_status meshing_run(import_job *job) {
-  int *types = NULL;
+  int *types = NULL, order = 1;
   size_t type_count = 0;
   if (library_entities_of(-1).count == 0)
-    return KERF_REFUSE(job->error, "the file defines no geometry; it needs at least one volume");
-  note_curved_surfaces(job);
+    return KERF_REFUSE(job->error,
+                       "the file defines no geometry; it needs a volume, or in 2D a surface");
+  job->dimension = library_entities_of(3).count > 0 ? 3 : 2;
+  if (job->request.degree == 0)
+    note_curved_surfaces(job);
   library_set("Mesh.ElementOrder", 1);
   library_set("General.NumThreads", 1);
-  gmshModelMeshGetElementTypes(&types, &type_count, 3, -1, library_status());
-  KERF_TRY(type_count > 0 ? adopt(job, types, type_count) : generate(job));
-  return library_check("the geometry cannot be meshed",
-                       "check in Gmsh that its volumes are closed, do not cut each other and have "
-                       "no quadrilaterals on them (Recombine), or try a smaller cell_size",
-                       job->error);
+  gmshModelMeshGetElementTypes(&types, &type_count, job->dimension, -1, library_status());
+  KERF_TRY(type_count > 0 ? adopt(job, types, type_count, &order) : generate(job));
+  KERF_TRY(library_check(
+      "the geometry cannot be meshed",
+      job->dimension == 3 ? "check in Gmsh that its volumes are closed, do not cut each other and "
+                            "have quadrilaterals on them (Recombine) only if they are extruded "
+                            "or transfinite, or try a smaller cell_size"
+                          : "check in Gmsh that its curve loops are closed and do not cross, or "
+                            "try a smaller cell_size",
+      job->error));
+  return job->request.degree > 1 && order == 1 ? curve(job) : KERF_OK;
 }

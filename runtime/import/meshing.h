@@ -10,7 +10,10 @@ void meshing_set_defaults(const import_job *job);
 /* Makes a group of each entity of the dimension, with the entity's tag. */
 void meshing_group_entities(int dimension);
 
-/* Makes straight cells, unless a script has made its own. */
+/* Makes cells of the requested degree, unless a script has made its own. Sets job->dimension. */
 kerf_status meshing_run(import_job *job);
+
+/* Moves the nodes around cells that are tangled, or nearly so. */
+void meshing_untangle(void);
 
 #endif

@@ -1,11 +1,12 @@
 /* Makes a model: merges the elements that a file repeats, and gathers the groups. */
 #include "runtime/import/model.h"
 #include "runtime/import/library.h"
-#include "runtime/mesh/assemble.h"
 
 #include <stdlib.h>
 
 const char *const group_nouns[4] = {"point", "curve", "surface", "volume"};
+const char *const group_commands[4] = {"Physical Point", "Physical Curve", "Physical Surface",
+                                       "Physical Volume"};
 
 static int corner_count(const model_element *element) {
   return shapes[element->kind->shape].corner_count;
@@ -171,49 +172,4 @@ kerf_status model_assemble(import_job *job, model_block *blocks, mesh_model *mod
     return KERF_REFUSE(job->error, "it has no elements; mesh the geometry before saving it, as "
                                    "gmsh -3 does");
   return gather_groups(job, blocks, model);
-}
-
-/* A surface's sides become triangles of its own, one for each face. */
-static kerf_status add_triangles(import_job *job, const kerf_mesh *mesh, kerf_group *surface,
-                                 mesh_model *model) {
-  const kerf_group sides = *surface;
-  const element_kind *triangle = NULL;
-  kerf_index(*corners)[3] = NULL;
-  KERF_TRY(kind_of_type(GMSH_TRIANGLE, &job->pool, &triangle, job->error));
-  KERF_TAKE(&job->pool, corners, sides.count, job->error);
-  KERF_TAKE(&job->pool, surface->members, sides.count, job->error);
-  surface->count = 0;
-  for (kerf_index m = 0; m < sides.count; m++) {
-    const kerf_index side = sides.members[m];
-    if (mesh->across[side / 4][side % 4] > side)
-      continue;
-    kerf_mesh_side_corners(mesh, side, corners[m]);
-    surface->members[surface->count++] = model->counts[2];
-    model->elements[2][model->counts[2]++] = (model_element){triangle, side, corners[m]};
-  }
-  return KERF_OK;
-}
-
-kerf_status model_from_mesh(import_job *job, const kerf_mesh *mesh, mesh_model *model) {
-  const element_kind *tetrahedron = NULL;
-  size_t side_count = 0;
-  *model = (mesh_model){.dimension = 3,
-                        .node_count = mesh->vertex_count,
-                        .nodes = (const double(*)[3])mesh->vertices,
-                        .counts[3] = mesh->cell_count,
-                        .group_count = mesh->group_count};
-  for (int g = 0; g < mesh->group_count; g++)
-    side_count += mesh->groups[g].dimension == 2 ? mesh->groups[g].count : 0;
-  KERF_TRY(kind_of_type(GMSH_TETRAHEDRON, &job->pool, &tetrahedron, job->error));
-  KERF_TAKE(&job->pool, model->elements[3], mesh->cell_count, job->error);
-  KERF_TAKE(&job->pool, model->elements[2], side_count, job->error);
-  KERF_TAKE(&job->pool, model->groups, mesh->group_count, job->error);
-  for (kerf_index c = 0; c < mesh->cell_count; c++)
-    model->elements[3][c] = (model_element){tetrahedron, mesh->cell_tags[c], mesh->cells[c]};
-  for (int g = 0; g < mesh->group_count; g++) {
-    model->groups[g] = mesh->groups[g];
-    if (mesh->groups[g].dimension == 2)
-      KERF_TRY(add_triangles(job, mesh, &model->groups[g], model));
-  }
-  return KERF_OK;
 }

@@ -21,8 +21,8 @@ typedef struct {
   kerf_group *groups; /* by falling dimension, then tag; members are elements, in any order */
 } mesh_model;
 
-/* What a group of each dimension is called. */
-extern const char *const group_nouns[4];
+/* What a group of each dimension is called, and what makes one in a script. */
+extern const char *const group_nouns[4], *const group_commands[4];
 
 /* The job's pool owns a model. One made from a mesh also borrows the mesh. */
 kerf_status model_from_gmsh(import_job *job, mesh_model *model);
@@ -49,7 +49,8 @@ kerf_status model_describe(import_job *job, const mesh_model *model, bool json, 
 /* Fills the mesh's maps from the job's links, and notes those that it cannot use. */
 kerf_status model_find_maps(import_job *job, const mesh_model *model, kerf_mesh *mesh);
 
-/* Refuses a model that kerf cannot solve on. Otherwise the caller owns *mesh. */
+/* Refuses a model that kerf cannot solve on. Otherwise the caller owns *mesh. It releases the job's
+ * pool, unless the fault is a tangled cell. */
 kerf_status model_to_mesh(import_job *job, const mesh_model *model, kerf_mesh **mesh);
 
 #endif

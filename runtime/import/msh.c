@@ -140,7 +140,7 @@ static kerf_status read_link(import_job *job, span *text, size_t *dimension, per
     for (int i = 0; i < 16; i++)
       affine[i] = take_number(text);
   }
-  *link = (periodic_link){.surface = (int)tags[0], .affine = affine};
+  *link = (periodic_link){.dimension = (int)*dimension, .tag = (int)tags[0], .affine = affine};
   KERF_TRY(take_count(text, (double)(text->end - text->start), &link->pair_count, error));
   KERF_TAKE(&job->pool, link->images, link->pair_count, error);
   KERF_TAKE(&job->pool, link->originals, link->pair_count, error);
@@ -161,7 +161,7 @@ static kerf_status read_links(import_job *job, span text) {
   for (periodic_link **tail = &job->links, *link = NULL; count > 0; count--) {
     KERF_TAKE(&job->pool, link, 1, job->error);
     KERF_TRY(read_link(job, &text, &dimension, link));
-    if (dimension == 2) {
+    if (dimension == 1 || dimension == 2) {
       *tail = link;
       tail = &link->next;
     }

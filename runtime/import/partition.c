@@ -7,8 +7,8 @@
 enum { HEAVIEST = 1 << 29 }; /* METIS adds weights in 32 bits */
 
 typedef struct {
-  int32_t count, parts;
-  const int32_t *weights, (*neighbours)[4];
+  int32_t count, parts, faces;
+  const int32_t *weights, *neighbours; /* [cell], and [cell][face] */
 } cell_graph;
 
 /* Without loops or repeated edges, on which METIS fails. An edge weighs its number of faces. */
@@ -19,7 +19,7 @@ typedef struct {
 static int faces_between(const cell_graph *graph, int32_t cell, int32_t other, int before) {
   int count = 0;
   for (int f = 0; f < before; f++)
-    count += graph->neighbours[cell][f] == other;
+    count += graph->neighbours[graph->faces * cell + f] == other;
   return count;
 }
 
@@ -28,10 +28,11 @@ static kerf_status check_graph(const cell_graph *graph, kerf_error *error) {
     if (graph->weights[c] < 0)
       return KERF_REFUSE(error, "cannot partition: cell %d has the weight %d", c,
                          graph->weights[c]);
-    for (int f = 0; f < 4; f++) {
-      const int32_t other = graph->neighbours[c][f];
+    for (int f = 0; f < graph->faces; f++) {
+      const int32_t other = graph->neighbours[graph->faces * c + f];
       if (other < -1 || other >= graph->count ||
-          (other >= 0 && faces_between(graph, c, other, 4) != faces_between(graph, other, c, 4)))
+          (other >= 0 && faces_between(graph, c, other, graph->faces) !=
+                             faces_between(graph, other, c, graph->faces)))
         return KERF_REFUSE(
             error, "cannot partition: cell %d is not a neighbour of its neighbour %d", c, other);
     }
@@ -54,17 +55,17 @@ static kerf_status simplify(const cell_graph *graph, kerf_pool *pool, metis_grap
   const size_t count = graph->count;
   KERF_TAKE(pool, simple->weights, count, error);
   KERF_TAKE(pool, simple->starts, count + 1, error);
-  KERF_TAKE(pool, simple->neighbours, 4 * count, error);
-  KERF_TAKE(pool, simple->faces, 4 * count, error);
+  KERF_TAKE(pool, simple->neighbours, graph->faces * count, error);
+  KERF_TAKE(pool, simple->faces, graph->faces * count, error);
   scale_weights(graph, simple->weights);
   idx_t next = 0;
   for (int32_t c = 0; c < graph->count; c++) {
-    for (int f = 0; f < 4; f++) {
-      const int32_t other = graph->neighbours[c][f];
+    for (int f = 0; f < graph->faces; f++) {
+      const int32_t other = graph->neighbours[graph->faces * c + f];
       if (other < 0 || other == c || faces_between(graph, c, other, f) > 0)
         continue;
       simple->neighbours[next] = other;
-      simple->faces[next++] = faces_between(graph, c, other, 4);
+      simple->faces[next++] = faces_between(graph, c, other, graph->faces);
     }
     simple->starts[c + 1] = next;
   }
@@ -130,13 +131,14 @@ static kerf_status answer(const char *path, const kerf_text *bytes, kerf_pool *p
                           kerf_error *error) {
   const int32_t *numbers = (const int32_t *)bytes->data;
   const size_t length = bytes->length / sizeof *numbers;
-  if (length < 2 || numbers[0] < 1 || numbers[0] > INT32_MAX / 4 || numbers[1] < 1 ||
-      length != 2 + 5 * (size_t)numbers[0])
-    return KERF_FAIL(error, "%s does not hold a graph of at most %d cells", path, INT32_MAX / 4);
+  if (length < 3 || numbers[0] < 1 || numbers[1] < 1 || numbers[2] < 1 ||
+      numbers[0] > INT32_MAX / numbers[2] || length != 3 + (1 + (size_t)numbers[2]) * numbers[0])
+    return KERF_FAIL(error, "%s does not hold a graph of at most %d sides", path, INT32_MAX);
   const cell_graph graph = {.count = numbers[0],
                             .parts = numbers[1],
-                            .weights = numbers + 2,
-                            .neighbours = (const int32_t(*)[4])(numbers + 2 + numbers[0])};
+                            .faces = numbers[2],
+                            .weights = numbers + 3,
+                            .neighbours = numbers + 3 + numbers[0]};
   int32_t *part_of_cell = NULL;
   KERF_TAKE(pool, part_of_cell, graph.count, error);
   KERF_TRY(partition(&graph, pool, part_of_cell, error));

@@ -1,5 +1,5 @@
-/* The rigid maps between a file's periodic surfaces. Pairs of nodes count for more than the map
- * that the file states: Gmsh scales the nodes as it saves a mesh, and not the map. */
+/* The rigid maps between a file's periodic surfaces, or curves in 2D. Pairs of nodes count for more
+ * than the map that the file states: Gmsh scales the nodes as it saves a mesh, and not the map. */
 #include "runtime/import/model.h"
 #include "runtime/mesh/assemble.h"
 #include "runtime/mesh/vector.h"
@@ -86,13 +86,15 @@ kerf_status model_find_maps(import_job *job, const mesh_model *model, kerf_mesh 
   KERF_TAKE(&mesh->pool, mesh->maps, count, job->error);
   for (const periodic_link *link = job->links; link; link = link->next) {
     double(*map)[4] = mesh->maps[mesh->map_count];
+    if (link->dimension != model->dimension - 1)
+      continue;
     if (find_map(&bounds, link, job->scale, map))
       mesh->map_count += !is_known(&bounds, mesh, map);
     else
       job_note(job,
-               "the periodicity of elementary surface %d is left out, as it is neither a "
+               "the periodicity of elementary %s %d is left out, as it is neither a "
                "translation nor a rotation that the file states",
-               link->surface);
+               group_nouns[link->dimension], link->tag);
   }
   return KERF_OK;
 }

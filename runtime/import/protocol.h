@@ -1,12 +1,12 @@
 /* How libkerf talks to kerf-import. Both come from one build, so this is free to change.
  *
- *   kerf-import TASK FILE PREPARED UNIT CELL_SIZE [NAME VALUE]...
+ *   kerf-import TASK FILE PREPARED UNIT CELL_SIZE DEGREE [NAME VALUE]...
  *
  * The child prints IMPORT_STARTED at once. If it lives to the end it then prints IMPORT_ANSWER and
  * the notes, the description or the error, and exits with the kerf_status.
  *
- * For IMPORT_PARTITION, FILE holds int32_t: the numbers of cells and of parts, a weight for each
- * cell, then four neighbours for each. The child replaces it by the part of each cell. */
+ * For IMPORT_PARTITION, FILE holds int32_t: the numbers of cells, of parts and of a cell's faces, a
+ * weight for each cell, then the neighbours of each. The child replaces it by each cell's part. */
 #ifndef RUNTIME_IMPORT_PROTOCOL_H
 #define RUNTIME_IMPORT_PROTOCOL_H
 
@@ -24,6 +24,7 @@ enum {
   IMPORT_AT_PREPARED,
   IMPORT_AT_UNIT,
   IMPORT_AT_CELL_SIZE,
+  IMPORT_AT_DEGREE,
   IMPORT_AT_PARAMETERS
 };
 

@@ -55,6 +55,9 @@ void kerf_face_key(const kerf_index *corners, int count, kerf_index key[3]);
 /* The twist that takes the corners of side to those of other, or -1 if they differ. */
 int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other);
 
+/* Whether the corners of a face turn about its outward normal; in 2D, run anticlockwise. */
+bool kerf_face_turns_outward(kerf_shape shape, int face);
+
 /* Whether two cells that meet in these faces, under a twist, lie on opposite sides of them. */
 bool kerf_faces_oppose(kerf_shape shape, int face, int other, int twist);
 
@@ -76,5 +79,13 @@ int kerf_mesh_map_nodes(const kerf_mesh *mesh, kerf_index cell,
 
 void kerf_mesh_side_centre(const kerf_mesh *mesh, kerf_index side, double centre[3]);
 void kerf_mesh_cell_centre(const kerf_mesh *mesh, kerf_index cell, double centre[3]);
+
+/* Widens the box from low to high until it holds all of the cell. */
+void kerf_mesh_enclose(const kerf_mesh *mesh, kerf_index cell, double low[3], double high[3]);
+
+/* Fills location->reference for location->cell. Returns how far outside the cell the point is, in
+ * heights of the cell: exactly 0 where rounding explains the distance, and infinity if it is far.
+ */
+double kerf_mesh_invert(const kerf_mesh *mesh, const double point[3], kerf_location *location);
 
 #endif

@@ -58,8 +58,7 @@ int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other) {
   return -1;
 }
 
-/* Whether the corners of a face turn about its outward normal; in 2D, run anticlockwise. */
-static bool turns_outward(kerf_shape shape, int face) {
+bool kerf_face_turns_outward(kerf_shape shape, int face) {
   return kerf_shapes[shape].simplex ? face % 2 == 0 : (face / 2 + face) % 2 == 1;
 }
 
@@ -67,7 +66,7 @@ static bool turns_outward(kerf_shape shape, int face) {
 bool kerf_faces_oppose(kerf_shape shape, int face, int other, int twist) {
   const bool mirrors =
       shape == KERF_TET ? kerf_twist_mirrors(kerf_twists[twist]) : __builtin_parity(twist);
-  return mirrors == (turns_outward(shape, face) == turns_outward(shape, other));
+  return mirrors == (kerf_face_turns_outward(shape, face) == kerf_face_turns_outward(shape, other));
 }
 
 bool kerf_mesh_is_folded(const kerf_mesh *mesh, kerf_index side) {

@@ -86,6 +86,38 @@ void kerf_mesh_side_centre(const kerf_mesh *mesh, kerf_index side, double centre
   kerf_mesh_position(mesh, kerf_mesh_side_cell(mesh, side), reference, centre);
 }
 
+/* A curved cell strays from the straight one by at most the Lebesgue constant of its lattice times
+ * as far as its nodes do. That of a cubic hexahedron is the greatest. */
+static void find_stray(const kerf_mesh *mesh, kerf_index cell, double stray[3]) {
+  const double lebesgue = 4.4, degree = mesh->degree;
+  const kerf_index *corners = kerf_mesh_corners(mesh, cell);
+  double(*nodes)[3] = kerf_mesh_nodes(mesh, cell), weights[KERF_CORNER_LIMIT];
+  for (int n = 0, size = kerf_lattice_size(mesh->shape, mesh->degree), at[3]; n < size; n++) {
+    kerf_lattice_point(mesh->shape, mesh->degree, n, at);
+    const int count = kerf_basis(
+        mesh->shape, 1, (double[]){at[0] / degree, at[1] / degree, at[2] / degree}, weights, NULL);
+    for (int d = 0; d < 3; d++) {
+      double offset = 0;
+      for (int i = 0; i < count; i++)
+        offset += weights[i] * (nodes[n][d] - mesh->vertices[corners[i]][d]);
+      stray[d] = fmax(stray[d], lebesgue * fabs(offset));
+    }
+  }
+}
+
+void kerf_mesh_enclose(const kerf_mesh *mesh, kerf_index cell, double low[3], double high[3]) {
+  const kerf_index *corners = kerf_mesh_corners(mesh, cell);
+  double stray[3] = {0};
+  if (mesh->nodes)
+    find_stray(mesh, cell, stray);
+  for (int i = 0; i < kerf_shapes[mesh->shape].corner_count; i++)
+    for (int d = 0; d < 3; d++) {
+      const double x = mesh->vertices[corners[i]][d];
+      low[d] = x - stray[d] < low[d] ? x - stray[d] : low[d];
+      high[d] = x + stray[d] > high[d] ? x + stray[d] : high[d];
+    }
+}
+
 void kerf_mesh_bounds(const kerf_mesh *mesh, double low[3], double high[3]) {
   for (int d = 0; d < 3; d++) {
     low[d] = INFINITY;

@@ -3,21 +3,23 @@
 #include "runtime/mesh/vector.h"
 
 #include <float.h>
+#include <string.h>
 
 /* In heights of a cell: how far outside it a point is still on its surface, and how far outside
  * the mesh a point is still found, which forgives coordinates written with seven digits. */
 static const double ON_SURFACE = 1e-11, NEAR_SURFACE = 1e-6;
 
-/* A box around some cells, wide enough for every point that one of them could hold. */
+/* A box around a cell or a run of them, wide enough for every point that one could hold. */
 typedef struct {
   double low[3], high[3];
 } surroundings;
 
-static surroundings surround(const kerf_mesh *mesh, kerf_index first, kerf_index end) {
-  surroundings box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-  for (kerf_index c = first; c < end; c++)
-    for (int i = 0; i < 4; i++)
-      vector_enclose(mesh->vertices[mesh->cells[c][i]], box.low, box.high);
+static const surroundings NOWHERE = {{INFINITY, INFINITY, INFINITY},
+                                     {-INFINITY, -INFINITY, -INFINITY}};
+
+static surroundings surround(const kerf_mesh *mesh, kerf_index cell) {
+  surroundings box = NOWHERE;
+  kerf_mesh_enclose(mesh, cell, box.low, box.high);
   for (int d = 0; d < 3; d++) {
     const double margin = (box.high[d] - box.low[d]) / 8;
     box.low[d] -= margin;
@@ -33,23 +35,85 @@ static bool is_within(const surroundings *box, const double point[3]) {
   return true;
 }
 
-/* Fills location->reference. Returns how far outside the cell the point is, in heights of the
- * cell, and exactly 0 where rounding explains the distance. */
-static double distance_outside(const kerf_mesh *mesh, const double point[3],
-                               kerf_location *location) {
-  double edges[3][3], offset[3], steepness = 0, rest = 1, lowest = 0;
-  const double determinant = kerf_mesh_edges(mesh, location->cell, edges);
-  vector_subtract(point, mesh->vertices[mesh->cells[location->cell][0]], offset);
+/* Adds to `reference` the inverse of the Jacobian with these columns, times offset. Returns how
+ * much of that the rounding of `point` could explain. */
+static double advance(double columns[3][3], double determinant, const double offset[3],
+                      const double point[3], double reference[3]) {
+  double steepness = 0;
   for (int i = 0; i < 3; i++) {
     double normal[3];
-    vector_cross(edges[(i + 1) % 3], edges[(i + 2) % 3], normal);
-    location->reference[i] = vector_dot(normal, offset) / determinant;
+    vector_cross(columns[(i + 1) % 3], columns[(i + 2) % 3], normal);
+    reference[i] += vector_dot(normal, offset) / determinant;
     steepness += vector_length(normal) / fabs(determinant);
-    rest -= location->reference[i];
-    lowest = fmin(lowest, location->reference[i]);
   }
-  const double rounding = ON_SURFACE + 8 * DBL_EPSILON * vector_length(point) * steepness;
+  return ON_SURFACE + 8 * DBL_EPSILON * vector_length(point) * steepness;
+}
+
+static double distance_outside(kerf_shape shape, const double reference[3], double rounding) {
+  double rest = 1, lowest = 0;
+  for (int i = 0; i < 3; i++) {
+    rest = kerf_shapes[shape].simplex ? rest - reference[i] : fmin(rest, 1 - reference[i]);
+    lowest = fmin(lowest, reference[i]);
+  }
   return fmax(-fmin(lowest, rest) - rounding, 0);
+}
+
+/* Newton's method from location->reference. Its steps are kept short, and near the cell. */
+static double descend(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
+  const double longest_step = 0.5, farthest = 0.75;
+  double *reference = location->reference;
+  for (int iteration = 0; iteration < 30; iteration++) {
+    double columns[3][3], miss[3], step[3] = {0};
+    const double determinant = kerf_mesh_jacobian(mesh, location->cell, reference, columns);
+    kerf_mesh_position(mesh, location->cell, reference, miss);
+    vector_subtract(point, miss, miss);
+    const double rounding = advance(columns, determinant, miss, point, step);
+    const double length = vector_length(step);
+    if (!(determinant > 0) || !isfinite(length))
+      break;
+    for (int i = 0; i < kerf_mesh_dimension(mesh); i++)
+      reference[i] += length > longest_step ? step[i] * longest_step / length : step[i];
+    const double distance = distance_outside(mesh->shape, reference, rounding);
+    if (length <= rounding)
+      return distance;
+    if (distance > farthest)
+      break;
+  }
+  return INFINITY;
+}
+
+/* The point of a lattice, finer than the cell's own, whose image is nearest. */
+static void start_nearby(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
+  const int order = mesh->degree + 1;
+  double nearest = INFINITY, reference[3], image[3];
+  for (int n = 0, size = kerf_lattice_size(mesh->shape, order), at[3]; n < size; n++) {
+    kerf_lattice_point(mesh->shape, order, n, at);
+    for (int d = 0; d < 3; d++)
+      reference[d] = (double)at[d] / order;
+    kerf_mesh_position(mesh, location->cell, reference, image);
+    if (vector_distance_squared(image, point) < nearest) {
+      nearest = vector_distance_squared(image, point);
+      memcpy(location->reference, reference, sizeof reference);
+    }
+  }
+}
+
+/* From the centre, Newton's method may miss a point of a cell that is strongly bent. */
+double kerf_mesh_invert(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
+  if (kerf_shapes[mesh->shape].simplex && mesh->degree == 1) {
+    double columns[3][3], offset[3], *reference = location->reference;
+    reference[0] = reference[1] = reference[2] = 0;
+    const double determinant = kerf_mesh_jacobian(mesh, location->cell, reference, columns);
+    vector_subtract(point, mesh->vertices[kerf_mesh_corners(mesh, location->cell)[0]], offset);
+    const double rounding = advance(columns, determinant, offset, point, reference);
+    return distance_outside(mesh->shape, reference, rounding);
+  }
+  kerf_shape_centre(mesh->shape, KERF_WHOLE_CELL, location->reference);
+  const double distance = descend(mesh, point, location);
+  if (distance < INFINITY)
+    return distance;
+  start_nearby(mesh, point, location);
+  return descend(mesh, point, location);
 }
 
 /* Ranks the cells around a point, along a direction that no regular mesh is aligned with. */
@@ -62,11 +126,8 @@ static double preference(const kerf_mesh *mesh, kerf_index cell, const double po
 
 static void try_cell(const kerf_mesh *mesh, kerf_index cell, const double point[3],
                      kerf_location *best) {
-  const surroundings box = surround(mesh, cell, cell + 1);
-  if (!is_within(&box, point))
-    return;
   kerf_location candidate = {.cell = cell, .preference = preference(mesh, cell, point)};
-  candidate.distance = distance_outside(mesh, point, &candidate);
+  candidate.distance = kerf_mesh_invert(mesh, point, &candidate);
   if (candidate.distance < best->distance ||
       (candidate.distance == best->distance && candidate.preference > best->preference))
     *best = candidate;
@@ -79,12 +140,21 @@ void kerf_mesh_locate_all(const kerf_mesh *mesh, size_t count, const double (*po
   for (size_t p = 0; p < count; p++)
     locations[p] = (kerf_location){.cell = -1, .distance = NEAR_SURFACE, .preference = -INFINITY};
   for (kerf_index first = 0; first < mesh->cell_count; first += RUN) {
-    const kerf_index end = first + RUN < mesh->cell_count ? first + RUN : mesh->cell_count;
-    const surroundings box = surround(mesh, first, end);
-    for (size_t p = 0; p < count; p++)
-      if (is_within(&box, points[p]))
-        for (kerf_index c = first; c < end; c++)
-          try_cell(mesh, c, points[p], &locations[p]);
+    const int length = mesh->cell_count - first < RUN ? mesh->cell_count - first : RUN;
+    surroundings boxes[RUN], run = NOWHERE;
+    for (int i = 0; i < length; i++) {
+      boxes[i] = surround(mesh, first + i);
+      vector_enclose(boxes[i].low, run.low, run.high);
+      vector_enclose(boxes[i].high, run.low, run.high);
+    }
+    for (size_t p = 0; p < count; p++) {
+      const double z = kerf_mesh_dimension(mesh) == 2 ? mesh->vertices[0][2] : points[p][2];
+      const double point[3] = {points[p][0], points[p][1], z};
+      if (is_within(&run, point))
+        for (int i = 0; i < length; i++)
+          if (is_within(&boxes[i], point))
+            try_cell(mesh, first + i, point, &locations[p]);
+    }
   }
 }
 

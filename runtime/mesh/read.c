@@ -14,6 +14,8 @@ typedef struct {
   kerf_pool scratch;
   const char *name;
   double unit;
+  kerf_shape shape;
+  int degree, corner_count, face_count;
   size_t vertices, cells, groups; /* in the file */
   int part_count;
   kerf_index *part_starts;
@@ -22,15 +24,37 @@ typedef struct {
   kerf_index vertex_count;
 } reader;
 
+static store_name cell_name(const reader *in, const char *dataset) {
+  return store_cell_name(in->shape, in->degree, dataset);
+}
+
+/* Version 1 has only straight tetrahedra, and version 2 any one kind of cell. */
+static kerf_status find_kind(reader *in, int version) {
+  int found = 0;
+  in->shape = KERF_TET;
+  in->degree = 1;
+  for (kerf_shape shape = 0; shape < KERF_LINE && version > 1; shape++)
+    for (int degree = 1; degree <= KERF_DEGREE_LIMIT; degree++)
+      if (!kerf_store_lacks(&in->store, store_cell_name(shape, degree, "").text)) {
+        in->shape = shape;
+        in->degree = degree;
+        found++;
+      }
+  in->corner_count = kerf_shapes[in->shape].corner_count;
+  in->face_count = kerf_shapes[in->shape].face_count;
+  return version == 1 || found == 1 ? KERF_OK : kerf_store_unreadable(&in->store, "cells");
+}
+
 static kerf_status read_header(reader *in) {
   kerf_store_reader *store = &in->store;
   KERF_TRY(kerf_store_read_attribute(store, STORE_UNIT, H5T_NATIVE_DOUBLE, &in->unit));
   KERF_TRY(kerf_store_read_strings(store, STORE_NAME, 1, &in->scratch, &in->name));
   KERF_TRY(kerf_store_count_rows(store, STORE_VERTICES, 3, &in->vertices));
-  KERF_TRY(kerf_store_count_rows(store, STORE_CORNERS, 4, &in->cells));
+  KERF_TRY(kerf_store_count_rows(store, cell_name(in, STORE_CORNERS).text, in->corner_count,
+                                 &in->cells));
   KERF_TRY(kerf_store_count_rows(store, STORE_GROUPS, STORE_GROUP_COLUMNS, &in->groups));
-  if (in->cells == 0 || in->cells > INT32_MAX / 4 || in->vertices > 4 * in->cells ||
-      in->groups > INT_MAX)
+  if (in->cells == 0 || in->cells > (size_t)INT32_MAX / in->corner_count ||
+      in->vertices > in->corner_count * in->cells || in->groups > INT_MAX)
     return KERF_REFUSE(store->error, "it has %zu cells, %zu vertices and %zu groups", in->cells,
                        in->vertices, in->groups);
   return KERF_OK;
@@ -61,7 +85,7 @@ static kerf_index start_of(const reader *in, int64_t part, int parts) {
 
 static kerf_status read_cell_rows(reader *in, const char *name, hid_t type, size_t columns,
                                   void *values) {
-  KERF_TRY(kerf_store_open(&in->store, name, in->cells, columns));
+  KERF_TRY(kerf_store_open(&in->store, cell_name(in, name).text, in->cells, columns));
   return kerf_store_read(&in->store, type, in->first, in->count, values);
 }
 
@@ -69,12 +93,12 @@ static size_t page_count(const reader *in) {
   return (in->vertices + PAGE - 1) / PAGE;
 }
 
-static kerf_status number_vertices(reader *in, kerf_index (*corners)[4]) {
+static kerf_status number_vertices(reader *in, const kerf_index *corners) {
   kerf_error *error = in->store.error;
   KERF_TAKE(&in->scratch, in->pages, page_count(in), error);
   for (kerf_index c = 0; c < in->count; c++)
-    for (int i = 0; i < 4; i++) {
-      const kerf_index v = corners[c][i];
+    for (int i = 0; i < in->corner_count; i++) {
+      const kerf_index v = *corners++;
       if (v < 0 || (size_t)v >= in->vertices)
         return KERF_REFUSE(error, "cell %d has vertex %d of %zu", in->first + c, v, in->vertices);
       if (!in->pages[v / PAGE])
@@ -118,29 +142,32 @@ static kerf_index join(const reader *in, int per_cell, kerf_index cell, int face
 }
 
 static kerf_status read_faces(reader *in, kerf_mesh *mesh) {
-  int8_t(*faces)[4] = NULL;
-  KERF_TAKE(&in->scratch, faces, in->count, in->store.error);
-  KERF_TRY(read_cell_rows(in, STORE_NEIGHBOURS, H5T_NATIVE_INT32, 4, mesh->across));
-  KERF_TRY(read_cell_rows(in, STORE_NEIGHBOUR_FACES, H5T_NATIVE_INT8, 4, faces));
-  KERF_TRY(read_cell_rows(in, STORE_TWISTS, H5T_NATIVE_UINT8, 4, mesh->twists));
-  for (kerf_index c = 0; c < in->count; c++)
-    for (int f = 0; f < 4; f++) {
-      const kerf_index other = mesh->across[c][f];
-      const bool is_cut = other >= 0 && (size_t)other < in->cells && !is_wanted(in, other);
-      mesh->across[c][f] = other == -1 || is_cut ? KERF_NO_SIDE : join(in, 4, other, faces[c][f]);
-      if (is_cut)
-        mesh->twists[c][f] = 0;
-    }
+  const int count = in->face_count;
+  int8_t *faces = NULL;
+  KERF_TAKE(&in->scratch, faces, count * in->count, in->store.error);
+  KERF_TRY(read_cell_rows(in, STORE_NEIGHBOURS, H5T_NATIVE_INT32, count, mesh->side_across));
+  KERF_TRY(read_cell_rows(in, STORE_NEIGHBOUR_FACES, H5T_NATIVE_INT8, count, faces));
+  KERF_TRY(read_cell_rows(in, STORE_TWISTS, H5T_NATIVE_UINT8, count, mesh->side_twists));
+  for (kerf_index side = 0; side < count * in->count; side++) {
+    const kerf_index other = mesh->side_across[side];
+    const bool is_cut = other >= 0 && (size_t)other < in->cells && !is_wanted(in, other);
+    mesh->side_across[side] =
+        other == -1 || is_cut ? KERF_NO_SIDE : join(in, count, other, faces[side]);
+    if (is_cut)
+      mesh->side_twists[side] = 0;
+  }
   return KERF_OK;
 }
 
-static kerf_status read_cells(reader *in, kerf_index (*corners)[4], kerf_mesh *mesh) {
-  for (kerf_index c = 0; c < in->count; c++) {
+static kerf_status read_cells(reader *in, const kerf_index *corners, kerf_mesh *mesh) {
+  for (kerf_index c = 0; c < in->count; c++)
     mesh->cell_ids[c] = in->first + c;
-    for (int i = 0; i < 4; i++)
-      mesh->cells[c][i] = in->pages[corners[c][i] / PAGE][corners[c][i] % PAGE] - 1;
-  }
-  if (!kerf_store_lacks(&in->store, STORE_IDS))
+  for (kerf_index i = 0; i < in->corner_count * in->count; i++)
+    mesh->corners[i] = in->pages[corners[i] / PAGE][corners[i] % PAGE] - 1;
+  if (mesh->nodes)
+    KERF_TRY(read_cell_rows(in, STORE_NODES, H5T_NATIVE_DOUBLE,
+                            3 * kerf_lattice_size(in->shape, in->degree), mesh->nodes));
+  if (!kerf_store_lacks(&in->store, cell_name(in, STORE_IDS).text))
     KERF_TRY(read_cell_rows(in, STORE_IDS, H5T_NATIVE_INT64, 1, mesh->cell_ids));
   KERF_TRY(read_cell_rows(in, STORE_TAGS, H5T_NATIVE_INT64, 1, mesh->cell_tags));
   return read_faces(in, mesh);
@@ -210,11 +237,12 @@ static kerf_status read_groups(reader *in, kerf_mesh *mesh) {
   KERF_TRY(kerf_store_open(&in->store, STORE_MEMBER_FACES, total, 1));
   for (int g = 0; g < mesh->group_count; g++) {
     const kerf_group *group = &mesh->groups[g];
+    const int per_cell = group->dimension == kerf_mesh_dimension(mesh) ? 1 : in->face_count;
     int8_t *faces = NULL;
     KERF_TAKE(&in->scratch, faces, group->count, in->store.error);
     KERF_TRY(kerf_store_read(&in->store, H5T_NATIVE_INT8, first_rows[g], group->count, faces));
     for (kerf_index m = 0; m < group->count; m++)
-      group->members[m] = join(in, group->dimension == 3 ? 1 : 4, group->members[m], faces[m]);
+      group->members[m] = join(in, per_cell, group->members[m], faces[m]);
   }
   return KERF_OK;
 }
@@ -232,7 +260,8 @@ static kerf_status read_maps(kerf_store_reader *store, kerf_mesh *mesh) {
                              mesh->maps);
 }
 
-static kerf_status find_range(reader *in, int part, int parts) {
+static kerf_status find_range(reader *in, int version, int part, int parts) {
+  KERF_TRY(find_kind(in, version));
   KERF_TRY(read_header(in));
   KERF_TRY(read_parts(in));
   in->first = start_of(in, part, parts);
@@ -242,11 +271,11 @@ static kerf_status find_range(reader *in, int part, int parts) {
 
 static kerf_status read_range(reader *in, bool with_parts, kerf_mesh **result) {
   kerf_error *error = in->store.error;
-  kerf_index(*corners)[4] = NULL;
-  KERF_TAKE(&in->scratch, corners, in->count, error);
-  KERF_TRY(read_cell_rows(in, STORE_CORNERS, H5T_NATIVE_INT32, 4, corners));
+  kerf_index *corners = NULL;
+  KERF_TAKE(&in->scratch, corners, in->corner_count * in->count, error);
+  KERF_TRY(read_cell_rows(in, STORE_CORNERS, H5T_NATIVE_INT32, in->corner_count, corners));
   KERF_TRY(number_vertices(in, corners));
-  KERF_TRY(kerf_mesh_create(in->name, in->unit, KERF_TET, 1, in->vertex_count, in->count,
+  KERF_TRY(kerf_mesh_create(in->name, in->unit, in->shape, in->degree, in->vertex_count, in->count,
                             (int)in->groups, result, error));
   kerf_mesh *mesh = *result;
   KERF_TRY(kerf_mesh_take_parts(mesh, with_parts ? in->part_count : 0, error));
@@ -282,8 +311,8 @@ static kerf_status read_file(reader *in, const char *path, int part, int parts, 
                        "%s is a prepared mesh of version %d, and this kerf reads up to version %d; "
                        "use a newer kerf, or prepare the mesh again with this one",
                        path, version, STORE_VERSION);
-  KERF_TRY(as_damage(find_range(in, part, parts), path, error));
-  KERF_TRY(kerf_mesh_check_size(in->name, in->count, error));
+  KERF_TRY(as_damage(find_range(in, version, part, parts), path, error));
+  KERF_TRY(kerf_mesh_check_size_of(in->shape, in->degree, in->name, in->count, error));
   return as_damage(read_range(in, parts == 1, mesh), path, error);
 }
 

@@ -33,7 +33,7 @@ kerf_status kerf_store_count_rows(kerf_store_reader *in, const char *name, size_
                                   size_t *rows) {
   H5Dclose(in->set);
   in->set = H5Dopen2(in->file, name, H5P_DEFAULT);
-  in->name = name;
+  snprintf(in->name.text, sizeof in->name.text, "%s", name);
   in->columns = columns;
   const hid_t space = H5Dget_space(in->set);
   hsize_t shape[2] = {0, 1};
@@ -62,7 +62,7 @@ kerf_status kerf_store_read(const kerf_store_reader *in, hid_t type, size_t firs
                     H5Dread(in->set, type, wanted, stored, H5P_DEFAULT, values) >= 0;
   H5Sclose(wanted);
   H5Sclose(stored);
-  return read ? KERF_OK : kerf_store_unreadable(in, in->name);
+  return read ? KERF_OK : kerf_store_unreadable(in, in->name.text);
 }
 
 kerf_status kerf_store_read_all(kerf_store_reader *in, const char *name, hid_t type, size_t rows,

@@ -12,7 +12,7 @@ typedef struct {
   hid_t file;
   kerf_error *error;
   hid_t set; /* the one array that is open, which keeps its last chunks */
-  const char *name;
+  store_name name;
   size_t columns;
 } kerf_store_reader;
 

@@ -3,8 +3,11 @@
 #define RUNTIME_MESH_STORE_H
 
 #include <hdf5.h>
+#include <kerf/shape.h>
+#include <stdio.h>
 
-enum { STORE_VERSION = 1 };
+/* Straight tetrahedra are written as version 1. */
+enum { STORE_VERSION = 2 };
 
 /* Attributes of the root */
 #define STORE_VERSION_NAME "kerf_mesh_version"
@@ -14,20 +17,36 @@ enum { STORE_VERSION = 1 };
 #define STORE_NAME "name"
 #define STORE_NOTES "notes"
 #define STORE_VERTICES "vertices"
-#define STORE_CORNERS "cells/tet4/vertices"
-#define STORE_TAGS "cells/tet4/tags"
-#define STORE_NEIGHBOURS "cells/tet4/neighbours"
-#define STORE_NEIGHBOUR_FACES "cells/tet4/neighbour_faces"
-#define STORE_TWISTS "cells/tet4/twists"
 #define STORE_GROUPS "groups/table"
 #define STORE_GROUP_NAMES "groups/names"
 #define STORE_MEMBER_CELLS "groups/cells"
 #define STORE_MEMBER_FACES "groups/faces"
 
 /* Datasets that a file may lack */
-#define STORE_IDS "cells/tet4/ids"
 #define STORE_PARTS "parts"
 #define STORE_MAPS "maps"
+
+/* Datasets in the folder of a kind of cell. A file may lack the ids, and straight cells the nodes.
+ */
+#define STORE_CORNERS "/vertices"
+#define STORE_TAGS "/tags"
+#define STORE_IDS "/ids"
+#define STORE_NEIGHBOURS "/neighbours"
+#define STORE_NEIGHBOUR_FACES "/neighbour_faces"
+#define STORE_TWISTS "/twists"
+#define STORE_NODES "/nodes"
+
+typedef struct {
+  char text[48];
+} store_name;
+
+/* Such as cells/hex27/tags; with "" the folder itself. */
+static inline store_name store_cell_name(kerf_shape shape, int degree, const char *dataset) {
+  store_name name;
+  snprintf(name.text, sizeof name.text, "cells/%s%d%s", kerf_shapes[shape].name,
+           kerf_lattice_size(shape, degree), dataset);
+  return name;
+}
 
 enum { STORE_MAP_COLUMNS = 12 };
 

@@ -77,6 +77,44 @@ static bool side_is_sound(const kerf_mesh *mesh, kerf_index side) {
          twist == kerf_mesh_twist(mesh, side, other) && !kerf_mesh_is_folded(mesh, side);
 }
 
+/* Which of its cell's nodes those of a face are: [face][twist][node of the side across it]. */
+typedef uint8_t face_nodes[KERF_FACE_LIMIT][8][(KERF_DEGREE_LIMIT + 1) * (KERF_DEGREE_LIMIT + 1)];
+
+static void list_face_nodes(kerf_shape shape, int degree, face_nodes table) {
+  const kerf_shape face = kerf_shapes[shape].face;
+  for (int t = 0; t < kerf_twist_count(face); t++) {
+    int corners[4][3], point[3];
+    for (int i = 0; i < kerf_shapes[face].corner_count; i++)
+      kerf_lattice_point(face, 1, kerf_twist_corner(face, t, i), corners[i]);
+    for (int n = 0; n < kerf_lattice_size(face, degree); n++) {
+      kerf_lattice_embed(face, degree, n, corners, point);
+      for (int f = 0; f < kerf_shapes[shape].face_count; f++)
+        table[f][t][n] =
+            kerf_lattice_face_node(shape, degree, f, kerf_lattice_node(face, degree, point));
+    }
+  }
+}
+
+static kerf_status check_watertight(const kerf_mesh *mesh, kerf_error *error) {
+  const int faces = kerf_shapes[mesh->shape].face_count;
+  const int size = kerf_lattice_size(kerf_shapes[mesh->shape].face, mesh->degree);
+  face_nodes table = {0};
+  list_face_nodes(mesh->shape, mesh->degree, table);
+  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {
+    const kerf_index other = mesh->side_across[side];
+    if (other < side)
+      continue;
+    double(*mine)[3] = kerf_mesh_nodes(mesh, side / faces);
+    double(*theirs)[3] = kerf_mesh_nodes(mesh, other / faces);
+    for (int n = 0; n < size; n++)
+      if (!same_point(mine[table[side % faces][0][n]],
+                      theirs[table[other % faces][mesh->side_twists[side]][n]]))
+        return KERF_REFUSE(error, "cells %d and %d have different nodes on their face",
+                           side / faces, other / faces);
+  }
+  return KERF_OK;
+}
+
 static bool holds(const kerf_group *group, kerf_index member) {
   kerf_index low = 0, high = group->count;
   while (low < high) {
@@ -166,6 +204,8 @@ kerf_status kerf_mesh_validate(const kerf_mesh *mesh, kerf_error *error) {
     if (!side_is_sound(mesh, side))
       return KERF_REFUSE(error, "face %d of cell %d does not match its neighbour",
                          kerf_mesh_side_face(mesh, side), kerf_mesh_side_cell(mesh, side));
+  if (mesh->nodes)
+    KERF_TRY(check_watertight(mesh, error));
   for (int g = 0; g < mesh->group_count; g++) {
     const kerf_group *group = &mesh->groups[g];
     if (!group_is_sound(mesh, group) || (g > 0 && !precedes(group - 1, group)))

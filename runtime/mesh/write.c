@@ -8,7 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CHUNK_ROWS = 1 << 14 };
+/* Rows of nodes are long, so a chunk has fewer of them. */
+enum { CHUNK_ROWS = 1 << 14, CHUNK_VALUES = 1 << 17 };
 
 /* After the first failure every call does nothing. */
 typedef struct {
@@ -46,8 +47,8 @@ static void write_array(writer *out, const char *name, hid_t type, size_t rows, 
   const hid_t space = H5Screate_simple(rank, shape, NULL);
   const hid_t properties = timeless(H5P_DATASET_CREATE);
   if (rows > 0) {
-    H5Pset_chunk(properties, rank,
-                 (const hsize_t[]){rows < CHUNK_ROWS ? rows : CHUNK_ROWS, columns});
+    const size_t most = columns * CHUNK_ROWS > CHUNK_VALUES ? CHUNK_VALUES / columns : CHUNK_ROWS;
+    H5Pset_chunk(properties, rank, (const hsize_t[]){rows < most ? rows : most, columns});
     H5Pset_fletcher32(properties);
   }
   const hid_t set = H5Dcreate2(out->file, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
@@ -61,28 +62,38 @@ static void write_text(writer *out, const char *name, const char *text) {
   write_array(out, name, H5T_NATIVE_UINT8, strlen(text) + 1, 1, text);
 }
 
+static void write_cell_rows(writer *out, const kerf_mesh *mesh, const char *dataset, hid_t type,
+                            size_t columns, const void *values) {
+  write_array(out, store_cell_name(mesh->shape, mesh->degree, dataset).text, type, mesh->cell_count,
+              columns, values);
+}
+
 static kerf_status write_cells(writer *out, const kerf_mesh *mesh, kerf_pool *scratch,
                                kerf_error *error) {
-  const size_t count = mesh->cell_count;
+  const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
+  const kerf_index sides = kerf_mesh_side_count(mesh);
   kerf_index *neighbours = NULL;
   uint8_t *faces = NULL, *twists = NULL;
-  KERF_TAKE(scratch, twists, 4 * count, error);
-  KERF_TAKE(scratch, neighbours, 4 * count, error);
-  KERF_TAKE(scratch, faces, 4 * count, error);
-  for (size_t side = 0; side < 4 * count; side++) {
-    const kerf_index other = mesh->across[side / 4][side % 4];
-    neighbours[side] = other < 0 ? -1 : other / 4;
-    faces[side] = other < 0 ? 0 : other % 4;
-    twists[side] = other == KERF_SEAM ? 0 : mesh->twists[side / 4][side % 4];
+  KERF_TAKE(scratch, twists, sides, error);
+  KERF_TAKE(scratch, neighbours, sides, error);
+  KERF_TAKE(scratch, faces, sides, error);
+  for (kerf_index side = 0; side < sides; side++) {
+    const kerf_index other = mesh->side_across[side];
+    neighbours[side] = other < 0 ? -1 : kerf_mesh_side_cell(mesh, other);
+    faces[side] = other < 0 ? 0 : kerf_mesh_side_face(mesh, other);
+    twists[side] = other == KERF_SEAM ? 0 : mesh->side_twists[side];
   }
   write_folder(out, "cells");
-  write_folder(out, "cells/tet4");
-  write_array(out, STORE_CORNERS, H5T_NATIVE_INT32, count, 4, mesh->cells);
-  write_array(out, STORE_TAGS, H5T_NATIVE_INT64, count, 1, mesh->cell_tags);
-  write_array(out, STORE_IDS, H5T_NATIVE_INT64, count, 1, mesh->cell_ids);
-  write_array(out, STORE_NEIGHBOURS, H5T_NATIVE_INT32, count, 4, neighbours);
-  write_array(out, STORE_NEIGHBOUR_FACES, H5T_NATIVE_UINT8, count, 4, faces);
-  write_array(out, STORE_TWISTS, H5T_NATIVE_UINT8, count, 4, twists);
+  write_folder(out, store_cell_name(mesh->shape, mesh->degree, "").text);
+  write_cell_rows(out, mesh, STORE_CORNERS, H5T_NATIVE_INT32, facts->corner_count, mesh->corners);
+  write_cell_rows(out, mesh, STORE_TAGS, H5T_NATIVE_INT64, 1, mesh->cell_tags);
+  write_cell_rows(out, mesh, STORE_IDS, H5T_NATIVE_INT64, 1, mesh->cell_ids);
+  write_cell_rows(out, mesh, STORE_NEIGHBOURS, H5T_NATIVE_INT32, facts->face_count, neighbours);
+  write_cell_rows(out, mesh, STORE_NEIGHBOUR_FACES, H5T_NATIVE_UINT8, facts->face_count, faces);
+  write_cell_rows(out, mesh, STORE_TWISTS, H5T_NATIVE_UINT8, facts->face_count, twists);
+  if (mesh->nodes)
+    write_cell_rows(out, mesh, STORE_NODES, H5T_NATIVE_DOUBLE,
+                    3 * kerf_lattice_size(mesh->shape, mesh->degree), mesh->nodes);
   return KERF_OK;
 }
 
@@ -97,7 +108,8 @@ static kerf_status write_members(writer *out, const kerf_mesh *mesh, kerf_pool *
   KERF_TAKE(scratch, faces, count, error);
   for (int g = 0; g < mesh->group_count; g++) {
     const kerf_group *group = &mesh->groups[g];
-    const int per_cell = group->dimension == 3 ? 1 : 4;
+    const int per_cell =
+        group->dimension == kerf_mesh_dimension(mesh) ? 1 : kerf_shapes[mesh->shape].face_count;
     for (kerf_index m = 0; m < group->count; m++, next++) {
       cells[next] = group->members[m] / per_cell;
       faces[next] = group->members[m] % per_cell;
@@ -130,7 +142,8 @@ static kerf_status write_groups(writer *out, const kerf_mesh *mesh, kerf_pool *s
 
 static kerf_status write_contents(writer *out, const kerf_mesh *mesh, kerf_pool *scratch,
                                   kerf_error *error) {
-  write_attribute(out, STORE_VERSION_NAME, H5T_NATIVE_INT, &(int){STORE_VERSION});
+  const int version = mesh->shape == KERF_TET && mesh->degree == 1 ? 1 : STORE_VERSION;
+  write_attribute(out, STORE_VERSION_NAME, H5T_NATIVE_INT, &version);
   write_attribute(out, STORE_UNIT, H5T_NATIVE_DOUBLE, &mesh->unit);
   write_text(out, STORE_NAME, mesh->name);
   write_text(out, STORE_NOTES, mesh->notes);

@@ -17,6 +17,9 @@ typedef struct {
   double cell_size; /* in mesh units; 0 leaves it to the geometry */
   int parameter_count;
   const kerf_parameter *parameters;
+  /* The order, 1 to 3, at which a .geo or STEP file is meshed. 0 is first order too, with a note
+   * if the geometry is curved. An MSH file keeps its own. */
+  int degree;
 } kerf_import;
 
 /* importer is the path of the kerf-import program. Writes the HDF5 file `prepared`, whole or not
@@ -38,5 +41,11 @@ kerf_status kerf_import_partition(const char *importer, const char *scratch_path
                                   kerf_index cell_count, const int32_t *weights,
                                   kerf_index (*neighbours)[4], int parts, int32_t *part_of_cell,
                                   kerf_error *error);
+
+/* The same for neighbours[cell][face_count], with up to KERF_FACE_LIMIT faces. */
+kerf_status kerf_import_partition_of(const char *importer, const char *scratch_path,
+                                     kerf_index cell_count, int face_count, const int32_t *weights,
+                                     const kerf_index *neighbours, int parts, int32_t *part_of_cell,
+                                     kerf_error *error);
 
 #endif

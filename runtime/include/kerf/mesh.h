@@ -186,11 +186,16 @@ kerf_status kerf_mesh_select(const kerf_mesh *whole, const bool *keep, kerf_mesh
 kerf_status kerf_mesh_arrange(const kerf_mesh *whole, const int32_t *part_of_cell, int parts,
                               kerf_mesh **arranged, kerf_error *error);
 
+/* Refuses any other mesh, as not supported yet by `user`, and says how to mesh it instead. */
+kerf_status kerf_mesh_require_straight_tets(const kerf_mesh *mesh, const char *user,
+                                            kerf_error *error);
+
 /* Accepts NULL. */
 void kerf_mesh_destroy(kerf_mesh *mesh);
 
 /* False for a point outside the mesh by more than a millionth of a cell. Of cells that share the
- * point, it picks one that does not depend on the order of the cells. It visits every cell. */
+ * point, it picks one that does not depend on the order of the cells. It visits every cell. In
+ * 2D it ignores z. */
 bool kerf_mesh_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location);
 
 /* The same for many points, in one visit. A point that is not found gets the cell -1, and ranks

@@ -127,10 +127,8 @@ static const struct {
   int type;
   const char *nodes, *key, *message;
   double measure;
-} others[] = {{MSH_HEX, "1 2 3 4 5 6 7 8", "cells.hex", "1 hexahedra", 1},
-              {MSH_PRISM, "1 2 4 5 6 8", "cells.prism", "1 prisms", 0.5},
-              {7, "1 2 3 4 5", "cells.pyramid", "1 pyramids", 1.0 / 3},
-              {MSH_QUAD, "5 8 7 6", "cells.quad", "2D meshes", 1}};
+} others[] = {{MSH_PRISM, "1 2 4 5 6 8", "cells.prism", "1 prisms", 0.5},
+              {7, "1 2 3 4 5", "cells.pyramid", "1 pyramids", 1.0 / 3}};
 
 START_TEST(other_shapes_are_described_and_refused_by_name) {
   draft file = {0};
@@ -157,13 +155,15 @@ static const char *second_order_cell(double x, double z) {
   return draft_text(&file);
 }
 
-START_TEST(higher_order_cell_is_accepted_only_if_straight) {
+START_TEST(higher_order_cell_is_straight_unless_a_node_leaves_its_face) {
   const kerf_mesh *mesh = import_text("straight.msh", second_order_cell(0.45, 1e-7));
   ck_assert_int_eq(mesh->vertex_count, 4);
-  ASSERT_CONTAINS(refusal_of_text("curved.msh", second_order_cell(0.5, -0.01)),
-                  "cell 1 at (0.25, 0.25, 0.25) is curved");
+  ck_assert_int_eq(mesh->degree, 1);
+  mesh = import_text("curved.msh", second_order_cell(0.5, -0.01));
+  ck_assert_int_eq(mesh->degree, 2);
   /* The node's shape function has a mean of 1/3 on the face z = 0, of area 1/2. */
   ASSERT_CLOSE(test_json_number(describe(test_path("curved.msh"), true), "measure"), 1.01 / 6);
+  ASSERT_CLOSE(mesh_volume(mesh), 1.01 / 6);
 }
 END_TEST
 
@@ -180,6 +180,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, folded_cell_is_refused_by_id_and_position);
   tcase_add_loop_test(tests, tagged_face_of_no_cell_is_refused, 0, 2);
   tcase_add_loop_test(tests, other_shapes_are_described_and_refused_by_name, 0, KERF_COUNT(others));
-  tcase_add_test(tests, higher_order_cell_is_accepted_only_if_straight);
+  tcase_add_test(tests, higher_order_cell_is_straight_unless_a_node_leaves_its_face);
   return suite;
 }

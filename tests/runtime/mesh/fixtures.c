@@ -191,6 +191,20 @@ void assert_sound(const kerf_mesh *mesh) {
   ck_assert_int_eq(gaps, 0);
 }
 
+void assert_cartesian(const kerf_mesh *mesh, double tolerance) {
+  const int last = kerf_shapes[mesh->shape].corner_count - 1;
+  int faults = 0;
+  for (kerf_index c = 0; c < mesh->cell_count; c++) {
+    const kerf_index *corners = kerf_mesh_corners(mesh, c);
+    const double *low = mesh->vertices[corners[0]], *high = mesh->vertices[corners[last]];
+    for (int i = 0; i <= last; i++)
+      for (int d = 0; d < kerf_mesh_dimension(mesh); d++)
+        faults += low[d] >= high[d] ||
+                  fabs(mesh->vertices[corners[i]][d] - (i >> d & 1 ? high : low)[d]) > tolerance;
+  }
+  ck_assert_int_eq(faults, 0);
+}
+
 void assert_same_cells(const kerf_mesh *a, const kerf_mesh *b) {
   const size_t sides = kerf_mesh_side_count(a);
   ck_assert_int_eq(a->shape, b->shape);
@@ -201,6 +215,9 @@ void assert_same_cells(const kerf_mesh *a, const kerf_mesh *b) {
                    a->cell_count * sizeof *a->corners * kerf_shapes[a->shape].corner_count);
   ck_assert_mem_eq(a->side_across, b->side_across, sides * sizeof *a->side_across);
   ck_assert_mem_eq(a->side_twists, b->side_twists, sides * sizeof *a->side_twists);
+  if (a->nodes)
+    ck_assert_mem_eq(a->nodes, b->nodes,
+                     a->cell_count * sizeof *a->nodes * kerf_lattice_size(a->shape, a->degree));
   for (kerf_index v = 0; v < a->vertex_count; v++) /* a text file keeps 16 digits */
     ck_assert(vector_distance_squared(a->vertices[v], b->vertices[v]) <=
               1e-30 * vector_dot(a->vertices[v], a->vertices[v]));
@@ -215,16 +232,20 @@ void draft_element(draft *file, int type, int group, const char *nodes) {
 }
 
 void draft_cells(draft *file, const kerf_mesh *mesh, const double shift[3], int group) {
+  static const int types[] = {MSH_TET, MSH_HEX, MSH_TRIANGLE, MSH_QUAD};
+  static const int around[] = {0, 1, 3, 2, 4, 5, 7, 6};
+  const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
   const int first = file->node_count + 1;
   for (kerf_index v = 0; v < mesh->vertex_count; v++) {
     const double *x = mesh->vertices[v];
     draft_node(file, x[0] + shift[0], x[1] + shift[1], x[2] + shift[2]);
   }
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
-    const kerf_index *v = mesh->cells[c];
-    draft_element(
-        file, MSH_TET, group,
-        test_format("%d %d %d %d", first + v[0], first + v[1], first + v[2], first + v[3]));
+    const char *nodes = "";
+    for (int i = 0; i < facts->corner_count; i++)
+      nodes = test_format("%s %d", nodes,
+                          first + kerf_mesh_corners(mesh, c)[facts->simplex ? i : around[i]]);
+    draft_element(file, types[mesh->shape], group, nodes);
   }
 }
 

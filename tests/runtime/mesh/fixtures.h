@@ -44,6 +44,9 @@ double group_measure(const kerf_mesh *mesh, int dimension, int tag);
 /* Checks the promises of kerf/mesh.h. */
 void assert_sound(const kerf_mesh *mesh);
 
+/* Every cell is a brick with its axes along x, y and z. */
+void assert_cartesian(const kerf_mesh *mesh, double tolerance);
+
 /* The same vertices, cells and faces, in the same order. */
 void assert_same_cells(const kerf_mesh *a, const kerf_mesh *b);
 
@@ -60,7 +63,7 @@ enum { MSH_TRIANGLE = 2, MSH_QUAD = 3, MSH_TET = 4, MSH_HEX = 5, MSH_PRISM = 6, 
 void draft_node(draft *file, double x, double y, double z);
 void draft_element(draft *file, int type, int group, const char *nodes);
 
-/* Adds the cells, with nodes of their own, moved by shift. */
+/* Adds straight cells, with nodes of their own, moved by shift. */
 void draft_cells(draft *file, const kerf_mesh *mesh, const double shift[3], int group);
 
 /* Releases the draft. */

@@ -7,7 +7,7 @@
 static kerf_import with_parameter(const char *script, const char *name) {
   static kerf_parameter parameter = {.value = 2.5};
   parameter.name = name;
-  return (kerf_import){test_write("model.geo", script), 1, 1, 1, &parameter};
+  return (kerf_import){test_write("model.geo", script), 1, 1, 1, &parameter, 0};
 }
 
 static const char *const declarations[] = {"DefineConstant[ L = 1 ];\n",
@@ -106,14 +106,16 @@ END_TEST
 
 static const struct {
   const char *script, *message;
-} bad_scripts[] = {{CUBE "Box(2) = {0, 0, oops};\n", "line 3"},
-                   {CUBE "Box(2) = {0, 0", "syntax error"},
-                   {CUBE "Merge \"absent.step\";\n", "absent.step"},
-                   {CUBE "Exit;\n", "remove any Exit"},
-                   {"// nothing\n", "no geometry"},
-                   {OCC "Disk(1) = {0, 0, 0, 1};\n", "2D meshes"},
-                   {CUBE "Mesh.MeshSizeMax = 1e-4;\n", "use a coarser mesh"},
-                   {CUBE "Box(2) = {1, 0, 0, 1, 1, 1};\n", "not glued"}};
+} bad_scripts[] = {
+    {CUBE "Box(2) = {0, 0, oops};\n", "line 3"},
+    {CUBE "Box(2) = {0, 0", "syntax error"},
+    {CUBE "Merge \"absent.step\";\n", "absent.step"},
+    {CUBE "Exit;\n", "remove any Exit"},
+    {"// nothing\n", "no geometry"},
+    {OCC "Sphere(1) = {0, 0, 0, 1};\nDelete { Volume{1}; }\n", "constant z"},
+    {OCC "Disk(1) = {0, 0, 0, 1};\nMesh.MeshSizeMax = 1e-6;\n", "use a coarser mesh"},
+    {CUBE "Mesh.MeshSizeMax = 1e-4;\n", "use a coarser mesh"},
+    {CUBE "Box(2) = {1, 0, 0, 1, 1, 1};\n", "not glued"}};
 
 START_TEST(bad_script_is_refused_with_the_reason) {
   ASSERT_CONTAINS(refusal_of_text("bad.geo", bad_scripts[_i].script), bad_scripts[_i].message);

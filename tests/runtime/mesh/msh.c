@@ -146,7 +146,7 @@ START_TEST(requests_that_make_no_sense_are_refused) {
   ASSERT_CONTAINS(refusal((kerf_import){.file = test_path("folder.msh")}), "not a regular file");
   ASSERT_CONTAINS(refusal_of_text("mesh.vtk", two_cells), "use .msh");
   ASSERT_CONTAINS(refusal((kerf_import){.file = path, .cell_size = 1}), "cell_size applies only");
-  ASSERT_CONTAINS(refusal((kerf_import){path, 1, 0, 1, &(kerf_parameter){"L", 1}}), "\"L\"");
+  ASSERT_CONTAINS(refusal((kerf_import){path, 1, 0, 1, &(kerf_parameter){"L", 1}, 0}), "\"L\"");
 }
 END_TEST
 
@@ -230,22 +230,6 @@ START_TEST(public_meshes_are_described_as_their_manifest_says) {
 }
 END_TEST
 
-START_TEST(public_meshes_of_straight_tetrahedra_are_accepted) {
-  static const struct {
-    const char *name;
-    double volume;
-  } meshes[] = {{"palace_cpw_wave_0", 2.3456e10},
-                {"petsc_cube_q3", 1},
-                {"petsc_gmsh-3d-binary-64", 1},
-                {"dealii_tet_half_twisted", 1},
-                {"skfem_beams", 0.12}};
-  for (int i = 0; i < KERF_COUNT(meshes); i++) {
-    const char *path = test_format("../shared/data/meshes/%s.msh", meshes[i].name);
-    ASSERT_CLOSE(mesh_volume(import_mesh((kerf_import){.file = path})), meshes[i].volume);
-  }
-}
-END_TEST
-
 Suite *test_suite(void) {
   Suite *suite = suite_create("msh");
   TCase *tests = test_case(suite, "msh");
@@ -259,9 +243,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, no_script_but_a_geo_is_run);
   tcase_add_loop_test(tests, crash_is_bad_input_but_a_broken_machine_is_not, 0,
                       KERF_COUNT(endings));
-  if (test_has_shared_data("public meshes")) {
+  if (test_has_shared_data("public meshes"))
     tcase_add_test(tests, public_meshes_are_described_as_their_manifest_says);
-    tcase_add_test(tests, public_meshes_of_straight_tetrahedra_are_accepted);
-  }
   return suite;
 }

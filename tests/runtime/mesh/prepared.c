@@ -91,6 +91,74 @@ START_TEST(version_1_still_opens) {
 }
 END_TEST
 
+START_TEST(every_kind_of_cell_reads_back_whole_and_in_parts) {
+  const kerf_mesh *mesh = make_refined(make_bent(_i % 4, 1 + _i / 4));
+  const char *path = write_mesh(mesh);
+  assert_same_mesh(mesh, read_mesh(path));
+  for (kerf_index p = 0, first = 0; p < 5; p++) {
+    kerf_error error;
+    kerf_mesh *part = NULL, *expected = NULL;
+    bool keep[8 * 72];
+    ASSERT_OK(kerf_mesh_read_part(path, p, 5, &part, &error));
+    for (kerf_index c = 0; c < mesh->cell_count; c++)
+      keep[c] = c >= first && c < first + part->cell_count;
+    ASSERT_OK(kerf_mesh_select(mesh, keep, &expected, &error));
+    assert_same_mesh(expected, part);
+    for (kerf_index v = 0; v < part->vertex_count; v++)
+      ck_assert(vector_distance_squared(part->vertices[v], mesh->vertices[part->vertex_ids[v]]) ==
+                0);
+    first += part->cell_count;
+    ck_assert(p < 4 || first == mesh->cell_count);
+  }
+}
+END_TEST
+
+static int version_of(const char *path) {
+  const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+  const hid_t attribute = H5Aopen(file, STORE_VERSION_NAME, H5P_DEFAULT);
+  int version = 0;
+  H5Aread(attribute, H5T_NATIVE_INT, &version);
+  H5Aclose(attribute);
+  H5Fclose(file);
+  return version;
+}
+
+START_TEST(only_straight_tetrahedra_are_written_as_version_1) {
+  ck_assert_int_eq(version_of(write_mesh(make_sample())), 1);
+  ck_assert_int_eq(version_of(write_mesh(make_bent(KERF_TET, 2))), 2);
+  ck_assert_int_eq(version_of(write_mesh(make_bent(KERF_QUAD, 1))), 2);
+}
+END_TEST
+
+/* That file must never change. Its two quadratic hexahedra fill 0 < x < 2, 0 < y < 1 and
+ * 0 < z < 1 + x (2 - x) / 4. */
+START_TEST(version_2_still_opens) {
+  const kerf_mesh *mesh = read_mesh("tests/runtime/mesh/version2.h5");
+  assert_sound(mesh);
+  ck_assert(mesh->shape == KERF_HEX && mesh->degree == 2 && mesh->cell_count == 2);
+  ck_assert(mesh->unit == 1e-3);
+  ASSERT_CLOSE(group_measure(mesh, 3, 1), 7.0 / 3);
+  ASSERT_CLOSE(group_measure(mesh, 2, 5), 2);
+  ck_assert_str_eq(find_group(mesh, 2, 5)->name, "zmin");
+}
+END_TEST
+
+START_TEST(inconsistent_nodes_are_refused) {
+  kerf_mesh *mesh = make_bent(KERF_QUAD, 2);
+  kerf_index side = 0;
+  while (kerf_mesh_across(mesh, side) < 0)
+    side++;
+  mesh->nodes[kerf_lattice_face_node(KERF_QUAD, 2, side, 1)][0] += 1e-9;
+  ASSERT_CONTAINS(read_refusal(write_mesh(mesh)), "have different nodes on their face");
+  mesh->nodes[4][2] = 1;
+  ASSERT_CONTAINS(read_refusal(write_mesh(mesh)), "cell 0 is not in the plane z = 0");
+  mesh->nodes[8][0] += 1e-9;
+  ASSERT_CONTAINS(read_refusal(write_mesh(mesh)), "the nodes of cell 0 miss its corner 3");
+  mesh->nodes[4][0] = NAN;
+  ASSERT_CONTAINS(read_refusal(write_mesh(mesh)), "cell 0 has area");
+}
+END_TEST
+
 /* Turns over a bit in every seventh byte, and cuts the file short there. */
 START_TEST(damage_is_refused_or_harmless_and_prints_nothing) {
   const kerf_mesh *sample = make_sample();
@@ -228,6 +296,10 @@ Suite *test_suite(void) {
   TCase *tests = test_case(suite, "prepared");
   tcase_add_loop_test(tests, mesh_reads_back_as_it_was_written, 0, 3);
   tcase_add_test(tests, version_1_still_opens);
+  tcase_add_loop_test(tests, every_kind_of_cell_reads_back_whole_and_in_parts, 0, 12);
+  tcase_add_test(tests, only_straight_tetrahedra_are_written_as_version_1);
+  tcase_add_test(tests, version_2_still_opens);
+  tcase_add_test(tests, inconsistent_nodes_are_refused);
   tcase_add_test(tests, damage_is_refused_or_harmless_and_prints_nothing);
   tcase_add_test(tests, inconsistent_mesh_is_refused_despite_its_checksums);
   tcase_add_test(tests, inconsistent_ids_parts_and_maps_are_refused);

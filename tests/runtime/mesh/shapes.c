@@ -79,17 +79,6 @@ static void assert_is_the_box(const kerf_mesh *mesh) {
   ASSERT_CLOSE(outer_area(mesh), area);
 }
 
-static void assert_cartesian(const kerf_mesh *mesh) {
-  for (kerf_index c = 0; c < mesh->cell_count; c++) {
-    const kerf_index *corners = kerf_mesh_corners(mesh, c);
-    const int last = kerf_shapes[mesh->shape].corner_count - 1;
-    for (int i = 0; i <= last; i++)
-      for (int d = 0; d < 3; d++)
-        ck_assert(mesh->vertices[corners[i]][d] ==
-                  mesh->vertices[corners[i >> d & 1 ? last : 0]][d]);
-  }
-}
-
 START_TEST(the_box_has_its_measures_walls_and_axes_at_every_level) {
   kerf_mesh *mesh = make_box(_i, 1, 0, 1);
   for (kerf_index v = 0; v < mesh->vertex_count; v++) {
@@ -100,7 +89,7 @@ START_TEST(the_box_has_its_measures_walls_and_axes_at_every_level) {
   for (int level = 0; level < 2; level++, mesh = make_refined(mesh)) {
     assert_is_the_box(mesh);
     if (!kerf_shapes[_i].simplex)
-      assert_cartesian(mesh);
+      assert_cartesian(mesh, 0);
   }
 }
 END_TEST
