@@ -10,7 +10,8 @@ typedef struct {
   kerf_pool pool;
   kerf_mesh *whole, *arranged;
   int32_t *weights, *parts;
-  kerf_index (*neighbours)[4];
+  int faces;              /* of a cell */
+  kerf_index *neighbours; /* [side] */
 } cutting;
 
 /* What one part has to do and to send. */
@@ -26,8 +27,8 @@ static load load_of(const cutting *job, const kerf_index *cells, int part, int *
   for (kerf_index i = job->arranged->part_starts[part]; i < job->arranged->part_starts[part + 1];
        i++) {
     found.work += job->weights[cells[i]];
-    for (int face = 0; face < 4; face++) {
-      const kerf_index other = job->neighbours[cells[i]][face];
+    for (int face = 0; face < job->faces; face++) {
+      const kerf_index other = job->neighbours[job->faces * cells[i] + face];
       if (other < 0 || job->parts[other] == part)
         continue;
       found.faces++;
@@ -65,13 +66,14 @@ static kerf_status cut(invocation *call, cutting *job, const problem_model *mode
                        kerf_error *error) {
   const kerf_index cells = job->whole->cell_count;
   const char *scratch = NULL;
+  job->faces = kerf_shapes[job->whole->shape].face_count;
   KERF_TAKE(&job->pool, job->weights, cells, error);
-  KERF_TAKE(&job->pool, job->neighbours, cells, error);
+  KERF_TAKE(&job->pool, job->neighbours, kerf_mesh_side_count(job->whole), error);
   KERF_TAKE(&job->pool, job->parts, cells, error);
-  KERF_TRY(model->kind->weigh(model, job->whole, job->weights, *job->neighbours, error));
+  KERF_TRY(model->kind->weigh(model, job->whole, job->weights, job->neighbours, error));
   KERF_TRY(scratch_path(SCRATCH_GRAPH, &scratch, error));
-  KERF_TRY(kerf_import_partition(call->prefix.importer, scratch, cells, job->weights,
-                                 job->neighbours, count, job->parts, error));
+  KERF_TRY(kerf_import_partition_of(call->prefix.importer, scratch, cells, job->faces, job->weights,
+                                    job->neighbours, count, job->parts, error));
   return kerf_mesh_arrange(job->whole, job->parts, count, &job->arranged, error);
 }
 

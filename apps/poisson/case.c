@@ -173,6 +173,7 @@ kerf_status poisson_case_read(case_file *file, poisson_case *spec, kerf_error *e
   KERF_TRY(case_mesh_read(file, &spec->mesh, error));
   KERF_TRY(case_integer(root, "order", 1, KERF_ORDER_LIMIT, CASE_REQUIRED, &order, error));
   spec->order = (int)order;
+  spec->mesh.import.degree = order < KERF_DEGREE_LIMIT ? 2 : KERF_DEGREE_LIMIT;
   KERF_TRY(read_word(root, "precision", "f64 f32", "", "f64", &spec->precision, error));
   KERF_TRY(read_materials(root, spec, error));
   KERF_TRY(read_boundaries_and_monitors(root, spec, error));

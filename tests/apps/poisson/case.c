@@ -168,8 +168,8 @@ START_TEST(a_box_gets_coarser_levels_and_keeps_its_cells) {
 START_TEST(points_are_found_in_the_finest_mesh) {
   kerf_error error;
   ASSERT_OK(build(least,
-                  SETTINGS("mesh={ box = { cells = { 3, 2, 1 }, element = 'tet' }, refine = 2 }",
-                           POINTS("{ { 0.3, 0.9, 0.2 }, { 1, 1, 1 } }")),
+                  SETTINGS("mesh={ box = { cells = { 3, 2 } }, refine = 2 }",
+                           POINTS("{ { 0.3, 0.9 }, { 1, 1 } }")),
                   &error));
   for (int p = 0; p < 2; p++) {
     const kerf_location *location = &model.points[0][p];
@@ -180,10 +180,24 @@ START_TEST(points_are_found_in_the_finest_mesh) {
   }
 }
 
-START_TEST(the_starter_is_sound) {
+START_TEST(geometry_is_curved_to_suit_the_order) {
+  kerf_error error;
+  const char *disk =
+      test_write("disk.geo", "SetFactory(\"OpenCASCADE\");\nDisk(1) = {0, 0, 0, 1};\n");
+  const char *mesh = test_format("mesh={ file = '%s', unit = 'm', cell_size = 0.5 }", disk);
+  ASSERT_OK(build(least, SETTINGS(mesh, test_format("order=%d", _i)), &error));
+  ck_assert_int_eq(model.meshes[0].mesh->degree, _i < 3 ? 2 : 3);
+}
+
+START_TEST(the_starter_and_the_case_in_the_manual_are_sound) {
   kerf_error error;
   ASSERT_OK(build(test_read("apps/poisson/examples/cube.lua"), NULL, &error));
   ck_assert(spec.exact.text && spec.materials[0].source.text);
+  ck_assert_str_eq(kerf_text_string(&model.warnings), "");
+
+  const char *start = strstr(test_read("docs/poisson.md"), "local sin");
+  ck_assert_ptr_nonnull(start);
+  ASSERT_OK(build(test_format("%.*s", (int)strcspn(start, "`"), start), NULL, &error));
   ck_assert_str_eq(kerf_text_string(&model.warnings), "");
 }
 
@@ -197,6 +211,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, every_level_has_its_materials_and_conditions);
   tcase_add_loop_test(tests, a_box_gets_coarser_levels_and_keeps_its_cells, 0, KERF_COUNT(boxes));
   tcase_add_test(tests, points_are_found_in_the_finest_mesh);
-  tcase_add_test(tests, the_starter_is_sound);
+  tcase_add_loop_test(tests, geometry_is_curved_to_suit_the_order, 1, 5);
+  tcase_add_test(tests, the_starter_and_the_case_in_the_manual_are_sound);
   return suite;
 }
