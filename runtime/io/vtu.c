@@ -10,7 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LAGRANGE_TETRAHEDRON = 71, BUFFER_BYTES = 1 << 22 };
+enum { BUFFER_BYTES = 1 << 22 };
+
+static const uint8_t lagrange_types[KERF_SHAPE_COUNT] = {
+    [KERF_TRI] = 69, [KERF_QUAD] = 70, [KERF_TET] = 71, [KERF_HEX] = 72};
 
 typedef enum { POINTS, CONNECTIVITY, OFFSETS, TYPES, LABELS, FIRST_FIELD } array_kind;
 
@@ -23,7 +26,7 @@ typedef struct {
 typedef struct {
   const kerf_vtu *grid;
   int node_count, array_count;
-  double nodes[KERF_VTU_NODE_LIMIT][3];
+  double nodes[KERF_VTU_ANY_NODE_LIMIT][3];
   array *arrays; /* by array_kind; one with no name is left out */
   char *buffer;
   kerf_text xml;
@@ -102,7 +105,7 @@ static void fill_cell(const writer *out, int kind, kerf_index cell, void *bytes)
     *(int64_t *)bytes = first_point + out->node_count;
     break;
   case TYPES:
-    *(uint8_t *)bytes = LAGRANGE_TETRAHEDRON;
+    *(uint8_t *)bytes = lagrange_types[out->grid->mesh->shape];
     break;
   case LABELS:
     *(int32_t *)bytes = out->grid->labels[cell];
@@ -148,7 +151,7 @@ kerf_status kerf_vtu_write(const char *path, const kerf_vtu *grid, kerf_error *e
                        grid->order, KERF_VTU_ORDER_LIMIT);
   kerf_pool pool = {0};
   writer out = {.grid = grid};
-  out.node_count = kerf_vtu_nodes(grid->order, out.nodes);
+  out.node_count = kerf_vtu_nodes_of(grid->mesh->shape, grid->order, out.nodes);
   kerf_status status = list_arrays(&pool, &out, error);
   if (status == KERF_OK) {
     describe_grid(&out);

@@ -1,5 +1,6 @@
-/* VTK numbers a Lagrange simplex from the outside in: the vertices, the nodes inside the edges,
- * those inside the faces, and then the rest as a smaller simplex of the same kind. */
+/* VTK numbers a Lagrange cell from the outside in: the vertices, the nodes inside the edges, those
+ * inside the faces, and then the rest. In a simplex, those are a smaller simplex of the same kind.
+ */
 #include <kerf/vtk.h>
 
 typedef struct {
@@ -45,17 +46,53 @@ static void add_triangle(numbering *list, node base, int order, const int corner
   }
 }
 
-int kerf_vtu_nodes(int order, double nodes[KERF_VTU_NODE_LIMIT][3]) {
+static void add_tetrahedron(numbering *list, int order) {
   static const int vertices[4] = {0, 1, 2, 3};
   static const int edges[6][2] = {{0, 1}, {1, 2}, {2, 0}, {0, 3}, {1, 3}, {2, 3}};
   static const int faces[4][3] = {{0, 1, 3}, {2, 3, 1}, {0, 3, 2}, {0, 2, 1}};
-  numbering list = {.order = order, .nodes = nodes};
   for (node base = {0}; order >= 0; order -= 4, base = move_inwards(base, vertices, 4)) {
-    add_vertices(&list, base, order, vertices, 4);
+    add_vertices(list, base, order, vertices, 4);
     for (int edge = 0; edge < 6; edge++)
-      add_edge(&list, base, order, edges[edge][0], edges[edge][1]);
+      add_edge(list, base, order, edges[edge][0], edges[edge][1]);
     for (int face = 0; face < 4; face++)
-      add_triangle(&list, move_inwards(base, faces[face], 3), order - 3, faces[face]);
+      add_triangle(list, move_inwards(base, faces[face], 3), order - 3, faces[face]);
   }
+}
+
+/* The vertices, edges, faces and inside of a quadrilateral or hexahedron. Along each axis a piece
+ * is at 0, at 1, or free. The last two edges of a hexahedron are in the order of files before
+ * version 2.1, as vtu.c writes them: VTK 9 swaps those two as it reads. */
+static const char *const quad_pieces[] = {"000", "100", "110", "010", "*00",
+                                          "1*0", "*10", "0*0", "**0", NULL};
+static const char *const hex_pieces[] = {"000", "100", "110", "010", "001", "101", "111",
+                                         "011", "*00", "1*0", "*10", "0*0", "*01", "1*1",
+                                         "*11", "0*1", "00*", "10*", "01*", "11*", "0**",
+                                         "1**", "*0*", "*1*", "**0", "**1", "***", NULL};
+
+static void add_piece(numbering *list, const char *piece) {
+  int low[3], high[3];
+  for (int d = 0; d < 3; d++) {
+    low[d] = piece[d] == '*' ? 1 : piece[d] == '1' ? list->order : 0;
+    high[d] = piece[d] == '*' ? list->order - 1 : low[d];
+  }
+  for (int k = low[2]; k <= high[2]; k++)
+    for (int j = low[1]; j <= high[1]; j++)
+      for (int i = low[0]; i <= high[0]; i++)
+        add(list, (node){{0, i, j, k}}, 0, 0, 0, 0);
+}
+
+int kerf_vtu_nodes_of(kerf_shape shape, int order, double (*nodes)[3]) {
+  numbering list = {.order = order, .nodes = nodes};
+  if (shape == KERF_TET)
+    add_tetrahedron(&list, order);
+  else if (shape == KERF_TRI)
+    add_triangle(&list, (node){0}, order, (const int[]){0, 1, 2});
+  else
+    for (const char *const *piece = shape == KERF_HEX ? hex_pieces : quad_pieces; *piece; piece++)
+      add_piece(&list, *piece);
   return list.count;
+}
+
+int kerf_vtu_nodes(int order, double nodes[KERF_VTU_NODE_LIMIT][3]) {
+  return kerf_vtu_nodes_of(KERF_TET, order, nodes);
 }

@@ -1,29 +1,34 @@
-/* Fields for ParaView: VTU files of Lagrange tetrahedra, and PVD files that list them in time. */
+/* Fields for ParaView: VTU files of Lagrange cells, and PVD files that list them in time. */
 #ifndef KERF_VTK_H
 #define KERF_VTK_H
 
 #include <kerf/mesh.h>
 
-enum { KERF_VTU_ORDER_LIMIT = 8, KERF_VTU_NODE_LIMIT = 165 };
+/* The nodes of a tetrahedron at that order, and of a hexahedron, which has the most. */
+enum { KERF_VTU_ORDER_LIMIT = 8, KERF_VTU_NODE_LIMIT = 165, KERF_VTU_ANY_NODE_LIMIT = 729 };
 
 /* Fills the reference coordinates of the equally spaced nodes of a Lagrange tetrahedron, in VTK's
  * order, and returns their number. */
 int kerf_vtu_nodes(int order, double nodes[KERF_VTU_NODE_LIMIT][3]);
+
+/* The same for the shape of any mesh. nodes has room for kerf_lattice_size(shape, order). */
+int kerf_vtu_nodes_of(kerf_shape shape, int order, double (*nodes)[3]);
 
 typedef struct {
   const char *name;
   int components;
 } kerf_vtu_field;
 
-/* Cells share no points, so fields may jump between them. Coordinates are in mesh units. */
+/* Cells share no points, so fields may jump between them. Coordinates are in mesh units. The
+ * points lie on the cells' maps, which an order of at least the mesh's degree reproduces. */
 typedef struct {
   const kerf_mesh *mesh;
   int order;
   double time;
   int field_count;
   const kerf_vtu_field *fields;
-  /* Fills values[node][components] of one field in one cell, at kerf_vtu_nodes. It is called from
-   * many threads. */
+  /* Fills values[node][components] of one field in one cell, at kerf_vtu_nodes_of. It is called
+   * from many threads. */
   void (*evaluate)(const void *context, int field, kerf_index cell, double *values);
   const void *context;
   const char *label_name; /* of an integer a cell; NULL for none */

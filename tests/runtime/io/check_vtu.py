@@ -1,7 +1,8 @@
 """Reads the files that vtk.c writes with VTK itself, and interpolates inside their cells.
 
-Usage: check_vtu.py COLLECTION.pvd. The file at time p has cells of order p. It holds the vector
-"position" and the polynomial "power", and each cell's number as "label".
+Usage: check_vtu.py COLLECTION.pvd [bent]. The file at time p has cells of order p. It holds the
+vectors "position" and "reference", the polynomial "power", and each cell's number as "label".
+Its cells are straight tetrahedra, or else those of a box that is bent as in mesh/fixtures.c.
 """
 
 import random
@@ -10,21 +11,37 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from vtkmodules.vtkCommonCore import reference
-from vtkmodules.vtkCommonDataModel import VTK_LAGRANGE_TETRAHEDRON, vtkUnstructuredGrid
+from vtkmodules.vtkCommonDataModel import vtkUnstructuredGrid
 from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
 
 # Rounding, magnified by equally spaced nodes. A misplaced node gives errors above 1e-4.
 TOLERANCE = 1e-10
 
 
-def cell_error(grid: vtkUnstructuredGrid, index: int, order: int) -> float:
+def bend(point: list[float], dimension: int, degree: int) -> list[float]:
+    x, y, z = point
+    return [
+        x + 0.1 + 1.1 * ((y + z) / 17) ** degree,
+        y - 0.3 + 2.3 * ((x - z) / 19) ** degree,
+        z + 1.7 * ((x + y) / 23) ** degree if dimension == 3 else z,
+    ]
+
+
+def unbend(point: list[float], dimension: int, degree: int) -> list[float]:
+    """The bend is small, so this iteration contracts."""
+    guess = point
+    for _ in range(200):
+        guess = [g + p - b for g, p, b in zip(guess, point, bend(guess, dimension, degree))]
+    return guess
+
+
+def cell_error(grid: vtkUnstructuredGrid, index: int, order: int, bent: bool) -> float:
     """The largest error of the position and the fields at one random point of a cell."""
     cell = grid.GetCell(index)
-    assert cell.GetCellType() == VTK_LAGRANGE_TETRAHEDRON
-    assert cell.GetNumberOfPoints() == (order + 1) * (order + 2) * (order + 3) // 6
+    dimension, degree = cell.GetCellDimension(), min(order, 3)
     assert grid.GetCellData().GetArray("label").GetValue(index) == index
 
-    inside = [random.uniform(0.05, 0.3) for _ in range(3)]
+    inside = [random.uniform(0.05, 0.3) if axis < dimension else 0.0 for axis in range(3)]
     point = [0.0] * 3
     weights = [0.0] * cell.GetNumberOfPoints()
     cell.EvaluateLocation(reference(0), inside, point, weights)
@@ -34,34 +51,43 @@ def cell_error(grid: vtkUnstructuredGrid, index: int, order: int) -> float:
         nodal = (values.GetComponent(cell.GetPointId(n), component) for n in range(len(weights)))
         return float(sum(weight * value for weight, value in zip(weights, nodal)))
 
+    # The first vertex, and those at the ends of the axes.
+    simplex = cell.GetNumberOfEdges() in (3, 6)
+    ends = [0, 1, 2, 3] if simplex else [0, 1, 3, 4]
+    corners = [list(cell.GetPoints().GetPoint(v)) for v in ends[: dimension + 1]]
+    if bent:
+        corners = [unbend(corner, dimension, degree) for corner in corners]
     shares = [1 - sum(inside), *inside]
-    x, y, z = straight = [
-        sum(share * cell.GetPoints().GetPoint(v)[axis] for v, share in enumerate(shares))
-        for axis in range(3)
-    ]
-    errors = [point[axis] - straight[axis] for axis in range(3)]
-    errors += [interpolate("position", axis) - straight[axis] for axis in range(3)]
-    errors.append(interpolate("power", 0) - (0.5 * x - 0.3 * y + 0.2 * z) ** order)
+    x, y, z = exact = [sum(s * c[axis] for s, c in zip(shares, corners)) for axis in range(3)]
+    if bent:
+        exact = bend(exact, dimension, degree)
+    errors = [point[axis] - exact[axis] for axis in range(3)]
+    errors += [interpolate("position", axis) - exact[axis] for axis in range(3)]
+    errors += [interpolate("reference", axis) - inside[axis] for axis in range(3)]
+    if not bent:
+        errors.append(interpolate("power", 0) - (0.5 * x - 0.3 * y + 0.2 * z) ** order)
     return float(max(map(abs, errors)))
 
 
-def check_file(path: Path, order: int) -> None:
+def check_file(path: Path, order: int, bent: bool) -> None:
     reader = vtkXMLUnstructuredGridReader()
     reader.SetFileName(str(path))
     reader.Update()
     grid = reader.GetOutput()
     count = grid.GetNumberOfCells()
     assert grid.GetFieldData().GetArray("TimeValue").GetValue(0) == order
-    worst = max(cell_error(grid, index, order) for index in [*range(0, count, 37), count - 1])
+    indices = [*range(0, count, 37), count - 1]
+    worst = max(cell_error(grid, index, order, bent) for index in indices)
     assert worst < TOLERANCE, f"order {order}: error {worst}"
-    print(f"order {order}: {count} cells")
+    print(f"order {order}: {count} cells of type {grid.GetCellType(0)}")
 
 
 def main() -> None:
     random.seed(1)
     collection = Path(sys.argv[1])
     for entry in ElementTree.parse(collection).iter("DataSet"):
-        check_file(collection.parent / entry.attrib["file"], int(entry.attrib["timestep"]))
+        order = int(entry.attrib["timestep"])
+        check_file(collection.parent / entry.attrib["file"], order, sys.argv[2:] == ["bent"])
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
 /* VTU and PVD files. */
-#include "tests/support/support.h"
+#include "tests/runtime/mesh/fixtures.h"
 
 #include <kerf/vtk.h>
-#include <math.h>
 
 #define PYTHON "/usr/bin/python3" /* the one that sees Debian's python3-vtk9 */
 
@@ -11,7 +10,7 @@ static kerf_error error;
 typedef struct {
   const kerf_mesh *mesh;
   int order, count;
-  double nodes[KERF_VTU_NODE_LIMIT][3];
+  double nodes[KERF_VTU_ANY_NODE_LIMIT][3];
 } polynomial;
 
 /* The fields that check_vtu.py expects. */
@@ -22,37 +21,46 @@ static void evaluate(const void *context, int field, kerf_index cell, double *va
     kerf_mesh_position(own->mesh, cell, own->nodes[n], point);
     if (field == 0)
       memcpy(&values[3 * n], point, sizeof point);
+    else if (field == 2)
+      memcpy(&values[3 * n], own->nodes[n], sizeof point);
     else
       values[n] = pow(0.5 * point[0] - 0.3 * point[1] + 0.2 * point[2], own->order);
   }
 }
 
-/* At order 8 the 1260 cells fill the writer's buffer more than once. */
-static kerf_status write_box(const char *path, int order) {
-  static const kerf_vtu_field fields[] = {{"position", 3}, {"power", 1}};
-  kerf_mesh *mesh;
+static kerf_status write_mesh(const char *path, const kerf_mesh *mesh, int order) {
+  static const kerf_vtu_field fields[] = {{"position", 3}, {"power", 1}, {"reference", 3}};
   int32_t labels[6 * 5 * 6 * 7];
-  ASSERT_OK(kerf_mesh_box((int[]){5, 6, 7}, (double[]){3, 2, 4}, 1e-3, &mesh, &error));
   for (int cell = 0; cell < KERF_COUNT(labels); cell++)
     labels[cell] = cell;
   polynomial field = {.mesh = mesh, .order = order};
-  field.count = kerf_vtu_nodes(order, field.nodes);
-  const kerf_vtu grid = {mesh, order, order, 2, fields, evaluate, &field, "label", labels};
-  const kerf_status status = kerf_vtu_write(path, &grid, &error);
+  field.count = kerf_vtu_nodes_of(mesh->shape, order, field.nodes);
+  const kerf_vtu grid = {mesh, order, order, 3, fields, evaluate, &field, "label", labels};
+  return kerf_vtu_write(path, &grid, &error);
+}
+
+/* At order 8 the 1260 cells fill the writer's buffer more than once. */
+static kerf_status write_box(const char *path, int order) {
+  kerf_mesh *mesh;
+  ASSERT_OK(kerf_mesh_box((int[]){5, 6, 7}, (double[]){3, 2, 4}, 1e-3, &mesh, &error));
+  const kerf_status status = write_mesh(path, mesh, order);
   kerf_mesh_destroy(mesh);
   return status;
 }
 
 START_TEST(nodes_cover_the_lattice_once) {
-  const int order = _i;
-  double nodes[KERF_VTU_NODE_LIMIT][3];
+  const int order = 1 + _i / 4;
+  const kerf_shape shape = _i % 4;
+  double nodes[KERF_VTU_ANY_NODE_LIMIT][3];
   bool seen[9][9][9] = {0};
-  const int count = kerf_vtu_nodes(order, nodes);
-  ck_assert_int_eq(count, (order + 1) * (order + 2) * (order + 3) / 6);
+  const int count = kerf_vtu_nodes_of(shape, order, nodes);
+  ck_assert_int_eq(count, kerf_lattice_size(shape, order));
   for (int n = 0; n < count; n++) {
     const long i = lround(order * nodes[n][0]), j = lround(order * nodes[n][1]),
                k = lround(order * nodes[n][2]);
-    ck_assert(i >= 0 && j >= 0 && k >= 0 && i + j + k <= order && !seen[i][j][k]);
+    ck_assert(i >= 0 && j >= 0 && k >= 0 && !seen[i][j][k]);
+    ck_assert(!kerf_shapes[shape].simplex || i + j + k <= order);
+    ck_assert(kerf_shapes[shape].dimension == 3 || k == 0);
     seen[i][j][k] = true;
   }
 }
@@ -82,6 +90,24 @@ START_TEST(vtk_interpolates_polynomials_exactly_at_every_order) {
 }
 END_TEST
 
+START_TEST(vtk_follows_curved_cells_of_every_shape_at_every_order) {
+  kerf_pvd collection = {.path = test_path("bent.pvd")};
+  for (int kind = 0; kind < 4 * KERF_VTU_ORDER_LIMIT; kind++) {
+    const int order = 1 + kind / 4;
+    const char *name = test_format("%d.vtu", kind);
+    ASSERT_OK(write_mesh(test_path(name), make_bent(kind % 4, order < 3 ? order : 3), order));
+    ASSERT_OK(kerf_pvd_add(&collection, order, name, &error));
+  }
+  const char *const argv[] = {PYTHON, "tests/runtime/io/check_vtu.py", collection.path, "bent",
+                              NULL};
+  const char *output;
+  const int code = test_run(argv, &output);
+  ck_assert_msg(code == 0, "%.2000s", output);
+  ASSERT_CONTAINS(output, "order 8: 72 cells of type 71\norder 8: 12 cells of type 72\n"
+                          "order 8: 12 cells of type 69\norder 8: 6 cells of type 70\n");
+}
+END_TEST
+
 static bool has_vtk(void) {
   const char *const argv[] = {PYTHON, "-c", "import vtkmodules.vtkIOXML", NULL};
   kerf_text output = {0};
@@ -94,10 +120,11 @@ static bool has_vtk(void) {
 Suite *test_suite(void) {
   Suite *suite = suite_create("vtk");
   TCase *tests = test_case(suite, "vtk");
-  tcase_add_loop_test(tests, nodes_cover_the_lattice_once, 1, KERF_VTU_ORDER_LIMIT + 1);
+  tcase_add_loop_test(tests, nodes_cover_the_lattice_once, 0, 4 * KERF_VTU_ORDER_LIMIT);
   tcase_add_test(tests, a_file_that_cannot_be_written_is_a_failure);
-  if (test_available(has_vtk(), "vtk_interpolates_polynomials_exactly_at_every_order",
-                     "python3-vtk9 is not installed"))
+  if (test_available(has_vtk(), "reading back with VTK", "python3-vtk9 is not installed")) {
     tcase_add_test(tests, vtk_interpolates_polynomials_exactly_at_every_order);
+    tcase_add_test(tests, vtk_follows_curved_cells_of_every_shape_at_every_order);
+  }
   return suite;
 }

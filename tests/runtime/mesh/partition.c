@@ -69,6 +69,30 @@ START_TEST(parts_are_even_and_compact_also_when_merged) {
 }
 END_TEST
 
+/* Three planes cut 3 * 12 * 12 faces. */
+START_TEST(cells_with_six_neighbours_are_cut_evenly_and_compactly) {
+  static kerf_index beyond[12 * 12 * 12 * 6];
+  kerf_error error;
+  kerf_mesh *mesh = NULL;
+  int sizes[8] = {0}, cut_sides = 0;
+  ASSERT_OK(
+      kerf_mesh_box_of(KERF_HEX, (int[]){12, 12, 12}, (double[]){1, 1, 1}, 1, 0, 1, &mesh, &error));
+  for (kerf_index side = 0; side < KERF_COUNT(beyond); side++) {
+    weights[side / 6] = 1;
+    beyond[side] = kerf_mesh_across(mesh, side) < 0 ? -1 : kerf_mesh_across(mesh, side) / 6;
+  }
+  ASSERT_OK(kerf_import_partition_of(IMPORTER, test_path("graph"), mesh->cell_count, 6, weights,
+                                     beyond, 8, part_of_cell, &error));
+  for (kerf_index side = 0; side < KERF_COUNT(beyond); side++) {
+    sizes[part_of_cell[side / 6]] += side % 6 == 0;
+    cut_sides += beyond[side] >= 0 && part_of_cell[beyond[side]] != part_of_cell[side / 6];
+  }
+  for (int p = 0; p < 8; p++)
+    ck_assert_int_le(abs(sizes[p] - 216), 4);
+  ck_assert_int_lt(cut_sides / 2, 432 * 3 / 2);
+}
+END_TEST
+
 START_TEST(weights_are_balanced_whatever_their_size) {
   static const int32_t light[] = {1, 0, INT32_MAX / 9}, heavy[] = {9, 1, INT32_MAX};
   use_cube(12);
@@ -144,5 +168,6 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, loose_cells_loops_and_repeated_neighbours_are_taken, 0, 3);
   tcase_add_test(tests, malformed_graphs_are_refused);
   tcase_add_test(tests, description_shows_the_parts);
+  tcase_add_test(tests, cells_with_six_neighbours_are_cut_evenly_and_compactly);
   return suite;
 }

@@ -31,6 +31,19 @@ static int count_misjoined(const kerf_mesh *whole, const kerf_joining *joining) 
   return faults;
 }
 
+/* One rank must get the cell that the whole gives, for a vertex too. */
+static int count_misplaced(const kerf_mesh *whole, const kerf_mesh *part) {
+  int faults = 0;
+  for (kerf_index v = 0; v < whole->vertex_count; v += 17) {
+    kerf_location expected = {0}, found = {0};
+    faults += !kerf_mesh_locate(whole, whole->vertices[v], &expected);
+    faults += !kerf_whole_locate(part, whole->vertices[v], &found);
+    faults += kerf_comm_sum(found.cell != KERF_ELSEWHERE) != 1;
+    faults += found.cell >= 0 && part->cell_ids[found.cell] != whole->cell_ids[expected.cell];
+  }
+  return faults;
+}
+
 static kerf_status try_cuts(kerf_shape shape, int degree, int *faults, kerf_error *error) {
   const kerf_mesh *coarse = make_bent(shape, degree), *whole = make_refined(coarse);
   kerf_mesh *part = NULL;
@@ -43,11 +56,11 @@ static kerf_status try_cuts(kerf_shape shape, int degree, int *faults, kerf_erro
   KERF_TAKE(&part->pool, labels, part->cell_count, error);
   kerf_joining joining = {.mesh = part, .labels = labels, .pool = &part->pool};
   KERF_TRY(kerf_join_cuts(&joining, error));
-  *faults += count_misjoined(whole, &joining);
+  *faults += count_misjoined(whole, &joining) + count_misplaced(whole, part);
   return KERF_OK;
 }
 
-START_TEST(each_rank_finds_the_neighbours_that_the_whole_has) {
+START_TEST(each_rank_finds_the_neighbours_and_points_that_the_whole_has) {
   kerf_error error;
   int faults = 0;
   ASSERT_OK(kerf_comm_start(true, &error));
@@ -108,7 +121,7 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("mesh_seams");
   TCase *all = test_case(suite, "seams");
   if (kerf_comm_launched() > 1) {
-    tcase_add_test(all, each_rank_finds_the_neighbours_that_the_whole_has);
+    tcase_add_test(all, each_rank_finds_the_neighbours_and_points_that_the_whole_has);
     return suite;
   }
   tcase_add_test(all, cuts_are_joined_on_three_ranks);

@@ -1,4 +1,4 @@
-/* The reference cells, and boxes and refinement in all four shapes. */
+/* The reference cells, and boxes, refinement and point location in all four shapes. */
 #include "tests/runtime/mesh/fixtures.h"
 
 #include <stdlib.h>
@@ -229,6 +229,61 @@ START_TEST(parts_of_a_bent_mesh_refine_to_the_bits_of_the_whole) {
 }
 END_TEST
 
+/* Points inside cells, on their faces and at their corners; 1e-10 is Newton's tolerance. */
+START_TEST(points_are_found_where_the_map_puts_them) {
+  const kerf_mesh *mesh = make_bent(_i % SHAPES, 1 + _i / SHAPES);
+  const int dimension = kerf_mesh_dimension(mesh);
+  const double inside[3] = {0.13, 0.29, dimension == 3 ? 0.41 : 0};
+  double point[3], back[3];
+  kerf_location found;
+  for (kerf_index c = 0; c < mesh->cell_count; c++) {
+    kerf_mesh_position(mesh, c, inside, point);
+    point[2] += dimension == 2 ? 7 : 0;
+    ck_assert(kerf_mesh_locate(mesh, point, &found) && found.cell == c);
+    ck_assert_double_lt(vector_distance_squared(found.reference, inside), 1e-20);
+    kerf_mesh_position(mesh, c, (double[]){c % 2 ? 0.3 : 0, 0, 0}, point);
+    ck_assert(kerf_mesh_locate(mesh, point, &found) && found.distance == 0);
+    kerf_mesh_position(mesh, found.cell, found.reference, back);
+    ck_assert_double_lt(vector_distance_squared(back, point), 1e-20);
+  }
+  for (int wall = 0; wall < 2 * dimension; wall++)
+    for (int near = 0; near < 2; near++) {
+      double at[3] = {7.7, 4.1, dimension == 3 ? 13.3 : 0};
+      const double gap = near ? 1e-7 : 1e-4;
+      at[wall / 2] = wall % 2 ? TURNED_SIZE[wall / 2] + gap : -gap;
+      bend(dimension, mesh->degree, at, point);
+      ck_assert_int_eq(kerf_mesh_locate(mesh, point, &found), near);
+    }
+}
+END_TEST
+
+/* One thin cubic cell that turns through half a ring, far outside the box around its corners. */
+START_TEST(points_are_found_in_a_strongly_bent_cell) {
+  kerf_error error;
+  kerf_mesh *mesh = NULL;
+  kerf_location found;
+  double nodes[16][3] = {{0}}, point[3];
+  ASSERT_OK(kerf_mesh_box_of(KERF_QUAD, (int[]){1, 1}, SIZE, 1, 0, 1, &mesh, &error));
+  for (int n = 0, at[3]; n < 16; n++) {
+    kerf_lattice_point(KERF_QUAD, 3, n, at);
+    nodes[n][0] = (1 + 0.03 * at[0]) * cos(at[1] * M_PI / 3);
+    nodes[n][1] = (1 + 0.03 * at[0]) * sin(at[1] * M_PI / 3);
+  }
+  for (int i = 0; i < 4; i++)
+    memcpy(mesh->vertices[i], nodes[3 * (i & 1) + 12 * (i >> 1)], sizeof *nodes);
+  mesh->nodes = nodes;
+  mesh->degree = 3;
+  for (int n = 0, at[3]; n < 21 * 21; n++) {
+    kerf_lattice_point(KERF_QUAD, 20, n, at);
+    const double reference[3] = {at[0] / 20.0, at[1] / 20.0, 0};
+    kerf_mesh_position(mesh, 0, reference, point);
+    ck_assert(kerf_mesh_locate(mesh, point, &found));
+    ck_assert_double_lt(vector_distance_squared(found.reference, reference), 1e-20);
+  }
+  ck_assert(!kerf_mesh_locate(mesh, (double[]){0, 0.5, 0}, &found));
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("mesh_shapes");
   TCase *all = test_case(suite, "shapes");
@@ -240,5 +295,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(all, children_follow_the_map_of_their_parent, 0, 3 * SHAPES);
   tcase_add_loop_test(all, parts_of_a_box_refine_to_the_bits_of_the_whole, 0, SHAPES);
   tcase_add_loop_test(all, parts_of_a_bent_mesh_refine_to_the_bits_of_the_whole, 0, 3 * SHAPES);
+  tcase_add_loop_test(all, points_are_found_where_the_map_puts_them, 0, 3 * SHAPES);
+  tcase_add_test(all, points_are_found_in_a_strongly_bent_cell);
   return suite;
 }
