@@ -1,0 +1,57 @@
+/* A Poisson run, and what it leaves in its output folder. */
+#ifndef POISSON_RESULTS_H
+#define POISSON_RESULTS_H
+
+#include "apps/poisson/solve.h"
+#include "apps/problem/problem.h"
+#include "apps/problem/record.h"
+
+#define POISSON_CONVERGENCE "convergence.csv"
+
+extern const problem_kind poisson_kind;
+
+/* What one monitor has given. */
+typedef struct {
+  const char *file; /* NULL until it is written */
+  double *values;   /* [point] */
+} poisson_reading;
+
+typedef struct {
+  const poisson_case *spec;
+  const poisson_model *model;
+  kerf_context context;
+  poisson_solution solution;
+  const char *target, *device;
+  size_t device_bytes, host_bytes; /* of all ranks; the peak of the largest */
+  run_record record;
+  poisson_reading *readings; /* [monitor] */
+} poisson_run;
+
+/* folder.c */
+
+/* Changes nothing. As problem_kind's check_folder. */
+kerf_status poisson_folder_check(const poisson_case *spec, const char *folder, problem_start start,
+                                 kerf_error *error);
+
+/* Claims the record's folder, and removes kerf's earlier files there. For rank 0. */
+kerf_status poisson_folder_open(poisson_run *run, kerf_error *error);
+
+/* monitors.c. Collective, after the solve. Fills the readings and writes their files. */
+kerf_status poisson_monitors_write(poisson_run *run, kerf_error *error);
+
+/* pages.c. Not collective. Writes convergence.csv, report.html and summary.json, with the status
+ * "failed" if there is a cause, and appends what the user should see to digest. */
+kerf_status poisson_pages_write(poisson_run *run, const char *cause, kerf_text *digest,
+                                kerf_error *error);
+
+/* digest.c. Each appends its text. The first is for `kerf check`, and is collective. */
+void poisson_describe_set_up(const poisson_run *run, kerf_text *text);
+void poisson_describe_outcome(const poisson_run *run, kerf_text *text);
+
+/* Such as "CG with multigrid". */
+const char *poisson_method_name(const poisson_method *method);
+
+/* In 1e9 degrees of freedom times iterations a second; 0 before the first. */
+double poisson_run_rate(const poisson_run *run);
+
+#endif
