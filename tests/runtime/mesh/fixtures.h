@@ -17,12 +17,24 @@
 kerf_mesh *make_cube(int bricks, double size);
 kerf_mesh *make_refined(const kerf_mesh *coarse);
 
+/* A box of 3 x 2 x 2 bricks, or 3 x 2, whose cells list their corners in all sorts of ways. It has
+ * no groups of sides. Its lattice of degree 1, 2 or 3 has whole coordinates. */
+kerf_mesh *make_turned(kerf_shape shape);
+extern const double TURNED_SIZE[3];
+
+/* A polynomial of this degree that bends that box a little, and leaves z alone in 2D. */
+void bend(int dimension, int degree, const double from[3], double to[3]);
+
+/* The same box, bent. */
+kerf_mesh *make_bent(kerf_shape shape, int degree);
+
 /* Orders and matches a mesh as the importer does. It loses its groups. */
 void rebuild(kerf_mesh *mesh);
 
 /* Fails the test if there is no such group. */
 const kerf_group *find_group(const kerf_mesh *mesh, int dimension, int tag);
 
+/* In 2D these are an area and a length. */
 double mesh_volume(const kerf_mesh *mesh);
 double outer_area(const kerf_mesh *mesh);
 
@@ -31,6 +43,9 @@ double group_measure(const kerf_mesh *mesh, int dimension, int tag);
 
 /* Checks the promises of kerf/mesh.h. */
 void assert_sound(const kerf_mesh *mesh);
+
+/* Every cell is a brick with its axes along x, y and z. */
+void assert_cartesian(const kerf_mesh *mesh, double tolerance);
 
 /* The same vertices, cells and faces, in the same order. */
 void assert_same_cells(const kerf_mesh *a, const kerf_mesh *b);
@@ -48,7 +63,7 @@ enum { MSH_TRIANGLE = 2, MSH_QUAD = 3, MSH_TET = 4, MSH_HEX = 5, MSH_PRISM = 6, 
 void draft_node(draft *file, double x, double y, double z);
 void draft_element(draft *file, int type, int group, const char *nodes);
 
-/* Adds the cells, with nodes of their own, moved by shift. */
+/* Adds straight cells, with nodes of their own, moved by shift. */
 void draft_cells(draft *file, const kerf_mesh *mesh, const double shift[3], int group);
 
 /* Releases the draft. */
