@@ -65,7 +65,7 @@ static const command commands[] = {
     {command_check,
      {.name = "kerf check",
       .operand = "CASE.lua",
-      .summary = "Validate a case; print its size, memory, time step and estimated time",
+      .summary = "Validate a case; print its size, memory and how it would be solved",
       .example = "kerf check cavity.lua --target cpu",
       .options = {&target, &option_set, &ranks}}},
     {command_build,
@@ -117,7 +117,7 @@ static const char *name_of(const command *entry) {
 
 static void print_overview(kerf_text *out) {
   kerf_text_print(out, "Usage: kerf COMMAND [ARGUMENT]...\n\nGenerates finite element kernels, and "
-                       "solves Maxwell's equations with them.\n\nCommands:\n");
+                       "solves cases with them.\n\nCommands:\n");
   for (int i = 0; i < KERF_COUNT(commands); i++)
     if (commands[i].run)
       kerf_text_print(out, "  %-13s %s\n", name_of(&commands[i]), commands[i].syntax.summary);

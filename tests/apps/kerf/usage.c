@@ -57,7 +57,7 @@ static const char *const mistakes[][2] = {
     {"mesh prepare $CASE --parts 2", "needs --parts N and -o FILE.h5"},
     {"tune curl", "not supported yet"},
     {"roofline curl", "not supported yet"},
-    {"new poisson", "not supported yet"},
+    {"new solid", "not supported yet"},
     {"new maxwel", "no problem \"maxwel\"; use maxwell"},
     {"doctor now", "takes only options"},
     {"gen curl -o $CASE.d", "needs --order"},
