@@ -22,6 +22,9 @@ for (int copy = 0; copy < ${kernel.copies}; copy++)
       % end
     }
     % end
+    % for i = 1, #outputs do
+    vec out${i};
+    % end
     ${loop.body}
     % if outputs[1] then
     for (int node = 0; node < TARGETS; node++) {
@@ -43,7 +46,7 @@ return {
   emit = function(config)
     lanes.lay_out(config)
     local traced = trace(config, {
-      type = "vec", splat = "SPLAT(%s)", output = function(i) return "const vec out" .. i end,
+      type = "vec", splat = "SPLAT(%s)", output = function(i) return "out" .. i end,
     })
     return lanes.plan(config, {
       body = body(traced, config), result = "sums", tables = traced.tables, functions = traced.functions,
