@@ -138,7 +138,8 @@ START_TEST(bad_input_leaves_earlier_results_alone) {
 }
 
 START_TEST(only_overwrite_replaces_another_problems_checkpoint) {
-  assert_shell(0, "mkdir out && touch out/checkpoint.h5 && echo checkpoint.h5 > out/.kerf-files");
+  assert_kerf(0, "run strip.lua -o out");
+  assert_shell(0, "mv out/summary.json out/checkpoint.h5 && echo checkpoint.h5 >> out/.kerf-files");
   assert_kerf(2, "run strip.lua -o out --restart");
   ASSERT_CONTAINS(output, "replace it with --overwrite");
   assert_kerf(0, "run strip.lua -o out --overwrite");
