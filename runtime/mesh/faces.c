@@ -16,6 +16,15 @@ int kerf_twist_corner(kerf_shape face, int twist, int corner) {
   return (twist & 4 ? corner >> 1 | (corner & 1) << 1 : corner) ^ (twist & 3);
 }
 
+/* Tetrahedral meshes have the most sides, so they get constant strides here and below. */
+static inline void tet_side_corners(const kerf_mesh *mesh, kerf_index side, kerf_index corners[3]) {
+  const kerf_index *all = mesh->cells[side / 4];
+  const int face = side % 4;
+  corners[0] = all[face == 0];
+  corners[1] = all[1 + (face <= 1)];
+  corners[2] = all[2 + (face <= 2)];
+}
+
 int kerf_mesh_side_corners(const kerf_mesh *mesh, kerf_index side, kerf_index *corners) {
   const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
   const kerf_index *all = kerf_mesh_corners(mesh, kerf_mesh_side_cell(mesh, side));
@@ -38,16 +47,16 @@ void kerf_face_key(const kerf_index *corners, int count, kerf_index key[3]) {
   key[highest] = corners[3] < key[highest] ? corners[3] : key[highest];
 }
 
-static void side_key(const kerf_mesh *mesh, kerf_index side, kerf_index key[3]) {
+static inline void side_key(const kerf_mesh *mesh, kerf_index side, kerf_index key[3]) {
   kerf_index corners[4] = {0};
-  kerf_face_key(corners, kerf_mesh_side_corners(mesh, side, corners), key);
+  if (mesh->shape == KERF_TET)
+    tet_side_corners(mesh, side, key);
+  else
+    kerf_face_key(corners, kerf_mesh_side_corners(mesh, side, corners), key);
 }
 
-int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other) {
-  const kerf_shape face = kerf_shapes[mesh->shape].face;
-  kerf_index mine[4] = {0}, theirs[4] = {0};
-  const int count = kerf_mesh_side_corners(mesh, side, mine);
-  kerf_mesh_side_corners(mesh, other, theirs);
+static inline int twist_among(kerf_shape face, int count, const kerf_index *mine,
+                              const kerf_index *theirs) {
   for (int t = 0; t < kerf_twist_count(face); t++) {
     int i = 0;
     while (i < count && mine[i] == theirs[kerf_twist_corner(face, t, i)])
@@ -56,6 +65,18 @@ int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other) {
       return t;
   }
   return -1;
+}
+
+int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other) {
+  kerf_index mine[4] = {0}, theirs[4] = {0};
+  if (mesh->shape == KERF_TET) {
+    tet_side_corners(mesh, side, mine);
+    tet_side_corners(mesh, other, theirs);
+    return twist_among(KERF_TRI, 3, mine, theirs);
+  }
+  const int count = kerf_mesh_side_corners(mesh, side, mine);
+  kerf_mesh_side_corners(mesh, other, theirs);
+  return twist_among(mesh->shape == KERF_HEX ? KERF_QUAD : KERF_LINE, count, mine, theirs);
 }
 
 bool kerf_face_turns_outward(kerf_shape shape, int face) {
