@@ -116,7 +116,8 @@ static kerf_status send_back(import_job *job, const library_entity *entity, elem
   gmshModelMeshGetElementEdgeNodes(list.type, &ends, &length, entity->tag, 1, 0, 1,
                                    library_status());
   KERF_TAKE(&job->pool, order, total, job->error);
-  const size_t each = list.length / list.count, stride = length / total;
+  const size_t each = list.count > 0 ? list.length / list.count : 0;
+  const size_t stride = total > 0 ? length / total : 0;
   for (size_t i = 0; i < total; i++)
     if (listed < list.count &&
         has_nodes(list.nodes + listed * each, each, ends + i * stride, stride))

@@ -148,7 +148,7 @@ static kerf_status refuse_tangle(const import_job *job, const kerf_mesh *mesh, k
 }
 
 kerf_status check_tangles(import_job *job, const kerf_mesh *mesh) {
-  prover test = {.mesh = mesh};
+  prover test = {.mesh = mesh, .strides = {1, 1, 1}};
   double values[MOST_POINTS] = {0};
   if (kerf_shapes[mesh->shape].simplex && mesh->degree == 1)
     return KERF_OK;

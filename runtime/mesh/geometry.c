@@ -30,7 +30,7 @@ int kerf_mesh_map_nodes(const kerf_mesh *mesh, kerf_index cell,
 /* columns may be NULL. Offsets from the first node keep the digits of a small, distant cell. */
 static void evaluate_map(const kerf_mesh *mesh, kerf_index cell, const double reference[3],
                          double point[3], double (*columns)[3]) {
-  double nodes[KERF_MAP_NODE_LIMIT][3], values[KERF_MAP_NODE_LIMIT];
+  double nodes[KERF_MAP_NODE_LIMIT][3] = {{0}}, values[KERF_MAP_NODE_LIMIT];
   double gradients[KERF_MAP_NODE_LIMIT][3], steps[3] = {0};
   const int count = kerf_mesh_map_nodes(mesh, cell, nodes);
   for (int d = 0; d < kerf_mesh_dimension(mesh); d++)

@@ -68,8 +68,9 @@ void kerf_lattice_point(kerf_shape shape, int order, int node, int point[3]) {
 int kerf_lattice_node(kerf_shape shape, int order, const int point[3]) {
   const bool simplex = kerf_shapes[shape].simplex;
   int node = 0;
-  for (int d = kerf_shapes[shape].dimension - 1; d >= 0; d--)
-    for (int layer = 0; layer < point[d]; layer++, order -= simplex)
+  for (int d = 2; d >= 0; d--)
+    for (int layer = 0; d < kerf_shapes[shape].dimension && layer < point[d];
+         layer++, order -= simplex)
       node += size_of(simplex, d, order);
   return node;
 }

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MSH_LINE = 1, MSH_TRI6 = 9, MSH_QUAD9 = 10, MSH_QUAD8 = 16, MSH_TRI10 = 21 };
+enum { MSH_LINE = 1, MSH_TRI6 = 9, MSH_QUAD9 = 10, MSH_QUAD8 = 16, MSH_HEX20 = 17, MSH_TRI10 = 21 };
 
 static const double origin[3] = {0, 0, 0};
 
@@ -62,6 +62,44 @@ START_TEST(first_order_cell_takes_the_edge_of_its_curved_neighbour) {
   kerf_mesh_cell_centre(mesh, left, centre);
   ASSERT_CLOSE(centre[0], 0.45);
   ck_assert(centre[2] == -0.7);
+}
+END_TEST
+
+/* Two unit cubes, whose shared top edge rises by 0.3. That lifts each top by 0.1 on average. */
+START_TEST(first_order_hexahedron_bends_to_fit_a_serendipity_one) {
+  static const int halves[24][3] = {
+      {0, 0, 0}, {2, 0, 0}, {2, 2, 0}, {0, 2, 0}, {0, 0, 2}, {2, 0, 2}, {2, 2, 2}, {0, 2, 2},
+      {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {2, 1, 0}, {2, 0, 1}, {1, 2, 0}, {2, 2, 1}, {0, 2, 1},
+      {1, 0, 2}, {0, 1, 2}, {2, 1, 2}, {1, 2, 2}, {4, 0, 0}, {4, 2, 0}, {4, 0, 2}, {4, 2, 2}};
+  draft file = {0};
+  for (int n = 0; n < KERF_COUNT(halves); n++)
+    draft_node(&file, halves[n][0] / 2.0, halves[n][1] / 2.0, halves[n][2] / 2.0 + 0.3 * (n == 18));
+  draft_element(&file, MSH_HEX, 1, "2 21 22 3 6 23 24 7");
+  draft_element(&file, MSH_HEX20, 1, "1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20");
+  const kerf_mesh *mesh = import_text("mixed.msh", draft_text(&file));
+  assert_sound(mesh);
+  ASSERT_CLOSE(mesh_volume(mesh), 2.2);
+  for (kerf_index c = 0; c < 2; c++) {
+    double centre[3];
+    kerf_mesh_cell_centre(mesh, c, centre);
+    ASSERT_CLOSE(centre[2], 0.5 + 0.3 / 4);
+  }
+}
+END_TEST
+
+/* The cubic one has its lower edge at y = -0.1 and -0.2. The other's centre follows a quarter. */
+START_TEST(first_order_triangle_bends_to_fit_a_cubic_one) {
+  static const double points[][2] = {{0, 0}, {3, 0}, {0, 3}, {1, -0.1}, {2, -0.2}, {2, 1},
+                                     {1, 2}, {0, 2}, {0, 1}, {1, 1},    {0, -3}};
+  draft file = start_with(points, KERF_COUNT(points), 0);
+  draft_element(&file, MSH_TRIANGLE, 1, "1 2 11");
+  draft_element(&file, MSH_TRI10, 1, "1 2 3 4 5 6 7 8 9 10");
+  const kerf_mesh *mesh = import_text("mixed.msh", draft_text(&file));
+  double centre[3];
+  assert_sound(mesh);
+  ASSERT_CLOSE(mesh_volume(mesh), 9);
+  kerf_mesh_cell_centre(mesh, mesh->cell_tags[1] == 1, centre);
+  ASSERT_CLOSE(centre[1], -1 - 0.3 / 4);
 }
 END_TEST
 
@@ -275,6 +313,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, first_order_cell_takes_the_edge_of_its_curved_neighbour, 0, 4);
   tcase_add_loop_test(tests, the_degree_is_the_lowest_that_represents_the_cells, 0,
                       KERF_COUNT(cubics));
+  tcase_add_test(tests, first_order_hexahedron_bends_to_fit_a_serendipity_one);
+  tcase_add_test(tests, first_order_triangle_bends_to_fit_a_cubic_one);
   tcase_add_test(tests, every_order_in_one_entity_is_read);
   tcase_add_test(tests, tangled_cell_is_refused_by_id_and_position_and_a_near_miss_is_not);
   tcase_add_loop_test(tests, cell_with_a_reflex_corner_is_tangled, 0, 2);

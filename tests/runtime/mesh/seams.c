@@ -92,7 +92,7 @@ START_TEST(opposite_walls_join_periodically) {
   const int faces = kerf_shapes[_i].face_count;
   kerf_error error;
   kerf_mesh *mesh = make_turned(_i);
-  bool from[4 * 72], to[4 * 72];
+  bool from[4 * 72] = {false}, to[4 * 72] = {false};
   int32_t labels[72] = {0};
   double centre[3], map[3][4];
   for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {

@@ -134,7 +134,7 @@ static void in_parent(const kerf_mesh *fine, kerf_index child, const double own[
   for (int i = 0, corner[3]; i < facts->corner_count; i++) {
     const unsigned origin = fine->origins[facts->corner_count * child + i];
     double weight = !facts->simplex ? 1 : i > 0 ? own[i - 1] : 1 - own[0] - own[1] - own[2];
-    for (int d = 0; d < facts->dimension && !facts->simplex; d++)
+    for (int d = 0; d < 3 && !facts->simplex; d++)
       weight *= i >> d & 1 ? own[d] : 1 - own[d];
     for (int j = 0; j < facts->corner_count; j++) {
       kerf_lattice_point(fine->shape, 1, j, corner);
@@ -163,7 +163,7 @@ START_TEST(children_follow_the_map_of_their_parent) {
     kerf_mesh_position(fine, c, own, found);
     ck_assert_double_lt(vector_distance_squared(found, exact), 1e-24);
     ck_assert_int_eq(fine->cell_ids[c], (coarse->cell_ids[c >> dimension] << dimension) + k);
-    for (int d = 0; d < dimension && !kerf_shapes[shape].simplex; d++)
+    for (int d = 0; d < 3 && !kerf_shapes[shape].simplex; d++)
       ck_assert_double_eq_tol(at[d], ((k >> d & 1) + own[d]) / 2, 1e-15);
   }
   ASSERT_CLOSE(mesh_volume(fine), mesh_volume(coarse));
