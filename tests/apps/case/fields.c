@@ -38,7 +38,7 @@ static int evaluate_in_generator(lua_State *lua) {
       "local text, x, y, z = ...\n"
       "local expr = require('expr')\n"
       "local at = { expr.symbol('x', true), expr.symbol('y', true), expr.symbol('z', true) }\n"
-      "local result = require('physics').load('f.lua', 'return ' .. text)(table.unpack(at))\n"
+      "local result = require('sandbox').load('f.lua', 'return ' .. text)(table.unpack(at))\n"
       "return expr.number(expr.substitute({ result }, at, { x, y, z })[1])\n";
   evaluation *job = lua_touserdata(lua, 1);
   if (luaL_loadstring(lua, script) != LUA_OK)
