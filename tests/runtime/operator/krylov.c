@@ -15,16 +15,15 @@ typedef struct {
 } problem;
 
 static double *free_nodes(const box *mesh, bool floats) {
-  const kerf_numbering *numbering = &mesh->numbering;
-  double *is_free = library_zeros(numbering->node_count), x[3];
-  kerf_line line;
-  ASSERT_OK(kerf_line_create(numbering->order, 2, false, &line, &error));
-  for (int i = 0; i < numbering->cell_count * numbering->cell_nodes; i++) {
-    box_plain(mesh, i / numbering->cell_nodes, &line, i % numbering->cell_nodes, x);
-    is_free[numbering->indices[i]] =
-        floats || fmax(fabs(x[0] - 0.5), fmax(fabs(x[1] - 0.5), fabs(x[2] - 0.5))) < 0.5;
-  }
+  double *is_free = box_inside(mesh);
+  for (kerf_index node = 0; floats && node < mesh->numbering.node_count; node++)
+    is_free[node] = 1;
   return is_free;
+}
+
+static const box *make_cube(int side, int order, int degree) {
+  return box_create(box_mesh(KERF_HEX, BOX_CURVED, (const int[3]){side, side, side}), BOX_CURVED,
+                    order, degree);
 }
 
 /* The form of zero is minus the source, so the solution comes out negated. */
@@ -33,20 +32,16 @@ static kerf_status solve(kerf_context *context, const box *mesh, problem p, kerf
   kerf_operator op =
       library_operator(context, "diffusion", mesh, (const double[]){p.k, p.mass, p.load}, 3);
   const double *is_free = free_nodes(mesh, p.floats);
-  const kerf_array zero = library_upload(&op, library_zeros(op.size)),
-                   x = library_upload(&op, is_free), r = library_upload(&op, is_free);
-  const kerf_jacobi jacobi = {context, library_upload(&op, is_free)};
+  const kerf_array x = library_upload(&op.space, is_free), r = library_upload(&op.space, is_free);
+  const kerf_jacobi jacobi = library_jacobi(&op, is_free);
   kerf_graph set_up = {0};
-  ASSERT_OK(kerf_operator_apply(&op, &set_up, zero, r, &error));
-  ASSERT_OK(kerf_operator_linearize(&op, &set_up, zero, &error));
-  ASSERT_OK(kerf_operator_diagonal(&op, &set_up, jacobi.diagonal, &error));
-  ASSERT_OK(kerf_jacobi_invert(&jacobi, &set_up, library_upload(&op, is_free), &error));
+  ASSERT_OK(kerf_operator_apply(&op, &set_up, library_upload(&op.space, NULL), r, &error));
   ASSERT_OK(kerf_graph_run(context, &set_up, &error));
   ASSERT_OK(kerf_cg_create(context, kerf_operator_linear(&op), kerf_jacobi_linear(&jacobi), x, r,
                            cg, &error));
   const kerf_status status = kerf_cg_solve(cg, p.tolerance, p.limit, &error);
   if (status == KERF_OK)
-    *negated = library_download(&op, x);
+    *negated = library_download(x);
   return status;
 }
 
@@ -57,12 +52,11 @@ static double negated_sines(const double x[3]) {
 /* Meshes this coarse are within a quarter of the limiting rate. */
 START_TEST(solution_converges_at_order_plus_one_on_curved_cells) {
   const int order = 1 + (_i + 1) % KERF_ORDER_LIMIT;
-  kerf_context *context = library_open("diffusion", order, "--knob degree=3", LIBRARY_SOLVER);
+  kerf_context *context = library_open((library_spec){KERF_HEX, order, false, "diffusion", "degree=3", LIBRARY_CG, false});
   double distances[2], *u = NULL;
   kerf_cg cg;
   for (int fine = 0; fine < 2; fine++) {
-    const int side = fine ? 8 : 5;
-    const box *mesh = box_create(BOX_CURVED, (const int[3]){side, side, side}, order, 3);
+    const box *mesh = make_cube(fine ? 8 : 5, order, 3);
     ASSERT_OK(solve(context, mesh, (problem){1, 2, 0, false, 1e-13, 2000}, &cg, &u));
     ck_assert_double_le(cg.reduction, 1e-13);
     distances[fine] = reference_distance(mesh, u, negated_sines);
@@ -94,10 +88,10 @@ static void check_poisoned_operator(kerf_context *context, const box *mesh) {
   const kerf_operator op =
       library_operator(context, "diffusion", mesh, (const double[]){1, 0, 0}, 3);
   double *ones = free_nodes(mesh, true);
-  const kerf_array x = library_upload(&op, ones), r = library_upload(&op, ones);
-  const kerf_jacobi identity = {context, library_upload(&op, ones)};
+  const kerf_array x = library_upload(&op.space, ones), r = library_upload(&op.space, ones);
+  const kerf_jacobi identity = {context, library_upload(&op.space, ones)};
   ones[op.size - 1] = NAN;
-  const kerf_jacobi poisoned = {context, library_upload(&op, ones)};
+  const kerf_jacobi poisoned = {context, library_upload(&op.space, ones)};
   kerf_cg cg;
   ASSERT_OK(kerf_cg_create(context, kerf_jacobi_linear(&poisoned), kerf_jacobi_linear(&identity), x,
                            r, &cg, &error));
@@ -106,8 +100,8 @@ static void check_poisoned_operator(kerf_context *context, const box *mesh) {
 }
 
 START_TEST(each_failure_gives_its_cause) {
-  kerf_context *context = library_open("diffusion", 2, _i ? "--precision f32" : "", LIBRARY_SOLVER);
-  const box *mesh = box_create(BOX_CURVED, (const int[3]){3, 3, 3}, 2, 1);
+  kerf_context *context = library_open((library_spec){KERF_HEX, 2, _i, "diffusion", "", LIBRARY_CG, false});
+  const box *mesh = make_cube(3, 2, 1);
   double *u = NULL;
   kerf_cg cg;
   for (int i = 0; i < KERF_COUNT(failures); i++) {

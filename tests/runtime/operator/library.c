@@ -1,67 +1,163 @@
 #include "tests/runtime/operator/library.h"
 
+#include "generator/generate.h"
+#include "runtime/device/adapter.h"
 #include "tests/generator/build/tools.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { WORD_LIMIT = 32 };
 
 static kerf_context context;
 static kerf_error error;
 
-kerf_context *library_open(const char *name, int order, const char *options, int extras) {
-  const char *output, *folder = test_path("kernels");
-  ASSERT_OK(kerf_device_open(0, &context.device, &error));
-  const bool emulated = strstr(kerf_device_name(context.device), "GPU emulator");
-  const char *target = emulated ? "cuda:sm_90" : extras & LIBRARY_WIDE ? "avx512" : "avx2";
-  const char *flags = emulated ? "-fno-strict-aliasing -I$root/build/lib/kerf/emulator -x c++"
-                               : "-march=native -fopenmp -Wno-psabi -Wall -Werror";
-  const char *sources =
-      extras & LIBRARY_SOLVER ? "kerf_*.c*" : test_format("kerf_clear_*.c* kerf_%s_*.c*", name);
+typedef struct {
+  const char *target, *compile, *link;
+} toolchain;
+
+static void open_device(void) {
+  if (!context.device)
+    ASSERT_OK(kerf_device_open(0, &context.device, &error));
+}
+
+/* $flags are those that the generator asks for. */
+static toolchain choose_toolchain(bool wide) {
+  const char *named = getenv("KERF_TEST_TARGET");
+  open_device();
+  if (kerf_adapter_is_host)
+    return (toolchain){wide ? "avx512" : "avx2",
+                       "gcc -fPIC -O1 -march=native -fopenmp -Wno-psabi -Wall -Werror",
+                       "gcc -fopenmp"};
+  if (strstr(kerf_device_name(context.device), "GPU emulator"))
+    return (toolchain){"cuda:sm_90",
+                       "gcc -fPIC -O1 -fno-strict-aliasing -I$root/build/lib/kerf/emulator -x c++",
+                       "gcc"};
+  return (toolchain){named && strncmp(named, "cuda", 4) == 0 ? named : "cuda",
+                     "nvcc -Werror all-warnings -Xcompiler -fPIC $flags", "nvcc $flags"};
+}
+
+/* The list ends in NULL. */
+static const char **split(const char *words) {
+  const char **list = (const char **)box_take(WORD_LIMIT, sizeof *list), **next = list;
+  while (words && *(words += strspn(words, " "))) {
+    *next = test_format("%.*s", (int)strcspn(words, " "), words);
+    words += strlen(*next++);
+  }
+  return list;
+}
+
+static int list_requests(library_spec spec, kerf_request *requests) {
+  const kerf_request common = {.element = kerf_shapes[spec.shape].name,
+                               .precision = spec.single ? "f32" : "f64",
+                               .order = spec.order};
+  int count = 0;
+  for (const char **name = split(spec.operators); *name; name++) {
+    kerf_request *own = &requests[count++];
+    const char *path = test_format("tests/runtime/operator/%s.lua", *name);
+    *own = common;
+    own->kernel = *name;
+    own->knobs = split(spec.knobs);
+    own->family = true;
+    own->physics_path = access(path, R_OK) == 0 ? path : NULL;
+    own->physics_text = own->physics_path ? test_read(path) : NULL;
+  }
+  for (const char **name = split(spec.vectors); *name; name++) {
+    requests[count] = common;
+    requests[count++].kernel = *name;
+  }
+  return count;
+}
+
+const char *library_build(library_spec spec) {
+  static int builds;
+  const toolchain tools = choose_toolchain(spec.wide);
+  const char *output, *folder = test_format("kernels%d", ++builds);
+  kerf_request requests[2 * WORD_LIMIT];
+  kerf_generated made;
+  kerf_target target;
+  ASSERT_OK(kerf_target_resolve(tools.target, &target, &error));
+  ASSERT_OK(kerf_generate(&target, requests, list_requests(spec, requests), &made, &error));
+  ASSERT_OK(kerf_folder_make(test_path(folder), &error));
+  for (int i = 0; i <= made.count; i++) {
+    const kerf_source *source = i < made.count ? &made.sources[i] : &made.table;
+    test_write(test_format("%s/%s", folder, source->name), source->text);
+  }
   const int code = test_shell(
       &output,
-      "build/bin/kerf gen tests/runtime/operator/%s.lua --order %d --target %s --library %s -o %s "
-      "&& root=$PWD && cd %s && "
-      "gcc -shared -fPIC -O1 -Wl,-z,lazy -I$root/build/include descriptors.c %s %s -lm -o "
-      "kernels.so",
-      name, order, target, options, folder, folder, flags, sources);
+      "root=$PWD flags='%s' && cd %s && gcc -c -fPIC -I$root/build/include descriptors.c && "
+      "ls kerf_*.c* | xargs -n 1 -P $(getconf _NPROCESSORS_ONLN) %s -c && "
+      "%s -shared *.o -lm -o kernels.so",
+      made.flags, test_path(folder), tools.compile, tools.link);
+  kerf_pool_release(&made.pool);
   ck_assert_msg(code == 0, "%.2000s", output);
-  void *library = dlopen(test_format("%s/kernels.so", folder), RTLD_LAZY);
+  return test_path(test_format("%s/kernels.so", folder));
+}
+
+kerf_context *library_load(const char *path) {
+  open_device();
+  void *library = dlopen(path, RTLD_NOW);
   ck_assert_msg(library, "%s", dlerror());
   context.kernels = (const kerf_kernel *const *)dlsym(library, "kerf_kernels");
   ck_assert(context.kernels);
   return &context;
 }
 
+kerf_context *library_open(library_spec spec) {
+  return library_load(library_build(spec));
+}
+
+kerf_operator_spec library_describe(const char *name, const box *mesh, const double *parameters,
+                                    int count) {
+  const kerf_kernel *boundary = NULL;
+  const bool has_boundary =
+      kerf_context_kernel(&context, test_format("%s_boundary", name), &boundary, &error) == KERF_OK;
+  return (kerf_operator_spec){.name = name,
+                              .numbering = &mesh->numbering,
+                              .position = box_position,
+                              .context = mesh,
+                              .parameters = parameters,
+                              .parameter_count = count,
+                              .properties = box_properties,
+                              .sides = mesh->sides,
+                              .side_count = has_boundary ? mesh->side_count : 0};
+}
+
 kerf_operator library_operator(kerf_context *opened, const char *name, const box *mesh,
                                const double *parameters, int count) {
-  const kerf_operator_spec spec = {name, &mesh->numbering, box_position,
-                                   mesh, parameters,       .parameter_count = count};
+  const kerf_operator_spec spec = library_describe(name, mesh, parameters, count);
   kerf_operator op;
   ASSERT_OK(kerf_operator_create(opened, &spec, &op, &error));
   return op;
 }
 
-double *library_zeros(int64_t count) {
-  double *values = kerf_pool_take(&context.pool, count, sizeof *values, &error);
-  ck_assert_ptr_nonnull(values);
-  return values;
-}
-
-kerf_array library_upload(const kerf_operator *op, const double *values) {
-  kerf_array vector, mirror;
-  ASSERT_OK(kerf_operator_vector(op, &vector, &error));
-  ASSERT_OK(kerf_array_mirror(&context.pool, vector, &mirror, &error));
-  for (int64_t i = 0; i < op->size; i++)
-    kerf_array_set(&mirror, i, values[i]);
-  ASSERT_OK(kerf_array_upload(context.device, vector, mirror, &error));
+kerf_array library_upload(const kerf_space *space, const double *values) {
+  kerf_array vector;
+  ASSERT_OK(kerf_space_vector(space, values, &vector, &error));
   return vector;
 }
 
-double *library_download(const kerf_operator *op, kerf_array vector) {
-  double *values = library_zeros(op->size);
-  kerf_array mirror;
-  ASSERT_OK(kerf_array_mirror(&context.pool, vector, &mirror, &error));
-  ASSERT_OK(kerf_array_download(context.device, mirror, vector, &error));
-  for (int64_t i = 0; i < op->size; i++)
-    values[i] = kerf_array_get(&mirror, i);
+double *library_download(kerf_array vector) {
+  double *values = box_zeros(vector.count);
+  ASSERT_OK(kerf_array_read(context.device, values, vector, &error));
   return values;
+}
+
+double *library_apply(const kerf_space *space, kerf_linear linear, const double *values) {
+  const kerf_array u = library_upload(space, values), out = library_upload(space, values);
+  kerf_graph graph = {0};
+  ASSERT_OK(linear.record(linear.self, &graph, u, out, &error));
+  ASSERT_OK(kerf_graph_run(space->context, &graph, &error));
+  return library_download(out);
+}
+
+kerf_jacobi library_jacobi(kerf_operator *op, const double *is_free) {
+  const kerf_jacobi jacobi = {op->context, library_upload(&op->space, is_free)};
+  kerf_graph graph = {0};
+  ASSERT_OK(kerf_operator_linearize(op, &graph, library_upload(&op->space, NULL), &error));
+  ASSERT_OK(kerf_operator_diagonal(op, &graph, jacobi.diagonal, &error));
+  ASSERT_OK(kerf_jacobi_invert(&jacobi, &graph, library_upload(&op->space, is_free), &error));
+  ASSERT_OK(kerf_graph_run(op->context, &graph, &error));
+  return jacobi;
 }

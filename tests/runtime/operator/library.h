@@ -1,5 +1,5 @@
-/* A physics file's kernels, generated, compiled and loaded into the test, on this program's device.
- */
+/* Kernels that are generated, compiled and loaded into the test, for this program's device: a CPU,
+ * the emulator or a GPU. All of this lasts until the test ends. */
 #ifndef TESTS_LIBRARY_H
 #define TESTS_LIBRARY_H
 
@@ -7,18 +7,41 @@
 
 #include <kerf/operator.h>
 
-/* On a CPU, AVX-512's text in place of AVX2's; and the solver's kernels compiled too. */
-enum { LIBRARY_WIDE = 1, LIBRARY_SOLVER = 2 };
+#define LIBRARY_DOT "clear dot fold total "
+#define LIBRARY_CG LIBRARY_DOT "multiply invert cg_step cg_turn "
 
-/* For NAME.lua of this folder. */
-kerf_context *library_open(const char *name, int order, const char *options, int extras);
+typedef struct {
+  kerf_shape shape;
+  int order;
+  bool single;
+  /* Each is a list of words. These are built-in kernels, or NAME for NAME.lua of this folder; they
+   * come with their families, and take the knobs. */
+  const char *operators, *knobs;
+  const char *vectors; /* the kernels over plain arrays */
+  bool wide;           /* on a CPU, AVX-512's text in place of AVX2's */
+} library_spec;
 
+/* Returns the path of a shared object. */
+const char *library_build(library_spec spec);
+kerf_context *library_load(const char *path);
+
+/* Both of those. */
+kerf_context *library_open(library_spec spec);
+
+/* It has the box's properties, and its sides if the physics has a boundary term. */
+kerf_operator_spec library_describe(const char *name, const box *mesh, const double *parameters,
+                                    int count);
 kerf_operator library_operator(kerf_context *context, const char *name, const box *mesh,
                                const double *parameters, int count);
 
-/* These last until the test ends. */
-double *library_zeros(int64_t count);
-kerf_array library_upload(const kerf_operator *op, const double *values);
-double *library_download(const kerf_operator *op, kerf_array vector);
+/* Zeros if values is NULL. */
+kerf_array library_upload(const kerf_space *space, const double *values);
+double *library_download(kerf_array vector);
+
+/* Records and runs one application. */
+double *library_apply(const kerf_space *space, kerf_linear linear, const double *values);
+
+/* Linearizes at zero, and inverts the diagonal where is_free is 1. */
+kerf_jacobi library_jacobi(kerf_operator *op, const double *is_free);
 
 #endif

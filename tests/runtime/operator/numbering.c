@@ -1,37 +1,40 @@
-/* The numbers of the nodes, and the colors of the cells. */
+/* The numbers of the nodes, the colors of the cells, and the kind of their maps. */
+#include "tests/runtime/mesh/fixtures.h"
 #include "tests/runtime/operator/box.h"
 
+#include <kerf/operator.h>
 #include <math.h>
 
 static const int bricks[3] = {5, 3, 4};
 static kerf_pool pool;
 static kerf_error error;
 
-static void *zeros(size_t count, size_t size) {
-  void *memory = kerf_pool_take(&pool, count, size, &error);
-  ck_assert_ptr_nonnull(memory);
-  return memory;
+static bool is_inside(kerf_shape shape, int order, int node) {
+  int point[3];
+  kerf_lattice_point(shape, order, node, point);
+  bool inside = !kerf_shapes[shape].simplex || point[0] + point[1] + point[2] < order;
+  for (int d = 0; d < kerf_shapes[shape].dimension; d++)
+    inside = inside && point[d] % order != 0;
+  return inside;
 }
 
 /* As many numbers as places, all in use, and one place for each: so also one number a place. */
-START_TEST(equal_numbers_mean_equal_places) {
-  const int order = _i, n = order + 1;
-  const box *mesh = box_create(BOX_CURVED, bricks, order, order);
-  const kerf_numbering *numbering = &mesh->numbering;
-  const int count = (5 * order + 1) * (3 * order + 1) * (4 * order + 1);
+static void check_places(const box *mesh, const kerf_numbering *numbering) {
+  const int order = numbering->order, each = numbering->cell_nodes;
+  const int layers = kerf_mesh_dimension(mesh->plain) == 3 ? 4 * order + 1 : 1;
+  const int count = (5 * order + 1) * (3 * order + 1) * layers;
   ck_assert_int_eq(numbering->node_count, count);
-  ck_assert_int_eq(numbering->surface_count, count - 60 * (n - 2) * (n - 2) * (n - 2));
-  double(*places)[3] = zeros(count, sizeof *places), worst = 0;
-  bool *seen = zeros(count, sizeof *seen);
+  ck_assert_int_eq(kerf_numbering_total(numbering), count);
+  double(*places)[3] = box_take(count, sizeof *places), worst = 0;
+  bool *seen = box_take(count, sizeof *seen);
   int used = 0, misplaced = 0;
-  for (int i = 0; i < 60 * n * n * n; i++) {
-    const int node = i % (n * n * n), index = numbering->indices[i];
-    const bool inside = node % n % order && node / n % n % order && node / (n * n) % order;
+  for (int i = 0; i < numbering->cell_count * each; i++) {
+    const int index = numbering->indices[i];
     double point[3];
     if (index < 0 || index >= count)
       ck_abort_msg("a node has the number %d", index);
-    misplaced += inside != (index >= numbering->surface_count);
-    box_plain(mesh, i / (n * n * n), &mesh->map, node, point);
+    misplaced += is_inside(numbering->shape, order, i % each) != (index >= numbering->surface_count);
+    kerf_mesh_position(mesh->plain, i / each, mesh->basis.nodes[i % each], point);
     for (int d = 0; d < 3; d++) {
       worst = seen[index] ? fmax(worst, fabs(places[index][d] - point[d])) : worst;
       places[index][d] = point[d];
@@ -43,20 +46,37 @@ START_TEST(equal_numbers_mean_equal_places) {
   ck_assert_int_eq(misplaced, 0);
   ck_assert_double_lt(worst, 1e-15); /* a node and its mirror image round differently */
 }
+
+static const box *make_box(kerf_shape shape, int order) {
+  return box_create(box_mesh(shape, BOX_CURVED, bricks), BOX_CURVED, order, 1);
+}
+
+START_TEST(equal_numbers_mean_equal_places) {
+  const box *mesh = make_box(_i % BOX_SHAPES, 1 + _i / BOX_SHAPES);
+  const kerf_mesh *plain = mesh->plain;
+  kerf_numbering bare;
+  check_places(mesh, &mesh->numbering);
+  if (plain->shape == KERF_HEX) {
+    ASSERT_OK(kerf_number_hexahedra(&pool, (kerf_index(*)[8])plain->corners, plain->cell_count,
+                                    plain->vertex_count, mesh->numbering.order, &bare, &error));
+    check_places(mesh, &bare);
+  }
+}
 END_TEST
 
 START_TEST(chunks_of_one_color_share_no_node) {
   static const int chunks[] = {1, 4, 7, 60, 64};
-  const int chunk = chunks[_i / 2], order = 1 + 2 * (_i % 2);
-  const kerf_numbering *numbering = &box_create(BOX_CURVED, bricks, order, 1)->numbering;
+  const int chunk = chunks[_i / 2 % KERF_COUNT(chunks)], order = 1 + 2 * (_i % 2);
+  const kerf_numbering *numbering = &make_box(_i / 2 / KERF_COUNT(chunks), order)->numbering;
   kerf_coloring coloring;
-  bool placed[60] = {0};
+  bool *placed = box_take(numbering->cell_count, sizeof *placed);
   ASSERT_OK(kerf_color_cells(&pool, numbering, chunk, &coloring, &error));
   ck_assert_int_eq(coloring.starts[0], 0);
-  ck_assert_int_eq(coloring.starts[coloring.count], 60);
-  ck_assert_int_le(coloring.count, 8); /* as a box in rows needs */
+  ck_assert_int_eq(coloring.starts[coloring.count], numbering->cell_count);
+  if (numbering->shape == KERF_HEX)
+    ck_assert_int_le(coloring.count, 8); /* as a box in rows needs */
   for (int color = 0; color < coloring.count; color++) {
-    int *owners = zeros(numbering->node_count, sizeof *owners), shared = 0;
+    int *owners = box_take(numbering->node_count, sizeof *owners), shared = 0;
     ck_assert_int_eq(coloring.starts[color] % chunk, 0);
     for (int place = coloring.starts[color]; place < coloring.starts[color + 1]; place++) {
       const int cell = coloring.cells[place];
@@ -107,12 +127,30 @@ START_TEST(bad_cells_are_refused) {
 }
 END_TEST
 
+/* The last step moves one vertex by a millionth, which only a simplex takes with no loss. */
+START_TEST(geometry_is_the_cheapest_that_holds_for_every_cell) {
+  const bool simplex = kerf_shapes[_i].simplex;
+  kerf_mesh *mesh = box_mesh(_i, BOX_CARTESIAN, bricks);
+  ck_assert_int_eq(kerf_mesh_geometry(box_mesh(_i, BOX_CURVED, bricks)), KERF_AFFINE);
+  for (kerf_index v = 0; v < mesh->vertex_count; v++)
+    mesh->vertices[v][0] = 1e7 + exp(mesh->vertices[v][0]); /* graded, and far away */
+  ck_assert_int_eq(kerf_mesh_geometry(mesh), simplex ? KERF_AFFINE : KERF_CARTESIAN);
+  for (kerf_index v = 0; v < mesh->vertex_count; v++)
+    mesh->vertices[v][0] += mesh->vertices[v][1] / 3;
+  ck_assert_int_eq(kerf_mesh_geometry(mesh), KERF_AFFINE);
+  mesh->vertices[kerf_mesh_corners(mesh, mesh->cell_count - 1)[2]][1] += 1e-6;
+  ck_assert_int_eq(kerf_mesh_geometry(mesh), simplex ? KERF_AFFINE : KERF_MULTILINEAR);
+  ck_assert_int_eq(kerf_mesh_geometry(make_bent(_i, 2)), KERF_CURVED);
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("numbering");
   TCase *tests = test_case(suite, "numbering");
-  tcase_add_loop_test(tests, equal_numbers_mean_equal_places, 1, KERF_ORDER_LIMIT + 1);
-  tcase_add_loop_test(tests, chunks_of_one_color_share_no_node, 0, 10);
+  tcase_add_loop_test(tests, equal_numbers_mean_equal_places, 0, BOX_SHAPES * KERF_ORDER_LIMIT);
+  tcase_add_loop_test(tests, chunks_of_one_color_share_no_node, 0, BOX_SHAPES * 10);
   tcase_add_test(tests, colors_have_no_limit);
   tcase_add_loop_test(tests, bad_cells_are_refused, 0, KERF_COUNT(faults));
+  tcase_add_loop_test(tests, geometry_is_the_cheapest_that_holds_for_every_cell, 0, BOX_SHAPES);
   return suite;
 }

@@ -1,4 +1,4 @@
-/* Weak forms by plain loops over every node and point, with their physics written out by hand. */
+/* Weak forms by plain loops over every node and point, with their physics written again in C. */
 #ifndef TESTS_REFERENCE_H
 #define TESTS_REFERENCE_H
 
@@ -8,26 +8,41 @@
 
 enum { REFERENCE_COMPONENT_LIMIT = 3 };
 
+/* In 2D all that lies along z is zero. */
+typedef struct {
+  double x[3], normal[3], properties[2];
+} reference_point;
+
 /* Rows are components, each with its value and its three derivatives. The numbers are complex so
  * that a tiny imaginary step gives a derivative to rounding. */
-typedef void pointwise(const double x[3], double complex state[][4], double complex results[][4]);
+typedef void pointwise(const reference_point *at, double complex state[][4],
+                       double complex results[][4]);
 
 typedef struct {
   const char *name; /* of its file in this folder */
-  pointwise *at;
+  pointwise *volume, *boundary;
+  void (*prescribed)(const reference_point *at, double *values);
   int components, parameter_count, extra_points;
   bool lobatto;
 } reference_physics;
 
 extern const double reference_parameters[2];
 extern const reference_physics reference_transport, reference_solid, reference_functions,
-    reference_swap, reference_copies;
+    reference_swap, reference_copies, reference_radiation;
 
-/* Adds the form of u, its derivative along v, and that derivative's diagonal. */
-void reference_apply(const reference_physics *physics, const box *mesh, const double *u,
-                     const double *v, double *form, double *derivative, double *diagonal);
+/* The form of u, its derivative along v, that derivative's diagonal, and all of it, [row][column].
+ */
+typedef struct {
+  double *form, *derivative, *diagonal, *matrix;
+} reference_results;
+
+reference_results reference_apply(const reference_physics *physics, const box *mesh,
+                                  const double *u, const double *v, bool with_matrix);
 
 /* The L2 norm of u - exact. */
 double reference_distance(const box *mesh, const double *u, double (*exact)(const double x[3]));
+
+/* Returns the determinant. */
+double complex reference_cofactors(double complex m[3][3], double complex c[3][3]);
 
 #endif
