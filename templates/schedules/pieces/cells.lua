@@ -60,6 +60,7 @@ end
 ---@return string[] declarations of NAME_tile for each slot with a layout
 function cells.tile_pointers(config, type, shift)
   local lines = {}
+  local spare = config.kernel.frame and "__attribute__((unused)) " or "" -- a user's physics may not read a slot
   for _, slot in ipairs(config.kernel.slots) do
     local layout = config.layouts[slot.name]
     if layout and type(slot) then
@@ -68,7 +69,7 @@ function cells.tile_pointers(config, type, shift)
       if type(slot) ~= code.scalar(slot) then
         address = ("(%s *)(%s)"):format(pointee, address)
       end
-      lines[#lines + 1] = ("%s *const %s_tile = %s;"):format(pointee, slot.name, address)
+      lines[#lines + 1] = ("%s%s *const %s_tile = %s;"):format(spare, pointee, slot.name, address)
     end
   end
   return lines

@@ -47,7 +47,7 @@ static inline __attribute__((always_inline)) void scatter(real *restrict out, co
 static void do_tile(${parameters}, int64_t tile, int lanes) {
   (void)lanes;
   ${pointers}
-  % if gathers or scatters then
+  % if gathers or scatters and result == "field" then
   vec field[${math.max(nodes, targets)} * EACH];
   % end
   % if gathers then
