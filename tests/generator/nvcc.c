@@ -58,6 +58,32 @@ START_TEST(kernels_over_arrays_compile) {
 }
 END_TEST
 
+#define PHYSICS(name) "'tests/runtime/operator/" name ".lua "
+
+/* A physics file brings its whole family. The boundary term of swap.lua is a source alone. */
+static const char *const continuous[] = {
+    PHYSICS("radiation") "--element tet --order 3 --knob degree=2'",
+    PHYSICS("swap") "--element quad --order 4 --precision f32 --knob scatter=colored'",
+    "'prolong --element hex --order 4' 'restrict --element tri --order 5 --knob components=2' "
+    "'sparse --order 1'",
+    /* The rest are long. */
+    PHYSICS("solid") "--element tet --order 8 --knob degree=3'",
+    PHYSICS("solid") "--element tri --order 1 --precision f32 --knob geometry=affine'",
+    PHYSICS("swap") "--element tet --order 2'",
+    PHYSICS("copies") "--element tri --order 8 --knob scatter=colored --library'",
+    PHYSICS("copies") "--element quad --order 8 --knob geometry=cartesian'",
+    PHYSICS("functions") "--element hex --order 5 --knob degree=3'",
+    "'restrict --element hex --order 8' 'prolong --element tet --order 8 --precision f32' "
+    "'prolong --element quad --order 2' 'restrict --element quad --order 7'",
+};
+
+enum { SHORT_CONTINUOUS = 3 };
+
+START_TEST(kernels_over_continuous_cells_compile) {
+  compile(continuous[_i], _i % 2 ? "sm_80" : "sm_90", "");
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("nvcc");
   TCase *tests = test_case(suite, "nvcc");
@@ -65,6 +91,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, kernel_over_cells_compiles, 0,
                         KERNELS * (test_is_long() ? VARIANTS : 2));
     tcase_add_loop_test(tests, kernels_over_arrays_compile, 0, 2);
+    tcase_add_loop_test(tests, kernels_over_continuous_cells_compile, 0,
+                        test_is_long() ? KERF_COUNT(continuous) : SHORT_CONTINUOUS);
   }
   return suite;
 }

@@ -6,6 +6,13 @@
 #define VOLUME(body) WITH("", body)
 #define VALUE(formula) VOLUME("return { value = " formula " }")
 
+/* The same for another term, beside a sound volume. */
+#define TERM(keys, term, body)                                                                     \
+  "return { volume = function(at) return { value = at.u } end, " keys "\n" term                    \
+  " = function(at)\n" body "\nend }\n"
+#define BOUNDARY(body) TERM("", "boundary", body)
+#define PRESCRIBED(body) TERM("", "prescribed", body)
+
 static const char *output;
 
 /* In a folder whose name is longer than Lua keeps in its messages. */
@@ -87,6 +94,31 @@ static const struct {
     {WITH("parameters = { 'k', 'k' },", ""), ": parameters[2] must be a new name"},
     {WITH("parameters = { 'x' },", ""), ": parameters[1] must be a new name"},
     {WITH("parameters = { 'a */' },", ""), ": parameters[1] must be a new name"},
+    {WITH("properties = 'k',", ""), ": properties must be a list of names, such as"},
+    {WITH("properties = { k = 1 },", ""), ": properties must be a list of names"},
+    {WITH("properties = { 1 },", ""), ": properties[1] must be a new name"},
+    {WITH("properties = { 'a', 'normal' },", ""), ": properties[2] must be a new name, and not u,"},
+    {WITH("parameters = { 'k' }, properties = { 'k' },", ""), ": properties[1] must be a new name"},
+    {WITH("boundaries = {},", ""), ": the physics has the unknown key \"boundaries\"; use volume, b"},
+    {WITH("boundary = { value = 1 },", "return { value = at.u }"), ": boundary must be a function(at)"},
+    {WITH("prescribed = 0,", "return { value = at.u }"), ": prescribed must be a function(at)"},
+    {VALUE("at.u * at.normal[1]"), ":3: there is no at.normal; use u, gradient, x, or a name"},
+    {BOUNDARY("return { value = at.gradient[1] }"), ":3: there is no at.gradient; use u, normal, x,"},
+    {BOUNDARY("return { value = at.h * at.u }"), ":3: there is no at.h; use u, normal, x, or a name"},
+    {BOUNDARY("return { value = at.u * at.normal }"), ":3: expected a number or an expression"},
+    {BOUNDARY("return { value = at.normal[1] > 0 and 1 or 0 }"), ":3: an expression cannot be comp"},
+    {BOUNDARY("return at.u"), ": what boundary returns must be a table with the keys value"},
+    {BOUNDARY("return { gradient = at.normal }"),
+     ": what boundary returns has the unknown key \"gradient\"; use value"},
+    {BOUNDARY("return { value = at.normal }"), ": the value that boundary returns must be one value"},
+    {TERM("components = 2,", "boundary", "return { value = 1 }"),
+     ": the value that boundary returns must be a list of 2"},
+    {TERM("copies = 2,", "boundary", "return { value = at.u ^ 4 }"), ": copies share their factors"},
+    {PRESCRIBED("return { value = at.u }"), ":3: there is no at.u; use x, or a name"},
+    {PRESCRIBED("return { value = at.normal[1] }"), ":3: there is no at.normal; use x, or a name"},
+    {PRESCRIBED("return { value = at.x[1] / 0 }"), ":3: division by zero"},
+    {PRESCRIBED("return 1"), ": what prescribed returns must be a table with the keys value"},
+    {PRESCRIBED("return { value = at.x }"), ": the value that prescribed returns must be one value"},
 };
 
 START_TEST(mistake_is_refused_at_its_file_and_line) {
@@ -120,6 +152,44 @@ START_TEST(request_that_the_physics_cannot_meet_is_refused) {
   check_refusal(path, "--knob geometry=affine --knob degree=2", "use geometry=nodes");
   check_refusal(path, "--element prism", "use --element hex, tet, quad or tri");
   check_refusal(test_path("absent.lua"), "", "absent.lua");
+}
+END_TEST
+
+static const struct {
+  const char *text, *options, *message;
+} misfits[] = {
+    {VALUE("at.u * at.x[3]"), "--element quad", "mine.lua:3: expected a number or an expression"},
+    {BOUNDARY("return { value = at.u * at.normal[3] }"), "--element tri", "mine.lua:3: expected a"},
+    {VOLUME("return { gradient = { at.u, 0, 0 } }"), "--element tri",
+     "mine.lua: the gradient that volume returns must be a list of 2"},
+    {WITH("rule = 'lobatto',", "return { value = at.u }"), "--element tet",
+     "mine.lua: tetrahedra have no Lobatto rule"},
+    {VALUE("at.u"), "--element tri --knob geometry=cartesian", "use nodes, affine, stored"},
+    {VALUE("at.u"), "--element line", "use --element hex, tet, quad or tri"},
+    {BOUNDARY("return { value = 1e60 }"), "--precision f32", "mine.lua: an expression holds the"},
+};
+
+START_TEST(physics_that_does_not_suit_the_element_is_refused) {
+  check_refusal(write_physics("mine", misfits[_i].text), misfits[_i].options, misfits[_i].message);
+}
+END_TEST
+
+/* Each leaves some slot or table of its kernel with no use. */
+static const char *const sparing[] = {
+    BOUNDARY("return {}"),
+    BOUNDARY("return { value = 1 }"),
+    PRESCRIBED("return {}"),
+    TERM("parameters = { 'out' }, properties = { 'double', 'q', 'm' },", "boundary",
+         "return { value = at.q * at.u }"),
+    TERM("parameters = { 'k' }, properties = { 'item' },", "prescribed", "return { value = 2 }"),
+};
+
+START_TEST(terms_that_use_little_compile_without_a_warning) {
+  const char *path = write_physics("mine", sparing[_i / 2]);
+  ck_assert_msg(generate(path, _i % 2 ? "--element tri" : "") == 0, "%.2000s", output);
+  const int code = test_shell(&output, "gcc -mavx2 -fopenmp -Wall -Werror -fsyntax-only %s/*.c",
+                              test_path("out"));
+  ck_assert_msg(code == 0, "%.2000s", output);
 }
 END_TEST
 
@@ -179,6 +249,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, mistake_is_refused_at_its_file_and_line, 0, KERF_COUNT(mistakes));
   tcase_add_loop_test(tests, name_that_would_clash_is_refused, 0, KERF_COUNT(bad_names));
   tcase_add_test(tests, request_that_the_physics_cannot_meet_is_refused);
+  tcase_add_loop_test(tests, physics_that_does_not_suit_the_element_is_refused, 0, KERF_COUNT(misfits));
+  tcase_add_loop_test(tests, terms_that_use_little_compile_without_a_warning, 0, 2 * KERF_COUNT(sparing));
   tcase_add_test(tests, words_of_c_and_of_the_kernels_are_harmless);
   tcase_add_loop_test(tests, only_equal_factors_merge_and_only_linear_physics_is_stored, 0,
                       KERF_COUNT(forms));

@@ -209,7 +209,7 @@ END_TEST
 typedef double model[ARRAYS + PINNED][SIZE];
 
 typedef struct {
-  enum { ADD, URGENT_ADD, PUT, DOWNLOAD, UPLOAD, TRANSFER, SWAP, KINDS } kind;
+  enum { ADD, URGENT_ADD, PUT, CALL, DOWNLOAD, UPLOAD, TRANSFER, SWAP, KINDS } kind;
   int to, from, begin, end;
 } step;
 
@@ -234,12 +234,21 @@ static kerf_array array_of(int index) {
   return index < ARRAYS ? arrays[index] : pinned[index - ARRAYS];
 }
 
+static kerf_status copy_on_host(const void *self, kerf_array in, kerf_array out, kerf_error *fault) {
+  (void)self, (void)fault;
+  memcpy(out.memory, in.memory, kerf_array_bytes(in));
+  return KERF_OK;
+}
+
 static void record_step(step work, int tag) {
   const kerf_array to = array_of(work.to), from = array_of(work.from);
   if (work.kind <= PUT) {
     const kerf_launch range = {work.kind == PUT ? "put" : "add", .begin = work.begin,
                                .end = work.end, .urgent = work.kind == URGENT_ADD};
     ASSERT_OK(launch(range, to, from));
+  } else if (work.kind == CALL) {
+    const kerf_call call = {"copy", copy_on_host, NULL, from, to};
+    ASSERT_OK(kerf_graph_call(&context, &graph, call, &error));
   } else if (work.kind <= UPLOAD) {
     copy(to, from, work.kind == DOWNLOAD);
   } else if (work.kind == SWAP) {

@@ -13,16 +13,15 @@ enum { COMPONENTS = 2, EXCHANGES = KERF_BLOCKING + 1, EXECUTORS = KERF_SHUFFLED 
 
 static kerf_error error;
 
-/* On two ranks, each has whole tiles of cells that touch no other. */
 static const struct {
-  int bricks[3], order;
+  int order;
   bool single;
   const char *knobs;
 } trials[] = {
-    [KERF_TET] = {{3, 3, 8}, 2, true, "scatter=colored"},
-    [KERF_HEX] = {{3, 3, 13}, 2, false, "scatter=atomic"},
-    [KERF_TRI] = {{9, 23}, 3, false, "scatter=atomic"},
-    [KERF_QUAD] = {{9, 31}, 3, false, "scatter=colored"},
+    [KERF_TET] = {2, true, "scatter=colored"},
+    [KERF_HEX] = {2, false, "scatter=atomic"},
+    [KERF_TRI] = {3, false, "scatter=atomic"},
+    [KERF_QUAD] = {3, false, "scatter=colored"},
 };
 
 typedef struct {
@@ -35,6 +34,8 @@ static program record(kerf_context *context, const kerf_operator_spec *spec, con
   kerf_operator op;
   kerf_dot dot;
   ASSERT_OK(kerf_operator_create(context, spec, &op, &error));
+  if (spec->numbering->spread && kerf_ranks() == 2)
+    ck_assert_double_gt(kerf_comm_max(op.cells.coloring.count - op.cells.coloring.early), 0);
   program made = {.u = library_upload(&op.space, u),
                   .once = library_upload(&op.space, u),
                   .twice = library_upload(&op.space, u),
@@ -102,14 +103,23 @@ static void check_mode(kerf_context *context, const part *mesh, const outcome *w
   ck_assert_double_eq(*dot, kerf_comm_max(*dot));
 }
 
+/* On two ranks it leaves cells, beyond the kernel's first chunk, for while the messages travel. */
+static const box *make_whole(const kerf_context *context, kerf_shape shape) {
+  const kerf_kernel *kernel = NULL;
+  ASSERT_OK(kerf_context_kernel(context, "copies", &kernel, &error));
+  const double least = fmax(3 * kernel->width, 200) / kerf_cells_in_brick(shape);
+  const int side = (int)ceil(pow(least / 3, 1.0 / kerf_shapes[shape].dimension));
+  return box_create(box_mesh(shape, BOX_CURVED, (const int[3]){3 * side, side, side}), BOX_CURVED,
+                    trials[shape].order, 1);
+}
+
 /* The argument is the shape's number, and then the path of its kernels. */
 START_TEST(each_rank_has_its_share_of_the_whole) {
   char *path = NULL;
   const kerf_shape shape = (kerf_shape)strtol(parts_argument(), &path, 10);
-  const box *whole = box_create(box_mesh(shape, BOX_CURVED, trials[shape].bricks), BOX_CURVED,
-                                trials[shape].order, 1);
-  parts_start();
   kerf_context *context = library_load(path);
+  const box *whole = make_whole(context, shape);
+  parts_start();
   const outcome expected = run_whole(context, whole);
   const part mesh = parts_split(whole);
   for (int mode = 0; mode < EXCHANGES * EXECUTORS; mode++) {
@@ -136,7 +146,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, each_rank_has_its_share_of_the_whole);
     return suite;
   }
-  const int sample = kerf_adapter_is_host ? KERF_HEX : KERF_QUAD;
+  const int sample = kerf_adapter_is_host ? KERF_HEX : KERF_TRI;
   tcase_add_loop_test(tests, results_match_one_rank_and_shared_entries_have_equal_bits,
                       test_is_long() ? 0 : sample, test_is_long() ? BOX_SHAPES : sample + 1);
   return suite;

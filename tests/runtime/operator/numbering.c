@@ -74,7 +74,7 @@ START_TEST(chunks_of_one_color_share_no_node) {
   ck_assert_int_eq(coloring.starts[0], 0);
   ck_assert_int_eq(coloring.starts[coloring.count], numbering->cell_count);
   if (numbering->shape == KERF_HEX)
-    ck_assert_int_le(coloring.count, 8); /* as a box in rows needs */
+    ck_assert_int_le(coloring.count, 16); /* twice the cells at a vertex */
   for (int color = 0; color < coloring.count; color++) {
     int *owners = box_take(numbering->node_count, sizeof *owners), shared = 0;
     ck_assert_int_eq(coloring.starts[color] % chunk, 0);

@@ -48,7 +48,7 @@ void parts_stop(void) {
 static int rank_of(kerf_index cell, kerf_index count) {
   const int idle = kerf_ranks() == 5, busy = kerf_ranks() - idle;
   const uint64_t bits = kerf_scramble(cell) >> 8;
-  return idle + (bits % 32 == 0 ? (int)(bits / 32 % busy) : cell * busy / count);
+  return idle + (cell < 64 && bits % 8 == 0 ? (int)(bits / 8 % busy) : cell * busy / count);
 }
 
 part parts_split(const box *whole) {

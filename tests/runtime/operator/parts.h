@@ -19,7 +19,7 @@ typedef struct {
   kerf_index *nodes; /* [own node]: the same in the whole */
 } part;
 
-/* Slabs with a few stray cells, so that some parts meet only at an edge or a vertex. Of five ranks,
+/* Runs of cells with a few stray cells, so that some parts meet only at an edge or a vertex. Of five ranks,
  * the first has no cells. */
 part parts_split(const box *whole);
 
