@@ -267,6 +267,10 @@ return function(name, purpose, source, definition)
   local entries, has = {}, type(definition) == "table" and definition or {}
   local function tracer(term)
     return function(element, single)
+      if has.rule == "lobatto" and element.shape.simplex then
+        host.refuse(('%s: there is no Lobatto rule on --element %s; use rule = "gauss"'):format(source,
+          element.shape.name))
+      end
       return physics.trace(source, definition, { term = term, dimension = element.shape.dimension, single = single })
     end
   end
