@@ -163,7 +163,7 @@ static const struct {
     {VOLUME("return { gradient = { at.u, 0, 0 } }"), "--element tri",
      "mine.lua: the gradient that volume returns must be a list of 2"},
     {WITH("rule = 'lobatto',", "return { value = at.u }"), "--element tet",
-     "mine.lua: tetrahedra have no Lobatto rule"},
+     "mine.lua: there is no Lobatto rule on --element tet; use rule = \"gauss\""},
     {VALUE("at.u"), "--element tri --knob geometry=cartesian", "use nodes, affine, stored"},
     {VALUE("at.u"), "--element line", "use --element hex, tet, quad or tri"},
     {BOUNDARY("return { value = 1e60 }"), "--precision f32", "mine.lua: an expression holds the"},
