@@ -99,26 +99,34 @@ static const struct {
     {WITH("properties = { 1 },", ""), ": properties[1] must be a new name"},
     {WITH("properties = { 'a', 'normal' },", ""), ": properties[2] must be a new name, and not u,"},
     {WITH("parameters = { 'k' }, properties = { 'k' },", ""), ": properties[1] must be a new name"},
-    {WITH("boundaries = {},", ""), ": the physics has the unknown key \"boundaries\"; use volume, b"},
-    {WITH("boundary = { value = 1 },", "return { value = at.u }"), ": boundary must be a function(at)"},
+    {WITH("boundaries = {},", ""),
+     ": the physics has the unknown key \"boundaries\"; use volume, b"},
+    {WITH("boundary = { value = 1 },", "return { value = at.u }"),
+     ": boundary must be a function(at)"},
     {WITH("prescribed = 0,", "return { value = at.u }"), ": prescribed must be a function(at)"},
     {VALUE("at.u * at.normal[1]"), ":3: there is no at.normal; use u, gradient, x, or a name"},
-    {BOUNDARY("return { value = at.gradient[1] }"), ":3: there is no at.gradient; use u, normal, x,"},
-    {BOUNDARY("return { value = at.h * at.u }"), ":3: there is no at.h; use u, normal, x, or a name"},
+    {BOUNDARY("return { value = at.gradient[1] }"),
+     ":3: there is no at.gradient; use u, normal, x,"},
+    {BOUNDARY("return { value = at.h * at.u }"),
+     ":3: there is no at.h; use u, normal, x, or a name"},
     {BOUNDARY("return { value = at.u * at.normal }"), ":3: expected a number or an expression"},
-    {BOUNDARY("return { value = at.normal[1] > 0 and 1 or 0 }"), ":3: an expression cannot be comp"},
+    {BOUNDARY("return { value = at.normal[1] > 0 and 1 or 0 }"),
+     ":3: an expression cannot be comp"},
     {BOUNDARY("return at.u"), ": what boundary returns must be a table with the keys value"},
     {BOUNDARY("return { gradient = at.normal }"),
      ": what boundary returns has the unknown key \"gradient\"; use value"},
-    {BOUNDARY("return { value = at.normal }"), ": the value that boundary returns must be one value"},
+    {BOUNDARY("return { value = at.normal }"),
+     ": the value that boundary returns must be one value"},
     {TERM("components = 2,", "boundary", "return { value = 1 }"),
      ": the value that boundary returns must be a list of 2"},
-    {TERM("copies = 2,", "boundary", "return { value = at.u ^ 4 }"), ": copies share their factors"},
+    {TERM("copies = 2,", "boundary", "return { value = at.u ^ 4 }"),
+     ": copies share their factors"},
     {PRESCRIBED("return { value = at.u }"), ":3: there is no at.u; use x, or a name"},
     {PRESCRIBED("return { value = at.normal[1] }"), ":3: there is no at.normal; use x, or a name"},
     {PRESCRIBED("return { value = at.x[1] / 0 }"), ":3: division by zero"},
     {PRESCRIBED("return 1"), ": what prescribed returns must be a table with the keys value"},
-    {PRESCRIBED("return { value = at.x }"), ": the value that prescribed returns must be one value"},
+    {PRESCRIBED("return { value = at.x }"),
+     ": the value that prescribed returns must be one value"},
 };
 
 START_TEST(mistake_is_refused_at_its_file_and_line) {
@@ -249,8 +257,10 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, mistake_is_refused_at_its_file_and_line, 0, KERF_COUNT(mistakes));
   tcase_add_loop_test(tests, name_that_would_clash_is_refused, 0, KERF_COUNT(bad_names));
   tcase_add_test(tests, request_that_the_physics_cannot_meet_is_refused);
-  tcase_add_loop_test(tests, physics_that_does_not_suit_the_element_is_refused, 0, KERF_COUNT(misfits));
-  tcase_add_loop_test(tests, terms_that_use_little_compile_without_a_warning, 0, 2 * KERF_COUNT(sparing));
+  tcase_add_loop_test(tests, physics_that_does_not_suit_the_element_is_refused, 0,
+                      KERF_COUNT(misfits));
+  tcase_add_loop_test(tests, terms_that_use_little_compile_without_a_warning, 0,
+                      2 * KERF_COUNT(sparing));
   tcase_add_test(tests, words_of_c_and_of_the_kernels_are_harmless);
   tcase_add_loop_test(tests, only_equal_factors_merge_and_only_linear_physics_is_stored, 0,
                       KERF_COUNT(forms));

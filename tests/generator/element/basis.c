@@ -13,7 +13,7 @@ static kerf_error error;
 
 /* Within every shape. The simplex's modes are singular in their own coordinates at the last three.
  */
-static const double points[][3] = {{0.21, 0.34, 0.17}, {0.05, 0.6, 0.3}, {0, 0, 0},   {1, 0, 0},
+static const double points[][3] = {{0.21, 0.34, 0.17}, {0.05, 0.6, 0.3}, {0, 0, 0},    {1, 0, 0},
                                    {0, 1, 0},          {0, 0, 1},        {0, 0.4, 0.6}};
 
 static kerf_basis basis_of(int number) {
@@ -77,7 +77,8 @@ START_TEST(polynomials_and_their_derivatives_are_reproduced) {
 END_TEST
 
 /* Two maps that generate all symmetries of a cell of this size. */
-static void reflect(kerf_shape shape, bool cycles, double size, const double x[3], double image[3]) {
+static void reflect(kerf_shape shape, bool cycles, double size, const double x[3],
+                    double image[3]) {
   const kerf_shape_facts *facts = &kerf_shapes[shape];
   for (int d = 0; d < 3; d++)
     image[d] = d >= facts->dimension ? 0 : x[cycles ? (d + 1) % facts->dimension : d];
@@ -110,7 +111,7 @@ START_TEST(symmetries_of_the_cell_permute_the_nodes_and_the_functions) {
       functions = worse(functions, values[0][node] - values[1][other]);
     }
   }
-  ck_assert_double_lt(places, 4e-16);   /* three roundings */
+  ck_assert_double_lt(places, 4e-16);    /* three roundings */
   ck_assert_double_lt(functions, 1e-14); /* and those times a slope */
 }
 END_TEST

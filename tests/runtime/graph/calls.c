@@ -38,13 +38,14 @@ static kerf_status spread_sum(const void *label, kerf_array in, kerf_array out, 
 
 static kerf_array array_of(kerf_scalar scalar, int count, double first) {
   kerf_array array;
-  ASSERT_OK(kerf_array_of(context.device, scalar, (const double[]){first, 2, 3, 4, 5}, count, &array,
-                          &error));
+  ASSERT_OK(kerf_array_of(context.device, scalar, (const double[]){first, 2, 3, 4, 5}, count,
+                          &array, &error));
   return array;
 }
 
 static void call(const char *label, kerf_array in, kerf_array out) {
-  ASSERT_OK(kerf_graph_call(&context, &graph, (kerf_call){label, spread_sum, label, in, out}, &error));
+  ASSERT_OK(
+      kerf_graph_call(&context, &graph, (kerf_call){label, spread_sum, label, in, out}, &error));
 }
 
 static void assert_all(kerf_array array, double expected) {
@@ -108,7 +109,8 @@ static void note_release(void *label) {
 START_TEST(a_pool_runs_deferred_releases_once_and_the_latest_first) {
   kerf_pool pool = {0};
   for (int i = 0; i < 3; i++)
-    ASSERT_OK(kerf_pool_defer(&pool, note_release, kerf_pool_format(&pool, &error, "%d", i), &error));
+    ASSERT_OK(
+        kerf_pool_defer(&pool, note_release, kerf_pool_format(&pool, &error, "%d", i), &error));
   ck_assert_str_eq(called, "");
   for (int round = 0; round < 2; round++) {
     kerf_pool_release(&pool);

@@ -234,7 +234,8 @@ static kerf_array array_of(int index) {
   return index < ARRAYS ? arrays[index] : pinned[index - ARRAYS];
 }
 
-static kerf_status copy_on_host(const void *self, kerf_array in, kerf_array out, kerf_error *fault) {
+static kerf_status copy_on_host(const void *self, kerf_array in, kerf_array out,
+                                kerf_error *fault) {
   (void)self, (void)fault;
   memcpy(out.memory, in.memory, kerf_array_bytes(in));
   return KERF_OK;

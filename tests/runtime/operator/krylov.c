@@ -52,7 +52,8 @@ static double negated_sines(const double x[3]) {
 /* Meshes this coarse are within a quarter of the limiting rate. */
 START_TEST(solution_converges_at_order_plus_one_on_curved_cells) {
   const int order = 1 + (_i + 1) % KERF_ORDER_LIMIT;
-  kerf_context *context = library_open((library_spec){KERF_HEX, order, false, "diffusion", "degree=3", LIBRARY_CG, false});
+  kerf_context *context = library_open(
+      (library_spec){KERF_HEX, order, false, "diffusion", "degree=3", LIBRARY_CG, false});
   double distances[2], *u = NULL;
   kerf_cg cg;
   for (int fine = 0; fine < 2; fine++) {
@@ -100,7 +101,8 @@ static void check_poisoned_operator(kerf_context *context, const box *mesh) {
 }
 
 START_TEST(each_failure_gives_its_cause) {
-  kerf_context *context = library_open((library_spec){KERF_HEX, 2, _i, "diffusion", "", LIBRARY_CG, false});
+  kerf_context *context =
+      library_open((library_spec){KERF_HEX, 2, _i, "diffusion", "", LIBRARY_CG, false});
   const box *mesh = make_cube(3, 2, 1);
   double *u = NULL;
   kerf_cg cg;

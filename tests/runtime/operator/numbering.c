@@ -33,7 +33,8 @@ static void check_places(const box *mesh, const kerf_numbering *numbering) {
     double point[3];
     if (index < 0 || index >= count)
       ck_abort_msg("a node has the number %d", index);
-    misplaced += is_inside(numbering->shape, order, i % each) != (index >= numbering->surface_count);
+    misplaced +=
+        is_inside(numbering->shape, order, i % each) != (index >= numbering->surface_count);
     kerf_mesh_position(mesh->plain, i / each, mesh->basis.nodes[i % each], point);
     for (int d = 0; d < 3; d++) {
       worst = seen[index] ? fmax(worst, fabs(places[index][d] - point[d])) : worst;

@@ -63,7 +63,8 @@ enum { MATRIX_ENTRY_LIMIT = 125 };
 static reference_results run(kerf_operator *op, const double *state, const double *direction) {
   const kerf_space *space = &op->space;
   const kerf_array u = library_upload(space, state), v = library_upload(space, direction);
-  const kerf_array form = library_upload(space, direction), derivative = library_upload(space, state),
+  const kerf_array form = library_upload(space, direction),
+                   derivative = library_upload(space, state),
                    diagonal = library_upload(space, direction);
   kerf_graph graph = {0};
   ASSERT_OK(kerf_operator_linearize(op, &graph, u, &error));
@@ -165,9 +166,9 @@ static void check_prescribed(const kerf_operator *op, const trial *t, double rou
 static void check(const trial *t, bool wide) {
   const reference_physics *physics = t->physics;
   const box *mesh = box_create(box_ragged(t->shape, t->form), t->form, t->order, t->degree);
-  kerf_context *context =
-      library_open((library_spec){t->shape, t->order, t->single, physics->name,
-                                  test_format("degree=%d %s", t->degree, t->knobs), "clear sparse", wide});
+  kerf_context *context = library_open(
+      (library_spec){t->shape, t->order, t->single, physics->name,
+                     test_format("degree=%d %s", t->degree, t->knobs), "clear sparse", wide});
   kerf_operator op = library_operator(context, physics->name, mesh, reference_parameters,
                                       physics->parameter_count);
   ck_assert_int_eq(op.size, (int64_t)mesh->numbering.node_count * physics->components);
@@ -200,8 +201,10 @@ START_TEST(every_order_matches_plain_loops) {
                                                      &reference_solid};
   const int order = 1 + _i % KERF_ORDER_LIMIT, shape = _i / KERF_ORDER_LIMIT % BOX_SHAPES;
   const int round = _i / KERF_ORDER_LIMIT / BOX_SHAPES;
-  const trial t = {shape, physics[round ? 1 + (order + shape) % 2 : 0], order, 1 + (_i + round) % 3,
-                   BOX_CURVED, false, ""};
+  const trial t = {shape,      physics[round ? 1 + (order + shape) % 2 : 0],
+                   order,      1 + (_i + round) % 3,
+                   BOX_CURVED, false,
+                   ""};
   check(&t, _i / 2 % 2);
 }
 END_TEST

@@ -12,17 +12,28 @@ void parts_launch(const char *argument) {
   static const int counts[] = {1, 2, 3, 5};
   for (int i = 0; i < KERF_COUNT(counts); i++) {
     const char *output = NULL;
-    const int status = test_run(
-        (const char *const[]){
-            "env", "-u", "CK_RUN_CASE", "CK_FORK=no", "OMP_NUM_THREADS=1",
-            test_format("KERF_TEST_PART=%s", argument), "OMPI_ALLOW_RUN_AS_ROOT=1",
-            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1",
-            "OMPI_MCA_hwloc_base_binding_policy=none", "OMPI_MCA_mpi_yield_when_idle=1",
-            "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader",
-            "OMPI_MCA_btl_vader_single_copy_mechanism=none", "OMPI_MCA_oob_tcp_if_include=lo",
-            "mpirun", "-n", test_format("%d", counts[i]), test_format("/proc/%d/exe", getpid()),
-            NULL},
-        &output);
+    const int status =
+        test_run((const char *const[]){"env",
+                                       "-u",
+                                       "CK_RUN_CASE",
+                                       "CK_FORK=no",
+                                       "OMP_NUM_THREADS=1",
+                                       test_format("KERF_TEST_PART=%s", argument),
+                                       "OMPI_ALLOW_RUN_AS_ROOT=1",
+                                       "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+                                       "OMPI_MCA_rmaps_base_oversubscribe=1",
+                                       "OMPI_MCA_hwloc_base_binding_policy=none",
+                                       "OMPI_MCA_mpi_yield_when_idle=1",
+                                       "OMPI_MCA_pml=ob1",
+                                       "OMPI_MCA_btl=self,vader",
+                                       "OMPI_MCA_btl_vader_single_copy_mechanism=none",
+                                       "OMPI_MCA_oob_tcp_if_include=lo",
+                                       "mpirun",
+                                       "-n",
+                                       test_format("%d", counts[i]),
+                                       test_format("/proc/%d/exe", getpid()),
+                                       NULL},
+                 &output);
     ck_assert_msg(status == 0, "on %d ranks: %.2000s", counts[i], output);
     ASSERT_CONTAINS(output, "1 passed, 0 failed");
     ASSERT_CONTAINS(output, test_format("all %d ranks are done", counts[i]));

@@ -19,8 +19,8 @@ typedef struct {
   kerf_index *nodes; /* [own node]: the same in the whole */
 } part;
 
-/* Runs of cells with a few stray cells, so that some parts meet only at an edge or a vertex. Of five ranks,
- * the first has no cells. */
+/* Runs of cells with a few stray cells, so that some parts meet only at an edge or a vertex. Of
+ * five ranks, the first has no cells. */
 part parts_split(const box *whole);
 
 /* This rank's entries of a vector over the whole. */

@@ -62,7 +62,8 @@ static void radiation(const reference_point *at, double complex s[][4], double c
   const double complex u = s[0][0];
   f[0][0] = at->properties[1] * (1 + u) * (1 + u) * (1 + u) - reference_parameters[1] * at->x[1];
   for (int d = 0; d < 3; d++)
-    f[0][1 + d] = (reference_parameters[0] * at->properties[0] + u * u) * s[0][1 + d] + u * at->x[d];
+    f[0][1 + d] =
+        (reference_parameters[0] * at->properties[0] + u * u) * s[0][1 + d] + u * at->x[d];
 }
 
 static void solid_wall(const reference_point *at, double complex s[][4], double complex f[][4]) {
@@ -71,7 +72,8 @@ static void solid_wall(const reference_point *at, double complex s[][4], double 
   f[2][0] = at->normal[2] * (1 + s[2][0]) * (1 + s[2][0]) + s[1][0];
 }
 
-static void functions_wall(const reference_point *at, double complex s[][4], double complex f[][4]) {
+static void functions_wall(const reference_point *at, double complex s[][4],
+                           double complex f[][4]) {
   f[0][0] = cexp(s[0][0]) * at->normal[0];
 }
 
@@ -85,7 +87,8 @@ static void copies_wall(const reference_point *at, double complex s[][4], double
     f[c][0] = (at->properties[0] + reference_parameters[0] * at->normal[1]) * s[c][0];
 }
 
-static void radiation_wall(const reference_point *at, double complex s[][4], double complex f[][4]) {
+static void radiation_wall(const reference_point *at, double complex s[][4],
+                           double complex f[][4]) {
   const double complex square = (1 + s[0][0]) * (1 + s[0][0]);
   f[0][0] = reference_parameters[1] * at->properties[1] * square * square +
             at->properties[0] * vector_dot(at->x, at->normal) * (s[0][0] - reference_parameters[0]);
@@ -102,10 +105,12 @@ static void radiation_fixed(const reference_point *at, double *values) {
               reference_parameters[1] * at->properties[1] * vector_dot(at->x, at->x);
 }
 
-const reference_physics
-    reference_transport = {"transport", transport, NULL, NULL, 1, 2, 2, false},
-    reference_solid = {"solid", solid, solid_wall, solid_fixed, 3, 2, 1, false},
-    reference_functions = {"functions", functions, functions_wall, NULL, 1, 0, 3, true},
-    reference_swap = {"swap", swap, swap_wall, NULL, 3, 0, 2, false},
-    reference_copies = {"copies", copies, copies_wall, NULL, 2, 2, 4, false},
-    reference_radiation = {"radiation", radiation, radiation_wall, radiation_fixed, 1, 2, 2, false};
+const reference_physics reference_transport = {"transport", transport, NULL, NULL, 1, 2, 2, false},
+                        reference_solid = {"solid", solid, solid_wall, solid_fixed, 3, 2, 1, false},
+                        reference_functions = {"functions", functions, functions_wall, NULL, 1, 0,
+                                               3,           true},
+                        reference_swap = {"swap", swap, swap_wall, NULL, 3, 0, 2, false},
+                        reference_copies = {"copies", copies, copies_wall, NULL, 2, 2, 4, false},
+                        reference_radiation = {
+                            "radiation", radiation, radiation_wall, radiation_fixed, 1,
+                            2,           2,         false};

@@ -11,7 +11,7 @@ static const double step = 1e-40;
 typedef struct {
   int face;
   kerf_quadrature rule;
-  double outward[3];              /* as long as the ratio of the face's area to the rule's */
+  double outward[3];             /* as long as the ratio of the face's area to the rule's */
   double (*basis)[4], (*map)[4]; /* [point][node] */
 } region;
 
@@ -63,7 +63,8 @@ static void lay_on_face(kerf_shape shape, region *on) {
 
 static region make_region(const box *mesh, int face, int extra_points, bool lobatto) {
   const kerf_shape shape = mesh->plain->shape;
-  const int points = mesh->numbering.order + extra_points - (face < 0 && kerf_shapes[shape].simplex);
+  const int points =
+      mesh->numbering.order + extra_points - (face < 0 && kerf_shapes[shape].simplex);
   region made = {.face = face};
   kerf_error error;
   ASSERT_OK(kerf_quadrature_create(&mesh->plain->pool, face < 0 ? shape : kerf_shapes[shape].face,

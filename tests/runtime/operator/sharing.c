@@ -55,8 +55,8 @@ static void check_colors(const kerf_numbering *numbering, int chunk, bool colore
   kerf_pool pool = {0};
   kerf_coloring coloring;
   int *visits = box_take(numbering->cell_count, sizeof *visits), faults = 0;
-  ASSERT_OK((colored ? kerf_color_cells : kerf_order_cells)(&pool, numbering, chunk, &coloring,
-                                                            &error));
+  ASSERT_OK(
+      (colored ? kerf_color_cells : kerf_order_cells)(&pool, numbering, chunk, &coloring, &error));
   ck_assert_int_eq(coloring.starts[coloring.count], numbering->cell_count);
   for (int range = 0; range < coloring.count; range++)
     faults += coloring.starts[range] % chunk != 0;
@@ -153,8 +153,8 @@ END_TEST
 
 Suite *test_suite(void) {
   Suite *suite = suite_create("numbering on ranks");
-  tcase_add_test(test_case(suite, "ranks"), parts_argument()
-                                                ? each_rank_has_its_share_of_the_whole
-                                                : links_sums_and_floods_match_the_whole_on_any_ranks);
+  tcase_add_test(test_case(suite, "ranks"),
+                 parts_argument() ? each_rank_has_its_share_of_the_whole
+                                  : links_sums_and_floods_match_the_whole_on_any_ranks);
   return suite;
 }

@@ -56,8 +56,8 @@ static double *polynomial(const box *mesh, int order, int each) {
 /* `listed` gives the fine nodes by the coarse cells. Each cell adds its own interpolation. */
 static void check_pair(kerf_context *context, const trial *t, const box *coarse, const box *fine,
                        const kerf_numbering *listed) {
-  const int each = t->components, sizes[] = {coarse->numbering.node_count * each,
-                                             listed->node_count * each};
+  const int each = t->components,
+            sizes[] = {coarse->numbering.node_count * each, listed->node_count * each};
   const double rounding = 100 * (t->single ? FLT_EPSILON : DBL_EPSILON); /* of short sums */
   double *cells = box_zeros(listed->node_count);
   for (int i = 0; i < listed->cell_count * listed->cell_nodes; i++)
