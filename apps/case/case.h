@@ -56,9 +56,4 @@ kerf_status case_mesh_read(case_file *file, case_mesh *spec, kerf_error *error);
 kerf_status case_mesh_load(const case_file *file, const case_mesh *spec, const char *prepared,
                            kerf_mesh **mesh, kerf_error *error);
 
-/* The same, but keeps every level in levels[spec->refine + 1], the coarsest first. The caller
- * destroys each. On failure all are NULL. */
-kerf_status case_mesh_load_all(const case_file *file, const case_mesh *spec, const char *prepared,
-                               kerf_mesh **levels, kerf_error *error);
-
 #endif

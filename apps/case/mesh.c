@@ -161,18 +161,3 @@ kerf_status case_mesh_load(const case_file *file, const case_mesh *spec, const c
   }
   return status;
 }
-
-kerf_status case_mesh_load_all(const case_file *file, const case_mesh *spec, const char *prepared,
-                               kerf_mesh **levels, kerf_error *error) {
-  for (int level = 0; level <= spec->refine; level++)
-    levels[level] = NULL;
-  kerf_status status =
-      load_coarse(case_find(case_root(file), "mesh"), spec, prepared, &levels[0], error);
-  for (int level = 0; level < spec->refine && status == KERF_OK; level++)
-    status = kerf_mesh_refine(levels[level], &levels[level + 1], error);
-  for (int level = 0; level <= spec->refine && status != KERF_OK; level++) {
-    kerf_mesh_destroy(levels[level]);
-    levels[level] = NULL;
-  }
-  return status;
-}

@@ -74,8 +74,8 @@ static void properties_of(const void *context, kerf_index cell, int face, double
 }
 
 kerf_status poisson_operator_create(const poisson_solver *solver, const poisson_grid *grid,
-                                    const char *name, bool single, bool for_diagonal,
-                                    kerf_operator *op, kerf_error *error) {
+                                    const char *name, bool single, kerf_operator *op,
+                                    kerf_error *error) {
   const poisson_case *spec = solver->model->spec;
   const kerf_index side_count =
       grid->numbering.cell_count * kerf_shapes[grid->numbering.shape].face_count;
@@ -103,7 +103,7 @@ kerf_status poisson_operator_create(const poisson_solver *solver, const poisson_
   kerf_pool_release(&scratch);
   KERF_TRY(status);
   kerf_graph storing = {0};
-  if (for_diagonal || kerf_kernel_slot(op->kernel, "factors"))
+  if (kerf_kernel_slot(op->kernel, "factors"))
     KERF_TRY(kerf_operator_linearize(op, &storing, (kerf_array){0}, error));
   return kerf_graph_run(solver->context, &storing, error);
 }
@@ -136,7 +136,7 @@ kerf_status poisson_preconditioner(poisson_solver *solver, poisson_solution *sol
     is_last = order == 1 && grid.part == model->meshes;
     KERF_TAKE(&solver->context->pool, op, 1, error);
     KERF_TRY(poisson_operator_create(solver, &grid, POISSON_CYCLE,
-                                     solver->plan.single_cycle && !is_last, !is_last, op, error));
+                                     solver->plan.single_cycle && !is_last, op, error));
     levels[count] =
         (kerf_level){op, grid.free, grid.part->mesh, is_last ? 0 : poisson_smoothing(model, order)};
     solution->levels[count] = (poisson_level_facts){

@@ -9,6 +9,9 @@
 /* A box is not made coarser than so many bricks a rank. */
 enum { LEAST_BRICKS = 64 };
 
+/* The solution, the load, which nodes are free, and room to work. */
+enum { HOST_VECTORS = 6 };
+
 double poisson_least_dofs(kerf_shape shape, int order, double cells) {
   return cells * pow(order, kerf_shapes[shape].dimension) / kerf_cells_in_brick(shape);
 }
@@ -19,7 +22,8 @@ kerf_status poisson_check_size(const poisson_case *spec, kerf_shape shape, doubl
   const case_value *root = case_root(spec->file);
   const double dofs = poisson_least_dofs(shape, spec->order, cells);
   const double nodes = cells * kerf_lattice_size(shape, spec->order);
-  const double needed = (nodes * sizeof(kerf_index) + dofs * sizeof(double)) * local_ranks / ranks;
+  const double needed =
+      (nodes * sizeof(kerf_index) + dofs * HOST_VECTORS * sizeof(double)) * local_ranks / ranks;
   const double available = (double)kerf_host_available("");
   if (dofs / ranks > INT32_MAX)
     return CASE_REFUSE(root, "mesh", error,
@@ -29,7 +33,7 @@ kerf_status poisson_check_size(const poisson_case *spec, kerf_shape shape, doubl
   if (needed > available)
     return CASE_REFUSE(root, "mesh", error,
                        "%.4g cells of order %d have over %.3g DoFs, which need %.3g GB of memory "
-                       "to be numbered alone, and %.3g GB are free; %s machines",
+                       "on the host alone, and %.3g GB are free; %s machines",
                        cells, spec->order, dofs, 1e-9 * needed, 1e-9 * available, remedy);
   return KERF_OK;
 }

@@ -103,10 +103,11 @@ static kerf_status add_vectors(listing *list, const char *precision, const char 
   return KERF_OK;
 }
 
-/* `own` has the physics. Factors are stored for a diagonal too. */
+/* `own` has the physics. */
 static kerf_status add_operator(listing *list, kerf_request own, const char *geometry, bool faces,
                                 bool diagonal) {
   const char *name = own.kernel, *geometry_knob = NULL, *degree = NULL;
+  const bool stored = strcmp(geometry, "stored") == 0;
   KERF_FORMAT(list->pool, own.physics_path, list->error, "%s.lua", name);
   KERF_FORMAT(list->pool, geometry_knob, list->error, "geometry=%s", geometry);
   KERF_FORMAT(list->pool, degree, list->error, "degree=%d", list->mesh->degree);
@@ -115,11 +116,11 @@ static kerf_status add_operator(listing *list, kerf_request own, const char *geo
     KERF_FORMAT(list->pool, own.kernel, list->error, "%s%s", name, part);
     KERF_TRY(add(list, own, degree, term ? "" : geometry_knob));
     KERF_FORMAT(list->pool, own.kernel, list->error, "%s%s_factors", name, part);
-    if (diagonal || strcmp(geometry, "stored") == 0)
+    if (stored)
       KERF_TRY(add(list, own, degree, ""));
     KERF_FORMAT(list->pool, own.kernel, list->error, "%s%s_diagonal", name, part);
     if (diagonal)
-      KERF_TRY(add(list, own, "", ""));
+      KERF_TRY(add(list, own, degree, term && !stored ? "geometry=nodes" : geometry_knob));
   }
   return KERF_OK;
 }

@@ -34,7 +34,7 @@ static kerf_status discretise(poisson_solver *solver, kerf_error *error) {
   KERF_TAKE(pool, solver->u, solver->grid.numbering.node_count, error);
   KERF_TAKE(pool, solver->load, solver->grid.numbering.node_count, error);
   KERF_TAKE(pool, solver->work, solver->grid.numbering.node_count, error);
-  KERF_TRY(poisson_operator_create(solver, &solver->grid, POISSON_TERMS, is_single(solver), false,
+  KERF_TRY(poisson_operator_create(solver, &solver->grid, POISSON_TERMS, is_single(solver),
                                    &solver->terms, error));
   KERF_TRY(kerf_operator_vector(&solver->terms, &solver->x, error));
   KERF_TRY(kerf_operator_vector(&solver->terms, &solver->r, error));
@@ -63,7 +63,7 @@ kerf_status poisson_set_up(kerf_context *context, const poisson_model *model,
   solution->geometry = solver->plan.geometry;
   KERF_TRY(poisson_examine(solver, error));
   KERF_TRY(poisson_operator_create(solver, &solver->grid, POISSON_OPERATOR, is_single(solver),
-                                   !method->multigrid, &solver->op, error));
+                                   &solver->op, error));
   KERF_TRY(kerf_operator_apply(&solver->op, &solver->application, solver->x, solver->r, error));
   KERF_TRY(poisson_preconditioner(solver, solution, &preconditioner, error));
   const kerf_linear matrix = kerf_operator_linear(&solver->op);

@@ -63,10 +63,10 @@ enum { POISSON_PROPERTIES = 4 };
 void poisson_properties(const poisson_case *spec, const poisson_mesh *part, kerf_index cell,
                         int face, double values[POISSON_PROPERTIES]);
 
-/* It stores the factors if its kernel needs them, or if a diagonal will. */
+/* It stores the factors if its kernel needs them. */
 kerf_status poisson_operator_create(const poisson_solver *solver, const poisson_grid *grid,
-                                    const char *name, bool single, bool for_diagonal,
-                                    kerf_operator *op, kerf_error *error);
+                                    const char *name, bool single, kerf_operator *op,
+                                    kerf_error *error);
 
 /* It also describes the levels. */
 kerf_status poisson_preconditioner(poisson_solver *solver, poisson_solution *solution,

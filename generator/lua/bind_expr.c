@@ -91,28 +91,11 @@ static int call(lua_State *L) {
 /* Whole powers are products, which keep their sign and their digits. */
 static int power(lua_State *L) {
   kerf_expr_graph *graph = &workspace_of(L)->graph;
-  kerf_expr base = to_expr(L, 1), result = kerf_expr_constant(graph, 1);
-  const kerf_expr exponent = to_expr(L, 2);
-  const double value = graph->nodes[exponent].value;
+  const kerf_expr base = to_expr(L, 1), exponent = to_expr(L, 2);
   if (graph->nodes[base].operation == KERF_CONSTANT && graph->nodes[base].value <= 0 &&
       graph->nodes[exponent].operation != KERF_CONSTANT)
     return luaL_error(L, "a power that varies needs a positive base");
-  if (graph->nodes[exponent].operation != KERF_CONSTANT || 2 * value != round(2 * value) ||
-      fabs(value) > 1e9) {
-    const kerf_expr logarithm = kerf_expr_call(graph, KERF_LOG, base, KERF_NO_EXPR);
-    return push(L, kerf_expr_call(graph, KERF_EXP,
-                                  kerf_expr_binary(graph, KERF_MULTIPLY, exponent, logarithm),
-                                  KERF_NO_EXPR));
-  }
-  if (value != round(value))
-    result = kerf_expr_call(graph, KERF_SQRT, base, KERF_NO_EXPR);
-  for (int rest = (int)fabs(value); rest > 0; rest /= 2) {
-    result = rest % 2 ? kerf_expr_binary(graph, KERF_MULTIPLY, result, base) : result;
-    base = kerf_expr_binary(graph, KERF_MULTIPLY, base, base);
-  }
-  return push(L, value < 0
-                     ? kerf_expr_binary(graph, KERF_DIVIDE, kerf_expr_constant(graph, 1), result)
-                     : result);
+  return push(L, kerf_expr_power(graph, base, exponent));
 }
 
 static int number(lua_State *L) {

@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 struct kerf_pool_block {
   struct kerf_pool_block *next;
@@ -11,6 +12,14 @@ struct kerf_pool_block {
   void *object;
   max_align_t items[];
 };
+
+/* Touching small pages one by one takes longer than filling them, most of all in a virtual machine.
+ */
+static void ask_for_huge_pages(char *start, size_t bytes) {
+  const size_t huge = 2 << 20, skipped = -(uintptr_t)start % huge;
+  if (bytes >= 4 * huge)
+    madvise(start + skipped, (bytes - skipped) / huge * huge, MADV_HUGEPAGE);
+}
 
 void *kerf_pool_take(kerf_pool *pool, size_t count, size_t size, kerf_error *error) {
   struct kerf_pool_block *block = NULL;
@@ -21,6 +30,7 @@ void *kerf_pool_take(kerf_pool *pool, size_t count, size_t size, kerf_error *err
                    1e-9 * (double)count * (double)size);
     return NULL;
   }
+  ask_for_huge_pages((char *)block->items, count * size);
   block->next = pool->blocks;
   pool->blocks = block;
   return block->items;

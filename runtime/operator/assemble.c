@@ -12,23 +12,22 @@ static int compare_indices(const void *a, const void *b) {
 typedef struct {
   const kerf_numbering *numbering;
   int64_t *starts;
-  kerf_index *cells; /* those of each node */
-  kerf_index *seen;  /* [node]: 1 more than the last node that listed it */
+  kerf_index *places; /* of each node, among the numbering's indices */
+  kerf_index *seen;   /* [node]: 1 more than the last node that listed it */
 } incidence;
 
-static kerf_status find_cells(kerf_pool *scratch, incidence *found, kerf_error *error) {
+static kerf_status find_places(kerf_pool *scratch, incidence *found, kerf_error *error) {
   const kerf_numbering *numbering = found->numbering;
   const int64_t count = (int64_t)numbering->cell_count * numbering->cell_nodes;
   KERF_TAKE(scratch, found->starts, (size_t)numbering->node_count + 2, error);
-  KERF_TAKE(scratch, found->cells, count, error);
+  KERF_TAKE(scratch, found->places, count, error);
   KERF_TAKE(scratch, found->seen, numbering->node_count, error);
   for (int64_t i = 0; i < count; i++)
     found->starts[numbering->indices[i] + 2]++;
   for (kerf_index node = 0; node < numbering->node_count; node++)
     found->starts[node + 2] += found->starts[node + 1];
   for (int64_t i = 0; i < count; i++)
-    found->cells[found->starts[numbering->indices[i] + 1]++] =
-        (kerf_index)(i / numbering->cell_nodes);
+    found->places[found->starts[numbering->indices[i] + 1]++] = (kerf_index)i;
   return KERF_OK;
 }
 
@@ -40,7 +39,7 @@ static int64_t list_columns(const incidence *found, kerf_index node, int each,
   for (int64_t i = found->starts[node]; i < found->starts[node + 1]; i++)
     for (int k = 0; k < numbering->cell_nodes; k++) {
       const kerf_index other =
-          numbering->indices[(int64_t)found->cells[i] * numbering->cell_nodes + k];
+          numbering->indices[found->places[i] - found->places[i] % numbering->cell_nodes + k];
       for (int c = 0; c < each && found->seen[other] != node + 1; c++, count++)
         if (columns)
           columns[count] = other * each + c;
@@ -53,7 +52,7 @@ static kerf_status make_pattern(const kerf_operator *op, kerf_pool *pool, kerf_p
                                 kerf_matrix *matrix, kerf_error *error) {
   const int each = op->components;
   incidence found = {.numbering = &op->space.numbering};
-  KERF_TRY(find_cells(scratch, &found, error));
+  KERF_TRY(find_places(scratch, &found, error));
   KERF_TAKE(pool, matrix->starts, op->size + 1, error);
   int64_t *starts = matrix->starts;
   for (int64_t row = 0, count = 0; row < op->size; row++) {
@@ -83,22 +82,19 @@ static void own_node(const void *context, kerf_index cell, int node, double *val
 }
 
 /* Each thread takes some of the rows, so the order of the additions is fixed. */
-static void add_column(const kerf_numbering *numbering, int each, int column,
-                       const kerf_array *found, const kerf_matrix *matrix) {
-  enum { SHARES = 16 };
-#pragma omp parallel for if (found->count > 100000)
-  for (int share = 0; share < SHARES; share++)
-    for (int64_t cell = 0; cell < numbering->cell_count; cell++) {
-      const kerf_index *nodes = numbering->indices + cell * numbering->cell_nodes;
-      const kerf_index wanted = nodes[column / each] * each + column % each;
-      for (int node = 0; node < numbering->cell_nodes; node++)
-        for (int c = 0; c < each && nodes[node] / 256 % SHARES == share; c++) {
-          const int64_t *start = &matrix->starts[(int64_t)nodes[node] * each + c];
-          const kerf_index *entry = bsearch(&wanted, matrix->columns + start[0],
-                                            start[1] - start[0], sizeof wanted, compare_indices);
-          matrix->values[entry - matrix->columns] +=
-              kerf_array_get(found, (cell * numbering->cell_nodes + node) * each + c);
-        }
+static void add_column(const incidence *nodes, int each, int column, const kerf_array *found,
+                       const kerf_matrix *matrix) {
+  const kerf_numbering *numbering = nodes->numbering;
+#pragma omp parallel for schedule(dynamic, 4096)
+  for (int64_t row = 0; row < matrix->row_count; row++)
+    for (int64_t i = nodes->starts[row / each]; i < nodes->starts[row / each + 1]; i++) {
+      const kerf_index place = nodes->places[i], first = place - place % numbering->cell_nodes;
+      const kerf_index wanted = numbering->indices[first + column / each] * each + column % each;
+      const kerf_index *entry =
+          bsearch(&wanted, matrix->columns + matrix->starts[row],
+                  matrix->starts[row + 1] - matrix->starts[row], sizeof wanted, compare_indices);
+      matrix->values[entry - matrix->columns] +=
+          kerf_array_get(found, (int64_t)place * each + row % each);
     }
 }
 
@@ -111,6 +107,8 @@ static kerf_status add_term(const kerf_operator *op, const kerf_batch *batch, ke
   kerf_visit visit = {.batch = &torn, .parameters = op->parameters};
   kerf_graph graph = {0};
   kerf_array unit, found;
+  incidence nodes = {.numbering = &batch->numbering};
+  KERF_TRY(find_places(scratch, &nodes, error));
   KERF_TRY(kerf_batch_derivative(op, batch, &visit.kernel, error));
   KERF_TRY(kerf_batch_upload(context, batch, kerf_kernel_slot(visit.kernel, "indices"), own_node,
                              &batch->numbering, &torn.indices, error));
@@ -130,7 +128,7 @@ static kerf_status add_term(const kerf_operator *op, const kerf_batch *batch, ke
     KERF_TRY(kerf_array_upload(context->device, visit.u, unit, error));
     KERF_TRY(kerf_graph_run(context, &graph, error));
     KERF_TRY(kerf_array_download(context->device, found, visit.out, error));
-    add_column(&batch->numbering, op->components, column, &found, matrix);
+    add_column(&nodes, op->components, column, &found, matrix);
   }
   return KERF_OK;
 }

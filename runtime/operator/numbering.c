@@ -15,6 +15,7 @@ typedef struct {
   kerf_index vertex_count;
   const kerf_mesh *mesh;                /* or NULL, for a rank by itself */
   int piece_count, masks[PIECE_LIMIT];  /* of the corners; those with nodes, but for the inside */
+  int faces[PIECE_LIMIT];               /* that each lies on, a bit each */
   int corner_places[KERF_CORNER_LIMIT]; /* at order 1 */
   int16_t nodes[(ORDER_LIMIT + 1) * (ORDER_LIMIT + 1) * (ORDER_LIMIT + 1)]; /* by place */
   kerf_lookup firsts;
@@ -76,6 +77,17 @@ static int dimension_of(const kerf_shape_facts *facts, int mask) {
   return facts->simplex ? count - 1 : count == 1 << dimension ? dimension : -1;
 }
 
+static int faces_holding(const kerf_shape_facts *facts, int mask) {
+  int found = 0;
+  for (int face = 0; face < facts->face_count; face++) {
+    int left = mask;
+    for (int i = 0; i < kerf_shapes[facts->face].corner_count; i++)
+      left &= ~(1 << facts->face_corners[face][i]);
+    found |= (left == 0) << face;
+  }
+  return found;
+}
+
 static void describe_cell(census *job) {
   const kerf_numbering *made = job->made;
   const kerf_shape_facts *facts = &kerf_shapes[made->shape];
@@ -96,6 +108,8 @@ static void describe_cell(census *job) {
           number_piece(job, &own, 0, NULL))
         job->masks[job->piece_count++] = mask;
     }
+  for (int i = 0; i < job->piece_count; i++)
+    job->faces[i] = faces_holding(facts, job->masks[i]);
 }
 
 static piece piece_at(const census *job, int64_t number) {
@@ -110,19 +124,20 @@ static kerf_index first_of(census *job, const piece *own) {
   return first;
 }
 
-static bool is_exposed(const census *job, int64_t number) {
-  const kerf_shape_facts *facts = &kerf_shapes[job->made->shape];
-  const kerf_index first = (kerf_index)(number / job->piece_count) * facts->face_count;
-  for (int face = 0; face < facts->face_count; face++) {
-    if (kerf_mesh_across(job->mesh, first + face) >= 0)
-      continue;
-    int left = job->masks[number % job->piece_count];
-    for (int i = 0; i < kerf_shapes[facts->face].corner_count; i++)
-      left &= ~(1 << facts->face_corners[face][i]);
-    if (left == 0)
-      return true;
+/* The faces of a cell, a bit each, that have no neighbour in this part; or that have an earlier
+ * one. */
+static int faces_where(const census *job, int64_t cell, bool earlier) {
+  const int count = kerf_shapes[job->made->shape].face_count;
+  int found = 0;
+  for (int face = 0; job->mesh && face < count; face++) {
+    const kerf_index other = kerf_mesh_across(job->mesh, (kerf_index)cell * count + face);
+    found |= (earlier ? other >= 0 && other < cell * count : other < 0) << face;
   }
-  return false;
+  return found;
+}
+
+static bool is_exposed(const census *job, int64_t number) {
+  return job->faces[number % job->piece_count] & faces_where(job, number / job->piece_count, false);
 }
 
 /* Ids may repeat far apart, and places where parts only touch; both together do not. */
@@ -186,26 +201,45 @@ static kerf_status number_shared(census *job, kerf_pool *pool, kerf_error *error
   return KERF_OK;
 }
 
+/* Announces or numbers the pieces, but for those that an earlier neighbour has, which are most. */
+static void meet_pieces(census *job, bool announcing) {
+  for (int64_t cell = 0; cell < job->made->cell_count; cell++) {
+    const int met = faces_where(job, cell, true);
+    for (int i = 0; i < job->piece_count; i++) {
+      if (job->faces[i] & met)
+        continue;
+      const piece own = piece_of(job, cell, job->masks[i]);
+      if (announcing)
+        kerf_lookup_announce(&job->firsts, own.key);
+      else
+        first_of(job, &own);
+    }
+  }
+}
+
 static kerf_status number_all(census *job, kerf_pool *pool, kerf_error *error) {
   kerf_numbering *made = job->made;
   describe_cell(job);
   KERF_TRY(kerf_lookup_begin(&job->firsts, job->vertex_count, &job->scratch, error));
-  for (int64_t cell = 0; cell < made->cell_count; cell++)
-    for (int i = 0; i < job->piece_count; i++)
-      kerf_lookup_announce(&job->firsts, piece_of(job, cell, job->masks[i]).key);
+  meet_pieces(job, true);
   KERF_TRY(kerf_lookup_allocate(&job->firsts, &job->scratch, error));
   if (made->spread)
     KERF_TRY(number_shared(job, pool, error));
-  for (int64_t cell = 0; cell < made->cell_count; cell++)
+  meet_pieces(job, false);
+  made->surface_count = made->node_count;
+  if (made->cell_count == 0)
+    return KERF_OK;
+  const piece inside = piece_of(job, 0, (1 << kerf_shapes[made->shape].corner_count) - 1);
+  const kerf_index each = number_piece(job, &inside, 0, NULL);
+  made->node_count += made->cell_count * each;
+#pragma omp parallel for schedule(static)
+  for (kerf_index cell = 0; cell < made->cell_count; cell++) {
+    kerf_index *indices = made->indices + (int64_t)cell * made->cell_nodes;
     for (int i = 0; i < job->piece_count; i++) {
       const piece own = piece_of(job, cell, job->masks[i]);
-      number_piece(job, &own, first_of(job, &own), made->indices + cell * made->cell_nodes);
+      number_piece(job, &own, kerf_lookup_find(&job->firsts, own.key), indices);
     }
-  made->surface_count = made->node_count;
-  for (int64_t cell = 0; cell < made->cell_count; cell++) {
-    const piece own = piece_of(job, cell, (1 << kerf_shapes[made->shape].corner_count) - 1);
-    made->node_count +=
-        number_piece(job, &own, made->node_count, made->indices + cell * made->cell_nodes);
+    number_piece(job, &inside, made->surface_count + cell * each, indices);
   }
   return KERF_OK;
 }

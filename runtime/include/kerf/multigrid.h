@@ -39,7 +39,7 @@ kerf_status kerf_amg_create(const kerf_operator *op, const double *free, const k
 /* Each has the next one's cells at a higher order; or both are of order 1, and its mesh is the next
  * one's, refined. */
 typedef struct {
-  const kerf_operator *op; /* linearized, and borrowed */
+  const kerf_operator *op; /* borrowed, and with any factors stored */
   const double *free;      /* as for kerf_amg_create */
   const kerf_mesh *mesh;   /* needed where it is the finer of two */
   int smoothing;           /* Chebyshev's degree, before the coarser levels and after */

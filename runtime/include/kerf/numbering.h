@@ -26,7 +26,7 @@ typedef struct {
 /* These two need a conforming mesh, whose cells may be turned in any way. The result lies in memory
  * of pool. */
 
-/* Collective. */
+/* Collective. No faces of the mesh may be joined periodically. */
 kerf_status kerf_number_mesh(kerf_pool *pool, const kerf_mesh *mesh, int order,
                              kerf_numbering *numbering, kerf_error *error);
 

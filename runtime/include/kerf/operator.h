@@ -55,7 +55,7 @@ kerf_status kerf_operator_vector(const kerf_operator *op, kerf_array *vector, ke
  */
 
 /* Stores the derivative at the state u, which a linear physics does not read. It must have run
- * before the next two, and before an operator with stored factors is applied. */
+ * before any kernel that reads factors, as the next two do by default. */
 kerf_status kerf_operator_linearize(kerf_operator *op, kerf_graph *graph, kerf_array u,
                                     kerf_error *error);
 

@@ -179,8 +179,9 @@ end
 
 ---Each pair of a component's value and derivatives adds its factor times two basis functions.
 ---@param op Operator
+---@param geometry string
 ---@return Kernel
-local function diagonal(op)
+local function diagonal(op, geometry)
   local outputs, couples = {}, {}
   for row = 1, #op.form.results do
     for column = row, (row + 3) // 4 * 4 do
@@ -193,8 +194,11 @@ local function diagonal(op)
   for i, couple in ipairs(couples) do
     outputs[i] = { component = (couple[1] - 1) // 4, axes = { (couple[1] - 1) % 4, (couple[2] - 1) % 4 } }
   end
-  return make_kernel(op, { "indices", "factors", "out" }, {}, outputs, function(line, q)
-    local factors = stored(op, line, q)
+  local names = geometry == "stored" and { "indices", "factors", "out" }
+    or { "indices", "coordinates", "parameters", "properties", "out" }
+  return make_kernel(op, names, {}, outputs, function(line, q)
+    local zeros = code.range(#op.form.results, function() return 0 end)
+    local factors = geometry == "stored" and stored(op, line, q) or computed(op, line, q, "factors", zeros)
     return code.range(#couples, function(i)
       local row, column = table.unpack(couples[i + 1])
       return op.form:entry(factors, row, column) + (row == column and 0 or op.form:entry(factors, column, row))
@@ -245,17 +249,21 @@ local function add_term(entries, names, trace)
       end,
     }
   end
+  local function geometry_knobs(element, can_compute, can_store, default)
+    local values = can_compute and { "nodes", "affine", not element.shape.simplex and "cartesian" or nil } or {}
+    values[#values + 1] = can_store and "stored" or nil
+    return { { name = "geometry", values = values, default = default }, DEGREE }
+  end
   add("", names.purpose, apply, function(element)
-    local traced = trace(element)
-    local linear, values = WeakForm.new(traced).linear, { "nodes", "affine" }
-    values[#values + 1] = not element.shape.simplex and "cartesian" or nil
-    values[#values + 1] = linear and "stored" or nil
-    local geometry = { name = "geometry", values = values, default = linear and "stored" or "nodes" }
-    return traced.term == "volume" and { geometry, DEGREE } or { DEGREE }
+    local form = WeakForm.new(trace(element))
+    return form.traced.term == "boundary" and { DEGREE }
+      or geometry_knobs(element, true, form.linear, form.linear and "stored" or "nodes")
   end)
   add("_factors", "the stored factors of " .. names.kernel, set_up, function() return { DEGREE } end)
   add("_jacobian", "the derivative of " .. names.kernel .. " times a field", apply)
-  add("_diagonal", "the diagonal of the derivative of " .. names.kernel, diagonal)
+  add("_diagonal", "the diagonal of the derivative of " .. names.kernel, diagonal, function(element)
+    return geometry_knobs(element, WeakForm.new(trace(element)).linear, true, "stored")
+  end)
 end
 
 ---@param name string of the kernel

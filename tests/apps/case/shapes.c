@@ -9,9 +9,8 @@ static case_mesh spec;
 
 static kerf_status read_mesh(const char *problem, const char *box, const char *more) {
   const char *text = test_format(
-      "return { problem = 'maxwell', mesh = { refine = 2, box = { %s } }, %s }", box, more);
+      "return { problem = '%s', mesh = { refine = 2, box = { %s } }, %s }", problem, box, more);
   KERF_TRY(case_open("test.lua", text, (const char *const[]){NULL}, &file, &error));
-  file->problem = problem;
   return case_mesh_read(file, &spec, &error);
 }
 
@@ -26,17 +25,14 @@ static const struct {
              {"poisson", "cells = {3, 2}, element = 'tri'", KERF_TRI, 12},
              {"poisson", "cells = {3, 2, 1}, element = 'tet'", KERF_TET, 36}};
 
-START_TEST(the_problem_and_the_counts_choose_the_shape_of_every_level) {
-  kerf_mesh *levels[3];
+START_TEST(the_problem_and_the_counts_choose_the_shape) {
+  kerf_mesh *mesh = NULL;
   ASSERT_OK(read_mesh(boxes[_i].problem, boxes[_i].box, ""));
   ck_assert(spec.shape == boxes[_i].shape && spec.import.degree == 0);
-  ASSERT_OK(case_mesh_load_all(file, &spec, NULL, levels, &error));
-  for (int level = 0; level < 3; level++) {
-    const kerf_mesh *mesh = levels[level];
-    ck_assert(mesh->shape == boxes[_i].shape && (mesh->origins != NULL) == (level > 0));
-    ck_assert_int_eq(mesh->cell_count, boxes[_i].cells << level * kerf_mesh_dimension(mesh));
-    kerf_mesh_destroy(levels[level]);
-  }
+  ASSERT_OK(case_mesh_load(file, &spec, NULL, &mesh, &error));
+  ck_assert(mesh->shape == boxes[_i].shape && mesh->origins != NULL);
+  ck_assert_int_eq(mesh->cell_count, boxes[_i].cells << 2 * kerf_mesh_dimension(mesh));
+  kerf_mesh_destroy(mesh);
 }
 END_TEST
 
@@ -108,8 +104,7 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("case shapes");
   TCase *tests = test_case(suite, "shapes");
-  tcase_add_loop_test(tests, the_problem_and_the_counts_choose_the_shape_of_every_level, 0,
-                      KERF_COUNT(boxes));
+  tcase_add_loop_test(tests, the_problem_and_the_counts_choose_the_shape, 0, KERF_COUNT(boxes));
   tcase_add_loop_test(tests, a_box_that_contradicts_itself_is_refused, 0, KERF_COUNT(faults));
   tcase_add_test(tests, curves_own_the_outer_edges_and_can_be_periodic);
   tcase_add_loop_test(tests, messages_about_a_2d_mesh_use_its_nouns, 0, KERF_COUNT(misfits));
