@@ -107,7 +107,8 @@ static void check_diagonals(const kerf_space *space, double tolerance) {
   ASSERT_CONTAINS(error.message, "the tolerance is nan");
 }
 
-/* A Laplacian with nothing fixed, and a load whose sum is not zero. */
+/* A Laplacian with nothing fixed, and a load whose sum is not zero. It may break down or stall, and
+ * either message must name the cause. */
 static void check_floating(kerf_context *context, const box *mesh, double tolerance) {
   kerf_operator op = library_operator(context, "bp3", mesh, NULL, 0);
   double *ones = box_zeros(op.size);

@@ -32,7 +32,8 @@ static toolchain choose_toolchain(bool wide) {
                        "gcc -fopenmp"};
   if (strstr(kerf_device_name(context.device), "GPU emulator"))
     return (toolchain){"cuda:sm_90",
-                       "gcc -fPIC -O1 -fno-strict-aliasing -I$root/build/lib/kerf/emulator -x c++",
+                       "gcc -fPIC -O1 -fno-strict-aliasing -I$root/build/obj/tests/runtime/operator "
+                       "-I$root/build/lib/kerf/emulator -include emulated.h -x c++",
                        "gcc"};
   return (toolchain){named && strncmp(named, "cuda", 4) == 0 ? named : "cuda",
                      "nvcc -Werror all-warnings -Xcompiler -fPIC $flags", "nvcc $flags"};
