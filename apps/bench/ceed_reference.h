@@ -1,13 +1,23 @@
-/* The mass operator and the Laplacian on one hexahedron, by plain loops over every point and node.
- */
+/* The mass operator and the Laplacian on one cell, by plain loops over every point and node. */
 #ifndef BENCH_CEED_REFERENCE_H
 #define BENCH_CEED_REFERENCE_H
 
-#include "generator/element/line.h"
+#include "generator/element/basis.h"
 
-/* Adds the cell's matrix times u to out; both are [node][components]. `map` is the basis of the
- * geometry, at the same points, and `coordinates` are those of its nodes. */
-void ceed_reference(const kerf_line *basis, const kerf_line *map, double (*coordinates)[3],
-                    bool laplacian, int components, const double *u, double *out);
+typedef struct {
+  kerf_basis basis, map;
+  kerf_quadrature rule;
+  bool laplacian;
+  double *functions, *map_functions; /* [point][value, and 3 derivatives][node] */
+} ceed_reference;
+
+/* For bp1 to bp6, by number. It lies in memory of pool. */
+kerf_status ceed_reference_create(kerf_pool *pool, int number, kerf_shape shape, int order,
+                                  int degree, ceed_reference *made, kerf_error *error);
+
+/* Adds the cell's matrix times u to out; both are [node][components]. `coordinates` are those of
+ * the nodes of its map. */
+void ceed_reference_add(const ceed_reference *self, double (*coordinates)[3], int components,
+                        const double *u, double *out);
 
 #endif

@@ -196,8 +196,6 @@ kerf_status command_bench(invocation *call, kerf_error *error) {
   KERF_TRY(read_series(call, &series, error));
   series.is_bench = true;
   series.repeats = 15;
-  if (series.is_operator && cli_has(&call->arguments, "--mesh"))
-    return KERF_REFUSE(error, "--mesh: meshes of hexahedra are not supported yet; use --dofs");
   KERF_TRY(cli_number(&call->arguments, "--dofs", 1, 1000000000000, &series.dofs, error));
   KERF_TRY(cli_number(&call->arguments, "--repeats", 0, 1000000, &series.repeats, error));
   KERF_TRY(step_target(call, true, error));

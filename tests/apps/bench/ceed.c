@@ -85,6 +85,23 @@ START_TEST(block_takes_any_count_of_cells) {
 }
 END_TEST
 
+/* The command itself fails on more than rounding. A mesh must suit the kernel. */
+START_TEST(other_shapes_and_meshes_are_taken_or_refused) {
+  static const struct {
+    const char *words, *text;
+    int status;
+  } runs[] = {{"bp4 --element tet --knob degree=2 --dofs 3k", "bp4 tet", 0},
+              {"bp5 --element quad --knob geometry=nodes --dofs 3k", "bp5 quad", 0},
+              {"bp1 --element tri --mesh tests/validation/bend.geo", "bp1 tri", 0},
+              {"bp1 --element quad --mesh tests/validation/bend.geo", "use --element tri", 2},
+              {"bp5 --element tri", "Lobatto", 2}};
+  const char *output;
+  const int code = test_shell(&output, "build/bin/kerf bench %s --order 3 --target cpu --repeats 0", runs[_i].words);
+  ck_assert_msg(code == runs[_i].status, "%.2000s", output);
+  ASSERT_CONTAINS(output, runs[_i].text);
+}
+END_TEST
+
 /* With the options that each source names in its heading. */
 static void compile(const char *request, const char *sources) {
   const char *output, *folder = test_path("out");
@@ -120,6 +137,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, problem_matches_plain_loops, 0, TARGETS * (test_is_long() ? 96 : 8));
   tcase_add_loop_test(tests, threads_share_the_chunks, 0, test_is_long() ? 4 : 3);
   tcase_add_loop_test(tests, block_takes_any_count_of_cells, 0, 2);
+  tcase_add_loop_test(tests, other_shapes_and_meshes_are_taken_or_refused, 0, 5);
   if (test_has_nvcc("the operators' CUDA text compiles")) {
     TCase *compiled = test_case(suite, "nvcc");
     tcase_add_loop_test(compiled, problem_compiles_under_nvcc, 0, test_is_long() ? 48 : 6);
