@@ -31,10 +31,11 @@ static toolchain choose_toolchain(bool wide) {
                        "gcc -fPIC -O1 -march=native -fopenmp -Wno-psabi -Wall -Werror",
                        "gcc -fopenmp"};
   if (strstr(kerf_device_name(context.device), "GPU emulator"))
-    return (toolchain){"cuda:sm_90",
-                       "gcc -fPIC -O1 -fno-strict-aliasing -I$root/build/obj/tests/runtime/operator "
-                       "-I$root/build/lib/kerf/emulator -include emulated.h -x c++",
-                       "gcc"};
+    return (toolchain){
+        "cuda:sm_90",
+        "gcc -fPIC -O1 -fno-strict-aliasing -I$root/build/obj/tests/runtime/operator "
+        "-I$root/build/lib/kerf/emulator -include emulated.h -x c++",
+        "gcc"};
   return (toolchain){named && strncmp(named, "cuda", 4) == 0 ? named : "cuda",
                      "nvcc -Werror all-warnings -Xcompiler -fPIC $flags", "nvcc $flags"};
 }
@@ -75,7 +76,7 @@ const char *library_build(library_spec spec) {
   static int builds;
   const toolchain tools = choose_toolchain(spec.wide);
   const char *output, *folder = test_format("kernels%d", ++builds);
-  kerf_request requests[2 * WORD_LIMIT];
+  kerf_request *requests = box_take(2 * WORD_LIMIT, sizeof *requests);
   kerf_generated made;
   kerf_target target;
   ASSERT_OK(kerf_target_resolve(tools.target, &target, &error));
