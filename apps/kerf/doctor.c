@@ -33,7 +33,15 @@ static kerf_status probe_libraries(invocation *call, const char *subject, kerf_t
     return KERF_FAIL(error,
                      "pkg-config does not find lua5.4 and hdf5-openmpi; install the packages "
                      "liblua5.4-dev and libhdf5-openmpi-dev, or set PKG_CONFIG_PATH");
-  kerf_text_print(found, "Lua 5.4 and HDF5, to link solvers with");
+  const char *const linker[] = {"gcc", "-print-file-name=libHYPRE.so", NULL};
+  kerf_text said = {0};
+  const bool links = kerf_process_run(linker, &said, &code, error) == KERF_OK &&
+                     strchr(kerf_text_string(&said), '/');
+  kerf_text_release(&said);
+  if (!links)
+    return KERF_FAIL(
+        error, "gcc does not find hypre; install the package libhypre-dev, or set LIBRARY_PATH");
+  kerf_text_print(found, "Lua 5.4, HDF5 and hypre, to link solvers with");
   return KERF_OK;
 }
 
