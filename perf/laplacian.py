@@ -51,7 +51,7 @@ def launch(program: Path, mode: str, side: int, mesh: str, ranks: int = 0) -> Re
 
 
 def side_for(dofs: float, order: int) -> int:
-    return int(round((dofs ** (1 / 3) - 1) / order))
+    return round((math.pow(dofs, 1 / 3) - 1) / order)
 
 
 def check_agreement(one: Record, other: Record) -> None:

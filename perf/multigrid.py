@@ -37,7 +37,9 @@ def write_kershaw(path: Path, ratio: float) -> None:
     path.write_text("\n".join([*lines, "$EndElements", ""]))
 
 
-def solve_orders(folder: Path, options: argparse.Namespace, each: Record, *words: object) -> list[Record]:
+def solve_orders(
+    folder: Path, options: argparse.Namespace, each: Record, *words: object
+) -> list[Record]:
     """A value may be a table by order."""
     runs = []
     for order in options.orders:

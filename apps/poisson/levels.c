@@ -16,7 +16,7 @@ kerf_status poisson_grid_create(const poisson_solver *solver, const poisson_mesh
   const kerf_shape_facts *facts = &kerf_shapes[part->mesh->shape];
   const kerf_numbering *numbering = &grid->numbering;
   const int face_nodes = kerf_lattice_size(facts->face, order);
-  int nodes[KERF_FACE_LIMIT][face_nodes];
+  int nodes[KERF_FACE_LIMIT][(KERF_ORDER_LIMIT + 1) * (KERF_ORDER_LIMIT + 1)] = {{0}};
   grid->part = part;
   KERF_TRY(kerf_number_mesh(&solver->context->pool, part->mesh, order, &grid->numbering, error));
   KERF_TAKE(&solver->context->pool, grid->free, numbering->node_count, error);

@@ -62,8 +62,9 @@ static inline int ${prefix}_face_node(int face, int j) {
 % if kernel.sweeps then
 
 % local is_flat = kernel.extents.flat
-/* The reference cell is the unit ${is_flat and "square" or "cube"}, and a cell must be positively oriented. Its nodes and points
- * are numbered ${is_flat and "" or "[z]"}[y][x], and so are the nodes of its map, at the Gauss-Lobatto points of its degree. */
+/* The reference cell is the unit ${is_flat and "square" or "cube"}, and a cell must be positively oriented.
+ * Its nodes and points are numbered ${is_flat and "" or "[z]"}[y][x], and so are the nodes of its map, at the
+ * Gauss-Lobatto points of its degree. */
 enum {
   ${prefix}_order = ${order},
   ${prefix}_components = ${kernel.components * kernel.copies},
@@ -78,9 +79,9 @@ static inline double ${prefix}_edge_node(int i) {
 }
 % end
 % if kernel.dense then
-/* Its cells have the shape ${kernel.frame.shape.name}, with the corners 0, e1 and so on. They must be positively oriented, and
- * the axes of a face must turn about its outward normal. Nodes are numbered with x the fastest, and so
- * are those of a cell's map, which are the nodes of the element of its degree. */
+/* Its cells have the shape ${kernel.frame.shape.name}, with the corners 0, e1 and so on. They must be
+ * positively oriented, and the axes of a face must turn about its outward normal. Nodes are numbered with
+ * x the fastest, and so are those of a cell's map, which are the nodes of the element of its degree. */
 enum {
   ${prefix}_order = ${order},
   ${prefix}_components = ${kernel.components * kernel.copies},

@@ -18,11 +18,11 @@ local physics = {}
 ---@field extra_points? integer along an edge, beyond the order; 2 by default
 ---@field rule? "gauss"|"lobatto"
 
----@alias Term "volume"|"boundary"|"prescribed"
+---@alias FormPart "volume"|"boundary"|"prescribed"
 
 ---Lists over the state go by component, each with its value and then three derivatives, in 2D too.
 ---@class Traced
----@field term Term
+---@field term FormPart
 ---@field dimension integer
 ---@field components integer
 ---@field copies integer
@@ -169,7 +169,7 @@ end
 
 ---@param name string for messages
 ---@param given Physics
----@param how { term: Term, dimension: integer, single: boolean? } the last if its constants must fit that precision
+---@param how { term: FormPart, dimension: integer, single: boolean? } the last if its constants must fit that precision
 ---@return Traced
 function physics.trace(name, given, how)
   local traced, term, dimension = read_options(name, given), how.term, how.dimension

@@ -21,7 +21,8 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
   ${pointers}
   % if shared_bytes > 0 then
   extern __shared__ __align__(16) unsigned char kerf_shared[];
-  [[maybe_unused]] real *const results = (real *)kerf_shared + lane, *const field = results + ${#outputs} * WORKERS * CELLS;
+  [[maybe_unused]] real *const results = (real *)kerf_shared + lane;
+  [[maybe_unused]] real *const field = results + ${#outputs} * WORKERS * CELLS;
   % end
   ${loop.before}
   for (int copy = 0; copy < ${kernel.copies}; copy++) {

@@ -10,7 +10,10 @@ local function mass(_, y) return 1 + y end
 
 return {
   problem = "poisson",
-  mesh = { file = "bend.geo", unit = "m", cell_size = 0.7, parameters = { solid = solid and 1 or 0, boxes = boxes and 1 or 0 } },
+  mesh = {
+    file = "bend.geo", unit = "m", cell_size = 0.7,
+    parameters = { solid = solid and 1 or 0, boxes = boxes and 1 or 0 },
+  },
   order = 2,
   coefficient = k,
   mass = mass,

@@ -27,7 +27,7 @@ end
 ---@param frame Frame
 ---@param factors integer at a point
 ---@param degree integer
----@return table<string, Slot>
+---@return table<string, Slot?>
 local function make_slots(traced, frame, factors, degree)
   local slots = frames.field_slots(frame, traced.components * traced.copies)
   slots.factors = frames.slot("factors", "real", frame.point_count, math.max(1, factors),

@@ -96,7 +96,8 @@ end
 ---@param frame Frame
 ---@param points Points
 local function by_matrices(frame, points)
-  local name, places, weights = frame.shape.name, {}, {}
+  local name, weights = frame.shape.name, {}
+  local places ---@type number[][]
   if points.order then
     places = select(2, element.tabulate(name, points.order, {}))
   else
@@ -143,7 +144,7 @@ end
 
 ---@param frame Frame
 ---@param each integer values at a node
----@return table<string, Slot> u, out and indices
+---@return table<string, Slot?> slots named u and out, and their indices
 function frames.field_slots(frame, each)
   local about = ("%d for each node, side by side"):format(each)
   return {

@@ -3,7 +3,6 @@
 -- physics sits there, and only what is between the sweeps needs memory. A quadrilateral has the
 -- axes x and z, and so three sweeps.
 local code = require("code")
-local expr = require("expr")
 
 local lines = {}
 

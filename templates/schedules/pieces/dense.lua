@@ -97,7 +97,8 @@ return function(config, spelling)
     local sum = traced.sums[channel.component + 1]
     scope:emit(("%s = %s;"):format(spelling.output(i), expr.number(values[i]) and spelling.splat:format("@") or "@"),
       values[i])
-    traced.sums[channel.component + 1] = ("%s%s%s * out%d"):format(sum, sum == "" and "" or " + ", entry(to, channel), i)
+    traced.sums[channel.component + 1] = ("%s%s * out%d"):format(sum == "" and "" or sum .. " + ", entry(to, channel),
+      i)
   end
   traced.loop = scope:close(true)
   traced.tables = calls.tables({ traced.loop }, config, point.tables)

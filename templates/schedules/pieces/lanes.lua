@@ -81,7 +81,7 @@ local CHUNK_NODES = 1 << 15
 ---@return string definition of node_order
 ---@return table[] parts of that list, each with its statement
 local function scatter_parts(config, count)
-  local frame, lists = config.kernel.frame, { {}, {} }
+  local frame, lists = assert(config.kernel.frame), { {}, {} }
   local n = frame.scattered + 1
   for node = 0, count - 1 do
     local inside, rest = config.knobs.inside == "store", node

@@ -96,7 +96,8 @@ START_TEST(other_shapes_and_meshes_are_taken_or_refused) {
               {"bp1 --element quad --mesh tests/validation/bend.geo", "use --element tri", 2},
               {"bp5 --element tri", "Lobatto", 2}};
   const char *output;
-  const int code = test_shell(&output, "build/bin/kerf bench %s --order 3 --target cpu --repeats 0", runs[_i].words);
+  const int code = test_shell(&output, "build/bin/kerf bench %s --order 3 --target cpu --repeats 0",
+                              runs[_i].words);
   ck_assert_msg(code == runs[_i].status, "%.2000s", output);
   ASSERT_CONTAINS(output, runs[_i].text);
 }
