@@ -73,7 +73,15 @@ local driver = {}
 ---@field matrix_instruction? string defines multiply
 ---@field registers? integer of a multiprocessor
 ---@field fetch_line? string defines fetch_line
----@field streaming? string defines pair, load_once, store_once and prefetch
+---@field matrix_shape? MatrixShape
+---@field streaming? string defines load_once, store_once and prefetch
+
+---How a wave feeds `multiply`, which adds the products of both halves to the sums of one panel.
+---@class MatrixShape
+---@field cells integer in each half; a panel has as many nodes, and a wave four times as many lanes
+---@field cell string a lane's, in C
+---@field node string its place in a group of four
+---@field entry fun(lane: integer): integer, integer the node of the panel, and of the group, whose entry it gives
 
 ---@class Schedule
 ---@field knobs fun(config: Configuration): Knob[]

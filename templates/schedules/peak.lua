@@ -9,7 +9,7 @@ ${uses_matrix and target.matrix_instruction .. "\n" or ""}
 static __global__ void ${prefix}(${parameters}, int64_t first, int64_t last) {
   const int64_t i = (first + blockIdx.x) * blockDim.x + threadIdx.x;
   const real factor = u[i] / 4;
-  real sums[8][4], total = 0;
+  ${uses_matrix and "double" or "real"} sums[8][4], total = 0;
   for (int chain = 0; chain < 32; chain++)
     sums[chain / 4][chain % 4] = chain;
   for (int turn = 0; turn < ${turns}; turn++)

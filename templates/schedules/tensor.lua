@@ -1,5 +1,6 @@
 -- Matrix cores in double precision. A wave takes a tile, whose cells are the rows of the product,
 -- so operands go from memory to the instruction through registers alone, with no barrier.
+-- In single precision only the products and their sums are double, which halves the bytes.
 -- `split` waves may share a tile, each keeping the sums of a part of its nodes.
 local FragmentPoint = require("schedules.pieces.fragment_point")
 local Scope = require("schedules.pieces.scope")
@@ -11,8 +12,10 @@ local template = require("template")
 
 local source = template [=[
 enum { FACE_NODES = ${face_nodes}, WIDTH = ${width}, WAVES = ${knobs.waves}, SPLIT = ${knobs.split} };
-/* Nodes go in by groups of 4, and come out by panels of 8, of which a wave keeps SHARE. */
+/* Nodes go in by groups of 4, and come out by panels of DEPTH groups, of which a wave keeps SHARE. */
 enum { GROUPS = ${groups}, FACE_GROUPS = ${face_groups}, PANELS = ${panels}, SHARE = ${share} };
+enum { DEPTH = ${depth}, LANES = ${4 * target.matrix_shape.cells} };
+typedef ${single and "float2" or "double2"} pair;
 
 % if kernel.finish then
 ${target.matrix_instruction}
@@ -30,29 +33,30 @@ ${views}
 ${matrices}
 % end
 
-static __global__ void __launch_bounds__(32 * WAVES, ${knobs.blocks})
+static __global__ void __launch_bounds__(LANES * WAVES, ${knobs.blocks})
 ${prefix}(${parameters}, int64_t first, int64_t last) {
   extern __shared__ __align__(16) unsigned char kerf_shared[];
   % if staged_count > 0 then
-  real *const staged = (real *)kerf_shared;
-  for (int i = 2 * threadIdx.x; i < ${staged_count}; i += 64 * WAVES)
-    *(pair *)(staged + i) = *(const pair *)(matrices + ${staged_start} + i);
+  double *const staged = (double *)kerf_shared;
+  for (int i = 2 * threadIdx.x; i < ${staged_count}; i += 2 * LANES * WAVES)
+    *(double2 *)(staged + i) = *(const double2 *)(matrices + ${staged_start} + i);
   % end
   % if views then
   const auto view_nodes = (int16_t(*)[4 * FACE_GROUPS])(kerf_shared + ${8 * staged_count});
   const auto view_corners = (int16_t(*)[4])(view_nodes + 25);
-  for (int i = threadIdx.x; i < ${view_count}; i += 32 * WAVES)
+  for (int i = threadIdx.x; i < ${view_count}; i += LANES * WAVES)
     ((int16_t *)view_nodes)[i] = views[i];
   % end
   __syncthreads();
 
-  const int lane = threadIdx.x % 32, wave = threadIdx.x / 32, g = lane / 4, t = lane % 4;
+  const int lane = threadIdx.x % LANES, wave = threadIdx.x / LANES;
+  const int g = ${target.matrix_shape.cell}, t = ${target.matrix_shape.node};
   const int part = wave % SPLIT, first_panel = part * SHARE;
   const int64_t stride = (int64_t)gridDim.x * (WAVES / SPLIT);
   for (int64_t tile = first + blockIdx.x * (WAVES / SPLIT) + wave / SPLIT; tile < last; tile += stride) {
     ${pointers}
     % if kernel.finish then
-    real sums[SHARE][${sum_count}][4] = {};
+    double sums[SHARE][${sum_count}][2 * DEPTH] = {};
     % end
     % for i, pass in ipairs(kernel.passes) do
     ${fetches[i]}
@@ -72,9 +76,9 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
 
     ${loops[#loops].before}
     #pragma unroll
-    for (int i = 0; i < 2 * SHARE; i++) {
-      const int k = 2 * first_panel + i;
-      if (i < ${groups - 2 * share * (knobs.split - 1)} || k < GROUPS) {
+    for (int i = 0; i < DEPTH * SHARE; i++) {
+      const int k = DEPTH * first_panel + i;
+      if (i < ${groups - depth * share * (knobs.split - 1)} || k < GROUPS) {
         ${loops[#loops].body}
       }
     }
@@ -91,7 +95,8 @@ local multiplication = template [[
 #pragma unroll
 for (int n = 0; n < SHARE; n++)
   if (n < ${sure_panels} || first_panel + n < PANELS) {
-    const real entry = ${array}[${start} + ((k * ${#pass.products} + ${p - 1}) * PANELS + first_panel + n) * 32 + lane];
+    const int panel = (k * ${#pass.products} + ${p - 1}) * PANELS + first_panel + n;
+    const double entry = ${array}[${start} + panel * LANES + lane];
     % for _, term in ipairs(product.terms) do
     % local x = "x" .. term.operand - 1
     multiply(sums[n][${term.sum - 1}], ${x}_0, ${x}_1, ${term.sign < 0 and "-" or ""}entry);
@@ -107,18 +112,22 @@ local function parts(count, size)
   return code.round_up(count, size) // size
 end
 
----Lane 4 g + t gives the entry for node t of a group and column g of a panel. Columns are dealt
----so that it gets back node t of each of the panel's two groups.
+---@param config Configuration
+---@return integer
+local function panel_count(config)
+  return parts(cells.points(config), config.target.matrix_shape.cells)
+end
+
 ---@param config Configuration
 ---@return number[] entries, integer[] starts of each pass, and then their count
 local function pack(config)
-  local entries, starts = {}, { 0 }
+  local entries, starts, shape = {}, { 0 }, assert(config.target.matrix_shape)
   for i, pass in ipairs(config.kernel.passes) do
     for group = 0, parts(cells.points(config, pass), 4) - 1 do
       for _, product in ipairs(pass.products) do
-        for place = 0, 32 * parts(cells.points(config), 8) - 1 do
-          local panel, g, t = place // 32, place % 32 // 4, place % 4
-          local row = product.matrix[8 * panel + g // 2 + g % 2 * 4 + 1]
+        for place = 0, 4 * shape.cells * panel_count(config) - 1 do
+          local node, t = shape.entry(place % (4 * shape.cells))
+          local row = product.matrix[place // (4 * shape.cells) * shape.cells + node + 1]
           entries[#entries + 1] = row and row[4 * group + t + 1] or 0
         end
       end
@@ -134,10 +143,11 @@ end
 ---@return Loop
 local function trace_loop(config, pass, visit)
   local scope, channels = Scope.new("real", config.single), config.kernel.channels
+  local rows = config.target.matrix_shape.cells
   for half = 0, 2 - channels do
     visit(FragmentPoint:derive({
       config = config, scope = scope, face = pass and pass.face, stored = {},
-      stride = 16 // channels, shift = 8 * half, suffix = half == 0 and "" or "b",
+      stride = 2 * rows // channels, shift = rows * half, suffix = half == 0 and "" or "b",
     }), half)
   end
   return scope:close()
@@ -150,14 +160,14 @@ local function trace(config)
   for i, pass in ipairs(config.kernel.passes) do
     loops[i] = trace_loop(config, pass, function(point, half)
       cells.evaluate(point, pass, function(channel, operand)
-        return ("const real x%d_%d"):format(operand, channel + half)
+        return ("const double x%d_%d"):format(operand, channel + half)
       end)
     end)
   end
   if config.kernel.finish then
     loops[#loops + 1] = trace_loop(config, nil, function(point, half)
       cells.finish(point, function(channel, i)
-        return ("sums[i / 2][%d][%d + i %% 2]"):format(i, 2 * (channel + half))
+        return ("(real)sums[i / DEPTH][%d][%d * DEPTH + i %% DEPTH]"):format(i, channel + half)
       end)
     end)
   end
@@ -215,7 +225,7 @@ end
 
 -- The fastest on an H100, by channels and order: split, waves, blocks, unroll, face_unroll,
 -- fetch_base, fetch_next. Loads in flight matter more than occupancy, so few waves unroll far.
-local DEFAULTS = {
+local FOR_8_CELLS = {
   {
     { 1, 8, 2, 1, 1, 0, 0 }, { 1, 12, 1, 3, 2, 0, 0 }, { 1, 8, 1, 5, 3, 0, 0 }, { 1, 8, 1, 9, 4, 0, 0 },
     { 1, 8, 1, 2, 2, 0, 0 }, { 3, 12, 1, 3, 2, 0, 0 }, { 3, 9, 1, 3, 1, 0, 0 }, { 4, 8, 1, 3, 1, 0, 0 },
@@ -226,14 +236,25 @@ local DEFAULTS = {
   },
 }
 
+-- Where two channels in single precision differ: their loads take half the registers.
+local SINGLE = { [3] = { 1, 12, 1, 5, 3, 2, 0 }, [5] = { 1, 8, 1, 4, 6, 0, 1 }, [6] = { 3, 12, 1, 3, 7, 2, 1 } }
+
+-- The same for panels of 16, chosen by the compiler's report to need no scratch memory.
+local FOR_16_CELLS = {
+  { 1, 4, 2, 1, 1, 0, 0 }, { 1, 8, 1, 3, 2, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 }, { 1, 4, 1, 3, 2, 0, 0 },
+  { 2, 8, 1, 1, 1, 0, 0 }, { 2, 4, 1, 3, 1, 0, 0 }, { 2, 4, 1, 1, 1, 0, 0 }, { 4, 4, 1, 1, 1, 0, 0 },
+}
+
 ---@type Schedule
 return {
   knobs = function(config)
-    local split, waves, blocks, unroll, face_unroll, fetch_base, fetch_next =
-      table.unpack(DEFAULTS[config.kernel.channels][config.order])
+    local order, channels = config.order, config.kernel.channels
+    local split, waves, blocks, unroll, face_unroll, fetch_base, fetch_next = table.unpack(
+      config.target.matrix_shape.cells == 16 and FOR_16_CELLS[order]
+      or config.single and channels == 2 and SINGLE[order] or FOR_8_CELLS[channels][order])
     local room = config.target.shared_bytes // 1024 - 4
     return {
-      { name = "split", from = 1, to = parts(cells.points(config), 8), default = split },
+      { name = "split", from = 1, to = panel_count(config), default = split },
       { name = "waves", from = 1, to = 32, default = waves },
       { name = "blocks", from = 1, to = 8, default = blocks },
       { name = "unroll", from = 1, to = 42, default = unroll },
@@ -245,7 +266,8 @@ return {
   end,
 
   emit = function(config)
-    local knobs, nodes, width = config.knobs, cells.points(config), 16 // config.kernel.channels
+    local knobs, nodes, rows = config.knobs, cells.points(config), config.target.matrix_shape.cells
+    local width = 2 * rows // config.kernel.channels
     if knobs.waves % knobs.split ~= 0 then
       host.refuse(("waves=%d must be a multiple of split=%d"):format(knobs.waves, knobs.split))
     end
@@ -257,7 +279,7 @@ return {
       return FragmentPoint.layout(config, slot, count)
     end)
     local loops, views, entries, starts = trace(config), view_table(config), pack(config)
-    local panels, start = parts(nodes, 8), staged_start(config, starts)
+    local panels, start = panel_count(config), staged_start(config, starts)
     local share, face_nodes = parts(panels, knobs.split), #config.element.face_nodes[1][1]
     local multiplications = {}
     for i, pass in ipairs(config.kernel.passes) do
@@ -268,19 +290,19 @@ return {
       })
     end
 
-    local plan = { width = width, threads = 32 * knobs.waves, resident = knobs.blocks }
+    local plan = { width = width, threads = 4 * rows * knobs.waves, resident = knobs.blocks }
     plan.per_block, plan.shared_bytes = knobs.waves // knobs.split, 8 * (#entries - start) + 2 * #views
     local products, pointwise = cells.flops(config, loops, nodes)
-    plan.useful_flops = products + pointwise * 8 // width
-    products, pointwise = cells.flops(config, loops, 8 * panels, function(points)
+    plan.useful_flops = products + pointwise * rows // width
+    products, pointwise = cells.flops(config, loops, rows * panels, function(points)
       return code.round_up(points, 4)
     end)
-    plan.executed_flops = products + pointwise * 8 // width
+    plan.executed_flops = products + pointwise * rows // width
     plan.text = source({
       width = width, face_nodes = face_nodes, groups = parts(nodes, 4), panels = panels, share = share,
-      face_groups = parts(face_nodes, 4), sum_count = cells.SUMS, loops = loops,
+      face_groups = parts(face_nodes, 4), depth = rows // 4, sum_count = cells.SUMS, loops = loops,
       views = #views > 0 and code.numbers(config.target.constant .. " int16_t views", views),
-      matrices = code.numbers(config.target.constant .. " __align__(16) real matrices", entries, false),
+      matrices = code.numbers(config.target.constant .. " __align__(16) double matrices", entries, false),
       view_count = #views, staged_start = start, staged_count = #entries - start,
       multiplications = multiplications, fetches = prefetches(config, #loops),
       pointers = cells.tile_pointers(config, code.scalar, function(slot)

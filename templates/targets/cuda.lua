@@ -7,7 +7,7 @@ local MATRIX_CARDS = { [80] = 163, [90] = 227, [100] = 227 }
 -- 2 t + 1 of rows g and g + 8.
 local M16N8K4 = [[
 /* C += A B over a wave, for A of 16 x 4 and B of 4 x 8. */
-static __device__ __forceinline__ void multiply(real (&c)[4], real a0, real a1, real b) {
+static __device__ __forceinline__ void multiply(double (&c)[4], double a0, double a1, double b) {
 #ifdef KERF_EMULATED
   kerf_emulate_mma_m16n8k4(c, a0, a1, b);
 #else
@@ -17,7 +17,7 @@ static __device__ __forceinline__ void multiply(real (&c)[4], real a0, real a1, 
 }]]
 
 local M8N8K4 = [[
-static __device__ __forceinline__ void multiply_half(real *c, real a, real b) {
+static __device__ __forceinline__ void multiply_half(double *c, double a, double b) {
 #ifdef KERF_EMULATED
   kerf_emulate_mma_m8n8k4(c, a, b);
 #else
@@ -27,26 +27,41 @@ static __device__ __forceinline__ void multiply_half(real *c, real a, real b) {
 }
 
 /* C += A B over a wave, for A of 16 x 4 and B of 4 x 8. */
-static __device__ __forceinline__ void multiply(real (&c)[4], real a0, real a1, real b) {
+static __device__ __forceinline__ void multiply(double (&c)[4], double a0, double a1, double b) {
   multiply_half(c, a0, b);
   multiply_half(c + 2, a1, b);
 }]]
 
-local STREAMING = [=[
-typedef double2 pair;
+-- Columns are dealt so that a lane gets back node t of each of the panel's two groups.
+---@type MatrixShape
+local MATRIX_SHAPE = {
+  cells = 8, cell = "lane / 4", node = "lane % 4",
+  entry = function(lane) return lane // 8 + lane // 4 % 2 * 4, lane % 4 end,
+}
 
+local STREAMING = [=[
 /* For values that are touched once, and should be the first to leave the caches. */
 #ifdef KERF_EMULATED
 #define load_once *
 #else
-[[maybe_unused]] static __device__ __forceinline__ real load_once(const real *from) {
-  real value;
+[[maybe_unused]] static __device__ __forceinline__ double load_once(const double *from) {
+  double value;
   asm("ld.global.cs.nc.f64 %0, [%1];" : "=d"(value) : "l"(from));
   return value;
 }
-[[maybe_unused]] static __device__ __forceinline__ pair load_once(const pair *from) {
-  pair value;
+[[maybe_unused]] static __device__ __forceinline__ double2 load_once(const double2 *from) {
+  double2 value;
   asm("ld.global.cs.nc.v2.f64 {%0,%1}, [%2];" : "=d"(value.x), "=d"(value.y) : "l"(from));
+  return value;
+}
+[[maybe_unused]] static __device__ __forceinline__ float load_once(const float *from) {
+  float value;
+  asm("ld.global.cs.nc.f32 %0, [%1];" : "=f"(value) : "l"(from));
+  return value;
+}
+[[maybe_unused]] static __device__ __forceinline__ float2 load_once(const float2 *from) {
+  float2 value;
+  asm("ld.global.cs.nc.v2.f32 {%0,%1}, [%2];" : "=f"(value.x), "=f"(value.y) : "l"(from));
   return value;
 }
 #endif
@@ -87,10 +102,11 @@ return function(architecture)
     resident_waves = MATRIX_CARDS[capability] and 64 or capability == 75 and 32 or 48,
     registers = 65536,
     matrix_instruction = capability >= 90 and M16N8K4 or M8N8K4,
+    matrix_shape = MATRIX_SHAPE,
     streaming = STREAMING,
     fetch_line = FETCH_LINE,
-    schedules = function(single)
-      if single or capability < 80 then
+    schedules = function()
+      if capability < 80 then
         return { "thread" }
       end
       return MATRIX_CARDS[capability] and { "tensor", "thread" } or { "thread", "tensor" }

@@ -1,6 +1,6 @@
--- A point of the tensor schedule. Lane 4 g + t of a wave is node t of a group of four, in cell g.
--- The matrix instruction has 16 rows, so a lane holds two halves: the two channels of its cell,
--- which lie side by side for one 16-byte access, or else the one channel of cells g and g + 8.
+-- A point of the tensor schedule. A lane is node t of a group of four, in cell g of 8 or 16.
+-- It holds two halves: the two channels of its cell, which lie side by side for one access, or else
+-- the one channel of cell g and of the cell so many further on.
 local Point = require("schedules.pieces.point")
 local code = require("code")
 local expr = require("expr")
@@ -9,8 +9,11 @@ local expr = require("expr")
 ---@field stored table<string, Value> halves that wait for their partners
 local FragmentPoint = Point:derive({ partial = "4 * part + t" })
 
--- The scalars of one component of a group of four nodes, in a tile.
-local GROUP = 64
+---@param config Configuration
+---@return integer scalars of one component of a group of four nodes, in a tile
+local function group_of(config)
+  return 8 * config.target.matrix_shape.cells
+end
 
 ---Values lie [tile][node / 4][component][cell][node % 4], and then [channel] if there are two.
 ---Each face starts a new group.
@@ -19,18 +22,18 @@ local GROUP = 64
 ---@param nodes integer
 ---@return Layout
 function FragmentPoint.layout(config, slot, nodes)
-  local channels = config.kernel.channels
+  local channels, group = config.kernel.channels, group_of(config)
   local run = slot.over == "faces" and nodes // 4 or nodes
   local padded, each = code.round_up(run, 4), slot.components // channels
   return {
-    nodes = nodes, components = slot.components, width = 16 // channels, lane_stride = 4 * channels,
-    tile_size = nodes // run * padded // 4 * each * GROUP,
+    nodes = nodes, components = slot.components, width = group // 4 // channels, lane_stride = 4 * channels,
+    tile_size = nodes // run * padded // 4 * each * group,
     node_offsets = code.range(nodes, function(node)
       local place = node // run * padded + node % run
-      return place // 4 * each * GROUP + place % 4 * channels
+      return place // 4 * each * group + place % 4 * channels
     end),
     component_offsets = code.range(slot.components, function(component)
-      return component % each * GROUP + component // each
+      return component % each * group + component // each
     end),
   }
 end
@@ -46,7 +49,7 @@ end
 ---@return string address
 function FragmentPoint:address(slot, component)
   local layout, channels = self.config.layouts[slot.name], self.config.kernel.channels
-  local group_size = slot.components // channels * GROUP
+  local group_size = slot.components // channels * group_of(self.config)
   local offset = layout.component_offsets[component + 1] + self.shift * layout.lane_stride
   if self.face and slot.over == "nodes" then
     self.scope:declare(true, "const int node = view_nodes[%d][j];", 6 * self.face + 1)

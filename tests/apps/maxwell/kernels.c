@@ -31,6 +31,7 @@ static const variant variants[] = {
     {"emu:cuda:sm_90", "f32", "schedule=thread form=unrolled"},
     {"emu:cuda:sm_90", "f32", "schedule=thread form=blocked"},
     {"emu:cuda:sm_90", "f64", "schedule=tensor"},
+    {"emu:cuda:sm_90", "f32", "schedule=tensor"},
     {"emu:cuda:sm_80", "f64", "schedule=tensor"},
 };
 
@@ -62,7 +63,7 @@ static const trial corners[] = {
 static const trial largest[] = {
     {"maxwell", 8, SOME_CELLS, {"avx2", "f64", "form=unrolled"}},
     {"leapfrog_damped", 7, SOME_CELLS, {"avx512", "f32", "form=unrolled"}},
-    {"maxwell", 6, SOME_CELLS, {"emu:cuda", "f32", "form=unrolled"}},
+    {"maxwell", 6, SOME_CELLS, {"emu:cuda", "f32", "schedule=thread form=unrolled"}},
 };
 
 static trial trials[KERF_COUNT(variants) * KERNELS * KERF_ORDER_LIMIT];
