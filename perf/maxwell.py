@@ -9,6 +9,7 @@ from harness import Record
 
 SCHEMES: dict[str, Record] = {
     "Upwind RK4": {"flux": "upwind", "time.scheme": "rk4"},
+    "Upwind RK4, fp32": {"flux": "upwind", "time.scheme": "rk4", "precision": "f32"},
     "Centred leapfrog": {"flux": "centered", "time.scheme": "leapfrog"},
 }
 
