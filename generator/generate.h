@@ -16,7 +16,7 @@ typedef struct {
 } kerf_request;
 
 typedef struct {
-  const char *name; /* a file name that ends in .c, .cu or .h */
+  const char *name; /* a file name that ends in .c, .cu, .hip or .h */
   const char *text;
 } kerf_source;
 

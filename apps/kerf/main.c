@@ -10,7 +10,7 @@
 static const cli_option target = {
     .name = "--target",
     .value = "T",
-    .help = "auto (default), cpu, avx512, avx2, cuda[:sm_NN], emu:cuda, emu:avx512"};
+    .help = "auto (default), cpu, avx512, avx2, cuda[:sm_NN], hip[:gfxNNN], emu:cuda, emu:hip"};
 static const cli_option ranks = {.name = "-n",
                                  .alias = "--ranks",
                                  .value = "N",

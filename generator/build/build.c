@@ -136,8 +136,10 @@ static kerf_status describe_kernels(recipe *folder, kerf_error *error) {
   KERF_TRY(kerf_toolchain_describe(folder->build->target, &folder->scratch, error));
   KERF_TRY(add_text(folder, "compilers.txt", &folder->scratch, error));
   KERF_TRY(copy_file(folder, "include", "kerf/kernel.h", error));
-  if (folder->tools->headers)
-    KERF_TRY(copy_headers(folder, "lib/kerf", folder->tools->headers, error));
+  for (const char *const *group = folder->tools->headers; *group; group++)
+    KERF_TRY(copy_headers(folder, "lib/kerf", *group, error));
+  if (folder->tools->script)
+    KERF_TRY(copy_file(folder, "lib/kerf", folder->tools->script, error));
 
   print_kernel_rules(folder);
   for (int i = 0; i < generated->count; i++)
@@ -180,7 +182,7 @@ static kerf_status print_adapter_build(recipe *folder, kerf_error *error) {
   kerf_text_print(&folder->manifest,
                   "rule adapter\n  command = %s -O2 -D_GNU_SOURCE -I. -c $in -o $out\n\n"
                   "build adapter.o: adapter %s\n",
-                  folder->tools->compiler, folder->tools->adapter);
+                  folder->tools->adapter_compiler, folder->tools->adapter);
   return KERF_OK;
 }
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <kerf/pool.h>
 #include <kerf/system.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -64,6 +65,46 @@ kerf_status kerf_machine_gpu(int index, kerf_gpu *gpu, kerf_error *error) {
   return KERF_OK;
 }
 
+/* The same of the HSA runtime, which lies under HIP and whose ABI is stable where HIP's is not. */
+enum { AGENT_NAME = 0, AGENT_KIND = 17, AGENT_PRODUCT = 0xA009, AGENT_IS_GPU = 1 };
+
+typedef struct {
+  int (*ask)(uint64_t agent, int attribute, void *value);
+  int to_skip;
+  kerf_amd_gpu *gpu;
+} agent_search;
+
+static int visit_agent(uint64_t agent, void *context) {
+  agent_search *search = context;
+  int kind = 0;
+  if (search->ask(agent, AGENT_KIND, &kind) != 0 || kind != AGENT_IS_GPU || search->to_skip-- != 0)
+    return 0;
+  const int code = search->ask(agent, AGENT_PRODUCT, search->gpu->name);
+  return code ? code : search->ask(agent, AGENT_NAME, search->gpu->architecture);
+}
+
+kerf_status kerf_machine_amd_gpu(int index, kerf_amd_gpu *gpu, kerf_error *error) {
+  void *library = dlopen("libhsa-runtime64.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (!library)
+    return KERF_REFUSE(error, "there is no ROCm runtime (libhsa-runtime64.so.1)");
+  int (*start)(void) = dlsym(library, "hsa_init"), (*stop)(void) = dlsym(library, "hsa_shut_down");
+  int (*visit_all)(int (*)(uint64_t, void *), void *) = dlsym(library, "hsa_iterate_agents");
+  agent_search search = {dlsym(library, "hsa_agent_get_info"), index, gpu};
+  if (!start || !stop || !visit_all || !search.ask)
+    return KERF_REFUSE(error, "libhsa-runtime64.so.1 is not a complete ROCm runtime");
+  if (start() != 0)
+    return KERF_REFUSE(error, "the ROCm runtime finds no AMD driver (can you open /dev/kfd?)");
+  *gpu = (kerf_amd_gpu){0};
+  const int code = visit_all(visit_agent, &search);
+  stop();
+  if (code != 0 || !gpu->architecture[0])
+    return KERF_REFUSE(error, "the ROCm runtime has no GPU %d (is ROCR_VISIBLE_DEVICES set?)",
+                       index);
+  if (!gpu->name[0])
+    snprintf(gpu->name, sizeof gpu->name, "an AMD GPU");
+  return KERF_OK;
+}
+
 static const char *remedy_for(const char *tool) {
   static const struct {
     const char *tool, *remedy;
@@ -73,6 +114,7 @@ static const char *remedy_for(const char *tool) {
       {"ninja", "install the package ninja-build"},
       {"pkg-config", "install the package pkg-config"},
       {"mpirun", "install the package openmpi-bin"},
+      {"hipcc", "install the package hipcc, or ROCm and put its bin folder on PATH"},
       {"nvcc",
        "install the CUDA Toolkit and put its bin folder, often /usr/local/cuda/bin, on PATH"},
   };
@@ -110,4 +152,40 @@ kerf_status kerf_machine_check_nvcc(const char *architecture, kerf_error *error)
                     architecture, kerf_text_string(&known));
   kerf_text_release(&known);
   return status == KERF_OK ? KERF_OK : KERF_BAD_INPUT;
+}
+
+/* Without an architecture, hipcc looks for a card, and complains at length if it finds none. */
+static bool accepts(const char *compiler, const char *architecture, kerf_text *version) {
+  char option[96];
+  snprintf(option, sizeof option, "--offload-arch=%s", architecture);
+  const char *const ask[] = {compiler, option, "--version", NULL};
+  const char *const attempt[] = {
+      compiler,        option, "-nogpuinc", "-nogpulib", "--cuda-device-only",
+      "-fsyntax-only", "-x",   "hip",       "/dev/null", NULL};
+  kerf_text ignored = {0};
+  kerf_error error;
+  int code = 0;
+  const kerf_status status =
+      kerf_process_run(version ? ask : attempt, version ? version : &ignored, &code, &error);
+  kerf_text_release(&ignored);
+  return status == KERF_OK && code == 0;
+}
+
+bool kerf_machine_hipcc_knows(const char *architecture) {
+  return accepts("hipcc", architecture, NULL);
+}
+
+kerf_status kerf_machine_check_hipcc(const char *architecture, kerf_text *versions,
+                                     kerf_error *error) {
+  if (!accepts("hipcc", architecture, versions))
+    return KERF_REFUSE(error, "cannot run hipcc; %s", remedy_for("hipcc"));
+  if (kerf_machine_hipcc_knows(architecture))
+    return KERF_OK;
+  if (strcmp(architecture, "gfx942") != 0)
+    return KERF_REFUSE(error, "this hipcc cannot compile for %s; install ROCm 5.2 or later",
+                       architecture);
+  if (!accepts("clang++-19", architecture, versions))
+    return KERF_REFUSE(error, "this hipcc cannot compile for gfx942; install ROCm 6 or later, or "
+                              "the packages clang-19, clang-tools-19 and lld-19 beside it");
+  return KERF_OK;
 }

@@ -6,11 +6,11 @@
 #include <stdbool.h>
 
 typedef struct {
-  char name[48];         /* resolved: avx2, avx512, emu:avx512, cuda:sm_90, emu:cuda:sm_90 */
-  char family[16];       /* the file in templates/targets: avx2, avx512 or cuda */
-  char architecture[16]; /* such as sm_90; "" for a CPU */
+  char name[48];         /* resolved: avx2, avx512, emu:avx512, cuda:sm_90, emu:hip:gfx90a */
+  char family[16];       /* the file in templates/targets: avx2, avx512, cuda or hip */
+  char architecture[16]; /* such as sm_90 or gfx90a; "" for a CPU */
   bool emulated;         /* the family's own text, compiled to run without its hardware */
-  char reason[256];      /* why `auto`, `cpu` or plain `cuda` chose it; otherwise "" */
+  char reason[256];      /* why `auto`, `cpu`, `cuda` or `hip` chose it; otherwise "" */
 } kerf_target;
 
 /* Needs no device or toolkit for a named target, and never turns one into another. */

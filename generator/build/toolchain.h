@@ -6,13 +6,15 @@
 
 #include <kerf/text.h>
 
-/* Paths are relative to the prefix's lib/kerf. */
+/* Paths are relative to the prefix's lib/kerf. Commands are as Ninja reads them. */
 typedef struct {
   const char *compiler;
-  const char *flags;   /* in place of the target's own, or NULL to use those */
-  const char *headers; /* a folder of headers that the kernels include, or NULL */
-  const char *adapter; /* the device adapter: an archive, or a C file for the compiler */
-  const char *linker;  /* the command, with its options */
+  const char *flags;            /* in place of the target's own, or NULL to use those */
+  const char *headers[3];       /* folders of headers that the kernels include, then NULL */
+  const char *script;           /* a file that the compiler's command needs beside it, or NULL */
+  const char *adapter;          /* the device adapter: an archive, or a C file */
+  const char *adapter_compiler; /* for such a file */
+  const char *linker;           /* the command, with its options */
 } kerf_toolchain;
 
 const kerf_toolchain *kerf_toolchain_of(const kerf_target *target);

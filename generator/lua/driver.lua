@@ -68,7 +68,10 @@ local driver = {}
 ---@field parallel_for? fun(condition: string): string
 ---@field api? string the prefix of the vendor's runtime functions
 ---@field processor_count? string the attribute that counts multiprocessors
+---@field wave_width? integer threads that run in step
 ---@field shared_bytes? integer that a block may use
+---@field unasked_shared_bytes? integer that it may use without setting an attribute
+---@field occupancy_bound? fun(threads: integer, blocks: integer): integer the second of __launch_bounds__
 ---@field resident_waves? integer that a multiprocessor holds, on a card with matrix cores
 ---@field matrix_instruction? string defines multiply
 ---@field registers? integer of a multiprocessor

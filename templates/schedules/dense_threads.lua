@@ -94,7 +94,7 @@ end
 ---@type Schedule
 return {
   knobs = function(config)
-    local kernel, count = config.kernel, 32
+    local kernel, count = config.kernel, config.target.wave_width
     local workers = math.min(kernel.frame.point_count, #kernel.dense.nodes * kernel.components > 64 and 16 or 8)
     while count * cell_bytes(config, workers) > 48 * 1024 do
       count = count // 2
@@ -102,7 +102,7 @@ return {
     return {
       { name = "scatter", values = { "atomic", "colored" }, default = "atomic" },
       { name = "inside", values = { "add" }, default = "add" },
-      { name = "cells", from = 1, to = 128, default = workers < 4 and count == 32 and 64 or count },
+      { name = "cells", from = 1, to = 128, default = workers < 4 and count == config.target.wave_width and 64 or count },
       { name = "workers", from = 1, to = 32, default = workers },
     }
   end,

@@ -10,7 +10,7 @@ local source = template [=[
 ${functions}
 ${tables}
 
-static __global__ void __launch_bounds__(${threads}, ${blocks})
+static __global__ void __launch_bounds__(${threads}, ${target.occupancy_bound(threads, blocks)})
 ${prefix}(${parameters}, int64_t first, int64_t last) {
   % if kernel.buffers > 0 then
   extern __shared__ __align__(16) unsigned char kerf_shared[];
@@ -146,14 +146,15 @@ local function layout_of(slot, n)
   return layout
 end
 
----The count of cells that best fills whole waves, in a block of about 128 threads.
+---The count of cells that best fills whole waves, in a block of about four.
 ---@param lines integer threads a cell
 ---@param most integer
+---@param wave integer its width
 ---@return integer
-local function best_cells(lines, most)
-  local best, fullest = math.max(1, math.min(most, (128 + lines // 2) // lines)), 0
-  for count = 76 // lines + 1, math.min(most, 147 // lines) do
-    local fill = count * lines / code.round_up(count * lines, 32)
+local function best_cells(lines, most, wave)
+  local best, fullest = math.max(1, math.min(most, (4 * wave + lines // 2) // lines)), 0
+  for count = math.floor(2.4 * wave) // lines + 1, math.min(most, math.floor(4.6 * wave) // lines) do
+    local fill = count * lines / code.round_up(count * lines, wave)
     best, fullest = fill > fullest and count or best, math.max(fill, fullest)
   end
   return best
@@ -181,12 +182,15 @@ return {
     local kernel, nodes, rows, points = config.kernel, SweepLine.buffer_size(config.kernel)
     local lines = rows * points * kernel.copies
     local bytes = lines * nodes * math.max(1, kernel.buffers) * config.real_bytes
+    local count = best_cells(lines, 36000 // bytes, config.target.wave_width)
+    local fetches = config.target.fetch_line and (kernel.copies > 1 or points > 9)
     return {
       { name = "scatter", values = { "atomic", "colored" }, default = "atomic" },
       { name = "inside", values = { "store", "add" }, default = "store" },
-      { name = "cells", from = 1, to = math.max(1, 1024 // lines), default = best_cells(lines, 36000 // bytes) },
+      { name = "cells", from = 1, to = math.max(1, 1024 // lines), default = count },
       { name = "registers", from = 32, to = 255, default = best_registers(kernel, config.order) },
-      { name = "prefetch", values = { "yes", "no" }, default = (kernel.copies > 1 or points > 9) and "yes" or "no" },
+      { name = "prefetch", values = config.target.fetch_line and { "yes", "no" } or { "no" },
+        default = fetches and "yes" or "no" },
     }
   end,
 
@@ -198,15 +202,16 @@ return {
     local strides = choose_strides(config)
     local traced = ThreadLine:trace(config, "real", strides)
     local lines = kernel.frame.point_count // kernel.extents.points * kernel.copies
+    local wave = config.target.wave_width
     local plan = {
-      width = 1, per_block = knobs.cells, threads = code.round_up(knobs.cells * lines, 32), resident = false,
+      width = 1, per_block = knobs.cells, threads = code.round_up(knobs.cells * lines, wave), resident = false,
       shared_bytes = kernel.buffers * strides.buffer * config.real_bytes, bytes = cells.continuous_bytes(config),
       scatters = kernel.slots[#kernel.slots].name == "out", useful_flops = traced.flops, executed_flops = traced.flops,
     }
-    plan.text = config.target.fetch_line .. "\n" .. source({
+    plan.text = (config.target.fetch_line or "") .. "\n" .. source({
       strides = strides, launch = launcher(config, plan),
       blocks = math.max(1, math.min(16, config.target.registers // (plan.threads * knobs.registers),
-        32 * config.target.resident_waves // plan.threads)),
+        wave * config.target.resident_waves // plan.threads)),
     }, plan, traced, config)
     return plan
   end,

@@ -70,7 +70,8 @@ static void describe(stop place, char text[DESCRIPTION_SIZE]) {
                                       [KERF_MEET_WAVE_BARRIER] = "wave barrier",
                                       [KERF_MEET_SHUFFLE] = "shuffle",
                                       [KERF_MEET_MMA_M8N8K4] = "matrix instruction",
-                                      [KERF_MEET_MMA_M16N8K4] = "matrix instruction"};
+                                      [KERF_MEET_MMA_M16N8K4] = "matrix instruction",
+                                      [KERF_MEET_MFMA_16X16X4] = "matrix instruction"};
   if (place.meeting == KERF_MEET_EXIT)
     snprintf(text, DESCRIPTION_SIZE, "has returned");
   else

@@ -13,6 +13,9 @@ enum {
   KERF_SHARED_LIMIT = 227 << 10
 };
 
+/* That of CDNA 2 and 3. */
+enum { KERF_LDS_LIMIT = 64 << 10 };
+
 /* Fills what was never written: NaN as a float or a double, and -1 as an integer. */
 enum { KERF_POISON = 0xff };
 

@@ -75,11 +75,6 @@ static cudaError_t check_shape(const kerf_emulator_launch *launch) {
     return kerf_emulator_fail(cudaErrorInvalidConfiguration,
                               "a block may have 1 to %d threads, not %u", KERF_BLOCK_THREAD_LIMIT,
                               block[0]);
-  if (launch->shared_bytes > allowed_shared(launch->kernel))
-    return kerf_emulator_fail(cudaErrorInvalidValue,
-                              "the kernel may have %zu bytes of shared memory, not %zu; "
-                              "cudaFuncSetAttribute raises that",
-                              allowed_shared(launch->kernel), launch->shared_bytes);
   return cudaSuccess;
 }
 
@@ -104,9 +99,29 @@ static void run_launch(const void *launch) {
   kerf_memory_check_margins();
 }
 
-cudaError_t kerf_emulator_enqueue(const kerf_emulator_launch *launch, cudaStream_t stream) {
+static cudaError_t enqueue(const kerf_emulator_launch *launch, cudaStream_t stream) {
   cudaError_t code = check_shape(launch);
   if (code == cudaSuccess)
     code = check_pointers(launch);
   return code == cudaSuccess ? kerf_stream_push(stream, run_launch, launch, sizeof *launch) : code;
+}
+
+cudaError_t kerf_emulator_enqueue(const kerf_emulator_launch *launch, cudaStream_t stream) {
+  if (launch->shared_bytes > allowed_shared(launch->kernel))
+    return kerf_emulator_fail(cudaErrorInvalidValue,
+                              "the kernel may have %zu bytes of shared memory, not %zu; "
+                              "cudaFuncSetAttribute raises that",
+                              allowed_shared(launch->kernel), launch->shared_bytes);
+  return enqueue(launch, stream);
+}
+
+cudaError_t kerf_emulator_enqueue_hip(const kerf_emulator_launch *launch, cudaStream_t stream) {
+  if (launch->shared_bytes > KERF_LDS_LIMIT)
+    return kerf_emulator_fail(cudaErrorInvalidValue, "a block may have %d bytes of LDS, not %zu",
+                              KERF_LDS_LIMIT, launch->shared_bytes);
+  if ((uint64_t)launch->grid[0] * launch->block[0] > UINT32_MAX)
+    return kerf_emulator_fail(cudaErrorInvalidConfiguration,
+                              "a grid may have %u threads, not %u blocks of %u", UINT32_MAX,
+                              launch->grid[0], launch->block[0]);
+  return enqueue(launch, stream);
 }

@@ -2,6 +2,7 @@
 #include "emulator.h"
 #include "runtime/device/host.h"
 
+#include <hip/hip_runtime_api.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -113,6 +114,12 @@ cudaError_t cudaMalloc(void **memory, size_t bytes) {
 }
 
 cudaError_t cudaMallocHost(void **memory, size_t bytes) {
+  return allocate(KERF_MEMORY_PINNED, memory, bytes);
+}
+
+hipError_t hipHostMalloc(void **memory, size_t bytes, unsigned flags) {
+  if (flags != hipHostMallocDefault)
+    return kerf_emulator_fail(cudaErrorInvalidValue, "the flags of pinned memory are not emulated");
   return allocate(KERF_MEMORY_PINNED, memory, bytes);
 }
 

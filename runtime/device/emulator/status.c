@@ -1,8 +1,10 @@
 /* The emulated device's errors and properties. */
 #include "emulator.h"
 
+#include <hip/hip_runtime_api.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Few and odd, so that a kernel which strides over the grid goes round, and unevenly. */
 enum { MULTIPROCESSORS = 3 };
@@ -55,6 +57,15 @@ const char *cudaGetErrorName(cudaError_t code) {
     return "cudaErrorLaunchFailure";
   }
   return "unknown error code";
+}
+
+const char *hipGetErrorName(hipError_t code) {
+  static char name[48];
+  const char *own = cudaGetErrorName(code);
+  if (strncmp(own, "cuda", 4) != 0)
+    return own;
+  snprintf(name, sizeof name, "hip%s", own + 4);
+  return name;
 }
 
 const char *cudaGetErrorString(cudaError_t code) {

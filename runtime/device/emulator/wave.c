@@ -17,12 +17,16 @@ static cudaError_t shuffle(int line, void *const *operands, unsigned lanes) {
   return cudaSuccess;
 }
 
+static cudaError_t refuse_wave(int line, unsigned needed, unsigned lanes) {
+  return kerf_emulator_fail(cudaErrorLaunchFailure,
+                            "the matrix instruction on line %d needs a wave of %u threads, not %u",
+                            line, needed, lanes);
+}
+
 /* C += A B for `halves` blocks of 8 rows. cuda_runtime.h tells which lane holds which entry. */
 static cudaError_t multiply(int halves, int line, void *const *operands, unsigned lanes) {
   if (lanes != 32)
-    return kerf_emulator_fail(
-        cudaErrorLaunchFailure,
-        "the matrix instruction on line %d needs a wave of 32 threads, not %u", line, lanes);
+    return refuse_wave(line, 32, lanes);
   kerf_mma_operands *lane[32];
   memcpy(lane, operands, sizeof lane);
   two_columns b[4][4];
@@ -41,6 +45,21 @@ static cudaError_t multiply(int halves, int line, void *const *operands, unsigne
   return cudaSuccess;
 }
 
+/* C += A B for 16 rows and columns. hip/hip_runtime.h tells which lane holds which entry. */
+static cudaError_t multiply_square(int line, void *const *operands, unsigned lanes) {
+  if (lanes != 64)
+    return refuse_wave(line, 64, lanes);
+  kerf_mma_operands *lane[4][16];
+  memcpy(lane, operands, sizeof lane);
+  for (int row = 0; row < 16; row++)
+    for (int column = 0; column < 16; column++) {
+      double *c = &lane[row % 4][column]->c[row / 4];
+      for (int k = 0; k < 4; k++)
+        *c += lane[k][row]->a[0] * lane[k][column]->b;
+    }
+  return cudaSuccess;
+}
+
 cudaError_t kerf_wave_execute(kerf_meeting meeting, int line, void *const *operands,
                               unsigned lanes) {
   switch (meeting) {
@@ -50,6 +69,8 @@ cudaError_t kerf_wave_execute(kerf_meeting meeting, int line, void *const *opera
     return multiply(1, line, operands, lanes);
   case KERF_MEET_MMA_M16N8K4:
     return multiply(2, line, operands, lanes);
+  case KERF_MEET_MFMA_16X16X4:
+    return multiply_square(line, operands, lanes);
   default:
     return cudaSuccess;
   }

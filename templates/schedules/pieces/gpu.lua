@@ -18,7 +18,7 @@ ${launcher} {
   if (blocks > ${resident} * processors)
     blocks = ${resident} * processors;
   % end
-  % if shared_bytes > 48 * 1024 then
+  % if shared_bytes > target.unasked_shared_bytes then
   if (const int code = ${api}FuncSetAttribute(${prefix}, ${api}FuncAttributeMaxDynamicSharedMemorySize,
                                               ${shared_bytes}))
     return code;

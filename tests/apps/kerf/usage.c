@@ -47,7 +47,7 @@ static const char *const mistakes[][2] = {
     {"run $CASE -o --overwrite", "-o needs a value"},
     {"run $CASE --overwrite=yes", "takes no value"},
     {"run $CASE --target=arm", "--target: no target \"arm\"; use auto"},
-    {"run $CASE --target hip", "not supported yet"},
+    {"run $CASE --target hip:gfx1100", "give gfx90a"},
     {"run $CASE -n 1.5", "-n"},
     {"run $CASE -n 0", "-n: \"0\" is not a whole number from 1"},
     {"run $CASE --restart --overwrite", "give one"},

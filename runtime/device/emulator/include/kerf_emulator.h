@@ -1,5 +1,5 @@
-/* What compiled kernels and the emulator know of each other. cuda_runtime.h gives it CUDA's
- * spelling. */
+/* What compiled kernels and the emulator know of each other. cuda_runtime.h and
+ * hip/hip_runtime.h give it each vendor's spelling. */
 #ifndef KERF_EMULATOR_H
 #define KERF_EMULATOR_H
 
@@ -25,6 +25,7 @@ typedef struct {
 } kerf_emulator_launch;
 
 cudaError_t kerf_emulator_enqueue(const kerf_emulator_launch *launch, cudaStream_t stream);
+cudaError_t kerf_emulator_enqueue_hip(const kerf_emulator_launch *launch, cudaStream_t stream);
 cudaError_t kerf_emulator_allow_shared(kerf_emulator_kernel kernel, int bytes);
 cudaError_t kerf_emulator_occupancy(int *blocks, kerf_emulator_kernel kernel, int threads,
                                     size_t shared_bytes);
@@ -43,7 +44,8 @@ typedef enum {
   KERF_MEET_WAVE_BARRIER,
   KERF_MEET_SHUFFLE,
   KERF_MEET_MMA_M8N8K4,
-  KERF_MEET_MMA_M16N8K4
+  KERF_MEET_MMA_M16N8K4,
+  KERF_MEET_MFMA_16X16X4
 } kerf_meeting;
 
 typedef struct {
