@@ -9,12 +9,12 @@ ${uses_matrix and target.matrix_instruction .. "\n" or ""}
 static __global__ void ${prefix}(${parameters}, int64_t first, int64_t last) {
   const int64_t i = (first + blockIdx.x) * blockDim.x + threadIdx.x;
   const real factor = u[i] / 4;
-  ${uses_matrix and "double" or "real"} sums[8][4], total = 0;
+  ${uses_matrix and "double" or "real"} sums[${32 // size}][${size}], total = 0;
   for (int chain = 0; chain < 32; chain++)
-    sums[chain / 4][chain % 4] = chain;
+    sums[chain / ${size}][chain % ${size}] = chain;
   for (int turn = 0; turn < ${turns}; turn++)
     #pragma unroll
-    for (int n = 0; n < 8; n++)
+    for (int n = 0; n < ${32 // size}; n++)
       % if uses_matrix then
       multiply(sums[n], factor, factor, factor);
       % else
@@ -22,7 +22,7 @@ static __global__ void ${prefix}(${parameters}, int64_t first, int64_t last) {
         sums[n][q] = sums[n][q] * factor + factor;
       % end
   for (int chain = 0; chain < 32; chain++)
-    total += sums[chain / 4][chain % 4];
+    total += sums[chain / ${size}][chain % ${size}];
   u[i] = 1 / (1 + total * total);
 }
 
@@ -56,15 +56,21 @@ ${launcher} {
 
 ---@type Schedule
 return {
-  knobs = function() return {} end,
+  knobs = function(config)
+    local usual = config.target.schedules(config.single)[1] == "tensor" and "matrix" or "plain"
+    return { { name = "units", values = { "plain", usual == "matrix" and usual or nil }, default = usual } }
+  end,
 
   emit = function(config)
     local target, plan = config.target, { bytes = 2 * config.real_bytes }
     if target.api then
-      local uses_matrix = target.schedules(config.single)[1] == "tensor"
+      local uses_matrix = config.knobs.units == "matrix"
       plan.width, plan.threads, plan.per_block, plan.shared_bytes, plan.resident = 256, 256, 1, 0, false
-      plan.useful_flops = TURNS * 8 * (uses_matrix and 2 * 16 * 8 * 4 // 32 or 8)
-      plan.text = on_gpu({ turns = TURNS, uses_matrix = uses_matrix, launch = launcher(config, plan) }, config)
+      plan.useful_flops = TURNS * 32 * (uses_matrix and 8 or 2)
+      plan.text = on_gpu({
+        turns = TURNS, uses_matrix = uses_matrix, size = uses_matrix and target.matrix_shape.cells // 2 or 4,
+        launch = launcher(config, plan),
+      }, config)
     else
       local chains = target.vector_registers * 3 // 4
       plan.width, plan.useful_flops = target.vector_bytes // config.real_bytes, 2 * TURNS * chains

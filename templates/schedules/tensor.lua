@@ -14,7 +14,7 @@ local source = template [=[
 enum { FACE_NODES = ${face_nodes}, WIDTH = ${width}, WAVES = ${knobs.waves}, SPLIT = ${knobs.split} };
 /* Nodes go in by groups of 4, and come out by panels of DEPTH groups, of which a wave keeps SHARE. */
 enum { GROUPS = ${groups}, FACE_GROUPS = ${face_groups}, PANELS = ${panels}, SHARE = ${share} };
-enum { DEPTH = ${depth}, LANES = ${4 * target.matrix_shape.cells} };
+enum { DEPTH = ${depth}, LANES = ${target.wave_width} };
 typedef ${single and "float2" or "double2"} pair;
 
 % if kernel.finish then
@@ -33,7 +33,7 @@ ${views}
 ${matrices}
 % end
 
-static __global__ void __launch_bounds__(LANES * WAVES, ${knobs.blocks})
+static __global__ void __launch_bounds__(LANES * WAVES, ${target.occupancy_bound(threads, knobs.blocks)})
 ${prefix}(${parameters}, int64_t first, int64_t last) {
   extern __shared__ __align__(16) unsigned char kerf_shared[];
   % if staged_count > 0 then
@@ -241,8 +241,14 @@ local SINGLE = { [3] = { 1, 12, 1, 5, 3, 2, 0 }, [5] = { 1, 8, 1, 4, 6, 0, 1 }, 
 
 -- The same for panels of 16, chosen by the compiler's report to need no scratch memory.
 local FOR_16_CELLS = {
-  { 1, 4, 2, 1, 1, 0, 0 }, { 1, 8, 1, 3, 2, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 }, { 1, 4, 1, 3, 2, 0, 0 },
-  { 2, 8, 1, 1, 1, 0, 0 }, { 2, 4, 1, 3, 1, 0, 0 }, { 2, 4, 1, 1, 1, 0, 0 }, { 4, 4, 1, 1, 1, 0, 0 },
+  {
+    { 1, 4, 2, 1, 1, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 }, { 1, 4, 1, 1, 1, 0, 0 }, { 1, 4, 1, 1, 1, 0, 0 },
+    { 2, 8, 1, 1, 1, 0, 0 }, { 3, 6, 1, 1, 1, 0, 0 }, { 2, 4, 1, 1, 1, 0, 0 }, { 4, 4, 1, 1, 1, 0, 0 },
+  },
+  {
+    { 1, 4, 2, 1, 1, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 },
+    { 2, 8, 1, 1, 1, 0, 0 }, { 3, 6, 1, 1, 1, 0, 0 }, { 2, 4, 1, 1, 1, 0, 0 }, { 4, 4, 1, 1, 1, 0, 0 },
+  },
 }
 
 ---@type Schedule
@@ -250,9 +256,9 @@ return {
   knobs = function(config)
     local order, channels = config.order, config.kernel.channels
     local split, waves, blocks, unroll, face_unroll, fetch_base, fetch_next = table.unpack(
-      config.target.matrix_shape.cells == 16 and FOR_16_CELLS[order]
+      config.target.matrix_shape.cells == 16 and FOR_16_CELLS[channels][order]
       or config.single and channels == 2 and SINGLE[order] or FOR_8_CELLS[channels][order])
-    local room = config.target.shared_bytes // 1024 - 4
+    local room, lead = config.target.shared_bytes // 1024 - 4, config.target.fetch_line and 6 or 0
     return {
       { name = "split", from = 1, to = panel_count(config), default = split },
       { name = "waves", from = 1, to = 32, default = waves },
@@ -260,8 +266,8 @@ return {
       { name = "unroll", from = 1, to = 42, default = unroll },
       { name = "face_unroll", from = 1, to = 12, default = face_unroll },
       { name = "staged_kb", from = 0, to = room, default = math.min(room, 128) },
-      { name = "fetch_base", from = 0, to = 6, default = fetch_base },
-      { name = "fetch_next", from = 0, to = 6, default = fetch_next },
+      { name = "fetch_base", from = 0, to = lead, default = fetch_base },
+      { name = "fetch_next", from = 0, to = lead, default = fetch_next },
     }
   end,
 
@@ -290,7 +296,7 @@ return {
       })
     end
 
-    local plan = { width = width, threads = 4 * rows * knobs.waves, resident = knobs.blocks }
+    local plan = { width = width, threads = config.target.wave_width * knobs.waves, resident = knobs.blocks }
     plan.per_block, plan.shared_bytes = knobs.waves // knobs.split, 8 * (#entries - start) + 2 * #views
     local products, pointwise = cells.flops(config, loops, nodes)
     plan.useful_flops = products + pointwise * rows // width
@@ -299,7 +305,7 @@ return {
     end)
     plan.executed_flops = products + pointwise * rows // width
     plan.text = source({
-      width = width, face_nodes = face_nodes, groups = parts(nodes, 4), panels = panels, share = share,
+      threads = plan.threads, width = width, face_nodes = face_nodes, groups = parts(nodes, 4), panels = panels, share = share,
       face_groups = parts(face_nodes, 4), depth = rows // 4, sum_count = cells.SUMS, loops = loops,
       views = #views > 0 and code.numbers(config.target.constant .. " int16_t views", views),
       matrices = code.numbers(config.target.constant .. " __align__(16) double matrices", entries, false),
