@@ -2,9 +2,11 @@
 
 #include <float.h>
 #include <kerf/json.h>
+#include <kerf/meter.h>
 #include <kerf/system.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { TRIAD_LIMIT = 1 << 26 };
 
@@ -13,6 +15,8 @@ typedef struct {
   kerf_context context;
   bench_trial trial;
   double seconds, bandwidth, peak; /* of an evaluation; in bytes and flops a second; or NAN */
+  kerf_energy energy;              /* of an evaluation */
+  int batch_runs;                  /* evaluations between two readings of the meter */
 } bench;
 
 static int compare_numbers(const void *a, const void *b) {
@@ -44,41 +48,63 @@ static kerf_status median_seconds(bench *b, const kerf_graph *graph, double *med
   return KERF_OK;
 }
 
-/* The kernel's work, in the given measure of an item, over its time. */
-static kerf_status measure_ceiling(bench *b, const char *name, const kerf_binding *bindings,
-                                   int64_t count, double *items_a_second, kerf_error *error) {
-  kerf_graph graph = {0};
+static kerf_status measure_limits(bench *b, kerf_error *error) {
+  const int64_t dofs = b->trial.dofs, length = dofs < TRIAD_LIMIT ? dofs : TRIAD_LIMIT;
+  bench_trial limit;
+  kerf_array vectors[3];
   double seconds = 0;
-  KERF_TRY(kerf_graph_add(&b->context, &graph, name, bindings, count, error));
-  KERF_TRY(median_seconds(b, &graph, &seconds, error));
-  *items_a_second = (double)count / seconds;
+  KERF_TRY(bench_record_triad(&b->context, length, vectors, &limit, error));
+  KERF_TRY(median_seconds(b, &limit.graph, &seconds, error));
+  b->bandwidth = (double)limit.items * limit.kernel->compulsory_bytes / seconds;
+  KERF_TRY(bench_record_peak(&b->context, dofs, &limit, error));
+  KERF_TRY(median_seconds(b, &limit.graph, &seconds, error));
+  b->peak = (double)limit.items * limit.kernel->useful_flops / seconds;
   return KERF_OK;
 }
 
-static kerf_status measure(bench *b, kerf_error *error) {
-  const bench_trial *trial = &b->trial;
-  const kerf_kernel *triad = NULL, *peak = NULL;
-  kerf_array seeds, arrays[4];
-  KERF_TRY(median_seconds(b, &trial->graph, &b->seconds, error));
-  KERF_TRY(kerf_context_kernel(&b->context, "triad", &triad, error));
-  KERF_TRY(kerf_context_kernel(&b->context, "peak", &peak, error));
-
-  const int64_t length = trial->dofs < TRIAD_LIMIT ? trial->dofs : TRIAD_LIMIT;
-  for (int i = 0; i < KERF_COUNT(arrays); i++)
-    KERF_TRY(
-        kerf_array_create(b->context.device, trial->real, i < 3 ? length : 1, &arrays[i], error));
-  const kerf_binding vectors[] = {
-      {"u", arrays[0]}, {"base", arrays[1]}, {"out", arrays[2]}, {"step", arrays[3]}, {0}};
-  KERF_TRY(measure_ceiling(b, "triad", vectors, length, &b->bandwidth, error));
-  b->bandwidth *= triad->compulsory_bytes;
-
-  /* Enough tiles to fill a device, but no more than the trial has, since it may be emulated. */
-  const int64_t count = peak->width * (int64_t)fmin(4224, ceil((double)trial->dofs / 2048));
-  KERF_TRY(kerf_array_create(b->context.device, trial->real, count, &seeds, error));
-  const kerf_binding chains[] = {{"u", seeds}, {0}};
-  KERF_TRY(measure_ceiling(b, "peak", chains, count, &b->peak, error));
-  b->peak *= peak->useful_flops;
+static kerf_status queue_batch(void *work, kerf_error *error) {
+  const bench *b = work;
+  KERF_TRY(kerf_device_wait(b->context.device, error));
+  for (int run = 0; run < b->batch_runs; run++)
+    KERF_TRY(kerf_graph_run(&b->context, &b->trial.graph, error));
   return KERF_OK;
+}
+
+/* Over a second, in batches of 10 ms. */
+static kerf_status measure_energy(bench *b, kerf_error *error) {
+  b->batch_runs = (int)fmin(10000, ceil(10e-3 / b->seconds));
+  KERF_TRY(kerf_meter_measure(kerf_kernels_target, 1, queue_batch, b, &b->energy, error));
+  b->energy.joules /= b->batch_runs;
+  return kerf_device_wait(b->context.device, error);
+}
+
+static kerf_status measure(bench *b, kerf_error *error) {
+  KERF_TRY(median_seconds(b, &b->trial.graph, &b->seconds, error));
+  if (!b->options->no_limits)
+    KERF_TRY(measure_limits(b, error));
+  return b->options->energy && !b->trial.unchecked ? measure_energy(b, error) : KERF_OK;
+}
+
+static void print_energy(const kerf_energy *energy, kerf_text *out) {
+  if (energy->meter)
+    kerf_text_print(out, "%.3g J an evaluation at %.0f W, ", energy->joules, energy->watts);
+  else if (*energy->absence)
+    kerf_text_print(out, "no energy figure (%s), ", energy->absence);
+}
+
+/* Of one evaluation. */
+static void add_costs(const bench *b, kerf_json *json) {
+  const double items = (double)b->trial.items;
+  kerf_json_number(json, "seconds", b->seconds);
+  kerf_json_number(json, "useful_flops", items * b->trial.kernel->useful_flops);
+  kerf_json_number(json, "executed_flops", items * b->trial.kernel->executed_flops);
+  kerf_json_number(json, "compulsory_bytes", items * b->trial.kernel->compulsory_bytes);
+  if (!b->options->energy)
+    return;
+  kerf_json_number(json, "joules", b->energy.joules);
+  kerf_json_number(json, "watts", b->energy.watts);
+  kerf_json_string(json, "meter", b->energy.meter);
+  kerf_json_string(json, "no_energy_because", *b->energy.absence ? b->energy.absence : NULL);
 }
 
 static void report(const bench *b, kerf_text *out) {
@@ -93,8 +119,11 @@ static void report(const bench *b, kerf_text *out) {
     kerf_text_print(out, "%s %s order %d %s on %s, %.3g DoFs: ", request->kernel, request->element,
                     request->order, request->precision, kerf_kernels_target, (double)trial->dofs);
     if (b->options->repeats > 0)
-      kerf_text_print(out, "%.4g GDoF/s, %.4g GFLOP/s, %.4g GB/s, %.0f%% of the roofline, ",
-                      1e-9 * rate, 1e-9 * flops, 1e-9 * bytes, 100 * fraction);
+      kerf_text_print(out, "%.4g GDoF/s, %.4g GFLOP/s, %.4g GB/s, ", 1e-9 * rate, 1e-9 * flops,
+                      1e-9 * bytes);
+    if (!isnan(fraction))
+      kerf_text_print(out, "%.0f%% of the roofline, ", 100 * fraction);
+    print_energy(&b->energy, out);
     kerf_text_print(out, "error %.1e\n", b->trial.deviation);
     return;
   }
@@ -116,19 +145,27 @@ static void report(const bench *b, kerf_text *out) {
   kerf_json_number(&json, "peak_gbytes_per_s", 1e-9 * b->bandwidth);
   kerf_json_number(&json, "roofline_fraction", fraction);
   kerf_json_number(&json, "error", b->trial.deviation);
+  add_costs(b, &json);
   kerf_json_end(&json);
   kerf_text_print(out, "\n");
 }
 
-static kerf_status run(bench *b, kerf_text *out, kerf_error *error) {
+static bench_set_up *set_up_of(const char *kernel) {
+  if (strcmp(kernel, "triad") == 0)
+    return bench_triad;
+  if (strcmp(kernel, "peak") == 0)
+    return bench_peak;
+  return bench_ceed_number(kernel) ? bench_ceed : bench_maxwell;
+}
+
+static kerf_status run(bench *b, bench_shared *shared, kerf_text *out, kerf_error *error) {
   const kerf_request *request = &b->options->request;
-  bench_set_up *set_up = bench_ceed_number(request->kernel) ? bench_ceed : bench_maxwell;
   KERF_TRY(kerf_device_open(0, &b->context.device, error));
-  KERF_TRY(set_up(&b->context, b->options, &b->trial, error));
+  KERF_TRY(set_up_of(request->kernel)(&b->context, b->options, shared, &b->trial, error));
 
   /* Sums of some hundred terms, in a basis that a poor cell skews by a factor of tens. */
   const double tolerance = 1000 * (b->trial.real == KERF_F32 ? FLT_EPSILON : DBL_EPSILON);
-  if (!(b->trial.deviation <= tolerance))
+  if (!b->trial.unchecked && !(b->trial.deviation <= tolerance))
     return KERF_FAIL(error, "the kernel %s (%s) differs from the reference by %.1e, beyond %.1e",
                      request->kernel, b->trial.kernel->schedule, b->trial.deviation, tolerance);
   if (b->options->repeats > 0)
@@ -137,14 +174,33 @@ static kerf_status run(bench *b, kerf_text *out, kerf_error *error) {
   return kerf_text_check(out, error);
 }
 
-kerf_status bench_run(const bench_options *options, kerf_text *out, kerf_error *error) {
+/* Closing the device frees its memory for the next kernel. */
+static kerf_status run_kernel(const bench_options *options, bench_shared *shared, kerf_text *out,
+                              kerf_error *error) {
   bench b = {.options = options,
              .context = {.kernels = kerf_kernels},
              .seconds = NAN,
              .bandwidth = NAN,
-             .peak = NAN};
-  const kerf_status status = run(&b, out, error);
+             .peak = NAN,
+             .energy = {.joules = NAN, .watts = NAN}};
+  const kerf_status status = run(&b, shared, out, error);
   kerf_device_close(b.context.device);
   kerf_pool_release(&b.context.pool);
+  return status;
+}
+
+kerf_status bench_run(const bench_options *options, kerf_text *out, kerf_error *error) {
+  if (options->energy && options->repeats == 0)
+    return KERF_REFUSE(error, "--energy needs timed launches; leave out --repeats 0");
+  kerf_pool pool = {0};
+  bench_shared shared = {0};
+  bench_options one = *options;
+  char *names = kerf_pool_format(&pool, error, "%s", options->request.kernel);
+  kerf_status status = names ? KERF_OK : KERF_FAILURE;
+  while (status == KERF_OK && (one.request.kernel = strsep(&names, ",")))
+    status = run_kernel(&one, &shared, out, error);
+  kerf_mesh_destroy(shared.mesh);
+  kerf_element_destroy(shared.element);
+  kerf_pool_release(&pool);
   return status;
 }

@@ -13,6 +13,8 @@ typedef struct {
   int64_t dofs;         /* the box's size; 0 for one far beyond the device's caches */
   int repeats;          /* of the timing; 0 only checks */
   bool json;
+  bool energy;    /* meters the kernel too, once it is timed */
+  bool no_limits; /* leaves out the device's bandwidth and peak, and their kernels */
 } bench_options;
 
 enum { BENCH_REQUEST_LIMIT = 5 };
@@ -24,7 +26,8 @@ int bench_ceed_number(const char *kernel);
 kerf_status bench_requests(const bench_options *options, kerf_request requests[BENCH_REQUEST_LIMIT],
                            int *count, kerf_error *error);
 
-/* Appends one measurement to out. A kernel that disagrees with the reference is a failure. */
+/* Appends a measurement to out for each kernel of request.kernel, which commas separate. They share
+ * a mesh. A kernel that disagrees with the reference is a failure. */
 kerf_status bench_run(const bench_options *options, kerf_text *out, kerf_error *error);
 
 #endif

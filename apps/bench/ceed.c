@@ -171,8 +171,9 @@ static kerf_status set_up(problem *self, kerf_context *context, const bench_opti
   return kerf_operator_create(context, &spec, &self->op, error);
 }
 
-kerf_status bench_ceed(kerf_context *context, const bench_options *options, bench_trial *trial,
-                       kerf_error *error) {
+kerf_status bench_ceed(kerf_context *context, const bench_options *options, bench_shared *shared,
+                       bench_trial *trial, kerf_error *error) {
+  (void)shared;
   problem self = {0};
   kerf_status status = set_up(&self, context, options, error);
   if (status == KERF_OK)

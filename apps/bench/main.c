@@ -1,4 +1,4 @@
-/* The program that `kerf bench` links with one kernel. */
+/* The program that `kerf bench` and `kerf roofline` link with their kernels. */
 #include "apps/bench/bench.h"
 #include "apps/kerf/program.h"
 #include "generator/element/element.h"
@@ -14,14 +14,16 @@ static const cli_option
     mesh = {.name = "--mesh", .value = "FILE.h5", .help = "a prepared mesh, in place of the box"},
     dofs = {.name = "--dofs", .value = "N", .help = "the size of the box"},
     repeats = {.name = "--repeats", .value = "N", .help = "timed launches (0, which only checks)"},
+    energy = {.name = "--energy", .help = "measure the joules of an evaluation too"},
+    no_limits = {.name = "--no-limits", .help = "do not measure the device's bandwidth and peak"},
     json = {.name = "--json", .help = "print JSON"};
 
 static const cli_syntax syntax = {
     .name = "bench",
-    .operand = "KERNEL",
-    .summary = "Check and time the kernel in this program, which the options must describe",
+    .operand = "KERNEL[,KERNEL]...",
+    .summary = "Check and time the kernels in this program, which the options must describe",
     .example = "bench maxwell --order 4 --repeats 15",
-    .options = {&element, &precision, &order, &mesh, &dofs, &repeats, &json}};
+    .options = {&element, &precision, &order, &mesh, &dofs, &repeats, &energy, &no_limits, &json}};
 
 static kerf_status run(kerf_pool *pool, char *const *words, kerf_text *out, kerf_error *error) {
   cli_arguments arguments;
@@ -43,7 +45,9 @@ static kerf_status run(kerf_pool *pool, char *const *words, kerf_text *out, kerf
       .mesh = cli_value(&arguments, "--mesh", NULL),
       .dofs = size,
       .repeats = (int)launches,
-      .json = cli_has(&arguments, "--json")};
+      .json = cli_has(&arguments, "--json"),
+      .energy = cli_has(&arguments, "--energy"),
+      .no_limits = cli_has(&arguments, "--no-limits")};
   return bench_run(&options, out, error);
 }
 

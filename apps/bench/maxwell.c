@@ -32,20 +32,14 @@ static kerf_status set_up(kerf_context *context, const char *kernel, const kerf_
   return maxwell_trial_check(&own, &trial->deviation, error);
 }
 
-kerf_status bench_maxwell(kerf_context *context, const bench_options *options, bench_trial *trial,
-                          kerf_error *error) {
+kerf_status bench_maxwell(kerf_context *context, const bench_options *options, bench_shared *shared,
+                          bench_trial *trial, kerf_error *error) {
   const kerf_request *request = &options->request;
-  const double usual = context->kernels[0]->threads > 0 ? 60e6 : 20e6;
-  kerf_element *element = NULL;
-  kerf_mesh *mesh = NULL;
-  kerf_status status = kerf_element_create(request->element, request->order, &element, error);
-  if (status == KERF_OK)
-    status = options->mesh
-                 ? kerf_mesh_read(options->mesh, &mesh, error)
-                 : make_box(options->dofs ? (double)options->dofs : usual, element, &mesh, error);
-  if (status == KERF_OK)
-    status = set_up(context, request->kernel, mesh, element, trial, error);
-  kerf_mesh_destroy(mesh);
-  kerf_element_destroy(element);
-  return status;
+  if (!shared->mesh) {
+    const double dofs = (double)bench_usual_dofs(context, options);
+    KERF_TRY(kerf_element_create(request->element, request->order, &shared->element, error));
+    KERF_TRY(options->mesh ? kerf_mesh_read(options->mesh, &shared->mesh, error)
+                           : make_box(dofs, shared->element, &shared->mesh, error));
+  }
+  return set_up(context, request->kernel, shared->mesh, shared->element, trial, error);
 }

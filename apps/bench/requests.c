@@ -40,7 +40,7 @@ static const char *const *factor_knobs(const char *const *knobs) {
 kerf_status bench_requests(const bench_options *options, kerf_request requests[BENCH_REQUEST_LIMIT],
                            int *count, kerf_error *error) {
   const int number = bench_ceed_number(options->request.kernel);
-  const bool times = options->repeats > 0;
+  const bool times = options->repeats > 0 && !options->no_limits;
   const char *const others[] = {times ? "triad" : NULL, times ? "peak" : NULL,
                                 number ? "clear" : NULL, number ? ceed[number - 1][1] : NULL};
   requests[0] = options->request;

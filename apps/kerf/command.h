@@ -30,9 +30,13 @@ kerf_status command_mesh_prepare(invocation *call, kerf_error *error);
 kerf_status command_gen(invocation *call, kerf_error *error);
 kerf_status command_bench(invocation *call, kerf_error *error);
 kerf_status command_doctor(invocation *call, kerf_error *error);
+kerf_status command_roofline(invocation *call, kerf_error *error);
 
 /* Resolves --target, and says why if there was a choice. */
 kerf_status step_target(invocation *call, bool must_run_here, kerf_error *error);
+
+/* Marks in orders[KERF_ORDER_LIMIT + 1] those that a value of --order names. */
+kerf_status step_orders(const char *text, bool *orders, kerf_error *error);
 
 /* Imports a mesh into the scratch folder. *notes holds its warnings, a line each. */
 kerf_status step_import(invocation *call, const kerf_import *import, const char **prepared,

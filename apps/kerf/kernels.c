@@ -44,6 +44,15 @@ static bool read_orders(const char *text, bool orders[KERF_ORDER_LIMIT + 1]) {
   }
 }
 
+kerf_status step_orders(const char *text, bool *orders, kerf_error *error) {
+  if (!read_orders(text, orders))
+    return KERF_REFUSE(error,
+                       "--order: \"%s\" is not an order from 1 to %d, a range such as 1-6, or a "
+                       "list such as 2,4",
+                       text, KERF_ORDER_LIMIT);
+  return KERF_OK;
+}
+
 /* An operand that ends in .lua is a physics file, whose kernels are named after it. */
 static kerf_status read_physics(kernel_series *series, kerf_error *error) {
   kerf_request *request = &series->request;
@@ -82,12 +91,7 @@ static kerf_status read_series(invocation *call, kernel_series *series, kerf_err
   if (!orders)
     return KERF_REFUSE(error, "%s needs --order, from 1 to %d, as in `%s`", arguments->syntax->name,
                        KERF_ORDER_LIMIT, arguments->syntax->example);
-  if (!read_orders(orders, series->orders))
-    return KERF_REFUSE(error,
-                       "--order: \"%s\" is not an order from 1 to %d, a range such as 1-6, or a "
-                       "list such as 2,4",
-                       orders, KERF_ORDER_LIMIT);
-  return KERF_OK;
+  return step_orders(orders, series->orders, error);
 }
 
 static kerf_status for_each_order(kernel_series *series, kernel_action *action, kerf_error *error) {
@@ -174,7 +178,7 @@ static kerf_status measure(kernel_series *series, const kerf_generated *generate
                            kerf_error *error) {
   invocation *call = series->call;
   const kerf_request *request = &series->request;
-  const char *argv[10] = {NULL, request->kernel};
+  const char *argv[12] = {NULL, request->kernel};
   int count = 2;
   KERF_TRY(prepare_mesh(series, error));
   KERF_TRY(step_compile(call, generated, "bench", &argv[0], error));
@@ -186,6 +190,8 @@ static kerf_status measure(kernel_series *series, const kerf_generated *generate
     KERF_FORMAT(&call->pool, argv[count++], error, "--mesh=%s", series->mesh);
   else
     KERF_FORMAT(&call->pool, argv[count++], error, "--dofs=%lld", series->dofs);
+  if (cli_has(&call->arguments, "--energy"))
+    argv[count++] = "--energy";
   if (cli_has(&call->arguments, "--json"))
     argv[count] = "--json";
   return step_launch(call, argv, error);

@@ -30,6 +30,8 @@ static const cli_option output_file = {
     .help = "the solver binary (by default in the cache); its mesh is FILE.mesh.h5"};
 static const cli_option output_sources = {
     .name = "-o", .alias = "--output", .value = "DIR", .help = "the folder for the sources"};
+static const cli_option output_study = {
+    .name = "-o", .alias = "--output", .value = "DIR", .help = "the folder for plots and tables"};
 static const cli_option order = {
     .name = "--order", .value = "P", .help = "1 to 8, a range such as 1-6, or a list such as 2,4"};
 static const cli_option element = {
@@ -47,6 +49,8 @@ static const cli_option mesh = {
     .name = "--mesh", .value = "FILE", .help = "a mesh or geometry, in place of the built-in one"};
 static const cli_option repeats = {
     .name = "--repeats", .value = "N", .help = "timed launches (15); 0 only checks the kernel"};
+static const cli_option energy = {.name = "--energy",
+                                  .help = "measure the joules of an evaluation too, on a GPU"};
 static const cli_option json = {.name = "--json", .help = "print JSON"};
 
 typedef struct {
@@ -102,13 +106,19 @@ static const command commands[] = {
       .operand = "KERNEL",
       .summary = "Check a kernel against the reference, then time it",
       .example = "kerf bench maxwell --order 1-6 --dofs 60M --json",
-      .options = {&order, &element, &precision, &target, &knob, &dofs, &mesh, &repeats, &json}}},
+      .options = {&order, &element, &precision, &target, &knob, &dofs, &mesh, &repeats, &energy,
+                  &json}}},
     {command_doctor,
      {.name = "kerf doctor",
       .summary = "Report the compilers, devices and MPI found, and what to install",
       .example = "kerf doctor"}},
     {.syntax.name = "kerf tune"},
-    {.syntax.name = "kerf roofline"},
+    {command_roofline,
+     {.name = "kerf roofline",
+      .operand = "KERNEL",
+      .summary = "Plot a kernel at each order against the device's measured limits",
+      .example = "kerf roofline maxwell --order 1-6 -o study",
+      .options = {&output_study, &order, &element, &precision, &target, &knob, &dofs}}},
 };
 
 static const char *name_of(const command *entry) {

@@ -116,6 +116,22 @@ kerf_scale kerf_scale_make(const kerf_axis *axis, double low, double high, int t
   return scale;
 }
 
+kerf_scale kerf_scale_make_tight(double low, double high) {
+  static const double leads[] = {1, 2, 5};
+  kerf_scale scale = {.logarithmic = true, .low = log10(low), .high = log10(high)};
+  const double decades = scale.high - scale.low;
+  const int lead_count = decades <= 5 ? KERF_COUNT(leads) : 1;
+  const int stride = (int)(decades / (KERF_TICK_LIMIT - 1)) + 1;
+  for (int power = (int)floor(scale.low); power <= scale.high; power += stride)
+    for (int i = 0; i < lead_count && scale.tick_count < KERF_TICK_LIMIT; i++) {
+      kerf_tick tick = {.value = leads[i] * pow(10, power)};
+      snprintf(tick.label, sizeof tick.label, "%g", tick.value);
+      if (tick.value >= low && tick.value <= high)
+        scale.ticks[scale.tick_count++] = tick;
+    }
+  return scale;
+}
+
 double kerf_scale_fraction(const kerf_scale *scale, double value) {
   const double place = scale->logarithmic ? log10(fmax(value, smallest)) : value;
   return fmin(1, fmax(0, (place - scale->low) / (scale->high - scale->low)));

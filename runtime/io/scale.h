@@ -24,6 +24,10 @@ typedef struct {
  * `rounded`, it ends on ticks. */
 kerf_scale kerf_scale_make(const kerf_axis *axis, double low, double high, int ticks, bool rounded);
 
+/* A logarithmic scale that ends at low and high, which are positive and finite. Its ticks are plain
+ * numbers: 1, 2 and 5 times the powers of ten, or fewer where those would be too many. */
+kerf_scale kerf_scale_make_tight(double low, double high);
+
 /* Where a value lies, from 0 to 1. Values outside lie on the ends. */
 double kerf_scale_fraction(const kerf_scale *scale, double value);
 

@@ -1,4 +1,4 @@
-/* Line plots as SVG, and numbers with SI prefixes. */
+/* Line plots, rooflines and bars as SVG, and numbers with SI prefixes. */
 #ifndef KERF_PLOT_H
 #define KERF_PLOT_H
 
@@ -61,5 +61,43 @@ typedef struct {
 
 /* Appends an <svg> element that needs no style sheet. All text is escaped. */
 void kerf_plot_draw(kerf_text *svg, const kerf_plot *plot);
+
+/* A kernel's rates, in flops and bytes a second. One with a rate that is not positive and finite is
+ * left out. */
+typedef struct {
+  const char *label; /* a letter or two, or "" */
+  int series;
+  double useful, executed, bytes;
+} kerf_roofline_point;
+
+typedef struct {
+  const char *name;
+  double flops; /* a second; positive and finite, as is the bandwidth */
+} kerf_roof;
+
+typedef struct {
+  const char *title;
+  bool standalone; /* a file of its own, with a light or dark ground; or else part of a page */
+  double bandwidth;
+  int roof_count, series_count, point_count;
+  const kerf_roof *roofs; /* one at least, by rising rate */
+  const char *const *series;
+  const kerf_roofline_point *points;
+} kerf_roofline;
+
+/* Each point is a solid marker at its useful flops, and a hollow one at its executed flops. */
+void kerf_roofline_draw(kerf_text *svg, const kerf_roofline *roofline);
+
+/* Each group has a stack of all its values but the last, and beside that a bar of the last. */
+typedef struct {
+  const char *title;
+  bool standalone;
+  kerf_axis x, y; /* both linear */
+  int group_count, series_count;
+  const char *const *groups, *const *series;
+  const double *values; /* [group][series], all positive and finite */
+} kerf_bars;
+
+void kerf_bars_draw(kerf_text *svg, const kerf_bars *bars);
 
 #endif

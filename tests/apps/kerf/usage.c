@@ -6,8 +6,8 @@
 
 static const char *output;
 
-static const char *const commands[] = {"run", "check", "build",     "new",
-                                       "gen", "bench", "mesh info", "doctor"};
+static const char *const commands[] = {"run",   "check",     "build",  "new",     "gen",
+                                       "bench", "mesh info", "doctor", "roofline"};
 
 START_TEST(every_command_has_help_with_an_example_and_is_in_the_manual) {
   const char *command = commands[_i];
@@ -56,7 +56,7 @@ static const char *const mistakes[][2] = {
     {"build $CASE -o $CASE/a/solver", "Not a directory"},
     {"mesh prepare $CASE --parts 2", "needs --parts N and -o FILE.h5"},
     {"tune curl", "not supported yet"},
-    {"roofline curl", "not supported yet"},
+    {"roofline curl", "needs -o DIR"},
     {"new solid", "not supported yet"},
     {"new maxwel", "no problem \"maxwel\"; use maxwell"},
     {"doctor now", "takes only options"},
