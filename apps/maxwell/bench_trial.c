@@ -195,8 +195,10 @@ kerf_status maxwell_trial_create(kerf_context *context, const char *kernel, cons
   KERF_TRY(maxwell_space_vector(space, &trial->u, error));
   KERF_TRY(maxwell_space_vector(space, &trial->base, error));
   KERF_TRY(maxwell_space_vector(space, &trial->out, error));
-  KERF_TRY(upload_noise(trial, U_SEED, trial->u, error));
-  KERF_TRY(upload_noise(trial, BASE_SEED, trial->base, error));
+  if (kerf_kernel_slot(space->kernel, "u"))
+    KERF_TRY(upload_noise(trial, U_SEED, trial->u, error));
+  if (kerf_kernel_slot(space->kernel, "base"))
+    KERF_TRY(upload_noise(trial, BASE_SEED, trial->base, error));
   const kerf_slot *fluxes = kerf_kernel_slot(space->kernel, "fluxes");
   if (fluxes)
     KERF_TRY(kerf_array_for_slot(context->device, fluxes, mesh->cell_count, &trial->fluxes, error));

@@ -28,11 +28,10 @@ static kerf_point pixel(const chart *self, double flops, double bytes) {
                       kerf_canvas_y(&self->page, 1e-9 * flops)};
 }
 
-/* The right margin holds the roofs' labels, clear of every point. */
 static void choose_scales(chart *self) {
   const kerf_roofline *data = self->data;
   double y[2] = {data->roofs[0].flops / 2, data->roofs[data->roof_count - 1].flops};
-  double x[2] = {y[0] / data->bandwidth / 2, y[1] / data->bandwidth};
+  double x[2] = {y[0] / data->bandwidth / 3, y[1] / data->bandwidth};
   for (const kerf_roofline_point *at = data->points; at < data->points + data->point_count; at++)
     if (is_shown(at)) {
       const double low = fmin(at->useful, at->executed), high = fmax(at->useful, at->executed);
@@ -43,15 +42,17 @@ static void choose_scales(chart *self) {
     }
   self->least_intensity = x[0] / 1.3;
   y[0] = fmin(y[0] / 1.3, self->least_intensity * data->bandwidth);
-  self->page.x = kerf_scale_make_tight(self->least_intensity, x[1] * pow(x[1] / x[0], 0.22));
-  self->page.y = kerf_scale_make_tight(1e-9 * y[0], 1e-9 * y[1] * pow(y[1] / y[0], 0.07));
+  self->page.x = kerf_scale_make_tight(self->least_intensity, 1.5 * x[1]);
+  self->page.y = kerf_scale_make_tight(1e-9 * y[0], 1.4e-9 * y[1]);
 }
 
+/* Their names lie over the slope, where no kernel can be. */
 static void draw_roofs(const chart *self) {
   const kerf_roofline *data = self->data;
   kerf_text *svg = self->page.svg;
   const kerf_point foot = pixel(self, self->least_intensity * data->bandwidth, data->bandwidth);
   kerf_point ridge = foot;
+  double name_y = INFINITY;
   for (int r = 0; r < data->roof_count; r++) {
     const bool highest = r == data->roof_count - 1;
     ridge = pixel(self, data->roofs[r].flops, data->bandwidth);
@@ -61,7 +62,8 @@ static void draw_roofs(const chart *self) {
     else
       kerf_text_print(svg, "stroke-dasharray=\"6 4\" d=\"M");
     kerf_text_print(svg, "%.1f %.1fH%d\"/>\n", ridge.x, ridge.y, CANVAS_RIGHT);
-    kerf_canvas_text(&self->page, CANVAS_RIGHT - 6, ridge.y + (highest ? -6 : 15), "end");
+    name_y = fmin(ridge.y, name_y - 15);
+    kerf_canvas_text(&self->page, ridge.x - 14, name_y, "end");
     kerf_markup_wrap(svg, "", data->roofs[r].name, ", ");
     kerf_text_print(svg, "%s</text>\n",
                     kerf_quantity_format(data->roofs[r].flops, 3, "FLOP/s").text);
