@@ -58,7 +58,8 @@ static kerf_status add_program(plan *self, const kerf_target *target, const kerf
 
 static kerf_status add_kernels(plan *self, int order, kerf_error *error) {
   _Static_assert(KERF_COUNT(stage_kernels) <= BENCH_REQUEST_LIMIT, "room for a stage");
-  kerf_request requests[BENCH_REQUEST_LIMIT];
+  kerf_request *requests = NULL;
+  KERF_TAKE(&self->call->pool, requests, BENCH_REQUEST_LIMIT, error);
   bench_options options = {self->request, .no_limits = true};
   int count = 0;
   options.request.order = order;
