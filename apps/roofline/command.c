@@ -18,7 +18,6 @@ typedef struct {
   const char *folder;
   int orders[KERF_ORDER_LIMIT];
   roofline_study study;
-  bool has_matrix_cores;
   int count;
   roofline_program programs[KERF_ORDER_LIMIT + 2];
   roofline_program *limits, *plain, *kernels; /* plain may be NULL; kernels is [order_count] */
@@ -51,9 +50,10 @@ static kerf_status read_arguments(plan *self, kerf_error *error) {
   return roofline_check_folder(self->folder, error);
 }
 
-static kerf_status add_program(plan *self, const kerf_target *target, const kerf_request *requests,
-                               int count, kerf_error *error) {
-  return kerf_generate(target, requests, count, &self->programs[self->count++].generated, error);
+static kerf_status add_program(plan *self, const kerf_request *requests, int count,
+                               kerf_error *error) {
+  return kerf_generate(&self->call->target, requests, count,
+                       &self->programs[self->count++].generated, error);
 }
 
 static kerf_status add_kernels(plan *self, int order, kerf_error *error) {
@@ -68,7 +68,7 @@ static kerf_status add_kernels(plan *self, int order, kerf_error *error) {
     requests[count] = options.request;
     requests[count].kernel = stage_kernels[count];
   }
-  return add_program(self, &self->call->target, requests, count, error);
+  return add_program(self, requests, count, error);
 }
 
 /* These kernels are the same for every element and order. */
@@ -77,21 +77,17 @@ static kerf_request limit_request(const plan *self, const char *kernel) {
       .kernel = kernel, .element = "tet", .precision = self->request.precision, .order = 1};
 }
 
-/* `peak` uses the matrix cores of a target that has fast ones, through the function `multiply`.
- * The plain peak is then the text for a card that has none, compiled for this one. */
+/* By default `peak` uses the matrix cores of a target that has fast ones. */
 static kerf_status add_limits(plan *self, kerf_error *error) {
-  const kerf_request requests[] = {limit_request(self, "peak"), limit_request(self, "triad")};
-  kerf_target target = self->call->target;
+  static const char *const plain[] = {"units=plain", NULL};
+  kerf_request requests[] = {limit_request(self, "peak"), limit_request(self, "triad")};
   self->limits = &self->programs[self->count];
-  KERF_TRY(add_program(self, &target, requests, KERF_COUNT(requests), error));
-  self->has_matrix_cores = strstr(self->limits->generated.sources[0].text, " multiply(") != NULL;
-  if (!self->has_matrix_cores || strcmp(target.family, "cuda") != 0)
+  KERF_TRY(add_program(self, requests, KERF_COUNT(requests), error));
+  if (!strstr(self->limits->generated.table.text, "units=matrix"))
     return KERF_OK;
-  snprintf(target.architecture, sizeof target.architecture, "sm_70");
   self->plain = &self->programs[self->count];
-  KERF_TRY(add_program(self, &target, requests, 1, error));
-  self->plain->generated.flags = self->limits->generated.flags;
-  return KERF_OK;
+  requests[0].knobs = plain;
+  return add_program(self, requests, 1, error);
 }
 
 /* A small problem would not fill the device, but only that suits an emulator. */
@@ -110,8 +106,8 @@ static kerf_status measure_limits(plan *self, kerf_error *error) {
   const kerf_request triad = limit_request(self, "triad");
   study->plain_peak = study->matrix_peak = NAN;
   KERF_TRY(roofline_measure(self->call, self->limits, &triad, self->dofs, &study->triad, error));
-  KERF_TRY(measure_peak(self, self->limits,
-                        self->has_matrix_cores ? &study->matrix_peak : &study->plain_peak, error));
+  KERF_TRY(measure_peak(self, self->limits, self->plain ? &study->matrix_peak : &study->plain_peak,
+                        error));
   return self->plain ? measure_peak(self, self->plain, &study->plain_peak, error) : KERF_OK;
 }
 

@@ -127,9 +127,7 @@ void roofline_print_summary(const roofline_study *study, kerf_text *text) {
   kerf_text_print(text, "%s, %s: memory %s", study->triad.device, study->precision,
                   kerf_quantity_format(roofline_bandwidth(study), 4, "B/s").text);
   kerf_text_print(text, ", multiply-adds %s",
-                  isnan(study->plain_peak)
-                      ? "not measured"
-                      : kerf_quantity_format(study->plain_peak, 4, "FLOP/s").text);
+                  kerf_quantity_format(study->plain_peak, 4, "FLOP/s").text);
   if (!isnan(study->matrix_peak))
     kerf_text_print(text, ", matrix cores %s",
                     kerf_quantity_format(study->matrix_peak, 4, "FLOP/s").text);

@@ -305,7 +305,8 @@ return {
     end)
     plan.executed_flops = products + pointwise * rows // width
     plan.text = source({
-      threads = plan.threads, width = width, face_nodes = face_nodes, groups = parts(nodes, 4), panels = panels, share = share,
+      threads = plan.threads, width = width, face_nodes = face_nodes, groups = parts(nodes, 4),
+      panels = panels, share = share,
       face_groups = parts(face_nodes, 4), depth = rows // 4, sum_count = cells.SUMS, loops = loops,
       views = #views > 0 and code.numbers(config.target.constant .. " int16_t views", views),
       matrices = code.numbers(config.target.constant .. " __align__(16) double matrices", entries, false),
