@@ -66,6 +66,31 @@ static kerf_status probe_gpus(invocation *call, const char *subject, kerf_text *
   return count ? KERF_OK : KERF_FAILURE;
 }
 
+static kerf_status probe_amd_gpus(invocation *call, const char *subject, kerf_text *found,
+                                  kerf_error *error) {
+  (void)call, (void)subject;
+  kerf_amd_gpu gpu;
+  int count = 0;
+  for (; kerf_machine_amd_gpu(count, &gpu, error) == KERF_OK; count++)
+    kerf_text_print(found, "%s%s (%s)", count ? ", " : "", gpu.name, gpu.architecture);
+  return count ? KERF_OK : KERF_FAILURE;
+}
+
+/* The subject is hipcc itself, or an architecture that an old one lacks. */
+static kerf_status probe_hipcc(invocation *call, const char *subject, kerf_text *found,
+                               kerf_error *error) {
+  (void)call;
+  const char *architecture = strcmp(subject, "hipcc") == 0 ? "gfx90a" : subject;
+  kerf_text versions = {0};
+  const kerf_status status = kerf_machine_check_hipcc(architecture, &versions, error);
+  const char *all = kerf_text_string(&versions);
+  if (status == KERF_OK && !kerf_machine_hipcc_knows(architecture))
+    kerf_text_print(found, "clang++-19, with the headers and libraries of ");
+  kerf_text_append(found, all, strcspn(all, "\n"));
+  kerf_text_release(&versions);
+  return status;
+}
+
 /* With no arguments it only prints its usage, but the loader must find its libraries for that. */
 static kerf_status probe_importer(invocation *call, const char *subject, kerf_text *found,
                                   kerf_error *error) {
@@ -118,7 +143,10 @@ static const struct {
     {"processor", probe_processor, "the CPU targets"},
     {"nvcc", probe_tool, "the cuda target"},
     {"GPU", probe_gpus, "running the cuda target"},
-    {"g++", probe_tool, "the cuda and emu:cuda targets"},
+    {"hipcc", probe_hipcc, "the hip target"},
+    {"gfx942", probe_hipcc, "the hip:gfx942 target"},
+    {"AMD GPU", probe_amd_gpus, "running the hip target"},
+    {"g++", probe_tool, "the cuda, hip, emu:cuda and emu:hip targets"},
     {"mpirun", probe_tool, "more than one rank"},
     {"target", probe_target, NULL},
 };
