@@ -71,6 +71,7 @@ local driver = {}
 ---@field wave_width? integer threads that run in step
 ---@field shared_bytes? integer that a block may use
 ---@field unasked_shared_bytes? integer that it may use without setting an attribute
+---@field small_cache? boolean the first level holds too little of the matrices, so stage them
 ---@field occupancy_bound? fun(threads: integer, blocks: integer): integer the second of __launch_bounds__
 ---@field resident_waves? integer that a multiprocessor holds, on a card with matrix cores
 ---@field matrix_instruction? string defines multiply

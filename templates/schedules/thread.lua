@@ -1,5 +1,6 @@
 -- GPU threads for any card. A block takes a tile of cells, and a thread one block of rows of one
 -- cell. The threads of a cell share out its points, and pass the operands through shared memory.
+-- In the tiled form so do the columns of the matrices that those points meet.
 local Point = require("schedules.pieces.point")
 local cells = require("schedules.pieces.cells")
 local code = require("code")
@@ -8,8 +9,8 @@ local launcher = require("schedules.pieces.gpu")
 local products = require("schedules.pieces.products")
 local template = require("template")
 
--- Small enough for several blocks on a multiprocessor of any card.
-local STAGE_BYTES = 24 * 1024
+-- Small enough for several blocks on a multiprocessor of any card, and for two in 64 KB with tiles.
+local STAGE_BYTES, TILED_STAGE_BYTES = 24 * 1024, 32 * 1024
 
 local source = template [[
 enum { NODES = ${nodes}, FACE_NODES = ${face_nodes}, WIDTH = ${knobs.width}, ROWS = ${knobs.rows}, GROUPS = ${groups} };
@@ -17,7 +18,7 @@ enum { NODES = ${nodes}, FACE_NODES = ${face_nodes}, WIDTH = ${knobs.width}, ROW
 ${tables}
 % if matrices then
 
-/* [block of rows][pass][matrix][point][row] */
+/* ${knobs.form == "tiled" and "[pass][point][matrix][row]" or "[block of rows][pass][matrix][point][row]"} */
 ${matrices}
 % end
 
@@ -40,6 +41,11 @@ static __global__ void __launch_bounds__(WIDTH * GROUPS, 1) ${prefix}(${paramete
       ${loops[i].body}
     }
     % if kernel.finish then
+    % local tile = chunk.tile
+    % if tile then
+    for (int i = threadIdx.x; i < ${tile.count}; i += WIDTH * GROUPS)
+      ((real *)kerf_shared)[${tile.place} + i] = matrices[${tile.start} + i];
+    % end
     __syncthreads();
     ${chunk.products}
     __syncthreads();
@@ -67,7 +73,7 @@ ${launch}
 local blocked = template [[
 #pragma unroll 2
 for (int j = 0; j < ${points}; j++) {
-  const real *const m = matrices + group * ${block_size} + ${start} + (${point} + j) * ROWS;
+  const real *const m = ${entries};
   #pragma unroll
   for (int channel = 0; channel < ${channels}; channel++) {
     ${statements}
@@ -94,9 +100,16 @@ local function group_count(config)
   return code.round_up(cells.points(config), config.knobs.rows) // config.knobs.rows
 end
 
+---Some points of a pass, whose operands are in shared memory together.
+---@class Chunk
+---@field point integer the first
+---@field points integer
+---@field tile? { start: integer, count: integer, place: integer } in the matrices, and in shared memory
+---@field products string
+
 ---@param config Configuration
 ---@param pass Pass
----@param chunk { point: integer, points: integer }
+---@param chunk Chunk
 ---@param starts integer[] this pass's start in a packed block, and the block's size
 ---@return string
 local function multiply(config, pass, chunk, starts)
@@ -108,36 +121,41 @@ local function multiply(config, pass, chunk, starts)
       return ("staged[((%s * %d + channel) * %d + %d) * WIDTH]"):format(k, channels, count, i)
     end,
   }
-  if config.knobs.form == "blocked" then
-    local statements = code.range(#pass.products, function(p)
-      local start = p * cells.points(config, pass) * rows
-      return table.concat(products.blocked(pass.products[p + 1], rows, start, spell), "\n")
+  if config.knobs.form == "unrolled" then
+    local cases = code.range(group_count(config), function(group)
+      local block = { row = group * rows, rows = rows, point = chunk.point, points = chunk.points }
+      return products.unrolled(config, pass, block, spell)
     end)
-    return blocked(chunk, {
-      channels = channels, start = starts[1], block_size = starts[2], statements = statements,
-    })
+    return unrolled({ channels = channels, cases = cases })
   end
-  local cases = code.range(group_count(config), function(group)
-    local block = { row = group * rows, rows = rows, point = chunk.point, points = chunk.points }
-    return products.unrolled(config, pass, block, spell)
+  local tile, stride = chunk.tile, rows * (chunk.tile and group_count(config) or cells.points(config, pass))
+  local entries = tile
+    and ("(const real *)kerf_shared + %d + j * %d + group * ROWS"):format(tile.place, #pass.products * stride)
+    or ("matrices + group * %d + %d + (%d + j) * ROWS"):format(starts[2], starts[1], chunk.point)
+  local statements = code.range(#pass.products, function(p)
+    return table.concat(products.blocked(pass.products[p + 1], rows, p * stride, spell), "\n")
   end)
-  return unrolled({ channels = channels, cases = cases })
+  return blocked(chunk, { channels = channels, entries = entries, statements = statements })
 end
 
----Cuts each pass into even chunks whose operands fit in shared memory.
+---Cuts each pass into even chunks whose operands, and then their tile, fit in shared memory.
 ---@param config Configuration
----@param starts integer[] from products.pack
----@return table[][] chunks, integer shared_bytes
+---@param starts integer[] from products.pack or products.pack_columns
+---@return Chunk[][] chunks, integer shared_bytes
 local function cut(config, starts)
-  local chunks, shared_bytes = {}, 0
+  local chunks, shared_bytes, tiled = {}, 0, config.knobs.form == "tiled"
   for i, pass in ipairs(config.kernel.passes) do
     local points = cells.points(config, pass)
-    local bytes = cells.operand_count(pass) * config.kernel.channels * config.knobs.width
-      * config.real_bytes
-    local count = bytes == 0 and 1 or math.ceil(points / math.max(1, STAGE_BYTES // bytes))
+    local operands = cells.operand_count(pass) * config.kernel.channels * config.knobs.width
+    local entries = tiled and (starts[i + 1] - starts[i]) // points or 0
+    local bytes, room = (operands + entries) * config.real_bytes, tiled and TILED_STAGE_BYTES or STAGE_BYTES
+    local count = bytes == 0 and 1 or math.ceil(points / math.max(1, room // bytes))
     chunks[i] = code.range(count, function(c)
       local chunk = { point = c * points // count }
       chunk.points = (c + 1) * points // count - chunk.point
+      chunk.tile = entries > 0 and {
+        start = starts[i] + chunk.point * entries, count = chunk.points * entries, place = chunk.points * operands,
+      } or nil
       chunk.products = multiply(config, pass, chunk, { starts[i], starts[#starts] })
       shared_bytes = math.max(shared_bytes, chunk.points * bytes)
       return chunk
@@ -166,15 +184,33 @@ local function trace(config)
   return loops
 end
 
+---The rows, of 4 to 8, that waste least on padding and on idle lanes; the most, of those that tie.
+---@param nodes integer
+---@param width integer
+---@param wave integer its width
+---@return integer
+local function fullest_rows(nodes, width, wave)
+  local best, least = 4, math.huge
+  for rows = 4, 8 do
+    local work = rows * code.round_up(width * code.round_up(nodes, rows) // rows, wave)
+    best, least = work <= least and rows or best, math.min(work, least)
+  end
+  return best
+end
+
 ---@type Schedule
 return {
   knobs = function(config)
     local nodes = cells.points(config)
-    local width = nodes <= 10 and 64 or nodes <= 56 and 32 or 16
+    local width = nodes <= 10 and 64 or nodes <= 56 and 32 or nodes <= 120 and 16 or 8
+    local form, rows = "blocked", config.single and nodes > 20 and 8 or 4
+    if config.target.small_cache then
+      form, rows = "tiled", fullest_rows(nodes, width, config.target.wave_width)
+    end
     return {
-      { name = "form", values = { "blocked", "unrolled" }, default = nodes <= 4 and "unrolled" or "blocked" },
-      { name = "rows", from = 1, to = 16, default = config.single and nodes > 20 and 8 or 4 },
-      { name = "width", values = { 8, 16, 32, 64, 128 }, default = nodes <= 120 and width or 8 },
+      { name = "form", values = { "blocked", "tiled", "unrolled" }, default = nodes <= 4 and "unrolled" or form },
+      { name = "rows", from = 1, to = 16, default = rows },
+      { name = "width", values = { 8, 16, 32, 64, 128 }, default = width },
     }
   end,
 
@@ -185,7 +221,8 @@ return {
         knobs.width, knobs.rows, knobs.width * groups))
     end
     cells.lay_out(config, knobs.width, groups)
-    local entries, starts = products.pack(config, knobs.rows)
+    local pack = knobs.form == "tiled" and products.pack_columns or products.pack
+    local entries, starts = pack(config, knobs.rows)
     local loops, chunks, shared_bytes = trace(config), cut(config, starts)
     local plan = { width = knobs.width, threads = knobs.width * groups, shared_bytes = shared_bytes }
     plan.useful_flops, plan.executed_flops = products.flops(config, loops)
@@ -193,7 +230,7 @@ return {
     plan.text = source({
       nodes = cells.points(config), face_nodes = #config.element.face_nodes[1][1], groups = groups,
       sum_count = cells.SUMS, loops = loops, chunks = chunks, tables = cells.tables(config),
-      matrices = knobs.form == "blocked" and #entries > 0 and code.numbers(
+      matrices = knobs.form ~= "unrolled" and #entries > 0 and code.numbers(
         config.target.constant .. " __align__(16) real matrices", entries, config.single),
       pointers = cells.tile_pointers(config, code.scalar, function() return " + lane" end),
       launch = launcher(config, plan),

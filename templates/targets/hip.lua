@@ -28,6 +28,7 @@ return function(architecture)
     wave_width = WAVE_WIDTH,
     shared_bytes = 64 * 1024,
     unasked_shared_bytes = 64 * 1024,
+    small_cache = true,
     resident_waves = SIMDS * SIMD_WAVES,
     registers = SIMDS * WAVE_WIDTH * 512,
     occupancy_bound = function(threads, blocks)

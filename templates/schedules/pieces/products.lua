@@ -40,6 +40,25 @@ function products.pack(config, rows)
   return entries, starts
 end
 
+---The same by whole columns, so that some points' entries are a run: [pass][point][product][row].
+---@param config Configuration
+---@param rows integer a column is padded to a multiple of them
+---@return number[] entries, integer[] starts of each pass, and then their count
+function products.pack_columns(config, rows)
+  local entries, starts = {}, { 0 }
+  for p, pass in ipairs(config.kernel.passes) do
+    for point = 1, cells.points(config, pass) do
+      for _, product in ipairs(pass.products) do
+        for row = 1, code.round_up(cells.points(config), rows) do
+          entries[#entries + 1] = product.matrix[row] and product.matrix[row][point] or 0
+        end
+      end
+    end
+    starts[p + 1] = #entries
+  end
+  return entries, starts
+end
+
 ---How a schedule names a product's sums and operands in C.
 ---@class Spelling
 ---@field sum fun(row: integer, i: integer): string
@@ -102,7 +121,7 @@ end
 function products.flops(config, loops)
   local nodes = cells.points(config)
   local dense, pointwise = cells.flops(config, loops, nodes)
-  if config.knobs.form == "blocked" then
+  if config.knobs.form ~= "unrolled" then
     return dense + pointwise, dense // nodes * code.round_up(nodes, config.knobs.rows) + pointwise
   end
   local sparse, silent = 0, { sum = function() return "" end, operand = function() return "" end }
