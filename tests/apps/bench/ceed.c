@@ -85,6 +85,14 @@ START_TEST(block_takes_any_count_of_cells) {
 }
 END_TEST
 
+/* The variants of emu:cuda. */
+START_TEST(waves_of_64_match_plain_loops) {
+  variant v = variant_of(TARGETS * _i + 2);
+  v.target = "emu:hip";
+  check(&v, 3, 3, "");
+}
+END_TEST
+
 /* The command itself fails on more than rounding. A mesh must suit the kernel. */
 START_TEST(other_shapes_and_meshes_are_taken_or_refused) {
   static const struct {
@@ -96,7 +104,8 @@ START_TEST(other_shapes_and_meshes_are_taken_or_refused) {
               {"bp1 --element quad --mesh tests/validation/bend.geo", "use --element tri", 2},
               {"bp5 --element tri", "Lobatto", 2}};
   const char *output;
-  const int code = test_shell(&output, "build/bin/kerf bench %s --order 3 --target cpu --repeats 0", runs[_i].words);
+  const int code = test_shell(&output, "build/bin/kerf bench %s --order 3 --target cpu --repeats 0",
+                              runs[_i].words);
   ck_assert_msg(code == runs[_i].status, "%.2000s", output);
   ASSERT_CONTAINS(output, runs[_i].text);
 }
@@ -137,6 +146,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, problem_matches_plain_loops, 0, TARGETS * (test_is_long() ? 96 : 8));
   tcase_add_loop_test(tests, threads_share_the_chunks, 0, test_is_long() ? 4 : 3);
   tcase_add_loop_test(tests, block_takes_any_count_of_cells, 0, 2);
+  tcase_add_loop_test(test_case(suite, "hip"), waves_of_64_match_plain_loops, 0,
+                      test_is_long() ? 48 : 2);
   tcase_add_loop_test(tests, other_shapes_and_meshes_are_taken_or_refused, 0, 5);
   if (test_has_nvcc("the operators' CUDA text compiles")) {
     TCase *compiled = test_case(suite, "nvcc");

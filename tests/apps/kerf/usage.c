@@ -114,11 +114,13 @@ END_TEST
 START_TEST(doctor_says_what_it_finds_and_what_to_install) {
   setenv("KERF_CACHE", test_path("cache"), 1);
   setenv("MOCK_CUDA_CAPABILITY", "90", 1);
+  setenv("MOCK_AMD_ARCHITECTURE", "gfx942", 1);
   const int code = test_shell(
       &output,
       "LD_LIBRARY_PATH=build/obj/tests/generator/build:$LD_LIBRARY_PATH build/bin/kerf doctor");
   ASSERT_STATUS(code, 0, output);
   ASSERT_CONTAINS(output, "Mock GPU 0 (sm_90, 80 GB)");
+  ASSERT_CONTAINS(output, "Mock Instinct (gfx942)");
   ASSERT_CONTAINS(output, test_path("cache"));
   ASSERT_CONTAINS(output, "kerf-import");
 
@@ -126,6 +128,7 @@ START_TEST(doctor_says_what_it_finds_and_what_to_install) {
   ASSERT_STATUS(TEST_KERF(&output, "doctor"), 1, output);
   ASSERT_CONTAINS(output, "install the package ninja-build");
   ASSERT_CONTAINS(output, "install the CUDA Toolkit");
+  ASSERT_CONTAINS(output, "install the package hipcc");
 }
 END_TEST
 

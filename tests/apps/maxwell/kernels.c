@@ -32,6 +32,8 @@ static const variant variants[] = {
     {"emu:cuda:sm_90", "f32", "schedule=thread form=blocked"},
     {"emu:cuda:sm_90", "f64", "schedule=tensor"},
     {"emu:cuda:sm_80", "f64", "schedule=tensor"},
+    {"emu:hip", "f64", "schedule=thread form=tiled"},
+    {"emu:hip", "f32", "schedule=thread form=tiled"},
 };
 
 /* Boxes of 1, 27 and 125 bricks. Each count is twice an odd number, so the last tile is partial at
@@ -56,6 +58,8 @@ static const trial corners[] = {
     {"maxwell", 4, SOME_CELLS, {"emu:cuda", "f64", "split=4 waves=4 staged_kb=0"}},
     {"leapfrog", 3, MANY_CELLS, {"emu:cuda", "f64", "split=2 waves=2 staged_kb=8 fetch_next=6"}},
     {"flux", 3, SOME_CELLS, {"emu:cuda:sm_86", "f64", "schedule=tensor split=3 waves=3"}},
+    {"maxwell", 6, SOME_CELLS, {"emu:cuda", "f64", "schedule=thread form=tiled rows=5 width=8"}},
+    {"maxwell", 1, FEW_CELLS, {"emu:hip", "f32", "form=unrolled"}},
 };
 
 /* Unrolled beyond the orders at which every kernel is. Each compiles for a minute or so. */
@@ -116,13 +120,14 @@ START_TEST(largest_unrolled_kernels_agree_with_the_reference) {
 END_TEST
 
 /* The sample takes every other pair of variant and kernel, at one order; or every fourth for
- * AVX-512, whose text is slow to compile for narrower vectors. Unrolled text grows as the sixth
- * power of the order, so it stops sooner. */
+ * AVX-512, whose text is slow to compile for narrower vectors, and for HIP, whose schedules are
+ * CUDA's. Unrolled text grows as the sixth power of the order, so it stops sooner. */
 static bool is_chosen(int v, int k, int order) {
   const bool unrolled = strstr(variants[v].knobs, "unrolled") != NULL;
   if (test_is_long())
     return !unrolled || order <= (k < OPERATORS ? 6 : 4);
-  const int stride = strcmp(variants[v].target, "avx512") == 0 ? 4 : 2;
+  const char *target = variants[v].target;
+  const int stride = strcmp(target, "avx512") == 0 || strstr(target, "hip") ? 4 : 2;
   return (v + k) % stride == 0 && order == 1 + (v + 5 * k) / 2 % (unrolled ? 3 : KERF_ORDER_LIMIT);
 }
 
