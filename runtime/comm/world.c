@@ -67,10 +67,15 @@ int kerf_comm_launched(void) {
   return 1;
 }
 
-bool kerf_comm_is_gpu_aware(void) {
+bool kerf_comm_is_gpu_aware(const char *runtime) {
+#ifdef MPIX_ROCM_AWARE_SUPPORT
+  if (strcmp(runtime, "HIP") == 0)
+    return world.started && MPIX_Query_rocm_support() == 1;
+#endif
 #ifdef MPIX_CUDA_AWARE_SUPPORT
-  return world.started && MPIX_Query_cuda_support() == 1;
+  return strcmp(runtime, "CUDA") == 0 && world.started && MPIX_Query_cuda_support() == 1;
 #else
+  (void)runtime;
   const char *setting = getenv("MPICH_GPU_SUPPORT_ENABLED");
   return setting && strcmp(setting, "1") == 0;
 #endif

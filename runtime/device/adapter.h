@@ -23,6 +23,9 @@ kerf_adapter *kerf_device_adapter(const kerf_device *device);
 /* Whether the device is the processor: its memory is the host's, and its work is done at once. */
 extern const bool kerf_adapter_is_host;
 
+/* What its memory belongs to, such as "CUDA" or "HIP"; "" for the host. */
+extern const char kerf_adapter_runtime[];
+
 /* Opens device number `turn`, modulo how many there are. If this fails, *adapter is NULL or must
  * still be closed. */
 kerf_status kerf_adapter_open(kerf_adapter **adapter, int turn, char name[KERF_DEVICE_NAME_SIZE],

@@ -23,6 +23,7 @@ enum {
 };
 
 const bool kerf_adapter_is_host = true;
+const char kerf_adapter_runtime[] = "";
 
 struct kerf_event {
   double seconds;

@@ -15,6 +15,7 @@
 enum { SEGMENT_COUNT = 4, SEGMENT_BYTES = 1 << 20 };
 
 const bool kerf_adapter_is_host = false;
+const char kerf_adapter_runtime[] = GPU_RUNTIME;
 
 /* Something to release at the end. One of the three is set. */
 typedef struct owned {

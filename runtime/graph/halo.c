@@ -37,7 +37,7 @@ static kerf_status cut_pieces(kerf_context *context, const int32_t *ranks, int64
 
 static kerf_status create_buffers(kerf_context *context, int64_t count, kerf_transport transport,
                                   kerf_halo *halo, kerf_error *error) {
-  const bool can_read = kerf_adapter_is_host || kerf_comm_is_gpu_aware();
+  const bool can_read = kerf_adapter_is_host || kerf_comm_is_gpu_aware(kerf_adapter_runtime);
   if (transport.staging == KERF_STAGING_DIRECT && !can_read)
     return KERF_REFUSE(error, "this MPI library does not take a GPU's memory; use \"pinned\"");
   KERF_TRY(kerf_array_create(context->device, transport.scalar, 2 * count, &halo->buffer, error));

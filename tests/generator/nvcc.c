@@ -22,6 +22,7 @@ static const struct {
     {"sm_80", "--knob schedule=tensor", KERF_ORDER_LIMIT},
     {"sm_90", "--precision f32 --knob form=blocked", KERF_ORDER_LIMIT},
     {"sm_80", "--knob schedule=thread --knob form=blocked", KERF_ORDER_LIMIT},
+    {"sm_90", "--knob schedule=thread --knob form=tiled", KERF_ORDER_LIMIT},
     {"sm_80", "--precision f32 --knob form=unrolled", 3},
     {"sm_90", "--knob schedule=thread --knob form=unrolled", 3},
 };

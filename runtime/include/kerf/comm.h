@@ -24,8 +24,8 @@ int kerf_ranks(void);
 int kerf_local_rank(void);
 int kerf_local_ranks(void);
 
-/* Whether the MPI library says that it takes addresses on a GPU. */
-bool kerf_comm_is_gpu_aware(void);
+/* Whether the MPI library says that it takes the addresses of a GPU's runtime, such as "CUDA". */
+bool kerf_comm_is_gpu_aware(const char *runtime);
 
 /* Collective, and the last that is: rank 0 gets the first failure of any rank. Later calls return
  * their status. After it only rank 0 has anything to say. */
