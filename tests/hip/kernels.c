@@ -95,6 +95,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, sums_into_shared_nodes_use_the_hardwares_atomics, a, a + 1);
     if (!test_is_long())
       continue;
+    tests = test_case(suite, test_format("%s others", architectures[a]));
     tcase_add_loop_test(tests, other_kernel_compiles_and_fits_in_lds, a * KERF_COUNT(others),
                         (a + 1) * KERF_COUNT(others));
     if (a == 0)
