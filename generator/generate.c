@@ -14,6 +14,13 @@ typedef struct {
   const char **list;
 } listing;
 
+typedef struct {
+  kerf_pool *pool;
+  const kerf_target *target;
+  const kerf_request *request;
+  kerf_knob_set *set;
+} inquiry;
+
 static void push_driver_function(lua_State *L, const char *name) {
   lua_getglobal(L, "require");
   lua_pushstring(L, "driver");
@@ -24,6 +31,13 @@ static void push_driver_function(lua_State *L, const char *name) {
 static void set_string(lua_State *L, const char *key, const char *value) {
   lua_pushstring(L, value);
   lua_setfield(L, -2, key);
+}
+
+static void push_target(lua_State *L, const kerf_target *target) {
+  lua_newtable(L);
+  set_string(L, "name", target->name);
+  set_string(L, "family", target->family);
+  set_string(L, "architecture", target->architecture);
 }
 
 static void push_request(lua_State *L, const kerf_request *request) {
@@ -59,6 +73,14 @@ static const char *take_field(lua_State *L, const char *key, kerf_pool *pool) {
   return take_string(L, pool);
 }
 
+/* A field of the table on top of the stack: an integer, or 1 for true. */
+static int read_integer(lua_State *L, const char *key) {
+  const bool is_number = lua_getfield(L, -1, key) == LUA_TNUMBER;
+  const int value = is_number ? (int)luaL_checkinteger(L, -1) : lua_toboolean(L, -1);
+  lua_pop(L, 1);
+  return value;
+}
+
 static kerf_source take_source(lua_State *L, kerf_pool *pool) {
   kerf_source source;
   source.name = take_field(L, "name", pool);
@@ -72,6 +94,8 @@ static void take_generated(lua_State *L, kerf_generated *generated) {
   kerf_error error;
   generated->name = take_field(L, "name", pool);
   generated->flags = take_field(L, "flags", pool);
+  generated->threads = read_integer(L, "threads");
+  generated->shared_bytes = read_integer(L, "shared_bytes");
   lua_getfield(L, -1, "table");
   generated->table = take_source(L, pool);
   lua_getfield(L, -1, "sources");
@@ -87,10 +111,7 @@ static void take_generated(lua_State *L, kerf_generated *generated) {
 static int generate(lua_State *L) {
   const generation *job = lua_touserdata(L, 1);
   push_driver_function(L, "generate");
-  lua_newtable(L);
-  set_string(L, "name", job->target->name);
-  set_string(L, "family", job->target->family);
-  set_string(L, "architecture", job->target->architecture);
+  push_target(L, job->target);
   lua_newtable(L);
   for (int i = 0; i < job->count; i++) {
     push_request(L, &job->requests[i]);
@@ -106,6 +127,45 @@ kerf_status kerf_generate(const kerf_target *target, const kerf_request *request
   *generated = (kerf_generated){0};
   generation job = {target, requests, count, generated};
   return kerf_host_run(generate, &job, error);
+}
+
+static int ask_knobs(lua_State *L) {
+  const inquiry *job = lua_touserdata(L, 1);
+  kerf_knob_set *set = job->set;
+  kerf_error error;
+  push_driver_function(L, "knobs");
+  push_target(L, job->target);
+  push_request(L, job->request);
+  lua_call(L, 2, 1);
+  set->register_limit = read_integer(L, "register_limit");
+  set->shared_limit = read_integer(L, "shared_limit");
+  lua_getfield(L, -1, "knobs");
+  const int count = (int)luaL_len(L, -1);
+  set->knobs = kerf_pool_take(job->pool, count, sizeof *set->knobs, &error);
+  kerf_host_check(L, set->knobs ? KERF_OK : KERF_FAILURE, &error);
+  for (; set->knobs && set->count < count; lua_pop(L, 1)) {
+    kerf_knob *knob = &set->knobs[set->count++];
+    lua_rawgeti(L, -1, set->count);
+    knob->name = take_field(L, "name", job->pool);
+    knob->setting = take_field(L, "setting", job->pool);
+    knob->trials = take_field(L, "trials", job->pool);
+    knob->fixed = read_integer(L, "fixed");
+    knob->given = read_integer(L, "given");
+  }
+  return 0;
+}
+
+kerf_status kerf_generate_knobs(kerf_pool *pool, const kerf_target *target,
+                                const kerf_request *request, kerf_knob_set *set,
+                                kerf_error *error) {
+  *set = (kerf_knob_set){.fixed = "", .swept = ""};
+  inquiry job = {pool, target, request, set};
+  KERF_TRY(kerf_host_run(ask_knobs, &job, error));
+  for (const kerf_knob *knob = set->knobs; knob < set->knobs + set->count; knob++) {
+    const char **list = knob->fixed ? &set->fixed : &set->swept;
+    KERF_FORMAT(pool, *list, error, "%s%s%s", *list, **list ? " " : "", knob->setting);
+  }
+  return KERF_OK;
 }
 
 static int list_kernels(lua_State *L) {

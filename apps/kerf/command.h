@@ -4,6 +4,7 @@
 
 #include "apps/kerf/program.h"
 #include "generator/build/build.h"
+#include "generator/build/tuning.h"
 
 #include <kerf/import.h>
 
@@ -13,8 +14,9 @@ typedef struct {
   cli_arguments arguments;
   kerf_prefix prefix;
   kerf_target target;
-  kerf_text out;    /* for standard output, at the end */
-  kerf_text phases; /* the seconds of each phase of the set-up so far */
+  kerf_tuning tuning; /* once step_tuning has read it */
+  kerf_text out;      /* for standard output, at the end */
+  kerf_text phases;   /* the seconds of each phase of the set-up so far */
   double start, phase_start;
   int program_status; /* with which the last linked program ended; it has said why */
   bool program_ended;
@@ -37,6 +39,13 @@ kerf_status step_target(invocation *call, bool must_run_here, kerf_error *error)
 /* Imports a mesh into the scratch folder. *notes holds its warnings, a line each. */
 kerf_status step_import(invocation *call, const kerf_import *import, const char **prepared,
                         const char **notes, kerf_error *error);
+
+/* Reads the tuning databases, once, and warns of one that cannot be used. */
+kerf_status step_tuning(invocation *call, kerf_error *error);
+
+/* As kerf_tuning_generate, and says which tuned knobs were used or ignored. */
+kerf_status step_generate(invocation *call, const char *cache, const kerf_request *requests,
+                          int count, kerf_generated *generated, kerf_error *error);
 
 /* Compiles and links through the cache, and prints the compiler's log if that fails. */
 kerf_status step_compile(invocation *call, const kerf_generated *generated, const char *program,

@@ -2,7 +2,6 @@
 #include "apps/kerf/job.h"
 
 #include "apps/case/keys.h"
-#include "generator/build/recall.h"
 
 #include <kerf/system.h>
 #include <string.h>
@@ -123,13 +122,13 @@ kerf_status job_make_solver(case_job *job, kerf_error *error) {
   step_end_phase(call, "case");
   KERF_TRY(job_import_mesh(job, error));
   KERF_TRY(check_model(job, &requests, &count, error));
+  /* Without tuned knobs: the solver compares this with what its case asks for. */
   KERF_TRY(binding_describe_kernels(&call->pool, requests, count, &job->binding.kernels, error));
 
   const char *cache = NULL;
   kerf_generated generated = {0};
   KERF_TRY(kerf_prefix_cache(&call->pool, &call->prefix, &cache, error));
-  kerf_status status =
-      kerf_recall_or_generate(cache, &call->target, requests, count, &generated, error);
+  kerf_status status = step_generate(call, cache, requests, count, &generated, error);
   step_end_phase(call, "generate");
   if (status == KERF_BAD_INPUT)
     kerf_error_prefix(error, "%s", job->binding.case_path);

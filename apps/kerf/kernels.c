@@ -91,7 +91,7 @@ static kerf_status read_series(invocation *call, kernel_series *series, kerf_err
 }
 
 static kerf_status for_each_order(kernel_series *series, kernel_action *action, kerf_error *error) {
-  const invocation *call = series->call;
+  invocation *call = series->call;
   for (int order = 1; order <= KERF_ORDER_LIMIT; order++) {
     if (!series->orders[order] || call->program_status != 0 || scratch_signal())
       continue;
@@ -107,7 +107,7 @@ static kerf_status for_each_order(kernel_series *series, kernel_action *action, 
       if (cli_has(&call->arguments, "--library"))
         add_library(series, requests, &count);
     }
-    kerf_status status = kerf_generate(&call->target, requests, count, &generated, error);
+    kerf_status status = step_generate(call, NULL, requests, count, &generated, error);
     if (status == KERF_OK)
       status = action(series, &generated, error);
     kerf_pool_release(&generated.pool);

@@ -46,6 +46,27 @@ kerf_status step_import(invocation *call, const kerf_import *import, const char 
   return check_interruption(error);
 }
 
+kerf_status step_tuning(invocation *call, kerf_error *error) {
+  if (call->tuning.pool)
+    return KERF_OK;
+  const char *warning = "";
+  KERF_TRY(kerf_tuning_open(&call->pool, &call->prefix, &call->tuning, &warning, error));
+  program_warn(warning);
+  return KERF_OK;
+}
+
+kerf_status step_generate(invocation *call, const char *cache, const kerf_request *requests,
+                          int count, kerf_generated *generated, kerf_error *error) {
+  kerf_tuning_notes notes;
+  KERF_TRY(step_tuning(call, error));
+  KERF_TRY(kerf_tuning_generate(&call->tuning, cache, &call->target, requests, count, generated,
+                                &notes, error));
+  program_warn(notes.warnings);
+  if (*notes.choice)
+    announce(notes.choice);
+  return KERF_OK;
+}
+
 kerf_status step_compile(invocation *call, const kerf_generated *generated, const char *program,
                          const char **path, kerf_error *error) {
   kerf_build build = {

@@ -40,5 +40,6 @@ void maxwell_requests(const maxwell_model *model, kerf_request requests[MAXWELL_
                                       .element = "tet",
                                       .precision = spec->precision,
                                       .order = spec->order,
-                                      .knobs = *count < 2 ? spec->knobs : NULL};
+                                      .knobs = *count < 2 ? spec->knobs : NULL,
+                                      .follows = *count == 1};
 }

@@ -178,6 +178,8 @@ static kerf_status run_ninja(cache_job *job, kerf_error *error) {
   const bool interrupted = code > 128 || strstr(kerf_text_string(log), "interrupted by user");
   if (code != 0 && !interrupted)
     return keep_failure(job, error);
+  if (code == 0 && job->report->keeps_log)
+    KERF_TRY(write_file(job, &(kerf_cache_file){.name = "build.log", .text = log->data}, error));
   kerf_text_release(log);
   return code == 0 ? KERF_OK : KERF_FAIL(error, "%s was interrupted", job->entry->activity);
 }

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
   void (*announce)(const char *activity); /* called before slow work; may be NULL */
   kerf_text log;                          /* after a failure, all that the tools printed */
+  bool keeps_log;                         /* a folder that is built holds that too, as build.log */
 } kerf_cache_report;
 
 /* Borrows the file's strings. */

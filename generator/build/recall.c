@@ -1,12 +1,14 @@
-/* A kept text is a row of strings that end in NUL: the configuration's name, the flags, and a name
- * and a text for the table and for each source. A seal follows: the hash of the program and of
- * those strings. So another program, whose format may differ, never reads it. */
+/* A kept text is a row of strings that end in NUL: the configuration's name, the flags, the block's
+ * threads and shared bytes, and a name and a text for the table and for each source. A seal
+ * follows: the hash of the program and of those strings. So another program, whose format may
+ * differ, never reads it. */
 #include "generator/build/recall.h"
 
 #include "generator/build/hash.h"
 
 #include <inttypes.h>
 #include <kerf/system.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -73,6 +75,8 @@ static kerf_status unpack(const char *bytes, size_t length, kerf_generated *gene
   const char *cursor = memcpy(strings, bytes, length);
   generated->name = next_string(&cursor);
   generated->flags = next_string(&cursor);
+  generated->threads = (int)strtol(next_string(&cursor), NULL, 10);
+  generated->shared_bytes = (int)strtol(next_string(&cursor), NULL, 10);
   generated->table = next_source(&cursor);
   for (const char *ahead = cursor; ahead < strings + length; next_source(&ahead))
     generated->count++;
@@ -92,6 +96,7 @@ static void save(memory *kept, const kerf_generated *generated) {
   kerf_error ignored;
   kerf_text_release(bytes);
   append_pair(bytes, generated->name, generated->flags);
+  kerf_text_print(bytes, "%d%c%d%c", generated->threads, 0, generated->shared_bytes, 0);
   append_pair(bytes, generated->table.name, generated->table.text);
   for (int i = 0; i < generated->count; i++)
     append_pair(bytes, generated->sources[i].name, generated->sources[i].text);

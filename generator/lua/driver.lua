@@ -102,6 +102,8 @@ local driver = {}
 ---@field layouts table<string, Layout> by slot
 ---@field knobs table<string, any>
 ---@field knob_summary string
+---@field knob_states KnobState[]
+---@field schedule Schedule
 ---@field parameters string the slots, as a C function's
 ---@field arguments string their names
 ---@field launcher string the launcher's signature
@@ -168,24 +170,28 @@ end
 ---@param config Configuration
 ---@param given table<string, string>
 ---@param own Knob[] the kernel's
-local function schedule_kernel(config, given, own)
+local function choose_schedule(config, given, own)
   local kernel = config.kernel
   local names = kernel.passes and config.target.schedules(config.single)
     or kernel.frame and { (kernel.sweeps and "line_" or "dense_") .. (config.target.api and "threads" or "lanes") }
     or { kernel.peak and "peak" or "stream" }
-  local name = tostring(knobs.choose({ name = "schedule", values = names, default = names[1] }, given.schedule))
-  local schedule = require("schedules." .. name) ---@type Schedule
-  local declared = schedule.knobs(config)
-  config.knobs, config.knob_summary = knobs.resolve(table.move(declared, 1, #declared, #own + 1, own), given, name)
-  config.plan = schedule.emit(config)
-  config.plan.bytes = config.plan.bytes or compulsory_bytes(config)
+  local choice = { name = "schedule", values = names, default = names[1] }
+  local name = tostring(knobs.choose(choice, given.schedule))
+  config.schedule = require("schedules." .. name)
+  local declared, own_count = config.schedule.knobs(config), #own
+  local all = table.move(declared, 1, #declared, own_count + 1, own)
+  config.knobs, config.knob_summary = knobs.resolve(all, given, name)
+  config.knob_states = { knobs.state(choice, given, false) }
+  for i, knob in ipairs(all) do
+    config.knob_states[i + 1] = knobs.state(knob, given, i <= own_count)
+  end
 end
 
 ---@param target Target
 ---@param request Request
 ---@param elements table<string, Element> those made so far
----@return Configuration
-local function configure(target, request, elements)
+---@return Configuration with no layouts or plan yet
+local function declare(target, request, elements)
   local entry, single = find_kernel(request), request.precision == "f32"
   if not single and request.precision ~= "f64" then
     host.refuse(('no precision "%s"; use f64 or f32'):format(request.precision))
@@ -211,7 +217,18 @@ local function configure(target, request, elements)
     prefix = ("kerf_%s_%s_%s"):format(entry.name, shape, request.precision),
   }
   interface.declare(config)
-  schedule_kernel(config, given, own)
+  choose_schedule(config, given, own)
+  return config
+end
+
+---@param target Target
+---@param request Request
+---@param elements table<string, Element> those made so far
+---@return Configuration
+local function configure(target, request, elements)
+  local config = declare(target, request, elements)
+  config.plan = config.schedule.emit(config)
+  config.plan.bytes = config.plan.bytes or compulsory_bytes(config)
   return config
 end
 
@@ -230,7 +247,7 @@ end
 
 ---@param machine { name: string, family: string, architecture: string }
 ---@param requests Request[]
----@return { name: string, flags: string, sources: Source[], table: Source }
+---@return { name: string, flags: string, sources: Source[], table: Source, threads: integer, shared_bytes: integer }
 function driver.generate(machine, requests)
   local target = require("targets." .. machine.family)(machine.architecture)
   local configs, sources, elements = {}, {}, {}
@@ -249,6 +266,20 @@ function driver.generate(machine, requests)
     flags = target.flags,
     sources = sources,
     table = interface.descriptors(configs, machine.name),
+    threads = configs[1].plan.threads or 0,
+    shared_bytes = configs[1].plan.shared_bytes or 0,
+  }
+end
+
+---@param machine { name: string, family: string, architecture: string }
+---@param request Request
+---@return { knobs: KnobState[], register_limit: integer, shared_limit: integer }
+function driver.knobs(machine, request)
+  local target = require("targets." .. machine.family)(machine.architecture)
+  return {
+    knobs = declare(target, request, {}).knob_states,
+    register_limit = target.registers or 0,
+    shared_limit = target.shared_bytes or 0,
   }
 end
 

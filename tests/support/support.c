@@ -90,6 +90,7 @@ int main(void) {
     perror(scratch);
     return EXIT_FAILURE;
   }
+  setenv("KERF_TUNING", "none", 1); /* no test depends on what has been tuned */
   SRunner *runner = srunner_create(test_suite());
   fflush(stdout);
   srunner_run_all(runner, CK_ENV);
