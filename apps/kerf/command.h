@@ -31,6 +31,7 @@ kerf_status command_mesh_info(invocation *call, kerf_error *error);
 kerf_status command_mesh_prepare(invocation *call, kerf_error *error);
 kerf_status command_gen(invocation *call, kerf_error *error);
 kerf_status command_bench(invocation *call, kerf_error *error);
+kerf_status command_tune(invocation *call, kerf_error *error);
 kerf_status command_doctor(invocation *call, kerf_error *error);
 
 /* Resolves --target, and says why if there was a choice. */

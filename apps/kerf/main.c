@@ -38,6 +38,10 @@ static const cli_option precision = {
     .name = "--precision", .value = "F", .help = "f64 (default) or f32"};
 static const cli_option knob = {
     .name = "--knob", .value = "KEY=VALUE", .help = "set a knob of the schedule; may be repeated"};
+static const cli_option pin = {
+    .name = "--knob", .value = "KEY=VALUE", .help = "keep a knob at this value; may be repeated"};
+static const cli_option budget = {
+    .name = "--budget", .value = "SECONDS", .help = "for each order, compiling included (120)"};
 static const cli_option list = {.name = "--list", .help = "name the kernels, and write nothing"};
 static const cli_option library = {.name = "--library",
                                    .help = "add what libkerf needs to solve with an operator"};
@@ -103,11 +107,16 @@ static const command commands[] = {
       .summary = "Check a kernel against the reference, then time it",
       .example = "kerf bench maxwell --order 1-6 --dofs 60M --json",
       .options = {&order, &element, &precision, &target, &knob, &dofs, &mesh, &repeats, &json}}},
+    {command_tune,
+     {.name = "kerf tune",
+      .operand = "KERNEL",
+      .summary = "Find a kernel's fastest knobs on this device, for later builds to use",
+      .example = "kerf tune maxwell --order 1-6 --budget 120",
+      .options = {&order, &element, &precision, &target, &pin, &dofs, &mesh, &budget, &json}}},
     {command_doctor,
      {.name = "kerf doctor",
       .summary = "Report the compilers, devices and MPI found, and what to install",
       .example = "kerf doctor"}},
-    {.syntax.name = "kerf tune"},
     {.syntax.name = "kerf roofline"},
 };
 
