@@ -84,7 +84,7 @@ double tune_run_limit(const tune_search *search);
 typedef struct {
   const tune_candidate *finalist; /* NULL if none seemed faster than the default */
   bool wins;
-  bool holder_lost; /* the incumbent has been measured, and does not beat the default */
+  bool holder_lost;    /* the incumbent has been measured, and does not beat the default */
   bool holder_unrated; /* there was no time for the incumbent, so nothing may replace it */
   int pairs;
   double rate, usual_rate; /* their geometric means over the pairs */
