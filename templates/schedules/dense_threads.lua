@@ -21,7 +21,8 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
   ${pointers}
   % if shared_bytes > 0 then
   extern __shared__ __align__(16) unsigned char kerf_shared[];
-  [[maybe_unused]] real *const results = (real *)kerf_shared + lane, *const field = results + ${#outputs} * WORKERS * CELLS;
+  [[maybe_unused]] real *const results = (real *)kerf_shared + lane;
+  [[maybe_unused]] real *const field = results + ${#outputs} * WORKERS * CELLS;
   % end
   ${loop.before}
   for (int copy = 0; copy < ${kernel.copies}; copy++) {
@@ -94,7 +95,7 @@ end
 ---@type Schedule
 return {
   knobs = function(config)
-    local kernel, count = config.kernel, 32
+    local kernel, count = config.kernel, config.target.wave_width
     local workers = math.min(kernel.frame.point_count, #kernel.dense.nodes * kernel.components > 64 and 16 or 8)
     while count * cell_bytes(config, workers) > 48 * 1024 do
       count = count // 2
@@ -102,7 +103,7 @@ return {
     return {
       { name = "scatter", values = { "atomic", "colored" }, default = "atomic" },
       { name = "inside", values = { "add" }, default = "add" },
-      { name = "cells", from = 1, to = 128, default = workers < 4 and count == 32 and 64 or count },
+      { name = "cells", from = 1, to = 128, default = workers < 4 and count == config.target.wave_width and 64 or count },
       { name = "workers", from = 1, to = 32, default = workers },
     }
   end,
