@@ -138,8 +138,7 @@ static void print_overview(kerf_text *out) {
   kerf_text_print(out, "Usage: kerf COMMAND [ARGUMENT]...\n\nGenerates finite element kernels, and "
                        "solves cases with them.\n\nCommands:\n");
   for (int i = 0; i < KERF_COUNT(commands); i++)
-    if (commands[i].run)
-      kerf_text_print(out, "  %-13s %s\n", name_of(&commands[i]), commands[i].syntax.summary);
+    kerf_text_print(out, "  %-13s %s\n", name_of(&commands[i]), commands[i].syntax.summary);
   kerf_text_print(out, "\n`kerf COMMAND --help` gives the options, and `kerf --version` the "
                        "version.\n\nExample:\n  kerf new maxwell > cavity.lua && kerf run "
                        "cavity.lua\n");
@@ -149,8 +148,7 @@ static void print_overview(kerf_text *out) {
 static void list_first_words(kerf_text *names) {
   for (int i = 0; i < KERF_COUNT(commands); i++) {
     const char *name = name_of(&commands[i]);
-    if (commands[i].run)
-      kerf_text_print(names, "%.*s ", (int)strcspn(name, " "), name);
+    kerf_text_print(names, "%.*s ", (int)strcspn(name, " "), name);
   }
   kerf_text_print(names, "--version --help");
 }
@@ -171,11 +169,8 @@ static kerf_status refuse_command(const char *name, kerf_error *error) {
 static kerf_status find_command(const char *name, const command **found, kerf_error *error) {
   for (int i = 0; i < KERF_COUNT(commands); i++) {
     *found = &commands[i];
-    if (strcmp(name, name_of(*found)) != 0)
-      continue;
-    if (!commands[i].run)
-      return KERF_REFUSE(error, "`kerf %s` is not supported yet; see `kerf --help`", name);
-    return KERF_OK;
+    if (strcmp(name, name_of(*found)) == 0)
+      return KERF_OK;
   }
   return refuse_command(name, error);
 }

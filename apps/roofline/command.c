@@ -52,8 +52,8 @@ static kerf_status read_arguments(plan *self, kerf_error *error) {
 
 static kerf_status add_program(plan *self, const kerf_request *requests, int count,
                                kerf_error *error) {
-  return kerf_generate(&self->call->target, requests, count,
-                       &self->programs[self->count++].generated, error);
+  return step_generate(self->call, NULL, requests, count, &self->programs[self->count++].generated,
+                       error);
 }
 
 static kerf_status add_kernels(plan *self, int order, kerf_error *error) {
