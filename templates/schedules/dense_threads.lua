@@ -100,10 +100,11 @@ return {
     while count * cell_bytes(config, workers) > 48 * 1024 do
       count = count // 2
     end
+    count = workers < 4 and count == config.target.wave_width and 64 or count
     return {
       { name = "scatter", values = { "atomic", "colored" }, default = "atomic" },
       { name = "inside", values = { "add" }, default = "add" },
-      { name = "cells", from = 1, to = 128, default = workers < 4 and count == config.target.wave_width and 64 or count },
+      { name = "cells", from = 1, to = 128, default = count },
       { name = "workers", from = 1, to = 32, default = workers },
     }
   end,

@@ -48,8 +48,6 @@ START_TEST(sums_into_shared_nodes_use_the_hardwares_atomics) {
 }
 END_TEST
 
-#define PHYSICS(name) "tests/runtime/operator/" name ".lua "
-
 static const char *const others[] = {
     "maxwell --order 8",
     "leapfrog_damped --order 7 --precision f32",
@@ -62,8 +60,8 @@ static const char *const others[] = {
     "bp6 --order 8 --element quad",
     "restrict --element hex --order 8",
     "prolong --element tet --order 8 --precision f32",
-    PHYSICS("functions") "--element hex --order 5 --knob degree=3",
-    PHYSICS("solid") "--element tet --order 4",
+    "tests/runtime/operator/functions.lua --element hex --order 5 --knob degree=3",
+    "tests/runtime/operator/solid.lua --element tet --order 4",
 };
 
 START_TEST(other_kernel_compiles_and_fits_in_lds) {
