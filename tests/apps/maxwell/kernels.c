@@ -60,7 +60,7 @@ static const trial corners[] = {
     {"leapfrog", 3, MANY_CELLS, {"emu:cuda", "f64", "split=2 waves=2 staged_kb=8 fetch_next=6"}},
     {"flux", 3, SOME_CELLS, {"emu:cuda:sm_86", "f64", "schedule=tensor split=3 waves=3"}},
     {"maxwell", 6, SOME_CELLS, {"emu:cuda", "f64", "schedule=thread form=tiled rows=5 width=8"}},
-    {"maxwell", 1, FEW_CELLS, {"emu:hip", "f32", "form=unrolled"}},
+    {"maxwell", 1, FEW_CELLS, {"emu:hip", "f32", "schedule=thread form=unrolled"}},
 };
 
 /* Unrolled beyond the orders at which every kernel is. Each compiles for a minute or so. */
