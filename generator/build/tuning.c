@@ -41,23 +41,34 @@ static kerf_status name_kernel(kerf_pool *pool, const kerf_request *request, con
   return KERF_OK;
 }
 
+static kerf_status name_device(kerf_pool *pool, const kerf_target *target, char **name,
+                               kerf_error *error) {
+  char processor[128];
+  kerf_gpu gpu;
+  kerf_amd_gpu amd;
+  const char *model = processor;
+  if (target->emulated || !*target->architecture) {
+    kerf_host_processor(processor, sizeof processor);
+  } else if (strcmp(target->family, "hip") == 0) {
+    KERF_TRY(kerf_machine_amd_gpu(0, &amd, error));
+    model = amd.name;
+  } else {
+    KERF_TRY(kerf_machine_gpu(0, &gpu, error));
+    model = gpu.name;
+  }
+  KERF_FORMAT(pool, *name, error, "%s", *model ? model : target->name);
+  return KERF_OK;
+}
+
 kerf_status kerf_tuning_key(kerf_pool *pool, const kerf_target *target, const kerf_request *request,
                             kerf_winner *key, kerf_error *error) {
   kerf_error absence;
-  kerf_gpu device;
-  char *name;
+  char *name = NULL;
   *key = (kerf_winner){.target = target->name};
   KERF_TRY(name_kernel(pool, request, &key->kernel, error));
   if (kerf_target_check(target, &absence) != KERF_OK)
     return KERF_OK;
-  const char *model = device.name;
-  if (target->emulated || !*target->architecture)
-    kerf_host_processor(device.name, sizeof device.name);
-  else if (strcmp(target->family, "cuda") == 0)
-    KERF_TRY(kerf_machine_gpu(0, &device, error));
-  else
-    model = target->architecture;
-  KERF_FORMAT(pool, name, error, "%s", *model ? model : target->name);
+  KERF_TRY(name_device(pool, target, &name, error));
   /* As the database would read it back. */
   for (char *bar; (bar = strchr(name, '|'));)
     *bar = ' ';
