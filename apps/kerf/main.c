@@ -30,6 +30,8 @@ static const cli_option output_file = {
     .help = "the solver binary (by default in the cache); its mesh is FILE.mesh.h5"};
 static const cli_option output_sources = {
     .name = "-o", .alias = "--output", .value = "DIR", .help = "the folder for the sources"};
+static const cli_option output_study = {
+    .name = "-o", .alias = "--output", .value = "DIR", .help = "the folder for plots and tables"};
 static const cli_option order = {
     .name = "--order", .value = "P", .help = "1 to 8, a range such as 1-6, or a list such as 2,4"};
 static const cli_option element = {
@@ -51,10 +53,12 @@ static const cli_option mesh = {
     .name = "--mesh", .value = "FILE", .help = "a mesh or geometry, in place of the built-in one"};
 static const cli_option repeats = {
     .name = "--repeats", .value = "N", .help = "timed launches (15); 0 only checks the kernel"};
+static const cli_option energy = {.name = "--energy",
+                                  .help = "measure the joules of an evaluation too, on a GPU"};
 static const cli_option json = {.name = "--json", .help = "print JSON"};
 
 typedef struct {
-  kerf_status (*run)(invocation *call, kerf_error *error); /* NULL if it is not supported yet */
+  kerf_status (*run)(invocation *call, kerf_error *error);
   cli_syntax syntax;
 } command;
 
@@ -106,7 +110,8 @@ static const command commands[] = {
       .operand = "KERNEL",
       .summary = "Check a kernel against the reference, then time it",
       .example = "kerf bench maxwell --order 1-6 --dofs 60M --json",
-      .options = {&order, &element, &precision, &target, &knob, &dofs, &mesh, &repeats, &json}}},
+      .options = {&order, &element, &precision, &target, &knob, &dofs, &mesh, &repeats, &energy,
+                  &json}}},
     {command_tune,
      {.name = "kerf tune",
       .operand = "KERNEL",
@@ -117,7 +122,12 @@ static const command commands[] = {
      {.name = "kerf doctor",
       .summary = "Report the compilers, devices and MPI found, and what to install",
       .example = "kerf doctor"}},
-    {.syntax.name = "kerf roofline"},
+    {command_roofline,
+     {.name = "kerf roofline",
+      .operand = "KERNEL",
+      .summary = "Plot a kernel at each order against the device's measured limits",
+      .example = "kerf roofline maxwell --order 1-6 -o study",
+      .options = {&output_study, &order, &element, &precision, &target, &knob, &dofs}}},
 };
 
 static const char *name_of(const command *entry) {
@@ -128,8 +138,7 @@ static void print_overview(kerf_text *out) {
   kerf_text_print(out, "Usage: kerf COMMAND [ARGUMENT]...\n\nGenerates finite element kernels, and "
                        "solves cases with them.\n\nCommands:\n");
   for (int i = 0; i < KERF_COUNT(commands); i++)
-    if (commands[i].run)
-      kerf_text_print(out, "  %-13s %s\n", name_of(&commands[i]), commands[i].syntax.summary);
+    kerf_text_print(out, "  %-13s %s\n", name_of(&commands[i]), commands[i].syntax.summary);
   kerf_text_print(out, "\n`kerf COMMAND --help` gives the options, and `kerf --version` the "
                        "version.\n\nExample:\n  kerf new maxwell > cavity.lua && kerf run "
                        "cavity.lua\n");
@@ -139,8 +148,7 @@ static void print_overview(kerf_text *out) {
 static void list_first_words(kerf_text *names) {
   for (int i = 0; i < KERF_COUNT(commands); i++) {
     const char *name = name_of(&commands[i]);
-    if (commands[i].run)
-      kerf_text_print(names, "%.*s ", (int)strcspn(name, " "), name);
+    kerf_text_print(names, "%.*s ", (int)strcspn(name, " "), name);
   }
   kerf_text_print(names, "--version --help");
 }
@@ -161,11 +169,8 @@ static kerf_status refuse_command(const char *name, kerf_error *error) {
 static kerf_status find_command(const char *name, const command **found, kerf_error *error) {
   for (int i = 0; i < KERF_COUNT(commands); i++) {
     *found = &commands[i];
-    if (strcmp(name, name_of(*found)) != 0)
-      continue;
-    if (!commands[i].run)
-      return KERF_REFUSE(error, "`kerf %s` is not supported yet; see `kerf --help`", name);
-    return KERF_OK;
+    if (strcmp(name, name_of(*found)) == 0)
+      return KERF_OK;
   }
   return refuse_command(name, error);
 }

@@ -6,8 +6,8 @@
 
 static const char *output;
 
-static const char *const commands[] = {"run", "check", "build",     "new",
-                                       "gen", "bench", "mesh info", "doctor"};
+static const char *const commands[] = {"run",   "check",     "build",  "new",     "gen",
+                                       "bench", "mesh info", "doctor", "roofline"};
 
 START_TEST(every_command_has_help_with_an_example_and_is_in_the_manual) {
   const char *command = commands[_i];
@@ -59,7 +59,7 @@ static const char *const mistakes[][2] = {
     {"tune curl --order 1 --budget 0", "--budget: \"0\" is not a whole number from 1"},
     {"tune dot --order 1", "no benchmark for a kernel \"dot\""},
     {"tune curl --order 1 --target cpu --knob waves=2", "has no knob \"waves\""},
-    {"roofline curl", "not supported yet"},
+    {"roofline curl", "needs -o DIR"},
     {"new solid", "not supported yet"},
     {"new maxwel", "no problem \"maxwel\"; use maxwell"},
     {"doctor now", "takes only options"},
@@ -117,11 +117,13 @@ END_TEST
 START_TEST(doctor_says_what_it_finds_and_what_to_install) {
   setenv("KERF_CACHE", test_path("cache"), 1);
   setenv("MOCK_CUDA_CAPABILITY", "90", 1);
+  setenv("MOCK_AMD_ARCHITECTURE", "gfx942", 1);
   const int code = test_shell(
       &output,
       "LD_LIBRARY_PATH=build/obj/tests/generator/build:$LD_LIBRARY_PATH build/bin/kerf doctor");
   ASSERT_STATUS(code, 0, output);
   ASSERT_CONTAINS(output, "Mock GPU 0 (sm_90, 80 GB)");
+  ASSERT_CONTAINS(output, "Mock Instinct (gfx942)");
   ASSERT_CONTAINS(output, test_path("cache"));
   ASSERT_CONTAINS(output, "kerf-import");
 
@@ -129,6 +131,7 @@ START_TEST(doctor_says_what_it_finds_and_what_to_install) {
   ASSERT_STATUS(TEST_KERF(&output, "doctor"), 1, output);
   ASSERT_CONTAINS(output, "install the package ninja-build");
   ASSERT_CONTAINS(output, "install the CUDA Toolkit");
+  ASSERT_CONTAINS(output, "install the package hipcc");
 }
 END_TEST
 
