@@ -77,7 +77,7 @@ static kerf_status read_resources(kerf_build *build, const kerf_generated *gener
 static kerf_status compile(const build_order *order, kerf_build *build, kerf_error *error) {
   tune_session *session = order->session;
   const char *report_flags = tune_resources_flags(build->target);
-  bench_options bench = {.repeats = session->key.device ? REPEATS : 0};
+  bench_options bench = {.repeats = REPEATS, .no_limits = true};
   kerf_request requests[BENCH_REQUEST_LIMIT];
   kerf_generated generated;
   tune_resources used = {0};
@@ -180,15 +180,15 @@ static kerf_status time_one(void *context, tune_candidate *candidate, double lim
   tune_session *session = context;
   kerf_pool *pool = &session->pool;
   const tune_options *options = &session->options;
-  const char *argv[9] = {candidate->program, options->request.kernel, "--json"};
-  KERF_FORMAT(pool, argv[3], error, "--element=%s", options->request.element);
-  KERF_FORMAT(pool, argv[4], error, "--precision=%s", options->request.precision);
-  KERF_FORMAT(pool, argv[5], error, "--order=%d", options->request.order);
-  KERF_FORMAT(pool, argv[6], error, "--repeats=%d", REPEATS);
+  const char *argv[10] = {candidate->program, options->request.kernel, "--json", "--no-limits"};
+  KERF_FORMAT(pool, argv[4], error, "--element=%s", options->request.element);
+  KERF_FORMAT(pool, argv[5], error, "--precision=%s", options->request.precision);
+  KERF_FORMAT(pool, argv[6], error, "--order=%d", options->request.order);
+  KERF_FORMAT(pool, argv[7], error, "--repeats=%d", REPEATS);
   if (options->mesh)
-    KERF_FORMAT(pool, argv[7], error, "--mesh=%s", options->mesh);
+    KERF_FORMAT(pool, argv[8], error, "--mesh=%s", options->mesh);
   else
-    KERF_FORMAT(pool, argv[7], error, "--dofs=%lld", options->dofs);
+    KERF_FORMAT(pool, argv[8], error, "--dofs=%lld", options->dofs);
   tune_child child = {.work = tune_child_execute, .argument = (const void *)argv};
   *rate = 0;
   KERF_TRY(tune_children_run(pool, &child, 1, 1, limit, deadline, error));
