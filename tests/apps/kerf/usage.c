@@ -6,8 +6,8 @@
 
 static const char *output;
 
-static const char *const commands[] = {"run",   "check",     "build",  "new",     "gen",
-                                       "bench", "mesh info", "doctor", "roofline"};
+static const char *const commands[] = {"run",   "check",     "build",  "new",  "gen",
+                                       "bench", "mesh info", "doctor", "tune", "roofline"};
 
 START_TEST(every_command_has_help_with_an_example_and_is_in_the_manual) {
   const char *command = commands[_i];

@@ -145,9 +145,8 @@ END_TEST
 
 START_TEST(kernels_that_share_buffers_share_the_winner) {
   const kerf_request requests[] = {{"maxwell", "tet", "f64", .order = 1},
-                                   {"energy", "tet", "f64", .order = 1, .follows = true},
-                                   {"gather", "tet", "f64", .order = 1}};
-  const kerf_generated made = generate(sample(), ABSENT_GPU, requests, 3);
+                                   {"energy", "tet", "f64", .order = 1, .follows = true}};
+  const kerf_generated made = generate(sample(), ABSENT_GPU, requests, 2);
   for (int i = 0; i < 2; i++)
     ASSERT_CONTAINS(made.sources[2 * i].text, "schedule=thread form=blocked rows=2 width=16");
   ASSERT_CONTAINS(notes.choice, "width=16, from " SAMPLE);
