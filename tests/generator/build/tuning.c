@@ -154,7 +154,8 @@ START_TEST(kernels_that_share_buffers_share_the_winner) {
 END_TEST
 
 START_TEST(fixed_knobs_are_part_of_the_key) {
-  kerf_request request = {"bp3", "hex", "f64", 2, KNOBS("geometry=stored"), .family = true};
+  kerf_request request = {"bp3", "hex",          "f64",
+                          2,     .family = true, .knobs = KNOBS("geometry=stored")};
   ASSERT_CONTAINS(text_of(sample(), ABSENT_GPU, request), "cells=3 registers=96");
   request.knobs = KNOBS("scatter=colored");
   ck_assert_ptr_null(strstr(text_of(sample(), ABSENT_GPU, request), "cells=3 registers=96"));
