@@ -58,7 +58,7 @@ static const cli_option energy = {.name = "--energy",
 static const cli_option json = {.name = "--json", .help = "print JSON"};
 
 typedef struct {
-  kerf_status (*run)(invocation *call, kerf_error *error); /* NULL if it is not supported yet */
+  kerf_status (*run)(invocation *call, kerf_error *error);
   cli_syntax syntax;
 } command;
 

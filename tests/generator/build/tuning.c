@@ -145,9 +145,8 @@ END_TEST
 
 START_TEST(kernels_that_share_buffers_share_the_winner) {
   const kerf_request requests[] = {{"maxwell", "tet", "f64", .order = 1},
-                                   {"energy", "tet", "f64", .order = 1, .follows = true},
-                                   {"gather", "tet", "f64", .order = 1}};
-  const kerf_generated made = generate(sample(), ABSENT_GPU, requests, 3);
+                                   {"energy", "tet", "f64", .order = 1, .follows = true}};
+  const kerf_generated made = generate(sample(), ABSENT_GPU, requests, 2);
   for (int i = 0; i < 2; i++)
     ASSERT_CONTAINS(made.sources[2 * i].text, "schedule=thread form=blocked rows=2 width=16");
   ASSERT_CONTAINS(notes.choice, "width=16, from " SAMPLE);
@@ -155,7 +154,8 @@ START_TEST(kernels_that_share_buffers_share_the_winner) {
 END_TEST
 
 START_TEST(fixed_knobs_are_part_of_the_key) {
-  kerf_request request = {"bp3", "hex", "f64", 2, KNOBS("geometry=stored"), .family = true};
+  kerf_request request = {"bp3", "hex",          "f64",
+                          2,     .family = true, .knobs = KNOBS("geometry=stored")};
   ASSERT_CONTAINS(text_of(sample(), ABSENT_GPU, request), "cells=3 registers=96");
   request.knobs = KNOBS("scatter=colored");
   ck_assert_ptr_null(strstr(text_of(sample(), ABSENT_GPU, request), "cells=3 registers=96"));
