@@ -202,7 +202,7 @@ return {
     local strides = choose_strides(config)
     local traced = ThreadLine:trace(config, "real", strides)
     local lines = kernel.frame.point_count // kernel.extents.points * kernel.copies
-    local wave = assert(config.target.wave_width)
+    local wave = config.target.wave_width --[[@as integer]]
     local plan = {
       width = 1, per_block = knobs.cells, threads = code.round_up(knobs.cells * lines, wave), resident = false,
       shared_bytes = kernel.buffers * strides.buffer * config.real_bytes, bytes = cells.continuous_bytes(config),

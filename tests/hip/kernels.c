@@ -28,7 +28,17 @@ START_TEST(default_kernel_has_no_scratch_and_works_from_lds) {
   if (t->order >= 3 && t->kernel < KERNELS - 1) {
     ck_assert_int_gt(kernel.lds_bytes, 0);
     ASSERT_CONTAINS(kernel.disassembly, "ds_read");
+    ASSERT_CONTAINS(kernel.disassembly, "v_mfma_f64_16x16x4");
   }
+}
+END_TEST
+
+START_TEST(tiled_threads_have_no_scratch_either) {
+  const test_amd_kernel kernel =
+      test_amd_compile("gfx90a", test_format("maxwell --order %d --knob schedule=thread", _i));
+  ck_assert_int_eq(kernel.scratch_bytes, 0);
+  ck_assert_int_le(kernel.lds_bytes, LDS_BYTES);
+  ASSERT_CONTAINS(kernel.disassembly, "ds_read");
 }
 END_TEST
 
@@ -91,6 +101,9 @@ Suite *test_suite(void) {
     TCase *tests = test_case(suite, architectures[a]);
     tcase_add_loop_test(tests, default_kernel_has_no_scratch_and_works_from_lds, first, count);
     tcase_add_loop_test(tests, sums_into_shared_nodes_use_the_hardwares_atomics, a, a + 1);
+    if (a == 0)
+      tcase_add_loop_test(tests, tiled_threads_have_no_scratch_either, test_is_long() ? 1 : ORDERS,
+                          ORDERS + 1);
     if (!test_is_long())
       continue;
     tests = test_case(suite, test_format("%s others", architectures[a]));
