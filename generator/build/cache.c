@@ -175,7 +175,10 @@ static kerf_status run_ninja(cache_job *job, kerf_error *error) {
   kerf_text_release(log);
   if (kerf_process_run((const char *const[]){"ninja", "-C", job->draft, NULL}, log, &code, error))
     return KERF_FAIL(error, "%s; install the package ninja-build", error->message);
-  const bool interrupted = code > 128 || strstr(kerf_text_string(log), "interrupted by user");
+  /* Newer versions of Ninja pass on a failed command's status, which may be over 128 too. */
+  const char *said = kerf_text_string(log);
+  const bool interrupted =
+      (code > 128 && !strstr(said, "FAILED: ")) || strstr(said, "interrupted by user");
   if (code != 0 && !interrupted)
     return keep_failure(job, error);
   if (code == 0 && job->report->keeps_log)

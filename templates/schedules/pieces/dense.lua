@@ -57,10 +57,7 @@ end
 ---@param found DenseTable
 ---@return string
 local function definition(config, found)
-  local entries, aligned = {}, config.target.api and " __align__(16)" or ""
-  if config.target.api and #found.axes == 3 then -- so that a row takes the widest loads
-    found.axes[4] = found.axes[3]
-  end
+  local entries = {}
   for q, row in ipairs(found.matrices[1]) do
     for node = 1, #row do
       for _, axis in ipairs(found.axes) do
@@ -69,7 +66,7 @@ local function definition(config, found)
     end
   end
   return "/* [point][node][value or derivative] */\n"
-    .. code.numbers(config.target.constant .. aligned .. " real " .. found.name, entries, config.single)
+    .. code.numbers(config.target.constant .. " real " .. found.name, entries, config.single)
 end
 
 ---@class TracedDense

@@ -190,6 +190,15 @@ START_TEST(failure_gives_the_whole_log_and_publishes_nothing) {
 }
 END_TEST
 
+START_TEST(failure_with_a_high_status_is_no_interruption) {
+  test_replace_tool("ninja", "real \"$@\" || exit 255");
+  sources[1].text = "#error the fault.\n";
+  ck_assert_int_eq(build_probe(), KERF_FAILURE);
+  ASSERT_CONTAINS(error.message, "compiling probe_tet_p1_f64 for avx2 failed");
+  ASSERT_CONTAINS(kerf_text_string(&build.report.log), "the fault.");
+}
+END_TEST
+
 START_TEST(what_is_missing_is_named) {
   const char *real_cache = cache;
   cache = test_format("%s/cache", test_write("plain file", ""));
@@ -319,6 +328,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, native_is_no_architecture);
   tcase_add_test(tests, new_library_relinks_but_compiles_no_kernel);
   tcase_add_test(tests, failure_gives_the_whole_log_and_publishes_nothing);
+  tcase_add_test(tests, failure_with_a_high_status_is_no_interruption);
   tcase_add_test(tests, what_is_missing_is_named);
   tcase_add_test(tests, eight_builds_at_once_compile_once);
   tcase_add_test(tests, killed_build_leaves_the_cache_sound);
