@@ -63,12 +63,14 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
 
     ${kernel.finish and "" or "if (first_panel == 0) "}{ /* ${pass.face and "Face " .. pass.face or "The volume"}. */
       ${loops[i].before}
+      % for _, run in ipairs(runs[i]) do
       #pragma unroll ${pass.face and knobs.face_unroll or knobs.unroll}
-      for (int k = 0; k < ${pass.face and "FACE_GROUPS" or "GROUPS"}; k++) {
+      for (int k = ${run.from}; k < ${run.to or pass.face and "FACE_GROUPS" or "GROUPS"}; k++) {
         ${pass.face and "[[maybe_unused]] const int j = 4 * k + t;" or ""}
         ${loops[i].body}
-        ${multiplications[i]}
+        ${run.multiplication}
       }
+      % end
     }
     % end
     % if kernel.finish then
@@ -211,7 +213,15 @@ local function prefetches(config, count)
   return fetches
 end
 
----Stages the last passes' matrices, as many as fit in the room that the knob allows.
+---@param config Configuration
+---@param pass Pass
+---@return integer entries that multiply a group of four nodes
+local function group_size(config, pass)
+  return #pass.products * panel_count(config) * 4 * config.target.matrix_shape.cells
+end
+
+---Stages the last passes' matrices, as many as fit in the room that the knob allows. If none fits
+---and the cache cannot stand in, it stages the last groups of the last pass.
 ---@param config Configuration
 ---@param starts integer[]
 ---@return integer start of the staged entries
@@ -219,6 +229,10 @@ local function staged_start(config, starts)
   local first = #starts
   while first > 1 and 8 * (starts[#starts] - starts[first - 1]) <= 1024 * config.knobs.staged_kb do
     first = first - 1
+  end
+  if first == #starts and first > 1 and config.target.small_cache then
+    local size = group_size(config, config.kernel.passes[first - 1])
+    return starts[first] - 1024 * config.knobs.staged_kb // (8 * size) * size
   end
   return starts[first]
 end
@@ -287,13 +301,20 @@ return {
     local loops, views, entries, starts = trace(config), view_table(config), pack(config)
     local panels, start = panel_count(config), staged_start(config, starts)
     local share, face_nodes = parts(panels, knobs.split), #config.element.face_nodes[1][1]
-    local multiplications = {}
+    -- A partly staged pass takes two loops: in one, the compiler would merge both loads into a flat one.
+    local runs = {}
     for i, pass in ipairs(config.kernel.passes) do
-      local is_staged = starts[i] >= start
-      multiplications[i] = multiplication({
-        pass = pass, sure_panels = panels - share * (knobs.split - 1),
-        array = is_staged and "staged" or "matrices", start = starts[i] - (is_staged and start or 0),
-      })
+      runs[i] = { { from = 0, is_staged = starts[i] >= start } }
+      if starts[i] < start and start < starts[i + 1] then
+        local cut = (start - starts[i]) // group_size(config, pass)
+        runs[i] = { { from = 0, to = cut, is_staged = false }, { from = cut, is_staged = true } }
+      end
+      for _, run in ipairs(runs[i]) do
+        run.multiplication = multiplication({
+          pass = pass, sure_panels = panels - share * (knobs.split - 1),
+          array = run.is_staged and "staged" or "matrices", start = starts[i] - (run.is_staged and start or 0),
+        })
+      end
     end
 
     local plan = { width = width, threads = config.target.wave_width * knobs.waves, resident = knobs.blocks }
@@ -311,7 +332,7 @@ return {
       views = #views > 0 and code.numbers(config.target.constant .. " int16_t views", views),
       matrices = code.numbers(config.target.constant .. " __align__(16) double matrices", entries, false),
       view_count = #views, staged_start = start, staged_count = #entries - start,
-      multiplications = multiplications, fetches = prefetches(config, #loops),
+      runs = runs, fetches = prefetches(config, #loops),
       pointers = cells.tile_pointers(config, code.scalar, function(slot)
         return (" + g * %d"):format(config.layouts[slot.name].lane_stride)
       end),

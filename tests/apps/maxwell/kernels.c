@@ -61,6 +61,8 @@ static const trial corners[] = {
     {"flux", 3, SOME_CELLS, {"emu:cuda:sm_86", "f64", "schedule=tensor split=3 waves=3"}},
     {"maxwell", 6, SOME_CELLS, {"emu:cuda", "f64", "schedule=thread form=tiled rows=5 width=8"}},
     {"maxwell", 1, FEW_CELLS, {"emu:hip", "f32", "schedule=thread form=unrolled"}},
+    {"curl", 5, SOME_CELLS, {"emu:hip", "f64", "schedule=tensor"}},
+    {"maxwell", 3, SOME_CELLS, {"emu:hip", "f64", "schedule=tensor staged_kb=2"}},
 };
 
 /* Unrolled beyond the orders at which every kernel is. Each compiles for a minute or so. */
