@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { SQUARE = KERF_NODE_LIMIT * KERF_NODE_LIMIT };
+enum { SQUARE = 165 * 165 };
 
 /* What building an element needs, and does not keep. */
 typedef struct {
@@ -89,7 +89,12 @@ static kerf_status build(kerf_element *element, kerf_pool *temporary, kerf_error
   const int p = element->order;
   const int m = element->face_node_count = (p + 1) * (p + 2) / 2;
   const int n = element->node_count = m * (p + 3) / 3;
+  element->twist_count = 6;
+  for (int face = 0; face < 4; face++)
+    element->face_sizes[face] = m;
   KERF_TAKE(&element->pool, element->nodes, n, error);
+  element->sample_count = n;
+  element->samples = element->nodes;
   KERF_TAKE(&element->pool, element->face_nodes, 4 * 6 * m, error);
   KERF_TAKE(&element->pool, element->derivatives, 3 * n * n, error);
   KERF_TAKE(&element->pool, element->mass, n * n, error);

@@ -1,42 +1,69 @@
-/* The reference tetrahedron: nodes, basis, quadrature and operator matrices.
+/* The discontinuous element on each reference cell: nodes, basis, quadrature and operator matrices.
  *
- * Its vertices are 0, e1, e2 and e3, so its volume is 1/6. Faces, corners and twists are numbered
- * as in kerf/mesh.h. Matrices are row-major, computed in extended precision and rounded once, with
- * the entries that are zero in exact arithmetic set to zero. */
+ * Cells, faces, corners and twists are as in kerf/shape.h and kerf/mesh.h. Matrices are row-major,
+ * computed in extended precision and rounded once, with the entries that are zero in exact
+ * arithmetic set to zero. Every element sums by parts: mass * derivatives[d] plus its transpose is
+ * the sum of the faces' masses, each times component d of its outward normal, which is as long as
+ * the cross product of the face's first two edges. */
 #ifndef KERF_ELEMENT_H
 #define KERF_ELEMENT_H
 
 #include <kerf/pool.h>
 #include <kerf/shape.h>
 
-enum { KERF_ORDER_LIMIT = 8, KERF_NODE_LIMIT = 165, KERF_FACE_NODE_LIMIT = 45 };
+enum { KERF_ORDER_LIMIT = 8, KERF_NODE_LIMIT = 729, KERF_FACE_NODE_LIMIT = 81 };
 
-typedef struct {
+typedef struct kerf_element {
   kerf_pool pool;
-  int order, node_count, face_node_count;
+  kerf_shape shape;
+  int order, node_count;
+  int face_node_count, twist_count; /* the most that a face has */
+  int face_sizes[KERF_FACE_LIMIT];  /* the nodes of each */
 
-  /* The vertices, then the nodes inside each edge, inside each face, and inside the cell: a face's
-   * nodes lie in few runs, so a neighbour reads few cache lines. */
+  /* Those of a quadrilateral or hexahedron are Gauss-Lobatto points, with x the fastest. A
+   * tetrahedron has the vertices, then the nodes inside each edge, inside each face, and inside the
+   * cell: a face's nodes lie in few runs, so a neighbour reads few cache lines. */
   double (*nodes)[3];
 
-  /* [face][twist][face_node_count]. Row [f][0] lists the nodes of face f: entry j has the same
-   * barycentric weights on the corners of every face, and the corners come first, then the nodes
-   * of each edge, then the rest. If a side meets face g of its neighbour under twist t, its entry
-   * j coincides with the neighbour's node [g][t][j]. */
+  /* [face][twist_count][face_node_count]. Row [f][0] lists the nodes of face f: entry j has the
+   * same place on every face of that shape, whatever the cell. Lines and quadrilaterals list them
+   * as their lattice does. If a side meets face g of its neighbour under twist t, its entry j
+   * coincides with the neighbour's node [g][t][j]. Spare entries, and spare twists, repeat the
+   * last. */
   int *face_nodes;
 
-  double *derivatives;  /* [3][node_count][node_count]: d/dr_i at the nodes */
+  double *derivatives;  /* [dimension][node_count][node_count]: d/dr_i at the nodes */
   double *mass;         /* [node_count][node_count] */
   double *inverse_mass; /* [node_count][node_count] */
 
-  /* [face][node_count][face_node_count]: the inverse mass times the face's mass. Every face is
-   * taken as the unit right triangle, of area 1/2. */
-  double *lift;
+  /* Each face is taken as its own reference cell. Spare rows and columns are zero. */
+  double *face_mass; /* [face][face_node_count][face_node_count] */
+  double *lift;      /* [face][node_count][face_node_count]: the inverse mass times that */
+
+  /* Where a curved cell's metric is taken: a rule with positive weights W that gives the mass
+   * exactly, as to_points' W to_points. A product shape has Gauss's, with x the fastest. */
+  int point_count;
+  double (*points)[3], *weights;
+  double *to_points;   /* [point][node] */
+  double *from_points; /* [node][point]: the inverse mass times to_points' W */
+
+  /* A function's nodal values are from_samples[node][sample] times its values at the samples. Where
+   * those are the nodes, from_samples is NULL. */
+  int sample_count;
+  double (*samples)[3], *from_samples;
+
+  /* Of a quadrilateral or hexahedron, the line that it is a product of, whose two faces are its
+   * ends with one node each. Otherwise NULL. */
+  const struct kerf_element *line;
 
   long double *inverse_vandermonde; /* [node][mode], for kerf_element_basis */
 } kerf_element;
 
-/* shape is a name such as "tet". Other shapes, and orders outside 1 to 8, are bad input. */
+static inline const int *kerf_element_face(const kerf_element *element, int face, int twist) {
+  return element->face_nodes + (face * element->twist_count + twist) * element->face_node_count;
+}
+
+/* shape is a name such as "tet". Other names, and orders outside 1 to 8, are bad input. */
 kerf_status kerf_element_create(const char *shape, int order, kerf_element **element,
                                 kerf_error *error);
 

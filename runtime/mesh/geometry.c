@@ -74,6 +74,28 @@ double kerf_mesh_jacobian(const kerf_mesh *mesh, kerf_index cell, const double r
   return vector_triple(columns[0], columns[1], columns[2]);
 }
 
+bool kerf_mesh_is_affine(const kerf_mesh *mesh, kerf_index cell) {
+  const double tolerance = 1e-5;
+  const kerf_shape shape = kerf_mesh_shape(mesh, cell);
+  if (kerf_shapes[shape].simplex && !mesh->nodes)
+    return true;
+  double nodes[KERF_MAP_NODE_LIMIT][3], centre[3], columns[3][3], duals[3][3], offset[3];
+  const int count = kerf_mesh_map_nodes(mesh, cell, nodes);
+  kerf_shape_centre(shape, KERF_WHOLE_CELL, centre);
+  const double determinant = kerf_mesh_jacobian(mesh, cell, centre, columns);
+  for (int d = 0; d < 3; d++)
+    vector_cross(columns[(d + 1) % 3], columns[(d + 2) % 3], duals[d]);
+  for (int n = 1, at[3]; n < count; n++) {
+    kerf_lattice_point(shape, mesh->degree, n, at);
+    vector_subtract(nodes[n], nodes[0], offset);
+    for (int d = 0; d < kerf_mesh_dimension(mesh); d++)
+      if (fabs(vector_dot(duals[d], offset) / determinant - (double)at[d] / mesh->degree) >
+          tolerance)
+        return false;
+  }
+  return true;
+}
+
 void kerf_mesh_cell_centre(const kerf_mesh *mesh, kerf_index cell, double centre[3]) {
   const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
   const double middle = facts->simplex ? 1.0 / facts->corner_count : 0.5;

@@ -23,7 +23,23 @@ const kerf_shape_facts kerf_shapes[KERF_SHAPE_COUNT] = {
     [KERF_TRI] = {"tri", "triangles", 2, 3, 3, true, KERF_LINE, {{1, 2}, {0, 2}, {0, 1}}},
     [KERF_QUAD] =
         {"quad", "quadrilaterals", 2, 4, 4, false, KERF_LINE, {{0, 2}, {1, 3}, {0, 1}, {2, 3}}},
-    [KERF_LINE] = {"line", "lines", 1, 2, 0, false, KERF_LINE, {{0}}}};
+    [KERF_LINE] = {"line", "lines", 1, 2, 0, false, KERF_LINE, {{0}}},
+    [KERF_PRISM] = {"prism",
+                    "prisms",
+                    3,
+                    6,
+                    5,
+                    false,
+                    KERF_QUAD,
+                    {{1, 2, 4, 5}, {0, 2, 3, 5}, {0, 1, 3, 4}, {0, 1, 2}, {3, 4, 5}}},
+    [KERF_PYRAMID] = {"pyramid",
+                      "pyramids",
+                      3,
+                      5,
+                      5,
+                      false,
+                      KERF_TRI,
+                      {{0, 2, 4}, {1, 3, 4}, {0, 1, 4}, {2, 3, 4}, {0, 1, 2, 3}}}};
 
 bool kerf_shape_named(const char *name, kerf_shape *shape) {
   for (*shape = 0; *shape < KERF_SHAPE_COUNT; ++*shape)
@@ -34,7 +50,8 @@ bool kerf_shape_named(const char *name, kerf_shape *shape) {
 
 void kerf_shape_centre(kerf_shape shape, int face, double centre[3]) {
   const kerf_shape_facts *facts = &kerf_shapes[shape];
-  const int count = kerf_shapes[face == KERF_WHOLE_CELL ? shape : facts->face].corner_count;
+  const int count =
+      kerf_shapes[face == KERF_WHOLE_CELL ? shape : kerf_face_shape(shape, face)].corner_count;
   int sum[3] = {0}, point[3];
   for (int i = 0; i < count; i++) {
     kerf_lattice_point(shape, 1, face == KERF_WHOLE_CELL ? i : facts->face_corners[face][i], point);
@@ -45,33 +62,45 @@ void kerf_shape_centre(kerf_shape shape, int face, double centre[3]) {
     centre[d] = (double)sum[d] / count;
 }
 
-static int size_of(bool simplex, int dimension, int order) {
-  int size = 1;
-  for (int d = 1; d <= dimension; d++)
-    size = simplex ? size * (order + d) / d : size * (order + 1);
-  return size;
+/* A lattice is a stack of layers along its last axis, each the lattice of a flatter shape. */
+static kerf_shape layer_shape(kerf_shape shape) {
+  return kerf_shapes[shape].dimension < 3           ? KERF_LINE
+         : shape == KERF_TET || shape == KERF_PRISM ? KERF_TRI
+                                                    : KERF_QUAD;
+}
+
+static bool tapers(kerf_shape shape) {
+  return kerf_shapes[shape].simplex || shape == KERF_PYRAMID;
 }
 
 int kerf_lattice_size(kerf_shape shape, int order) {
-  return size_of(kerf_shapes[shape].simplex, kerf_shapes[shape].dimension, order);
+  const int n = order + 1, triangle = n * (n + 1) / 2;
+  const int sizes[KERF_SHAPE_COUNT] = {[KERF_TET] = triangle * (n + 2) / 3,
+                                       [KERF_HEX] = n * n * n,
+                                       [KERF_TRI] = triangle,
+                                       [KERF_QUAD] = n * n,
+                                       [KERF_LINE] = n,
+                                       [KERF_PRISM] = triangle * n,
+                                       [KERF_PYRAMID] = triangle * (2 * n + 1) / 3};
+  return sizes[shape];
 }
 
-/* Both peel off layers along the slowest axis. Those of a simplex shrink. */
 void kerf_lattice_point(kerf_shape shape, int order, int node, int point[3]) {
-  const bool simplex = kerf_shapes[shape].simplex;
-  point[0] = point[1] = point[2] = 0;
-  for (int d = kerf_shapes[shape].dimension - 1; d >= 0; d--)
-    for (; node >= size_of(simplex, d, order); point[d]++, order -= simplex)
-      node -= size_of(simplex, d, order);
+  point[1] = point[2] = 0;
+  for (; shape != KERF_LINE; shape = layer_shape(shape))
+    for (; node >= kerf_lattice_size(layer_shape(shape), order); order -= tapers(shape)) {
+      node -= kerf_lattice_size(layer_shape(shape), order);
+      point[kerf_shapes[shape].dimension - 1]++;
+    }
+  point[0] = node;
 }
 
 int kerf_lattice_node(kerf_shape shape, int order, const int point[3]) {
-  const bool simplex = kerf_shapes[shape].simplex;
-  int node = 0;
-  for (int d = 2; d >= 0; d--)
-    for (int layer = 0; d < kerf_shapes[shape].dimension && layer < point[d];
-         layer++, order -= simplex)
-      node += size_of(simplex, d, order);
+  int node = point[0];
+  for (; shape != KERF_LINE; shape = layer_shape(shape))
+    for (int layer = 0; layer < point[kerf_shapes[shape].dimension - 1];
+         layer++, order -= tapers(shape))
+      node += kerf_lattice_size(layer_shape(shape), order);
   return node;
 }
 
@@ -79,7 +108,7 @@ int kerf_lattice_node(kerf_shape shape, int order, const int point[3]) {
 int kerf_lattice_face_node(kerf_shape shape, int order, int face, int node) {
   const kerf_shape_facts *facts = &kerf_shapes[shape];
   int own[3], corners[3][3] = {{0}}, point[3];
-  kerf_lattice_point(facts->face, order, node, own);
+  kerf_lattice_point(kerf_face_shape(shape, face), order, node, own);
   for (int i = 0; i < facts->dimension; i++)
     kerf_lattice_point(shape, 1, facts->face_corners[face][i], corners[i]);
   for (int d = 0; d < 3; d++)

@@ -35,6 +35,9 @@ int kerf_twist_corner(kerf_shape face, int twist, int corner);
  * for the caller to mark a face that it has joined to another rank, or periodically. */
 enum { KERF_NO_SIDE = -1, KERF_SEAM = -2 };
 
+/* In a mesh of several shapes, what lies across a side that is beyond its cell's last face. */
+enum { KERF_NO_FACE = -3 };
+
 typedef struct {
   int dimension, tag;
   const char *name; /* "" if it has none */
@@ -86,10 +89,20 @@ typedef struct {
   /* [cell][corner], from kerf_mesh_refine alone: the corner lies midway, in the parent's reference
    * cell, between those corners of the parent whose bits are set. */
   uint8_t *origins;
+  uint8_t *shapes; /* [cell]: its kerf_shape; NULL if all have `shape` */
 } kerf_mesh;
 
 static inline int kerf_mesh_dimension(const kerf_mesh *mesh) {
   return kerf_shapes[mesh->shape].dimension;
+}
+
+static inline kerf_shape kerf_mesh_shape(const kerf_mesh *mesh, kerf_index cell) {
+  return mesh->shapes ? (kerf_shape)mesh->shapes[cell] : mesh->shape;
+}
+
+/* The sides that each cell has room for. It is the same in every part of a mesh. */
+static inline int kerf_mesh_face_stride(const kerf_mesh *mesh) {
+  return kerf_shapes[mesh->shape].face_count;
 }
 
 static inline kerf_index *kerf_mesh_corners(const kerf_mesh *mesh, kerf_index cell) {
@@ -211,6 +224,9 @@ void kerf_mesh_position(const kerf_mesh *mesh, kerf_index cell, const double ref
  * Returns the determinant. */
 double kerf_mesh_jacobian(const kerf_mesh *mesh, kerf_index cell, const double reference[3],
                           double columns[3][3]);
+
+/* Whether the cell's Jacobian is constant. */
+bool kerf_mesh_is_affine(const kerf_mesh *mesh, kerf_index cell);
 
 /* The same for a straight tetrahedron: edges[i] = v[i + 1] - v0, and six times its volume. */
 double kerf_mesh_edges(const kerf_mesh *mesh, kerf_index cell, double edges[3][3]);
