@@ -4,7 +4,6 @@
 #include "generator/element/nodes.h"
 #include "generator/element/polynomials.h"
 
-/* Those of a triangle are the tetrahedron's on its face 3. */
 static kerf_status make_simplex(kerf_pool *pool, kerf_pool *scratch, kerf_basis *basis,
                                 kerf_error *error) {
   const int n = basis->node_count, dimension = kerf_shapes[basis->shape].dimension;
@@ -13,10 +12,9 @@ static kerf_status make_simplex(kerf_pool *pool, kerf_pool *scratch, kerf_basis 
   KERF_TAKE(pool, basis->inverse_vandermonde, n * n, error);
   KERF_TAKE(scratch, placed, 1, error);
   KERF_TAKE(scratch, modes, 2 * n * n, error);
-  kerf_nodes_place(basis->order, placed);
+  kerf_nodes_place(dimension == 2 ? KERF_RISING_TRIANGLE : KERF_RISING_TETRAHEDRON, basis->order,
+                   placed);
   for (int i = 0; i < placed->count; i++) {
-    if (dimension == 2 && placed->labels[i][3] > 0)
-      continue;
     const int node = kerf_lattice_node(basis->shape, basis->order, placed->labels[i] + 1);
     for (int d = 0; d < 3; d++)
       basis->nodes[node][d] = (double)placed->weights[i][d + 1];
@@ -30,6 +28,9 @@ kerf_status kerf_basis_create(kerf_pool *pool, kerf_shape shape, int order, kerf
                               kerf_error *error) {
   if (order < 1 || order > KERF_ORDER_LIMIT)
     return KERF_REFUSE(error, "order: %d is not supported; use 1 to %d", order, KERF_ORDER_LIMIT);
+  if (shape == KERF_PRISM || shape == KERF_PYRAMID)
+    return KERF_REFUSE(error, "%s have no continuous basis; use tetrahedra or hexahedra",
+                       kerf_shapes[shape].plural);
   *basis = (kerf_basis){shape, order, .node_count = kerf_lattice_size(shape, order)};
   KERF_TAKE(pool, basis->nodes, basis->node_count, error);
   kerf_lobatto_points(order, basis->edge);

@@ -1,5 +1,5 @@
-/* The Lagrange basis of any reference cell. Its nodes are numbered as the lattice of kerf/shape.h,
- * and lie at the Gauss-Lobatto points along every edge. */
+/* The Lagrange basis of a simplex, or of a product of lines. Its nodes are numbered as the lattice
+ * of kerf/shape.h, and lie at the Gauss-Lobatto points along every edge. */
 #ifndef KERF_ELEMENT_BASIS_H
 #define KERF_ELEMENT_BASIS_H
 

@@ -22,7 +22,8 @@ typedef struct kerf_element {
 
   /* Those of a quadrilateral or hexahedron are Gauss-Lobatto points, with x the fastest. A
    * tetrahedron has the vertices, then the nodes inside each edge, inside each face, and inside the
-   * cell: a face's nodes lie in few runs, so a neighbour reads few cache lines. */
+   * cell. A triangle has those around its boundary first, and a prism its two ends and then its
+   * walls. So a face's nodes lie in few runs, and a neighbour reads few cache lines. */
   double (*nodes)[3];
 
   /* [face][twist_count][face_node_count]. Row [f][0] lists the nodes of face f: entry j has the
@@ -56,7 +57,9 @@ typedef struct kerf_element {
    * ends with one node each. Otherwise NULL. */
   const struct kerf_element *line;
 
-  long double *inverse_vandermonde; /* [node][mode], for kerf_element_basis */
+  /* For kerf_element_basis, where there is no line. */
+  int mode_count;
+  long double *inverse_vandermonde; /* [node][mode] */
 } kerf_element;
 
 static inline const int *kerf_element_face(const kerf_element *element, int face, int twist) {

@@ -6,8 +6,12 @@
 
 #include <string.h>
 
-/* A set of vertices has bit v for vertex v. */
-enum { ALL_VERTICES = 15 };
+/* Each numbering lists sets of vertices, with bit v for vertex v. */
+static const int numberings[][16] = {
+    [KERF_ALONG_LINE] = {1, 3, 2},
+    [KERF_AROUND_TRIANGLE] = {1, 3, 2, 6, 4, 5, 7},
+    [KERF_RISING_TRIANGLE] = {1, 2, 4, 3, 5, 6, 7},
+    [KERF_RISING_TETRAHEDRON] = {1, 2, 4, 8, 3, 5, 6, 9, 10, 12, 7, 11, 13, 14, 15}};
 
 typedef struct {
   long double points[KERF_ORDER_LIMIT + 1][KERF_ORDER_LIMIT + 1]; /* [order][i] */
@@ -57,12 +61,10 @@ static void label_inside(int order, int vertices, kerf_nodes *nodes) {
       }
 }
 
-void kerf_nodes_place(int order, kerf_nodes *nodes) {
+void kerf_nodes_place(kerf_numbering numbering, int order, kerf_nodes *nodes) {
   nodes->count = 0;
-  for (int size = 1; size <= 4; size++)
-    for (int vertices = 1; vertices <= ALL_VERTICES; vertices++)
-      if (__builtin_popcount(vertices) == size)
-        label_inside(order, vertices, nodes);
+  for (const int *vertices = numberings[numbering]; *vertices; vertices++)
+    label_inside(order, *vertices, nodes);
 
   lobatto_family lobatto = {0};
   for (int n = 1; n <= order; n++)
@@ -79,16 +81,4 @@ int kerf_nodes_move(const kerf_nodes *nodes, int node, const int images[4]) {
   while (memcmp(nodes->labels[image], label, sizeof label) != 0)
     image++;
   return image;
-}
-
-/* Every row is the image of face 3, whose corners are vertices 0, 1 and 2. */
-void kerf_nodes_of_face(const kerf_nodes *nodes, int face, int twist, int *row) {
-  const int first = twist / 2, second = twist % 2 + (twist % 2 >= first);
-  const int corners[3] = {first, second, 3 - first - second};
-  int images[4] = {[3] = face};
-  for (int c = 0; c < 3; c++)
-    images[c] = corners[c] + (corners[c] >= face);
-  for (int node = 0; node < nodes->count; node++)
-    if (nodes->labels[node][3] == 0)
-      *row++ = kerf_nodes_move(nodes, node, images);
 }

@@ -1,4 +1,4 @@
-/* The nodes of the reference tetrahedron: their numbering, places and symmetries. */
+/* The nodes of the reference simplices: their numbering, places and symmetries. */
 #ifndef KERF_ELEMENT_NODES_H
 #define KERF_ELEMENT_NODES_H
 
@@ -12,13 +12,18 @@ typedef struct {
   long double weights[KERF_NODE_LIMIT][4];
 } kerf_nodes;
 
-/* In the order of kerf_element's nodes. */
-void kerf_nodes_place(int order, kerf_nodes *nodes);
+/* A rising numbering has the vertices, then the nodes inside each edge, and so on. That around a
+ * triangle follows its boundary, and then has the rest. */
+typedef enum {
+  KERF_ALONG_LINE,
+  KERF_AROUND_TRIANGLE,
+  KERF_RISING_TRIANGLE,
+  KERF_RISING_TETRAHEDRON
+} kerf_numbering;
+
+void kerf_nodes_place(kerf_numbering numbering, int order, kerf_nodes *nodes);
 
 /* The node that `node` becomes when each vertex v moves to vertex images[v]. */
 int kerf_nodes_move(const kerf_nodes *nodes, int node, const int images[4]);
-
-/* Fills one row of kerf_element's face_nodes. */
-void kerf_nodes_of_face(const kerf_nodes *nodes, int face, int twist, int *row);
 
 #endif

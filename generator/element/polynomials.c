@@ -89,7 +89,7 @@ static kerf_sloped simplex_mode(int dimension, const int degrees[3], const long 
   kerf_sloped mode = {1, 1};
   long double below = weights[0], inverse_norm_squared = 1;
   int degree = 0;
-  for (int d = 0; d < (dimension == 2 ? 2 : 3); d++) {
+  for (int d = 0; d < dimension && d < 3; d++) {
     const long double above = weights[d + 1];
     const kerf_sloped factor = jacobi(2 * degree + d, 0, degrees[d], above - below, above + below);
     mode.value *= factor.value;
@@ -106,8 +106,8 @@ void kerf_simplex_modes(int dimension, int order, const long double *weights, lo
                         long double *slopes) {
   int count = 0;
   for (int i = 0; i <= order; i++)
-    for (int j = 0; i + j <= order; j++)
-      for (int k = 0; k <= (dimension == 2 ? 0 : order - i - j); k++) {
+    for (int j = 0; j <= (dimension < 2 ? 0 : order - i); j++)
+      for (int k = 0; k <= (dimension < 3 ? 0 : order - i - j); k++) {
         const kerf_sloped mode = simplex_mode(dimension, (const int[]){i, j, k}, weights);
         values[count] = mode.value;
         if (slopes)

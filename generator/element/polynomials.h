@@ -20,7 +20,7 @@ void kerf_lobatto_points(int order, long double *points);
 /* The rule with `count` of those points. */
 void kerf_lobatto_rule(int count, long double *points, long double *weights);
 
-/* The orthonormal basis of the reference triangle (dimension 2) or tetrahedron (3), up to degree
+/* The orthonormal basis of the reference simplex of dimension 1 to 3, up to degree
  * `order`, at the point with these dimension + 1 barycentric weights. slopes may be NULL; it
  * receives the derivatives from vertex 0 towards vertex 1. */
 void kerf_simplex_modes(int dimension, int order, const long double *weights, long double *values,

@@ -1,15 +1,19 @@
-/* Products of rules along each axis. For a simplex they are Stroud's: Gauss-Jacobi rules on the
- * cube that collapses to it. */
+/* Products of rules along each axis. For a cell that tapers they are Stroud's: Gauss-Jacobi rules
+ * on the cube that collapses to it. */
 #include "generator/element/element.h"
 
 #include "generator/element/polynomials.h"
 
 enum { DEGREE_LIMIT = 2 * KERF_RULE_LIMIT - 1 };
 
+/* How many of the lower axes shrink to nothing along each axis. */
+static const int tapers[KERF_SHAPE_COUNT][3] = {
+    [KERF_TET] = {0, 1, 2}, [KERF_TRI] = {0, 1}, [KERF_PRISM] = {0, 1}, [KERF_PYRAMID] = {0, 0, 2}};
+
 kerf_status kerf_quadrature_create(kerf_pool *pool, kerf_shape shape, int n, bool lobatto,
                                    kerf_quadrature *rule, kerf_error *error) {
   const kerf_shape_facts *facts = &kerf_shapes[shape];
-  if (lobatto && facts->simplex)
+  if (lobatto && (tapers[shape][1] || tapers[shape][2]))
     return KERF_REFUSE(error, "%s have no Lobatto rule; use Gauss's", facts->plural);
   if (n < 1 + lobatto || n > KERF_RULE_LIMIT)
     return KERF_REFUSE(error, "no rule of %d points along an edge; use %d to %d", n, 1 + lobatto,
@@ -20,7 +24,7 @@ kerf_status kerf_quadrature_create(kerf_pool *pool, kerf_shape shape, int n, boo
     if (lobatto)
       kerf_lobatto_rule(n, points[axis], weights[axis]);
     else
-      kerf_gauss_rule(facts->simplex ? axis : 0, n, points[axis], weights[axis]);
+      kerf_gauss_rule(tapers[shape][axis], n, points[axis], weights[axis]);
 
   KERF_TAKE(pool, rule->points, rule->count, error);
   KERF_TAKE(pool, rule->weights, rule->count, error);
@@ -30,7 +34,7 @@ kerf_status kerf_quadrature_create(kerf_pool *pool, kerf_shape shape, int n, boo
     for (int axis = facts->dimension - 1; axis >= 0; axis--) {
       const long double fraction = points[axis][along[axis]];
       rule->points[q][axis] = (double)(room * fraction);
-      room *= facts->simplex ? 1 - fraction : 1;
+      room *= tapers[shape][axis] ? 1 - fraction : 1;
       weight *= weights[axis][along[axis]];
     }
     rule->weights[q] = (double)weight;
