@@ -4,6 +4,7 @@
 #include "generator/element/matrix.h"
 #include "generator/element/operators.h"
 #include "generator/element/polynomials.h"
+#include "generator/element/pyramid_modes.h"
 
 #include <kerf/mesh.h>
 #include <math.h>
@@ -14,20 +15,6 @@ typedef struct {
   kerf_pool pool;
   kerf_operators end, line, triangle, square, cell;
 } workspace;
-
-kerf_status kerf_operators_take(kerf_pool *pool, kerf_operators *made, kerf_error *error) {
-  const int n = made->node_count, count = made->point_count;
-  KERF_TAKE(pool, made->nodes, n, error);
-  KERF_TAKE(pool, made->inverse_vandermonde, n * made->mode_count, error);
-  KERF_TAKE(pool, made->derivatives, made->dimension * n * n, error);
-  KERF_TAKE(pool, made->mass, n * n, error);
-  KERF_TAKE(pool, made->inverse_mass, n * n, error);
-  KERF_TAKE(pool, made->points, count, error);
-  KERF_TAKE(pool, made->weights, count, error);
-  KERF_TAKE(pool, made->to_points, count * n, error);
-  KERF_TAKE(pool, made->from_points, n * count, error);
-  return KERF_OK;
-}
 
 static kerf_status make_faces(int order, workspace *work, kerf_error *error) {
   work->end.node_count = 1;
@@ -52,7 +39,7 @@ static kerf_status make_cell(kerf_shape shape, int order, workspace *work, kerf_
     KERF_TRY(kerf_simplex_create(pool, KERF_AROUND_TRIANGLE, order, &base, error));
     return kerf_product_create(pool, &base, &work->line, true, &work->cell, error);
   case KERF_PYRAMID:
-    return KERF_REFUSE(error, "element \"pyramid\" is not supported yet; use \"tet\"");
+    return kerf_pyramid_create(pool, order, &work->triangle, &work->square, &work->cell, error);
   default:
     work->cell = shape == KERF_QUAD ? work->square : work->line;
     return KERF_OK;
@@ -77,10 +64,8 @@ static kerf_status keep_matrices(kerf_element *element, const kerf_operators *ce
   KERF_TRY(keep(element, n * n, cell->inverse_mass, &element->inverse_mass, error));
   if (element->line)
     return KERF_OK;
-  element->mode_count = cell->mode_count;
-  KERF_TAKE(&element->pool, element->inverse_vandermonde, n * cell->mode_count, error);
-  memcpy(element->inverse_vandermonde, cell->inverse_vandermonde,
-         sizeof(long double) * n * cell->mode_count);
+  KERF_TAKE(&element->pool, element->inverse_vandermonde, n * n, error);
+  memcpy(element->inverse_vandermonde, cell->inverse_vandermonde, sizeof(long double) * n * n);
   return KERF_OK;
 }
 
@@ -92,8 +77,13 @@ static kerf_status keep_points(kerf_element *element, const kerf_operators *cell
   KERF_TRY(keep(element, count, cell->weights, &element->weights, error));
   KERF_TRY(keep(element, count * n, cell->to_points, &element->to_points, error));
   KERF_TRY(keep(element, n * count, cell->from_points, &element->from_points, error));
-  element->sample_count = n;
-  element->samples = element->nodes;
+  const int samples = element->sample_count = cell->sample_count ? cell->sample_count : n;
+  element->samples = cell->sample_count ? element->points : element->nodes;
+  if (!cell->sample_count)
+    return KERF_OK;
+  KERF_TAKE(&element->pool, element->from_samples, n * samples, error);
+  for (int i = 0; i < n * samples; i++)
+    element->from_samples[i] = element->from_points[i / samples * count + i % samples];
   return KERF_OK;
 }
 
@@ -132,7 +122,7 @@ static void list_face(kerf_element *element, const kerf_operators *own, int face
     for (int d = 0; d < 3; d++)
       place[d] = corners[0][d] + x[0] * (corners[1][d] - corners[0][d]) +
                  x[1] * (corners[2][d] - corners[0][d]);
-    row[j] = node_at(element, 0, place);
+    row[j] = node_at(element, shape == KERF_PYRAMID ? face * element->face_sizes[0] : 0, place);
   }
 }
 
@@ -250,9 +240,12 @@ static void prism_modes(int order, const double point[3], long double *modes) {
 }
 
 static void modal_basis(const kerf_element *element, const double *point, double *values) {
-  const int count = element->mode_count;
+  const int count = element->node_count;
   long double modes[KERF_NODE_LIMIT];
-  if (element->shape == KERF_PRISM)
+  memset(modes, 0, count * sizeof *modes); /* a pyramid's last ones are no part of the field */
+  if (element->shape == KERF_PYRAMID)
+    kerf_pyramid_modes_at(element->order, point, modes);
+  else if (element->shape == KERF_PRISM)
     prism_modes(element->order, point, modes);
   else
     simplex_modes(kerf_shapes[element->shape].dimension, element->order, point, modes);

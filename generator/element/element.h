@@ -23,7 +23,9 @@ typedef struct kerf_element {
   /* Those of a quadrilateral or hexahedron are Gauss-Lobatto points, with x the fastest. A
    * tetrahedron has the vertices, then the nodes inside each edge, inside each face, and inside the
    * cell. A triangle has those around its boundary first, and a prism its two ends and then its
-   * walls. So a face's nodes lie in few runs, and a neighbour reads few cache lines. */
+   * walls. So a face's nodes lie in few runs, and a neighbour reads few cache lines.
+   * Each face of a pyramid has a run of nodes to itself, so places on its edges repeat, and a
+   * triangle's nodes hold the projection of the trace: see pyramid.c. */
   double (*nodes)[3];
 
   /* [face][twist_count][face_node_count]. Row [f][0] lists the nodes of face f: entry j has the
@@ -42,7 +44,10 @@ typedef struct kerf_element {
   double *lift;      /* [face][node_count][face_node_count]: the inverse mass times that */
 
   /* Where a curved cell's metric is taken: a rule with positive weights W that gives the mass
-   * exactly, as to_points' W to_points. A product shape has Gauss's, with x the fastest. */
+   * exactly, as to_points' W to_points. A simplex has kerf_quadrature_compact's, a prism the
+   * triangle's times the line's, and the others Gauss's, with x the fastest. A pyramid's samples
+   * come first and are a rule by themselves. Its other 4 order + 4 points lie at the centroid, and
+   * see only what is in the nodal values and not in the field. */
   int point_count;
   double (*points)[3], *weights;
   double *to_points;   /* [point][node] */
@@ -57,9 +62,7 @@ typedef struct kerf_element {
    * ends with one node each. Otherwise NULL. */
   const struct kerf_element *line;
 
-  /* For kerf_element_basis, where there is no line. */
-  int mode_count;
-  long double *inverse_vandermonde; /* [node][mode] */
+  long double *inverse_vandermonde; /* [node][mode], for kerf_element_basis if there is no line */
 } kerf_element;
 
 static inline const int *kerf_element_face(const kerf_element *element, int face, int twist) {
@@ -73,7 +76,7 @@ kerf_status kerf_element_create(const char *shape, int order, kerf_element **ele
 /* Accepts NULL. */
 void kerf_element_destroy(kerf_element *element);
 
-/* values[node_count]: each Lagrange polynomial at a reference point. */
+/* values[node_count]: each node's share of the field at a reference point. */
 void kerf_element_basis(const kerf_element *element, const double point[3], double *values);
 
 typedef struct {
@@ -86,6 +89,11 @@ typedef struct {
  * Lobatto's, which includes both ends, to 2 n - 3. */
 kerf_status kerf_quadrature_create(kerf_pool *pool, kerf_shape shape, int n, bool lobatto,
                                    kerf_quadrature *rule, kerf_error *error);
+
+/* The smallest rule at hand that is exact to degree 2 order, with its points inside the cell. For a
+ * triangle or tetrahedron up to order 8 it is from a table, and otherwise it is Gauss's. */
+kerf_status kerf_quadrature_compact(kerf_pool *pool, kerf_shape shape, int order,
+                                    kerf_quadrature *rule, kerf_error *error);
 
 /* A rule on the reference tetrahedron that is exact to a degree up to 47, in memory of pool. */
 kerf_status kerf_quadrature_tet(kerf_pool *pool, int degree, kerf_quadrature *rule,

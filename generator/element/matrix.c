@@ -19,12 +19,35 @@ long double kerf_matrix_dot(int n, const long double *a, const long double *b) {
   return sum;
 }
 
+/* Four dot products at once hide the latency of an addition, and share the loads of a. */
+static void four_dots(int n, const long double *a, const long double *b, long double *dots) {
+  long double first = 0, second = 0, third = 0, fourth = 0;
+  for (int i = 0; i < n; i++) {
+    first += a[i] * b[i];
+    second += a[i] * b[n + i];
+    third += a[i] * b[2 * n + i];
+    fourth += a[i] * b[3 * n + i];
+  }
+  dots[0] = first;
+  dots[1] = second;
+  dots[2] = third;
+  dots[3] = fourth;
+}
+
 void kerf_matrix_multiply(int rows, int columns, int n, const long double *a, const long double *b,
                           long double *product) {
-  for (int i = 0; i < rows; i++)
-    for (int j = 0; j < columns; j++)
-      product[i * columns + j] =
-          a == b && j < i ? product[j * columns + i] : kerf_matrix_dot(n, a + i * n, b + j * n);
+  for (int j = 0; j < columns;) {
+    const int width = j + 4 <= columns ? 4 : 1;
+    for (int i = 0; i < (a == b ? j + width : rows); i++)
+      if (width == 4)
+        four_dots(n, a + i * n, b + j * n, product + i * columns + j);
+      else
+        product[i * columns + j] = kerf_matrix_dot(n, a + i * n, b + j * n);
+    j += width;
+  }
+  for (int i = 0; a == b && i < rows; i++)
+    for (int j = 0; j < i; j++)
+      product[i * columns + j] = product[j * columns + i];
 }
 
 static void swap_rows(int n, long double *a, long double *b) {
@@ -72,6 +95,30 @@ void kerf_matrix_invert(int n, const long double *matrix, long double *factors,
       x[i] = (x[i] - kerf_matrix_dot(n - i - 1, diagonal + 1, x + i + 1)) / *diagonal;
     }
   }
+}
+
+/* Clears a column below row `rank`, unless it holds only rounding error there. */
+static bool eliminate(int rows, int width, int rank, int column, long double *matrix) {
+  long double *top = matrix + rank * width, *pivot = top;
+  for (long double *row = top; row < matrix + rows * width; row += width)
+    if (fabsl(row[column]) > fabsl(pivot[column]))
+      pivot = row;
+  if (fabsl(pivot[column]) < 1e-9L)
+    return false;
+  swap_rows(width, top, pivot);
+  for (long double *row = top + width; row < matrix + rows * width; row += width) {
+    const long double factor = row[column] / top[column];
+    for (int j = column; factor != 0 && j < width; j++)
+      row[j] -= factor * top[j];
+  }
+  return true;
+}
+
+int kerf_matrix_reduce(int rows, int columns, int width, long double *matrix) {
+  int rank = 0;
+  for (int column = 0; column < columns && rank < rows; column++)
+    rank += eliminate(rows, width, rank, column, matrix);
+  return rank;
 }
 
 void kerf_matrix_round(int count, const long double *entries, double *rounded) {

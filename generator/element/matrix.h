@@ -13,6 +13,10 @@ void kerf_matrix_multiply(int rows, int columns, int n, const long double *a, co
 void kerf_matrix_invert(int n, const long double *matrix, long double *factors,
                         long double *inverse);
 
+/* Brings the first columns of matrix[rows][width], whose entries are of size 1, to echelon form,
+ * and returns their rank. The width is at most KERF_NODE_LIMIT. */
+int kerf_matrix_reduce(int rows, int columns, int width, long double *matrix);
+
 /* Rounds to double, and sets to zero the entries that hold nothing but rounding error. */
 void kerf_matrix_round(int count, const long double *entries, double *rounded);
 

@@ -6,15 +6,22 @@
 
 /* The fields are those of kerf_element. All lie in memory of the pool that they were made with. */
 typedef struct {
-  int dimension, node_count, mode_count, point_count, sample_count;
+  int dimension, node_count, point_count, sample_count;
   long double (*nodes)[3], *inverse_vandermonde;
   long double *derivatives, *mass, *inverse_mass;
-  double (*points)[3], (*samples)[3];
-  long double *weights, *to_points, *from_points, *from_samples;
+  double (*points)[3]; /* the first sample_count are the samples, unless that is 0 */
+  long double *weights, *to_points, *from_points;
 } kerf_operators;
 
-/* Takes room for all but the samples, by the counts. */
+/* Takes room by the counts. */
 kerf_status kerf_operators_take(kerf_pool *pool, kerf_operators *made, kerf_error *error);
+
+/* Fills the masses and the maps between nodes, modes and points, given the weights and orthonormal
+ * modes at_nodes[node][mode] and at_points[point][mode]. With V the first, the mass is (V V')^-1.
+ */
+kerf_status kerf_operators_from_modes(kerf_pool *pool, const long double *at_nodes,
+                                      const long double *at_points, kerf_operators *made,
+                                      kerf_error *error);
 
 /* A line, triangle or tetrahedron. */
 kerf_status kerf_simplex_create(kerf_pool *pool, kerf_numbering numbering, int order,
@@ -24,6 +31,11 @@ kerf_status kerf_simplex_create(kerf_pool *pool, kerf_numbering numbering, int o
  * nodes are those of the two ends, and then the rest with the line's the fastest. */
 kerf_status kerf_product_create(kerf_pool *pool, const kerf_operators *base,
                                 const kerf_operators *line, bool ends_first, kerf_operators *made,
+                                kerf_error *error);
+
+/* Each face has nodes of its own, which come in the order of the faces. */
+kerf_status kerf_pyramid_create(kerf_pool *pool, int order, const kerf_operators *triangle,
+                                const kerf_operators *square, kerf_operators *made,
                                 kerf_error *error);
 
 #endif

@@ -3,9 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-/* w^n P_n(u / w) for the weight (1 - u)^a (1 + u)^b, and its derivative by u. The factor w^n makes
- * it a polynomial in u and w, so collapsed coordinates need no special case at a vertex. */
-static kerf_sloped jacobi(int a, int b, int n, long double u, long double w) {
+kerf_sloped kerf_jacobi(int a, int b, int n, long double u, long double w) {
   kerf_sloped older = {1, 0};
   if (n == 0)
     return older;
@@ -31,7 +29,7 @@ static void jacobi_roots(int a, int b, int n, long double *roots) {
   for (int i = 0; i < n; i++) {
     long double u = -1, advance = 1;
     while (advance > 4 * LDBL_EPSILON) {
-      const kerf_sloped p = jacobi(a, b, n, u, 1);
+      const kerf_sloped p = kerf_jacobi(a, b, n, u, 1);
       long double poles = 0;
       for (int j = 0; j < i; j++)
         poles += 1 / (u - roots[j]);
@@ -45,7 +43,7 @@ static void jacobi_roots(int a, int b, int n, long double *roots) {
 void kerf_gauss_rule(int alpha, int count, long double *points, long double *weights) {
   jacobi_roots(alpha, 0, count, points);
   for (int i = 0; i < count; i++) {
-    const long double u = points[i], slope = jacobi(alpha, 0, count, u, 1).slope;
+    const long double u = points[i], slope = kerf_jacobi(alpha, 0, count, u, 1).slope;
     weights[i] = 1 / ((1 - u) * (1 + u) * slope * slope);
     points[i] = (1 + u) / 2;
   }
@@ -91,7 +89,8 @@ static kerf_sloped simplex_mode(int dimension, const int degrees[3], const long 
   int degree = 0;
   for (int d = 0; d < dimension && d < 3; d++) {
     const long double above = weights[d + 1];
-    const kerf_sloped factor = jacobi(2 * degree + d, 0, degrees[d], above - below, above + below);
+    const kerf_sloped factor =
+        kerf_jacobi(2 * degree + d, 0, degrees[d], above - below, above + below);
     mode.value *= factor.value;
     mode.slope *= d == 0 ? 2 * factor.slope : factor.value;
     below += above;

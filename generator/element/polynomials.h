@@ -8,6 +8,10 @@ typedef struct {
   long double value, slope;
 } kerf_sloped;
 
+/* w^n P_n(u / w) for the weight (1 - u)^a (1 + u)^b, and its derivative by u. The factor w^n makes
+ * it a polynomial in u and w, so collapsed coordinates need no special case at a vertex. */
+kerf_sloped kerf_jacobi(int a, int b, int n, long double u, long double w);
+
 /* The polynomial that is 1 at nodes[own], and 0 at the others. */
 kerf_sloped kerf_lagrange(const long double *nodes, int count, int own, long double x);
 

@@ -49,10 +49,9 @@ kerf_status kerf_product_create(kerf_pool *pool, const kerf_operators *base,
                                 const kerf_operators *line, bool ends_first, kerf_operators *made,
                                 kerf_error *error) {
   const pairing nodes = pair_up(base->node_count, line->node_count, ends_first);
-  const pairing modes = pair_up(base->mode_count, line->mode_count, false);
+  const pairing modes = pair_up(base->node_count, line->node_count, false);
   const pairing points = pair_up(base->point_count, line->point_count, false);
-  *made =
-      (kerf_operators){base->dimension + 1, nodes.count, modes.count, .point_count = points.count};
+  *made = (kerf_operators){base->dimension + 1, nodes.count, .point_count = points.count};
   KERF_TRY(kerf_operators_take(pool, made, error));
   place(base, line, &nodes, &points, made);
   for (int d = 0; d < made->dimension; d++) {

@@ -42,6 +42,40 @@ kerf_status kerf_quadrature_create(kerf_pool *pool, kerf_shape shape, int n, boo
   return KERF_OK;
 }
 
+/* A point of a compact rule, and its images. Three copies turn a triangle, and four exchange a
+ * tetrahedron's vertices in pairs. */
+typedef struct {
+  int dimension, order, copies;
+  double weight, point[3];
+} orbit;
+
+static const orbit orbits[] = {
+#include "generator/element/rules.inc"
+};
+
+static void add_orbit(const orbit *own, kerf_quadrature *rule) {
+  const double *x = own->point;
+  const double weights[4] = {(double)(1.0L - x[0] - x[1] - x[2]), x[0], x[1], x[2]};
+  for (int copy = 0; copy < own->copies; copy++, rule->count++) {
+    for (int v = 1; v <= own->dimension; v++)
+      rule->points[rule->count][v - 1] = weights[own->copies == 3 ? (v + copy) % 3 : v ^ copy];
+    rule->weights[rule->count] = own->weight;
+  }
+}
+
+kerf_status kerf_quadrature_compact(kerf_pool *pool, kerf_shape shape, int order,
+                                    kerf_quadrature *rule, kerf_error *error) {
+  KERF_TRY(kerf_quadrature_create(pool, shape, order + 1, false, rule, error));
+  kerf_quadrature compact = {0, rule->points, rule->weights}; /* it is the smaller */
+  for (const orbit *own = orbits; own < orbits + KERF_COUNT(orbits); own++)
+    if (kerf_shapes[shape].simplex && own->dimension == kerf_shapes[shape].dimension &&
+        own->order == order)
+      add_orbit(own, &compact);
+  if (compact.count > 0)
+    *rule = compact;
+  return KERF_OK;
+}
+
 kerf_status kerf_quadrature_tet(kerf_pool *pool, int degree, kerf_quadrature *rule,
                                 kerf_error *error) {
   if (degree < 0 || degree > DEGREE_LIMIT)

@@ -1,5 +1,5 @@
-/* The operators of a simplex. With V[node][mode] the orthonormal basis at the nodes, the mass is
- * (V V^T)^-1, and a derivative is V' V^-1. */
+/* The operators of a simplex. With V[node][mode] the orthonormal basis at the nodes, a derivative
+ * is V' V^-1. */
 #include "generator/element/matrix.h"
 #include "generator/element/operators.h"
 #include "generator/element/polynomials.h"
@@ -8,21 +8,17 @@ typedef struct {
   int order;
   kerf_nodes nodes;
   long double *modes, *slopes; /* V and V' */
-  long double *scratch;        /* [node or point][mode] */
+  long double *at_points;
 } workspace;
 
-static void fill_mass(workspace *work, kerf_operators *made) {
+static void fill_nodes(workspace *work, kerf_operators *made) {
   const int n = made->node_count;
-  long double *lagrange = made->inverse_vandermonde;
   for (int node = 0; node < n; node++) {
     for (int axis = 0; axis < 3; axis++)
       made->nodes[node][axis] = work->nodes.weights[node][axis + 1];
     kerf_simplex_modes(made->dimension, work->order, work->nodes.weights[node],
                        work->modes + node * n, work->slopes + node * n);
   }
-  kerf_matrix_invert(n, work->modes, work->scratch, lagrange);
-  kerf_matrix_multiply(n, n, n, lagrange, lagrange, made->mass);
-  kerf_matrix_multiply(n, n, n, work->modes, work->modes, made->inverse_mass);
 }
 
 /* Exchanging vertex 1 with vertex 2 or 3 turns the first derivative into the others. */
@@ -45,14 +41,10 @@ static void fill_points(const kerf_quadrature *rule, workspace *work, kerf_opera
   for (int q = 0; q < count; q++) {
     const double *x = rule->points[q];
     const long double weights[4] = {1.0L - x[0] - x[1] - x[2], x[0], x[1], x[2]};
-    kerf_simplex_modes(made->dimension, work->order, weights, work->scratch + q * n, NULL);
+    kerf_simplex_modes(made->dimension, work->order, weights, work->at_points + q * n, NULL);
     made->weights[q] = rule->weights[q];
   }
   made->points = rule->points;
-  kerf_matrix_multiply(count, n, n, work->scratch, made->inverse_vandermonde, made->to_points);
-  kerf_matrix_multiply(n, count, n, work->modes, work->scratch, made->from_points);
-  for (int i = 0; i < n * count; i++)
-    made->from_points[i] *= made->weights[i % count];
 }
 
 kerf_status kerf_simplex_create(kerf_pool *pool, kerf_numbering numbering, int order,
@@ -62,18 +54,19 @@ kerf_status kerf_simplex_create(kerf_pool *pool, kerf_numbering numbering, int o
                                                                   : KERF_TRI;
   const int n = kerf_lattice_size(shape, order);
   kerf_quadrature rule;
-  KERF_TRY(kerf_quadrature_create(pool, shape, order + 1, false, &rule, error));
-  *made = (kerf_operators){kerf_shapes[shape].dimension, n, n, .point_count = rule.count};
+  KERF_TRY(kerf_quadrature_compact(pool, shape, order, &rule, error));
+  *made = (kerf_operators){kerf_shapes[shape].dimension, n, .point_count = rule.count};
   KERF_TRY(kerf_operators_take(pool, made, error));
   workspace *work = NULL;
   KERF_TAKE(pool, work, 1, error);
   KERF_TAKE(pool, work->modes, n * n, error);
   KERF_TAKE(pool, work->slopes, n * n, error);
-  KERF_TAKE(pool, work->scratch, rule.count * n, error);
+  KERF_TAKE(pool, work->at_points, rule.count * n, error);
   work->order = order;
   kerf_nodes_place(numbering, order, &work->nodes);
-  fill_mass(work, made);
-  fill_derivatives(work, made);
+  fill_nodes(work, made);
   fill_points(&rule, work, made);
+  KERF_TRY(kerf_operators_from_modes(pool, work->modes, work->at_points, made, error));
+  fill_derivatives(work, made);
   return KERF_OK;
 }
