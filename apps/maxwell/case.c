@@ -9,55 +9,19 @@
 
 static const int64_t step_count_limit = 1000000000000;
 
-static kerf_status read_permittivity(case_value *entry, double *eps_r, kerf_error *error) {
-  const case_value *value = case_find(entry, "eps_r");
-  if (value && value->type == CASE_NUMBER && value->number < 0)
-    return CASE_REFUSE(value, NULL, error,
-                       "is %g, but must be positive; a negative permittivity needs a dispersive "
-                       "model such as Drude's, which is not supported yet, so for a metal use "
-                       "conductivity or model = \"pec\"",
-                       value->number);
-  if (value && case_find(value, "im"))
-    return CASE_REFUSE(value, NULL, error,
-                       "is complex, but must be real in the time domain; for loss give "
-                       "conductivity, in S/m");
-  return case_number(entry, "eps_r", CASE_POSITIVE, 1, eps_r, error);
-}
-
-static kerf_status read_conductor(case_value *entry, kerf_error *error) {
-  const char *model = NULL;
-  KERF_TRY(case_text(entry, "model", NULL, &model, error));
-  if (strcmp(model, "pec") != 0)
-    return CASE_REFUSE(entry, "model", error,
-                       "\"%s\" is not supported yet; use \"pec\", or eps_r, mu_r and conductivity",
-                       model);
-  for (const case_value *other = entry->first; other; other = other->next)
-    if (strcmp(other->key, "on") != 0 && strcmp(other->key, "model") != 0)
-      return CASE_REFUSE(other, NULL, error, "has no meaning with model = \"pec\"; remove it");
-  return KERF_OK;
-}
-
-static kerf_status read_material(case_value *entry, maxwell_material *material, kerf_error *error) {
-  KERF_TRY(case_keys(entry, "on eps_r mu_r conductivity model",
-                     "pml poles loss_tangent at_frequency", error));
-  *material = (maxwell_material){.pec = case_find(entry, "model") != NULL, .eps_r = 1, .mu_r = 1};
-  KERF_TRY(case_groups_read(entry, "on", &material->on, error));
-  if (material->pec)
-    return read_conductor(entry, error);
-  KERF_TRY(read_permittivity(entry, &material->eps_r, error));
-  KERF_TRY(case_number(entry, "mu_r", CASE_POSITIVE, 1, &material->mu_r, error));
-  return case_number(entry, "conductivity", CASE_NOT_NEGATIVE, 0, &material->conductivity, error);
-}
-
 static kerf_status read_boundary(case_value *entry, maxwell_boundary *boundary, kerf_error *error) {
   static const case_kind kinds[] = {{"pec", "type on", ""}, /* in the order of maxwell_wall */
                                     {"pmc", "type on", ""},
                                     {"absorbing", "type on", ""},
-                                    {"periodic", "type on to", ""},
-                                    {.name = "impedance"}};
+                                    {"impedance", "type on resistance", ""},
+                                    {"periodic", "type on to", ""}};
   int kind = 0;
   KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
-  boundary->type = kind < MAXWELL_ABSORBING ? (maxwell_wall)(MAXWELL_PEC + kind) : MAXWELL_NO_WALL;
+  boundary->type =
+      kind < MAXWELL_IMPEDANCE_WALL ? (maxwell_wall)(MAXWELL_PEC + kind) : MAXWELL_NO_WALL;
+  if (boundary->type == MAXWELL_IMPEDANCE_WALL)
+    KERF_TRY(case_number(entry, "resistance", CASE_NOT_NEGATIVE, CASE_REQUIRED,
+                         &boundary->resistance, error));
   if (case_find(entry, "to"))
     KERF_TRY(case_groups_read(entry, "to", &boundary->to, error));
   return case_groups_read(entry, "on", &boundary->on, error);
@@ -71,8 +35,21 @@ static kerf_status read_band(case_value *entry, double band[2], kerf_error *erro
   return KERF_OK;
 }
 
+/* Two numbers leave z at 0. maxwell_case_check_dimension refuses them in 3D. */
+static kerf_status read_vector(case_value *entry, const char *key, double vector[3], int *count,
+                               kerf_error *error) {
+  const case_value *list = case_find(entry, key);
+  *count = list && list->item_count == 2 ? 2 : 3;
+  if (list && list->item_count != *count)
+    return CASE_REFUSE(list, NULL, error, "is %s, but must be a list of 3 numbers, or in 2D of 2",
+                       case_describe(list).text);
+  vector[2] = 0;
+  return case_numbers(entry, key, *count, CASE_ANY, NULL, vector, error);
+}
+
 static kerf_status read_direction(case_value *entry, double direction[3], kerf_error *error) {
-  KERF_TRY(case_numbers(entry, "direction", 3, CASE_ANY, NULL, direction, error));
+  int count = 0;
+  KERF_TRY(read_vector(entry, "direction", direction, &count, error));
   const double length = hypot(hypot(direction[0], direction[1]), direction[2]);
   if (length == 0)
     return CASE_REFUSE(entry, "direction", error, "is zero; give a vector such as { 0, 0, 1 }");
@@ -112,7 +89,7 @@ static kerf_status read_source(case_value *entry, const maxwell_source *previous
   KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
   source->type = (maxwell_current)kind;
   source->entry = entry;
-  KERF_TRY(kind == MAXWELL_DIPOLE ? case_numbers(entry, "at", 3, CASE_ANY, NULL, source->at, error)
+  KERF_TRY(kind == MAXWELL_DIPOLE ? read_vector(entry, "at", source->at, &source->at_count, error)
                                   : case_groups_read(entry, "on", &source->on, error));
   KERF_TRY(read_direction(entry, source->direction, error));
   KERF_TRY(case_number(entry, "amplitude", CASE_ANY, 1, &source->amplitude, error));
@@ -132,7 +109,7 @@ static kerf_status read_monitor(case_value *entry, maxwell_monitor *monitor, ker
   monitor->entry = entry;
   KERF_TRY(case_monitor_name(entry, "energy ports", &monitor->name, error));
   if (kind != MAXWELL_FIELDS)
-    KERF_TRY(case_numbers(entry, "at", 3, CASE_ANY, NULL, monitor->at, error));
+    KERF_TRY(read_vector(entry, "at", monitor->at, &monitor->at_count, error));
   if (kind == MAXWELL_RESONANCES)
     KERF_TRY(read_band(entry, monitor->band, error));
   if (case_find(entry, "every"))
@@ -145,7 +122,7 @@ static kerf_status read_regions(case_value *root, maxwell_case *spec, kerf_error
   KERF_TRY(case_list(root, "materials", &list, error));
   KERF_TAKE(case_pool(spec->file), spec->materials, list->item_count, error);
   for (case_value *entry = list->first; entry; entry = entry->next)
-    KERF_TRY(read_material(entry, &spec->materials[spec->material_count++], error));
+    KERF_TRY(maxwell_material_read(entry, &spec->materials[spec->material_count++], error));
 
   KERF_TRY(case_list(root, "boundaries", &list, error));
   KERF_TAKE(case_pool(spec->file), spec->boundaries, list->item_count, error);
@@ -232,20 +209,22 @@ static kerf_status read_method(case_value *root, maxwell_case *spec, kerf_error 
   return read_knobs(root, spec, error);
 }
 
-/* A box of other cells is refused here, and a file of them by the model. */
-static kerf_status read_mesh(case_file *file, case_mesh *mesh, kerf_error *error) {
-  const case_value *table = case_find(case_root(file), "mesh");
-  const case_value *box = table ? case_find(table, "box") : NULL;
-  const case_value *counts = box ? case_find(box, "cells") : NULL;
-  const kerf_status status = case_mesh_read(file, mesh, error);
-  if (counts && counts->item_count == 2 && !mesh->import.file)
-    return CASE_REFUSE(counts, NULL, error,
-                       "a 2D box is not supported yet by \"maxwell\"; give three numbers");
-  if (box && mesh->shape != KERF_TET)
-    return CASE_REFUSE(box, "element", error,
-                       "\"%s\" is not supported yet by \"maxwell\"; use \"tet\"",
-                       kerf_shapes[mesh->shape].name);
-  return status;
+static kerf_status read_field(case_value *root, maxwell_case *spec, kerf_error *error) {
+  int field = 0;
+  spec->has_field = case_find(root, "field") != NULL;
+  if (spec->has_field)
+    KERF_TRY(case_choice(root, "field", "Hz Ez", "", NULL, &field, error));
+  spec->ez = field == 1;
+  return KERF_OK;
+}
+
+/* Geometry is meshed with curved cells, so that its walls do not limit the accuracy. */
+static void choose_degree(kerf_import *import, int order) {
+  const char *dot = import->file ? strrchr(import->file, '.') : NULL;
+  const bool geometry = dot && (strcasecmp(dot, ".geo") == 0 || strcasecmp(dot, ".step") == 0 ||
+                                strcasecmp(dot, ".stp") == 0);
+  if (geometry && import->degree == 0)
+    import->degree = order >= 3 ? 3 : 2;
 }
 
 kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *error) {
@@ -253,10 +232,12 @@ kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *e
   *spec = (maxwell_case){.file = file};
   KERF_TRY(case_keys(root,
                      "problem mesh order materials boundaries sources time monitors initial exact "
-                     "precision flux knobs parallel checkpoint",
-                     "ports frequencies wavelengths field", error));
-  KERF_TRY(read_mesh(file, &spec->mesh, error));
+                     "field precision flux knobs parallel checkpoint",
+                     "ports frequencies wavelengths", error));
+  KERF_TRY(case_mesh_read(file, &spec->mesh, error));
   KERF_TRY(read_method(root, spec, error));
+  choose_degree(&spec->mesh.import, spec->order);
+  KERF_TRY(read_field(root, spec, error));
   KERF_TRY(read_regions(root, spec, error));
   KERF_TRY(read_sources_and_monitors(root, spec, error));
   KERF_TRY(read_time(root, spec, error));

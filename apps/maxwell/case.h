@@ -10,27 +10,43 @@
 
 #define MAXWELL_LIGHT_SPEED 299792458.0 /* m/s */
 #define MAXWELL_IMPEDANCE 376.730313412 /* of vacuum, in ohms (CODATA 2022) */
+#define MAXWELL_PERMITTIVITY (1 / (MAXWELL_IMPEDANCE * MAXWELL_LIGHT_SPEED)) /* of vacuum, F/m */
 
 typedef struct {
   case_selection on;
   bool pec; /* model = "pec": the cells are dropped */
+  /* Of tensors, the geometric means of the eigenvalues, and for conductivity the arithmetic mean.
+   * But where it decays evenly, conductivity / eps_r is the ratio of sigma to eps. */
   double eps_r, mu_r, conductivity;
+  double eps[3][3], mu[3][3]; /* relative; symmetric and positive definite */
+  double sigma[3][3];         /* in S/m, with the loss tangent's; symmetric and semi-definite */
+  bool anisotropic;           /* one of the three is not a multiple of the identity */
+  bool decays_evenly;         /* sigma is a multiple of eps, or zero */
 } maxwell_material;
 
-typedef enum { MAXWELL_NO_WALL, MAXWELL_PEC, MAXWELL_PMC, MAXWELL_ABSORBING } maxwell_wall;
+typedef enum {
+  MAXWELL_NO_WALL,
+  MAXWELL_PEC,
+  MAXWELL_PMC,
+  MAXWELL_ABSORBING,
+  MAXWELL_IMPEDANCE_WALL
+} maxwell_wall;
 
 typedef struct {
   case_selection on;
   maxwell_wall type; /* MAXWELL_NO_WALL for periodic faces */
   case_selection to; /* their partners; NULL to go by the mesh's own maps */
+  double resistance; /* of an impedance wall, in ohms */
 } maxwell_boundary;
 
 typedef enum { MAXWELL_DIPOLE, MAXWELL_VOLUME_CURRENT, MAXWELL_SURFACE_CURRENT } maxwell_current;
 
-/* A current of amplitude * direction * profile(x) * waveform(t): in A m, A/m^2 or A/m. */
+/* A current of amplitude * direction * profile(x) * waveform(t): in A m, A/m^2 or A/m. In 2D a
+ * dipole is a line source, in A m for each metre of depth. */
 typedef struct {
   maxwell_current type;
   double at[3];      /* a dipole's */
+  int at_count;      /* how many numbers the case gave; z is 0 if two */
   case_selection on; /* a volume or surface current's */
   double direction[3], amplitude;
   double band[2];          /* in Hz; zeros when the case gives its own waveform */
@@ -46,6 +62,7 @@ typedef struct {
   maxwell_watch type;
   const char *name;
   double at[3];            /* of a probe, or of resonances */
+  int at_count;            /* as for a source */
   double band[2];          /* of resonances, in Hz */
   double every;            /* seconds between fields; 0 for the last step alone */
   const case_value *entry; /* for messages */
@@ -58,6 +75,7 @@ typedef struct {
   const char *precision;    /* "f64" or "f32" */
   const char *const *knobs; /* for the generator: "KEY=VALUE", sorted, ending in NULL */
   bool centered, leapfrog;
+  bool ez, has_field; /* field = "Ez", and whether the case has that key */
   struct {
     double stop;     /* 0 if steps is given */
     int64_t steps;   /* 0 if stop is given */
@@ -75,6 +93,13 @@ typedef struct {
 } maxwell_case;
 
 kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *error);
+
+/* Its part for one item of `materials`. */
+kerf_status maxwell_material_read(case_value *entry, maxwell_material *material, kerf_error *error);
+
+/* Refuses keys that do not suit a mesh of this dimension, 2 or 3. */
+kerf_status maxwell_case_check_dimension(const maxwell_case *spec, int dimension,
+                                         kerf_error *error);
 
 /* These call Lua, so use them from one thread at a time. */
 

@@ -1,0 +1,186 @@
+/* The keys of one material. */
+#include "apps/case/groups.h"
+#include "apps/maxwell/case.h"
+#include "apps/maxwell/tensor.h"
+
+#include <string.h>
+
+/* What a tensor that was computed, say by rotating another, may be off by, relative to its size. */
+static const double rounding = 1e-12;
+
+static double largest_entry(const double tensor[3][3]) {
+  double largest = 0;
+  for (int k = 0; k < 9; k++)
+    largest = fmax(largest, fabs(tensor[k / 3][k % 3]));
+  return largest;
+}
+
+static kerf_status check_triple(const case_value *list, const char *wanted, kerf_error *error) {
+  if (list->type != CASE_TABLE || list->item_count != 3)
+    return CASE_REFUSE(list, NULL, error, "is %s, but must be %s", case_describe(list).text,
+                       wanted);
+  for (const case_value *item = list->first; item; item = item->next)
+    if (item->key)
+      return CASE_REFUSE(item, NULL, error, "unknown key in %s", wanted);
+  return KERF_OK;
+}
+
+static kerf_status read_rows(const case_value *table, double tensor[3][3], kerf_error *error) {
+  const case_value *row = table->first;
+  for (int i = 0; i < 3; i++, row = row->next) {
+    KERF_TRY(check_triple(row, "a row of 3 numbers", error));
+    const case_value *item = row->first;
+    for (int j = 0; j < 3; j++, item = item->next) {
+      KERF_TRY(case_check_number(item, CASE_ANY, error));
+      tensor[i][j] = item->number;
+    }
+  }
+  const double noise = rounding * largest_entry(tensor);
+  for (int i = 0; i < 3; i++)
+    for (int j = i + 1; j < 3; j++) {
+      if (fabs(tensor[i][j] - tensor[j][i]) > noise)
+        return CASE_REFUSE(table, NULL, error,
+                           "has %.12g at [%d][%d] and %.12g at [%d][%d], but must be symmetric; "
+                           "make them equal",
+                           tensor[i][j], i + 1, j + 1, tensor[j][i], j + 1, i + 1);
+      const double mean = (tensor[i][j] + tensor[j][i]) / 2;
+      tensor[i][j] = tensor[j][i] = fabs(mean) > noise ? mean : 0;
+    }
+  return KERF_OK;
+}
+
+static kerf_status check_definite(const case_value *table, case_range range,
+                                  const double tensor[3][3], kerf_error *error) {
+  double values[3];
+  maxwell_tensor_eigenvalues(tensor, values);
+  const double noise = rounding * largest_entry(tensor);
+  if (range == CASE_POSITIVE ? values[0] > noise : values[0] >= -noise)
+    return KERF_OK;
+  return CASE_REFUSE(table, NULL, error,
+                     "has the eigenvalues %g, %g and %g, but all must be %s; raise its diagonal, "
+                     "or lower the other entries",
+                     values[0], values[1], values[2],
+                     range == CASE_POSITIVE ? "positive" : "0 or more");
+}
+
+/* A number, a diagonal or three rows. `range` is that of its eigenvalues. */
+static kerf_status read_tensor(case_value *entry, const char *key, case_range range,
+                               double fallback, double tensor[3][3], kerf_error *error) {
+  const case_value *value = case_find(entry, key);
+  double diagonal[3];
+  if (!value || value->type != CASE_TABLE) {
+    KERF_TRY(case_number(entry, key, range, fallback, diagonal, error));
+    diagonal[1] = diagonal[2] = diagonal[0];
+  } else {
+    KERF_TRY(check_triple(value, "a number, 3 numbers for a diagonal, or 3 rows of 3", error));
+    if (value->first->type == CASE_TABLE) {
+      KERF_TRY(read_rows(value, tensor, error));
+      return check_definite(value, range, tensor, error);
+    }
+    KERF_TRY(case_numbers(entry, key, 3, range, NULL, diagonal, error));
+  }
+  for (int k = 0; k < 9; k++)
+    tensor[k / 3][k % 3] = k / 3 == k % 3 ? diagonal[k / 3] : 0;
+  return KERF_OK;
+}
+
+static kerf_status read_permittivity(case_value *entry, double eps[3][3], kerf_error *error) {
+  const case_value *value = case_find(entry, "eps_r");
+  if (value && value->type == CASE_NUMBER && value->number < 0)
+    return CASE_REFUSE(value, NULL, error,
+                       "is %g, but must be positive; a negative permittivity needs a dispersive "
+                       "model such as Drude's, which is not supported yet, so for a metal use "
+                       "conductivity or model = \"pec\"",
+                       value->number);
+  if (value && case_find(value, "im"))
+    return CASE_REFUSE(value, NULL, error,
+                       "is complex, but must be real in the time domain; for loss give "
+                       "conductivity, in S/m, or loss_tangent with at_frequency");
+  return read_tensor(entry, "eps_r", CASE_POSITIVE, 1, eps, error);
+}
+
+/* Adds the conductivity that has this loss tangent at one frequency. */
+static kerf_status read_loss_tangent(case_value *entry, maxwell_material *material,
+                                     kerf_error *error) {
+  const bool lossy = case_find(entry, "loss_tangent"), tuned = case_find(entry, "at_frequency");
+  if (!lossy)
+    return tuned ? CASE_REFUSE(entry, "at_frequency", error,
+                               "has no meaning without loss_tangent; add that, or remove it")
+                 : KERF_OK;
+  double tangent[3][3], frequency = 0;
+  KERF_TRY(read_tensor(entry, "loss_tangent", CASE_NOT_NEGATIVE, CASE_REQUIRED, tangent, error));
+  if (!tuned)
+    return CASE_REFUSE(entry, "loss_tangent", error,
+                       "is not supported yet over a whole band; add at_frequency, in Hz, for the "
+                       "conductivity that has this loss tangent there");
+  KERF_TRY(case_number(entry, "at_frequency", CASE_POSITIVE, CASE_REQUIRED, &frequency, error));
+  const double factor = 2 * M_PI * frequency * MAXWELL_PERMITTIVITY;
+  if (maxwell_tensor_is_scalar(tangent))
+    for (int k = 0; k < 9; k++)
+      material->sigma[k / 3][k % 3] += factor * tangent[0][0] * material->eps[k / 3][k % 3];
+  else
+    maxwell_tensor_add_between(material->eps, tangent, factor, material->sigma);
+  return KERF_OK;
+}
+
+static double trace(const double tensor[3][3]) {
+  return tensor[0][0] + tensor[1][1] + tensor[2][2];
+}
+
+static double geometric_mean(const double tensor[3][3]) {
+  if (maxwell_tensor_is_scalar(tensor))
+    return tensor[0][0];
+  double values[3];
+  maxwell_tensor_eigenvalues(tensor, values);
+  return cbrt(values[0]) * cbrt(values[1]) * cbrt(values[2]);
+}
+
+static void summarise(maxwell_material *material) {
+  const double multiple = trace(material->sigma) / trace(material->eps);
+  const double noise = rounding * largest_entry(material->sigma);
+  const bool scalar_eps = maxwell_tensor_is_scalar(material->eps);
+  const bool scalar_sigma = maxwell_tensor_is_scalar(material->sigma);
+  material->eps_r = geometric_mean(material->eps);
+  material->mu_r = geometric_mean(material->mu);
+  material->anisotropic = !scalar_eps || !scalar_sigma || !maxwell_tensor_is_scalar(material->mu);
+  material->decays_evenly = true;
+  for (int k = 0; k < 9; k++)
+    if (fabs(material->sigma[k / 3][k % 3] - multiple * material->eps[k / 3][k % 3]) > noise)
+      material->decays_evenly = false;
+  material->conductivity = scalar_sigma              ? material->sigma[0][0]
+                           : material->decays_evenly ? multiple * material->eps_r
+                                                     : trace(material->sigma) / 3;
+}
+
+static kerf_status read_conductor(case_value *entry, kerf_error *error) {
+  const char *model = NULL;
+  KERF_TRY(case_text(entry, "model", NULL, &model, error));
+  if (strcmp(model, "pec") != 0)
+    return CASE_REFUSE(entry, "model", error,
+                       "\"%s\" is not supported yet; use \"pec\", or eps_r, mu_r and conductivity",
+                       model);
+  for (const case_value *other = entry->first; other; other = other->next)
+    if (strcmp(other->key, "on") != 0 && strcmp(other->key, "model") != 0)
+      return CASE_REFUSE(other, NULL, error, "has no meaning with model = \"pec\"; remove it");
+  return KERF_OK;
+}
+
+static kerf_status read_medium(case_value *entry, maxwell_material *material, kerf_error *error) {
+  KERF_TRY(read_permittivity(entry, material->eps, error));
+  KERF_TRY(read_tensor(entry, "mu_r", CASE_POSITIVE, 1, material->mu, error));
+  KERF_TRY(read_tensor(entry, "conductivity", CASE_NOT_NEGATIVE, 0, material->sigma, error));
+  return read_loss_tangent(entry, material, error);
+}
+
+kerf_status maxwell_material_read(case_value *entry, maxwell_material *material,
+                                  kerf_error *error) {
+  KERF_TRY(case_keys(entry, "on eps_r mu_r conductivity loss_tangent at_frequency model",
+                     "pml poles", error));
+  *material = (maxwell_material){.pec = case_find(entry, "model") != NULL};
+  for (int i = 0; i < 3; i++)
+    material->eps[i][i] = material->mu[i][i] = 1;
+  KERF_TRY(case_groups_read(entry, "on", &material->on, error));
+  KERF_TRY(material->pec ? read_conductor(entry, error) : read_medium(entry, material, error));
+  summarise(material);
+  return KERF_OK;
+}
