@@ -1,6 +1,7 @@
 #include "apps/maxwell/advice.h"
 
 #include "apps/case/groups.h"
+#include "apps/maxwell/tensor.h"
 
 /* With fewer node spacings than this to a wavelength, a wave is not even roughly right. */
 static const double least_nodes_per_wavelength = 4;
@@ -80,25 +81,51 @@ static bool check_unit(maxwell_model *model, top_band top) {
   return false;
 }
 
-/* A cell's size is the side of the cube that six of it would fill. */
+/* The largest eigenvalue among the components of a field that the case has. */
+static double largest_part(const double tensor[3][3], bool in_plane, bool along_z) {
+  double kept[3][3], values[3];
+  for (int i = 0; i < 3; i++)
+    for (int j = 0; j < 3; j++)
+      kept[i][j] = (i < 2 ? in_plane : along_z) && (j < 2 ? in_plane : along_z) ? tensor[i][j] : 0;
+  maxwell_tensor_eigenvalues(kept, values);
+  return values[2];
+}
+
+/* No wave in the material is slower than this index makes it. */
+static double refractive_index(const maxwell_model *model, const maxwell_material *material) {
+  const bool solid = kerf_mesh_dimension(model->mesh) == 3, ez = model->spec->ez;
+  if (!material->anisotropic)
+    return sqrt(material->eps_r * material->mu_r);
+  return sqrt(largest_part(material->eps, solid || !ez, solid || ez) *
+              largest_part(material->mu, solid || ez, solid || !ez));
+}
+
+/* The side of the cube or square that its map makes of the unit one. Six tetrahedra fill it. */
+static double cell_size(const kerf_mesh *mesh, kerf_index cell) {
+  double centre[3], columns[3][3];
+  kerf_shape_centre(kerf_mesh_shape(mesh, cell), KERF_WHOLE_CELL, centre);
+  const double measure = kerf_mesh_jacobian(mesh, cell, centre, columns);
+  return kerf_mesh_dimension(mesh) == 3 ? cbrt(measure) : sqrt(measure);
+}
+
 static void check_resolution(maxwell_model *model, top_band top) {
   const kerf_mesh *mesh = model->mesh;
-  kerf_contender greatest = {0}; /* the cube of size times refractive index */
+  kerf_contender greatest = {0}; /* size times refractive index */
   kerf_index worst = 0;
+  double index = 0;
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
-    const maxwell_material *material = &model->spec->materials[model->materials[cell]];
-    const double index = sqrt(material->eps_r * material->mu_r);
-    double edges[3][3];
-    const double measure = kerf_mesh_edges(mesh, cell, edges) * index * index * index;
-    const kerf_contender own = {measure, mesh->cell_ids[cell]};
+    if (cell == 0 || model->materials[cell] != model->materials[cell - 1])
+      index = refractive_index(model, &model->spec->materials[model->materials[cell]]);
+    const kerf_contender own = {cell_size(mesh, cell) * index, mesh->cell_ids[cell]};
     if (kerf_contender_beats(own, greatest)) {
       greatest = own;
       worst = cell;
     }
   }
-  case_phrase place = greatest.score > 0 ? case_member_place(mesh, 3, worst) : (case_phrase){""};
+  case_phrase place = greatest.score > 0 ? case_member_place(mesh, kerf_mesh_dimension(mesh), worst)
+                                         : (case_phrase){""};
   kerf_whole_contest(&greatest, &place, sizeof place);
-  const double spacing = cbrt(greatest.score) * mesh->unit / model->spec->order;
+  const double spacing = greatest.score * mesh->unit / model->spec->order;
   const double resolved = MAXWELL_LIGHT_SPEED / (least_nodes_per_wavelength * spacing);
   if (top.frequency > resolved)
     case_warn(

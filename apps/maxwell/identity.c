@@ -67,6 +67,20 @@ static void print_source(const sampling *at, int item) {
   }
 }
 
+static void print_material(kerf_text *text, int item, const maxwell_material *material) {
+  print_numbers(text, "materials", item, "eps_r", &material->eps_r, 1);
+  print_numbers(text, "materials", item, "mu_r", &material->mu_r, 1);
+  print_numbers(text, "materials", item, "conductivity", &material->conductivity, 1);
+  for (int row = 0; material->anisotropic && row < 3; row++) {
+    static const char *const keys[3][3] = {{"eps_r[1]", "mu_r[1]", "conductivity[1]"},
+                                           {"eps_r[2]", "mu_r[2]", "conductivity[2]"},
+                                           {"eps_r[3]", "mu_r[3]", "conductivity[3]"}};
+    print_numbers(text, "materials", item, keys[row][0], material->eps[row], 3);
+    print_numbers(text, "materials", item, keys[row][1], material->mu[row], 3);
+    print_numbers(text, "materials", item, keys[row][2], material->sigma[row], 3);
+  }
+}
+
 static void print_case(const sampling *at) {
   static const char *const watches[] = {"probe", "resonances", "fields"};
   const maxwell_case *spec = at->spec;
@@ -76,11 +90,11 @@ static void print_case(const sampling *at) {
                   spec->precision, spec->centered ? "centered" : "upwind");
   kerf_text_print(text, "time.scheme = %s\ntime.step = %.12g\n",
                   spec->leapfrog ? "leapfrog" : "rk4", spec->time.step);
-  for (int i = 0; i < spec->material_count; i++) {
-    print_numbers(text, "materials", i, "eps_r", &spec->materials[i].eps_r, 1);
-    print_numbers(text, "materials", i, "mu_r", &spec->materials[i].mu_r, 1);
-    print_numbers(text, "materials", i, "conductivity", &spec->materials[i].conductivity, 1);
-  }
+  for (int i = 0; i < spec->material_count; i++)
+    print_material(text, i, &spec->materials[i]);
+  for (int i = 0; i < spec->boundary_count; i++)
+    if (spec->boundaries[i].type == MAXWELL_IMPEDANCE_WALL)
+      print_numbers(text, "boundaries", i, "resistance", &spec->boundaries[i].resistance, 1);
   for (int i = 0; i < spec->source_count; i++)
     print_source(at, i);
   for (int i = 0; i < spec->monitor_count; i++) {
@@ -97,31 +111,49 @@ static void print_case(const sampling *at) {
   }
 }
 
+/* Of the points that give the cell's map: its corners, or its nodes in a curved mesh. */
 static uint64_t cell_sum(const maxwell_model *model, kerf_index cell) {
   const kerf_mesh *mesh = model->mesh;
-  uint64_t sum = kerf_scramble(mesh->cell_ids[cell]), bits;
-  for (int i = 0; i < 12; i++) {
-    memcpy(&bits, &mesh->vertices[mesh->cells[cell][i / 3]][i % 3], sizeof bits);
-    sum = kerf_scramble(sum ^ bits);
+  uint64_t sum = kerf_scramble(mesh->cell_ids[cell]), bits[3];
+  const int count = kerf_lattice_size(kerf_mesh_shape(mesh, cell), mesh->degree);
+  for (int i = 0; i < count; i++) {
+    memcpy(bits,
+           mesh->degree > 1 ? kerf_mesh_nodes(mesh, cell)[i]
+                            : mesh->vertices[kerf_mesh_corners(mesh, cell)[i]],
+           sizeof bits);
+    for (int d = 0; d < 3; d++)
+      sum = kerf_scramble(sum ^ bits[d]);
   }
   return sum;
+}
+
+static kerf_id side_id(const kerf_mesh *mesh, kerf_index side) {
+  return kerf_mesh_face_stride(mesh) * mesh->cell_ids[kerf_mesh_side_cell(mesh, side)] +
+         kerf_mesh_side_face(mesh, side);
+}
+
+static uint64_t side_sum(const maxwell_model *model, kerf_index side) {
+  const kerf_mesh *mesh = model->mesh;
+  const kerf_index other = kerf_mesh_across(mesh, side);
+  const int wall = ((const uint8_t *)model->walls)[side];
+  const kerf_id beyond = wall                 ? -wall
+                         : other == KERF_SEAM ? kerf_seams_find(&model->seams, side)->other_id
+                                              : side_id(mesh, other);
+  const uint64_t own = kerf_scramble(side_id(mesh, side));
+  return kerf_scramble(kerf_scramble(own ^ beyond) +
+                       model->materials[kerf_mesh_side_cell(mesh, side)]);
 }
 
 /* Of each cell's material, walls and neighbours, and of where the currents flow. */
 static uint64_t assignment_sum(const maxwell_model *model) {
   const kerf_mesh *mesh = model->mesh;
+  const int stride = kerf_mesh_face_stride(mesh);
   uint64_t sum = 0;
-  for (kerf_index side = 0; side < 4 * mesh->cell_count; side++) {
-    const kerf_index cell = side / 4, other = mesh->across[cell][side % 4];
-    const int wall = model->walls[cell][side % 4];
-    const kerf_id beyond = wall                 ? -wall
-                           : other == KERF_SEAM ? kerf_seams_find(&model->seams, side)->other_id
-                                                : 4 * mesh->cell_ids[other / 4] + other % 4;
-    const uint64_t own = kerf_scramble(4 * mesh->cell_ids[cell] + side % 4);
-    sum += kerf_scramble(kerf_scramble(own ^ beyond) + model->materials[cell]);
-  }
+  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++)
+    if (kerf_mesh_across(mesh, side) != KERF_NO_FACE)
+      sum += side_sum(model, side);
   for (int i = 0; i < model->spec->source_count; i++) {
-    const int each = model->spec->sources[i].type == MAXWELL_SURFACE_CURRENT ? 4 : 1;
+    const int each = model->spec->sources[i].type == MAXWELL_SURFACE_CURRENT ? stride : 1;
     for (kerf_index m = 0; m < model->supports[i].count; m++) {
       const kerf_index member = model->supports[i].members[m];
       sum += kerf_scramble(kerf_scramble(each * mesh->cell_ids[member / each] + member % each) + i);
@@ -138,6 +170,8 @@ void maxwell_identity(const maxwell_model *model, kerf_text *text) {
   kerf_text_print(text, "mesh.unit = %.12g m\n", model->mesh->unit);
   kerf_text_print(text, "a mesh of %" PRId64 " cells with the checksum %016" PRIx64 "\n",
                   model->cells, kerf_comm_checksum(sum));
+  if (kerf_mesh_dimension(model->mesh) == 2)
+    kerf_text_print(text, "field = %s\n", model->spec->ez ? "Ez" : "Hz");
   choose_samples(model, &at);
   print_case(&at);
   kerf_text_print(text,

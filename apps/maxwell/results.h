@@ -52,9 +52,21 @@ kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
 kerf_status maxwell_results_sample(maxwell_results *results, int monitor, const double field[6],
                                    kerf_error *error);
 
-/* In joules. For step 0, the last step and some between. */
+/* In joules, and in 2D for a metre of depth. For step 0, the last step and some between. */
 kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, double electric,
                                    double magnetic, kerf_error *error);
+
+/* The energies at a step, and the power in watts that the flux's own penalties take. */
+typedef struct {
+  int64_t step;
+  double electric, magnetic, power;
+} maxwell_dissipation;
+
+/* Whether the resonances need that at this step. It is the same on every rank. */
+bool maxwell_results_wants_dissipation(const maxwell_results *results, int64_t step);
+
+kerf_status maxwell_results_dissipation(maxwell_results *results, const maxwell_dissipation *sample,
+                                        kerf_error *error);
 
 /* The first step from `step` on that needs a snapshot, for fields or for the error against
  * `exact`; INT64_MAX if none does. */

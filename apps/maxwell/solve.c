@@ -88,6 +88,7 @@ static kerf_status observe(loop *self, kerf_error *error) {
   }
   if (reports || self->signal)
     KERF_TRY(maxwell_results_energy(self->results, step, joules[0], joules[1], error));
+  KERF_TRY(maxwell_watch_dissipation(solver, self->results, joules, error));
   if (!shows)
     return KERF_OK;
   KERF_TRY(maxwell_take_snapshot(solver, step, &snapshot, error));

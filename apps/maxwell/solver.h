@@ -57,6 +57,7 @@ typedef struct {
   int stages;                              /* amplitudes that a source takes in a step */
   kerf_array amplitudes, amplitude_mirror; /* [place][source][stage] */
   kerf_graph steps[MAXWELL_BATCH], energy_graphs[2];
+  kerf_graph *dissipation_graphs; /* [2], made when they are needed */
   maxwell_probes probes;
   double bound;       /* on the norm of the state */
   kerf_text identity; /* made when a checkpoint first needs it */
@@ -85,6 +86,11 @@ void maxwell_to_si(const maxwell_solver *solver, double field[6]);
 
 /* watchdog.c. Gives the electric and magnetic energy now, and fails if they show growth. */
 kerf_status maxwell_watch_energy(maxwell_solver *solver, double joules[2], kerf_error *error);
+
+/* dissipation.c. Measures the power that the flux takes, if the results want it at this step. They
+ * do only at the end of a batch, where `joules` is the energy now. */
+kerf_status maxwell_watch_dissipation(maxwell_solver *solver, maxwell_results *results,
+                                      const double joules[2], kerf_error *error);
 
 /* identity.c */
 void maxwell_identity(const maxwell_model *model, kerf_text *text);

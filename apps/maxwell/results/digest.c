@@ -6,7 +6,7 @@
 
 enum { MODES_SHOWN = 30 };
 
-static const int column_widths[MAXWELL_MODE_COLUMNS] = {6, 17, 11, 16, 11};
+static const int column_widths[MAXWELL_MODE_COLUMNS] = {6, 17, 11, 16, 11, 11, 12};
 
 static void print_modes(const maxwell_recorder *recorder, kerf_text *digest) {
   const kerf_modes *found = &recorder->ringing.found;
@@ -20,20 +20,20 @@ static void print_modes(const maxwell_recorder *recorder, kerf_text *digest) {
     kerf_text_print(digest, "%*s", column_widths[column], maxwell_mode_headings[column]);
   for (int i = 0; i < found->count && i < MODES_SHOWN; i++) {
     kerf_quantity cells[MAXWELL_MODE_COLUMNS];
-    maxwell_mode_cells(found, i, cells);
+    maxwell_mode_cells(&recorder->ringing, i, cells);
     kerf_text_print(digest, "\n");
     for (int column = 0; column < MAXWELL_MODE_COLUMNS; column++)
       kerf_text_print(digest, "%*s", column_widths[column], cells[column].text);
   }
   if (found->count > MODES_SHOWN)
     kerf_text_print(digest, "\n  and %d more in %s", found->count - MODES_SHOWN, recorder->file);
-  kerf_text_print(digest, "\n");
+  kerf_text_print(digest, "\n  %s\n", maxwell_damping_note(&recorder->ringing));
 }
 
 static void print_totals(const maxwell_results *results, kerf_text *digest) {
   if (isfinite(results->energy))
     kerf_text_print(digest, "Final energy: %s\n",
-                    kerf_quantity_format(results->energy, 6, "J").text);
+                    kerf_quantity_format(results->energy, 6, maxwell_energy_unit(results)).text);
   if (!isfinite(results->l2_error))
     return;
   kerf_text_print(digest, "L2 error: %.4e", results->l2_error);

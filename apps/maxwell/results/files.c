@@ -78,8 +78,9 @@ static kerf_status open_recorder(maxwell_results *results, maxwell_recorder *rec
     recorder->collection.path = recorder->path;
     return KERF_OK;
   }
-  const char *heading = monitor->type == MAXWELL_PROBE ? "time_s,Ex,Ey,Ez,Hx,Hy,Hz"
-                                                       : "frequency_hz,q,amplitude,error";
+  const char *heading = monitor->type == MAXWELL_PROBE
+                            ? "time_s,Ex,Ey,Ez,Hx,Hy,Hz"
+                            : "frequency_hz,q,amplitude,error,q_scheme,q_physical,q_estimated";
   return kerf_csv_open(&recorder->csv, recorder->path, heading, error);
 }
 
@@ -100,11 +101,13 @@ static kerf_status take_folder(maxwell_results *results, kerf_error *error) {
 
 kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error) {
   const char *energy_path;
+  const char *heading = maxwell_results_are_plane(results)
+                            ? "time_s,energy_j_per_m,electric_j_per_m,magnetic_j_per_m"
+                            : "time_s,energy_j,electric_j,magnetic_j";
   KERF_TRY(take_folder(results, error));
   KERF_TRY(record_claim_pages(&results->record, error));
   KERF_TRY(kerf_output_claim(results->record.output, energy_name, &energy_path, error));
-  KERF_TRY(kerf_csv_open(&results->energy_csv, energy_path, "time_s,energy_j,electric_j,magnetic_j",
-                         error));
+  KERF_TRY(kerf_csv_open(&results->energy_csv, energy_path, heading, error));
   for (int m = 0; m < results->spec->monitor_count; m++)
     KERF_TRY(open_recorder(results, &results->recorders[m], error));
   return results->run->resumed ? maxwell_journal_replay(results, error) : KERF_OK;

@@ -1,12 +1,12 @@
-/* All that the monitors have taken in, as rows of 8 doubles: a monitor from 0, or -1 for the
- * energy; the step; and its values. Checkpoints store these, and a resumed run plays them back, so
- * its tables are whole whatever became of the files. */
+/* All that the monitors have taken in, as rows of 8 doubles: a monitor from 0, -1 for the
+ * energy or -2 for the flux's power; the step; and its values. Checkpoints store these, and a
+ * resumed run plays them back, so its tables are whole whatever became of the files. */
 #include "apps/maxwell/results/state.h"
 
 #include <errno.h>
 #include <string.h>
 
-enum { ENERGY = -1, COLUMNS = 2 + MAXWELL_COMPONENTS };
+enum { COLUMNS = 2 + MAXWELL_COMPONENTS };
 
 kerf_status maxwell_journal_add(const maxwell_results *results, int monitor, int64_t step,
                                 const double *values, int count, kerf_error *error) {
@@ -22,7 +22,7 @@ static kerf_status read_row(const maxwell_results *results, double row[COLUMNS],
   *more = fread(row, sizeof *row, COLUMNS, results->run->journal) == COLUMNS;
   if (ferror(results->run->journal))
     return KERF_FAIL(error, "cannot read in %s: %s", results->record.folder, strerror(errno));
-  if (*more && !(row[0] >= ENERGY && row[0] < results->spec->monitor_count))
+  if (*more && !(row[0] >= MAXWELL_DISSIPATION_ROW && row[0] < results->spec->monitor_count))
     return KERF_REFUSE(error, "the checkpoint in %s names a monitor that the case lacks",
                        results->record.folder);
   return KERF_OK;
@@ -33,7 +33,7 @@ kerf_status maxwell_journal_count(maxwell_results *results, kerf_error *error) {
   rewind(results->run->journal); // NOLINT(*rewind*,*unsafe*): reading shows a failure
   for (bool more = true; more;) {
     KERF_TRY(read_row(results, row, &more, error));
-    if (more && row[0] != ENERGY)
+    if (more && row[0] >= 0)
       results->recorders[(int)row[0]].journalled++;
   }
   return KERF_OK;
@@ -42,7 +42,10 @@ kerf_status maxwell_journal_count(maxwell_results *results, kerf_error *error) {
 static kerf_status play_row(maxwell_results *results, const double row[COLUMNS],
                             kerf_error *error) {
   const int monitor = (int)row[0];
-  if (monitor == ENERGY)
+  if (monitor == MAXWELL_DISSIPATION_ROW)
+    return maxwell_results_dissipation(
+        results, &(maxwell_dissipation){(int64_t)row[1], row[2], row[3], row[4]}, error);
+  if (monitor == MAXWELL_ENERGY_ROW)
     return maxwell_results_energy(results, (int64_t)row[1], row[2], row[3], error);
   if (results->spec->monitors[monitor].type == MAXWELL_FIELDS)
     return maxwell_frame_list(results, monitor, (int64_t)row[1], (int)row[2], error);

@@ -14,6 +14,9 @@ static void add_facts(const maxwell_results *results, kerf_text *page) {
   kerf_report_fact(page, "Status", "%s", results->record.status);
   kerf_report_fact(page, "Mesh", "%s, %" PRId64 " cells", results->model->mesh->name,
                    results->model->cells);
+  if (maxwell_results_are_plane(results))
+    kerf_report_fact(page, "Polarisation", "2D, %s",
+                     spec->ez ? "Ez with Hx and Hy" : "Hz with Ex and Ey");
   kerf_report_fact(page, "Method", "order %d, %s flux, %s, %s", spec->order,
                    spec->centered ? "centred" : "upwind", spec->leapfrog ? "leapfrog" : "RK4",
                    spec->precision);
@@ -29,7 +32,7 @@ static void add_facts(const maxwell_results *results, kerf_text *page) {
   kerf_report_fact(page, "Speed", "%.3g GDoF/s for %.3g s", maxwell_run_rate(run), run->seconds);
   if (isfinite(results->energy))
     kerf_report_fact(page, "Final energy", "%s",
-                     kerf_quantity_format(results->energy, 6, "J").text);
+                     kerf_quantity_format(results->energy, 6, maxwell_energy_unit(results)).text);
   if (isfinite(results->l2_error))
     kerf_report_fact(page, "L2 error", "%.4e", results->l2_error);
   if (isfinite(results->relative_l2_error))
@@ -61,7 +64,10 @@ static void add_energy(const maxwell_results *results, kerf_text *page) {
   /* A linear axis would hide the end of a long decay, or the start of a divergence. */
   const bool steep =
       !(results->energy >= 1e-2 * results->peak_energy) || *results->record.cause.message;
-  const kerf_axis axis = {.label = "energy", .unit = "J", .logarithmic = steep, .from_zero = true};
+  const kerf_axis axis = {.label = "energy",
+                          .unit = maxwell_energy_unit(results),
+                          .logarithmic = steep,
+                          .from_zero = true};
   kerf_report_heading(page, "Energy");
   add_traces(page, "Energy in the mesh", axis, names, results->energy_traces);
 }
@@ -103,12 +109,12 @@ static void add_spectrum(const maxwell_ringing *ringing, kerf_text *page) {
   kerf_pool_release(&scratch);
 }
 
-static void add_modes(const kerf_modes *found, kerf_text *page) {
+static void add_modes(const maxwell_ringing *ringing, kerf_text *page) {
   kerf_report_table_begin(page, maxwell_mode_headings, MAXWELL_MODE_COLUMNS);
-  for (int i = 0; i < found->count; i++) {
+  for (int i = 0; i < ringing->found.count; i++) {
     kerf_quantity cells[MAXWELL_MODE_COLUMNS];
     const char *texts[MAXWELL_MODE_COLUMNS];
-    maxwell_mode_cells(found, i, cells);
+    maxwell_mode_cells(ringing, i, cells);
     for (int column = 0; column < MAXWELL_MODE_COLUMNS; column++)
       texts[column] = cells[column].text;
     kerf_report_row(page, texts, MAXWELL_MODE_COLUMNS);
@@ -117,6 +123,11 @@ static void add_modes(const kerf_modes *found, kerf_text *page) {
   kerf_report_paragraph(page, KERF_REPORT_PLAIN,
                         "The fit error is relative to the frequency; the mesh and the "
                         "time step add their own. Q is left out where no decay shows above it.");
+  kerf_report_paragraph(
+      page, KERF_REPORT_PLAIN,
+      "The scheme's Q is what the flux and the time step alone would give, and the physical Q is "
+      "what remains without them: 1/Q is the sum of their inverses. %s",
+      maxwell_damping_note(ringing));
 }
 
 static void add_resonances(const maxwell_recorder *recorder, kerf_text *page) {
@@ -131,12 +142,13 @@ static void add_resonances(const maxwell_recorder *recorder, kerf_text *page) {
   if (ringing->spectrum.added > 0)
     add_spectrum(ringing, page);
   if (ringing->found.count > 0)
-    add_modes(&ringing->found, page);
+    add_modes(ringing, page);
   else
     kerf_report_paragraph(page, KERF_REPORT_PLAIN, "No modes; the warning above says why.");
 }
 
-static void add_monitor(const maxwell_recorder *recorder, kerf_text *page) {
+static void add_monitor(const maxwell_results *results, const maxwell_recorder *recorder,
+                        kerf_text *page) {
   const maxwell_monitor *monitor = recorder->spec;
   if (monitor->type == MAXWELL_FIELDS) {
     kerf_report_heading(page, "Fields \"%s\"", monitor->name);
@@ -147,9 +159,13 @@ static void add_monitor(const maxwell_recorder *recorder, kerf_text *page) {
       kerf_report_paragraph(page, KERF_REPORT_PLAIN, "The run ended before the first frame.");
     return;
   }
-  kerf_report_heading(page, "%s \"%s\" at (%g, %g, %g)",
-                      monitor->type == MAXWELL_PROBE ? "Probe" : "Resonances", monitor->name,
-                      monitor->at[0], monitor->at[1], monitor->at[2]);
+  const char *noun = monitor->type == MAXWELL_PROBE ? "Probe" : "Resonances";
+  const double *at = monitor->at;
+  if (maxwell_results_are_plane(results))
+    kerf_report_heading(page, "%s \"%s\" at (%g, %g)", noun, monitor->name, at[0], at[1]);
+  else
+    kerf_report_heading(page, "%s \"%s\" at (%g, %g, %g)", noun, monitor->name, at[0], at[1],
+                        at[2]);
   if (monitor->type == MAXWELL_RESONANCES)
     add_resonances(recorder, page);
   add_field_traces(recorder, page);
@@ -158,7 +174,7 @@ static void add_monitor(const maxwell_recorder *recorder, kerf_text *page) {
 static void add_monitors(const maxwell_results *results, maxwell_watch type, kerf_text *page) {
   for (int m = 0; m < results->spec->monitor_count; m++)
     if (results->spec->monitors[m].type == type)
-      add_monitor(&results->recorders[m], page);
+      add_monitor(results, &results->recorders[m], page);
 }
 
 void maxwell_report_print(const void *context, kerf_text *page) {

@@ -13,6 +13,9 @@ static const double quiet_level = 1e-9;
 /* A record of fewer periods than this, at the middle of the band, draws a warning. */
 static const double ample_periods = 5;
 
+/* In a lossy case, the scheme's share of a mode's decay above which it draws a warning. */
+static const double scheme_share_limit = 0.1;
+
 /* When the last built-in pulse ends. */
 static double pulses_end(const maxwell_case *spec) {
   double end = 0;
@@ -163,6 +166,33 @@ static void explain(const maxwell_results *results, const maxwell_recorder *reco
          kerf_quantity_format(band[0], 4, "Hz").text, kerf_quantity_format(band[1], 4, "Hz").text);
 }
 
+/* Says where the scheme's own damping spoils a Q. */
+static void check_damping(const maxwell_results *results, const maxwell_recorder *recorder) {
+  const maxwell_ringing *ringing = &recorder->ringing;
+  int count = 0;
+  double worst = 0, frequency = 0;
+  for (int i = 0; i < ringing->found.count && !ringing->lossless; i++) {
+    const double share = kerf_mode_quality(&ringing->found.modes[i]) / ringing->damping[i].scheme;
+    count += share > scheme_share_limit;
+    if (share > worst) {
+      worst = share;
+      frequency = ringing->found.modes[i].frequency;
+    }
+  }
+  if (ringing->unmeasured)
+    warn(results, recorder,
+         "the run is too short to estimate how much of Q is the scheme's own damping; raise "
+         "time.stop");
+  else if (count > 0)
+    warn(
+        results, recorder,
+        "the scheme's own damping is over a tenth of the decay of %d of the %d modes, and %s%.0f%% "
+        "at %s, so their Q is too low; %s",
+        count, ringing->found.count, ringing->estimated ? "about " : "", 100 * worst,
+        kerf_quantity_format(frequency, 4, "Hz").text,
+        results->spec->centered ? "shorten time.step" : "raise the order, or use smaller cells");
+}
+
 kerf_status maxwell_resonances_find(maxwell_results *results, maxwell_recorder *recorder,
                                     kerf_error *error) {
   maxwell_ringing *ringing = &recorder->ringing;
@@ -176,30 +206,54 @@ kerf_status maxwell_resonances_find(maxwell_results *results, maxwell_recorder *
     return KERF_OK;
   const double *band = recorder->spec->band;
   KERF_TRY(kerf_harmonic_invert(&results->pool, &signal, band, &ringing->found, error));
+  const kerf_status status = maxwell_damping_split(results, recorder, &signal, error);
+  if (status != KERF_OK) {
+    ringing->found.count = 0; /* the summary is written even so */
+    return status;
+  }
   KERF_TRY(trace_spectrum(&signal, band, &ringing->spectrum, error));
   explain(results, recorder, &signal);
+  check_damping(results, recorder);
   for (int i = 0; i < ringing->found.count; i++) {
     const kerf_mode *mode = &ringing->found.modes[i];
-    const double row[] = {mode->frequency, kerf_mode_quality(mode), mode->amplitude, mode->error};
+    const double row[] = {
+        mode->frequency,   kerf_mode_quality(mode),    mode->amplitude,
+        mode->error,       ringing->damping[i].scheme, ringing->damping[i].physical,
+        ringing->estimated};
     KERF_TRY(kerf_csv_row(&recorder->csv, row, error));
   }
   return KERF_OK;
 }
 
-const char *const maxwell_mode_headings[MAXWELL_MODE_COLUMNS] = {"mode", "frequency", "Q",
-                                                                 "amplitude", "fit error"};
+const char *const maxwell_mode_headings[MAXWELL_MODE_COLUMNS] = {
+    "mode", "frequency", "Q", "amplitude", "fit error", "scheme Q", "physical Q"};
 
-void maxwell_mode_cells(const kerf_modes *found, int index,
+static kerf_quantity quality_cell(double quality, bool estimated, bool rough) {
+  kerf_quantity cell = {"-"};
+  if (!isnan(quality))
+    snprintf(cell.text, sizeof cell.text,
+             rough           ? "%s%.1e"
+             : quality < 1e5 ? "%s%.5g"
+                             : "%s%.2e",
+             estimated ? "~" : "", quality);
+  return cell;
+}
+
+void maxwell_mode_cells(const maxwell_ringing *ringing, int index,
                         kerf_quantity cells[MAXWELL_MODE_COLUMNS]) {
-  const kerf_mode *mode = &found->modes[index];
-  const double quality = kerf_mode_quality(mode);
+  const kerf_mode *mode = &ringing->found.modes[index];
   const size_t size = sizeof cells->text;
   snprintf(cells[0].text, size, "%d", index + 1);
   cells[1] = kerf_quantity_format(mode->frequency, 9, "Hz");
-  if (isnan(quality))
-    snprintf(cells[2].text, size, "-");
-  else
-    snprintf(cells[2].text, size, quality < 1e5 ? "%.5g" : "%.2e", quality);
+  cells[2] = quality_cell(kerf_mode_quality(mode), false, false);
   snprintf(cells[3].text, size, "%.3e V/m", mode->amplitude);
   snprintf(cells[4].text, size, "%.0e", mode->error);
+  cells[5] = quality_cell(ringing->damping[index].scheme, ringing->estimated, ringing->estimated);
+  cells[6] = quality_cell(ringing->damping[index].physical, ringing->estimated, false);
+}
+
+const char *maxwell_damping_note(const maxwell_ringing *ringing) {
+  return ringing->lossless    ? "The case has no loss, so any decay is the scheme's own."
+         : ringing->estimated ? "~ marks an estimate: the scheme's Q may be off by a factor of 3."
+                              : "The split of Q between the scheme and the physics is exact.";
 }

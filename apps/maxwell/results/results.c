@@ -77,7 +77,8 @@ kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, doubl
                                    double magnetic, kerf_error *error) {
   if (!results->record.output)
     return KERF_OK;
-  KERF_TRY(maxwell_journal_add(results, -1, step, (const double[]){electric, magnetic}, 2, error));
+  KERF_TRY(maxwell_journal_add(results, MAXWELL_ENERGY_ROW, step,
+                               (const double[]){electric, magnetic}, 2, error));
   const double time = (double)step * results->run->step;
   results->energy = electric + magnetic;
   results->peak_energy = fmax(results->peak_energy, results->energy);
@@ -123,6 +124,7 @@ void maxwell_results_close(maxwell_results *results) {
     kerf_csv_close(&results->recorders[m].csv, &unheard);
     kerf_text_release(&results->recorders[m].ringing.record);
   }
+  kerf_text_release(&results->dissipation);
   kerf_output_close(results->record.output);
   kerf_pool_release(&results->pool);
 }

@@ -12,11 +12,20 @@ enum { MAXWELL_COMPONENTS = 6 };
 
 typedef enum { MAXWELL_TOTAL, MAXWELL_ELECTRIC, MAXWELL_MAGNETIC, MAXWELL_ENERGIES } maxwell_energy;
 
+/* A mode's Q in two parts, 1 / Q = 1 / scheme + 1 / physical. Each is NAN where no decay shows. */
+typedef struct {
+  double scheme, physical;
+} maxwell_damping;
+
 typedef struct {
   int64_t first_step; /* of the record; the built-in pulses have ended by then */
   kerf_text record;   /* doubles [step][6]: E, and H times the impedance of vacuum */
   double start, end;  /* the times of the part that was searched; equal if none was */
   kerf_modes found;
+  maxwell_damping *damping; /* [mode] */
+  bool lossless;            /* the case has no physical loss */
+  bool estimated;           /* the parts of Q are not exact */
+  bool unmeasured;          /* and the record is too short to estimate them */
   kerf_trace spectrum;
 } maxwell_ringing;
 
@@ -49,7 +58,17 @@ struct maxwell_results {
   kerf_trace energy_traces[MAXWELL_ENERGIES];
   double energy, peak_energy;         /* the latest, or NAN; the largest */
   double l2_error, relative_l2_error; /* NAN until measured */
+  kerf_text dissipation;              /* of maxwell_dissipation */
 };
+
+/* In 2D, energies are for a metre of depth. */
+static inline bool maxwell_results_are_plane(const maxwell_results *results) {
+  return kerf_mesh_dimension(results->model->mesh) == 2;
+}
+
+static inline const char *maxwell_energy_unit(const maxwell_results *results) {
+  return maxwell_results_are_plane(results) ? "J/m" : "J";
+}
 
 /* files.c */
 kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error);
@@ -58,7 +77,8 @@ kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error);
 kerf_status maxwell_files_frame(kerf_pool *pool, const maxwell_recorder *recorder,
                                 const char **stem, kerf_error *error);
 
-/* journal.c. The monitor is -1 for the energy. */
+/* journal.c. These stand for a monitor in the rows that have none. */
+enum { MAXWELL_ENERGY_ROW = -1, MAXWELL_DISSIPATION_ROW = -2 };
 kerf_status maxwell_journal_add(const maxwell_results *results, int monitor, int64_t step,
                                 const double *values, int count, kerf_error *error);
 kerf_status maxwell_journal_count(maxwell_results *results, kerf_error *error);
@@ -75,11 +95,18 @@ kerf_status maxwell_resonances_add(maxwell_recorder *recorder, const double fiel
 kerf_status maxwell_resonances_find(maxwell_results *results, maxwell_recorder *recorder,
                                     kerf_error *error);
 
+/* damping.c. Splits the Q of the modes that were found in this signal. */
+kerf_status maxwell_damping_split(maxwell_results *results, maxwell_recorder *recorder,
+                                  const kerf_signal *signal, kerf_error *error);
+
 /* A mode in words, for tables. */
-enum { MAXWELL_MODE_COLUMNS = 5 };
+enum { MAXWELL_MODE_COLUMNS = 7 };
 extern const char *const maxwell_mode_headings[MAXWELL_MODE_COLUMNS];
-void maxwell_mode_cells(const kerf_modes *found, int index,
+void maxwell_mode_cells(const maxwell_ringing *ringing, int index,
                         kerf_quantity cells[MAXWELL_MODE_COLUMNS]);
+
+/* A sentence on the two parts of Q, for under the table. */
+const char *maxwell_damping_note(const maxwell_ringing *ringing);
 
 /* summary.c and report.c: the parts of record_pages. */
 void maxwell_summary_facts(const void *results, kerf_json *json);

@@ -13,6 +13,7 @@ void maxwell_summary_facts(const void *context, kerf_json *json) {
   kerf_json_string(json, "device", run->device);
   kerf_json_string(json, "schedule", run->schedule);
   kerf_json_integer(json, "ranks", kerf_ranks());
+  kerf_json_integer(json, "dimension", kerf_mesh_dimension(results->model->mesh));
   kerf_json_integer(json, "cells", results->model->cells);
   kerf_json_integer(json, "exchanged_faces", run->seams / 2);
   kerf_json_integer(json, "dofs", run->dofs);
@@ -30,19 +31,24 @@ void maxwell_summary_facts(const void *context, kerf_json *json) {
 
 void maxwell_summary_totals(const void *context, kerf_json *json) {
   const maxwell_results *results = context;
-  kerf_json_number(json, "energy_j", results->energy);
+  kerf_json_number(json, maxwell_results_are_plane(results) ? "energy_j_per_m" : "energy_j",
+                   results->energy);
   if (results->spec->exact) {
     kerf_json_number(json, "l2_error", results->l2_error);
     kerf_json_number(json, "relative_l2_error", results->relative_l2_error);
   }
 }
 
-static void add_mode(kerf_json *json, const kerf_mode *mode) {
+static void add_mode(kerf_json *json, const maxwell_ringing *ringing, int index) {
+  const kerf_mode *mode = &ringing->found.modes[index];
   kerf_json_object(json, NULL);
   kerf_json_number(json, "frequency_hz", mode->frequency);
   kerf_json_number(json, "q", kerf_mode_quality(mode));
   kerf_json_number(json, "amplitude", mode->amplitude);
   kerf_json_number(json, "error", mode->error);
+  kerf_json_number(json, "q_scheme", ringing->damping[index].scheme);
+  kerf_json_number(json, "q_physical", ringing->damping[index].physical);
+  kerf_json_boolean(json, "q_estimated", ringing->estimated);
   kerf_json_end(json);
 }
 
@@ -50,7 +56,7 @@ static void add_monitor(kerf_json *json, const maxwell_recorder *recorder) {
   if (recorder->spec->type == MAXWELL_RESONANCES) {
     kerf_json_array(json, recorder->spec->name);
     for (int i = 0; i < recorder->ringing.found.count; i++)
-      add_mode(json, &recorder->ringing.found.modes[i]);
+      add_mode(json, &recorder->ringing, i);
   } else {
     const bool probe = recorder->spec->type == MAXWELL_PROBE;
     const int64_t count = recorder->count - recorder->lost;
