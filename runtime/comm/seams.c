@@ -133,7 +133,7 @@ static int twist_between(kerf_shape shape, const offer *a, const offer *b, doubl
   const kerf_shape face = kerf_shapes[shape].face;
   const int faces = kerf_shapes[shape].face_count;
   for (int t = 0; t < kerf_twist_count(face); t++) {
-    bool fits = kerf_faces_oppose(shape, a->side % faces, b->side % faces, t);
+    bool fits = kerf_faces_oppose(shape, a->side % faces, shape, b->side % faces, t);
     for (int i = 0; fits && i < a->corner_count; i++)
       fits = vector_distance_squared(a->corners[i], b->corners[kerf_twist_corner(face, t, i)]) <=
              tolerance * tolerance;

@@ -26,10 +26,12 @@ static inline void tet_side_corners(const kerf_mesh *mesh, kerf_index side, kerf
 }
 
 int kerf_mesh_side_corners(const kerf_mesh *mesh, kerf_index side, kerf_index *corners) {
-  const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
-  const kerf_index *all = kerf_mesh_corners(mesh, kerf_mesh_side_cell(mesh, side));
-  const int *listed = facts->face_corners[kerf_mesh_side_face(mesh, side)];
-  const int count = kerf_shapes[facts->face].corner_count;
+  const kerf_index cell = kerf_mesh_side_cell(mesh, side), *all = kerf_mesh_corners(mesh, cell);
+  const kerf_shape shape = kerf_mesh_shape(mesh, cell);
+  const int face = kerf_mesh_side_face(mesh, side), *listed = kerf_shapes[shape].face_corners[face];
+  const int count = face < kerf_shapes[shape].face_count
+                        ? kerf_shapes[kerf_face_shape(shape, face)].corner_count
+                        : 0;
   for (int i = 0; i < count; i++)
     corners[i] = all[listed[i]];
   return count;
@@ -75,25 +77,39 @@ int kerf_mesh_twist(const kerf_mesh *mesh, kerf_index side, kerf_index other) {
     return twist_among(KERF_TRI, 3, mine, theirs);
   }
   const int count = kerf_mesh_side_corners(mesh, side, mine);
-  kerf_mesh_side_corners(mesh, other, theirs);
-  return twist_among(mesh->shape == KERF_HEX ? KERF_QUAD : KERF_LINE, count, mine, theirs);
+  if (kerf_mesh_side_corners(mesh, other, theirs) != count)
+    return -1;
+  return twist_among(count == 4   ? KERF_QUAD
+                     : count == 3 ? KERF_TRI
+                                  : KERF_LINE,
+                     count, mine, theirs);
 }
 
 bool kerf_face_turns_outward(kerf_shape shape, int face) {
-  return kerf_shapes[shape].simplex ? face % 2 == 0 : (face / 2 + face) % 2 == 1;
+  return kerf_shapes[shape].simplex || shape == KERF_PRISM ? face % 2 == 0
+                                                           : (face / 2 + face) % 2 == 1;
 }
 
 /* The outward normals of two neighbours are opposite. */
-bool kerf_faces_oppose(kerf_shape shape, int face, int other, int twist) {
-  const bool mirrors =
-      shape == KERF_TET ? kerf_twist_mirrors(kerf_twists[twist]) : __builtin_parity(twist);
-  return mirrors == (kerf_face_turns_outward(shape, face) == kerf_face_turns_outward(shape, other));
+bool kerf_faces_oppose(kerf_shape shape, int face, kerf_shape other_shape, int other, int twist) {
+  const bool mirrors = kerf_face_shape(shape, face) == KERF_TRI
+                           ? kerf_twist_mirrors(kerf_twists[twist])
+                           : __builtin_parity(twist);
+  return mirrors ==
+         (kerf_face_turns_outward(shape, face) == kerf_face_turns_outward(other_shape, other));
 }
 
 bool kerf_mesh_is_folded(const kerf_mesh *mesh, kerf_index side) {
-  return !kerf_faces_oppose(mesh->shape, kerf_mesh_side_face(mesh, side),
-                            kerf_mesh_side_face(mesh, mesh->side_across[side]),
-                            mesh->side_twists[side]);
+  const kerf_index other = mesh->side_across[side];
+  return !kerf_faces_oppose(kerf_mesh_shape(mesh, kerf_mesh_side_cell(mesh, side)),
+                            kerf_mesh_side_face(mesh, side),
+                            kerf_mesh_shape(mesh, kerf_mesh_side_cell(mesh, other)),
+                            kerf_mesh_side_face(mesh, other), mesh->side_twists[side]);
+}
+
+static inline bool is_face(const kerf_mesh *mesh, kerf_index side) {
+  return !mesh->shapes || kerf_mesh_side_face(mesh, side) <
+                              kerf_mesh_facts(mesh, kerf_mesh_side_cell(mesh, side))->face_count;
 }
 
 static kerf_id tag_of(const kerf_mesh *mesh, kerf_index side) {
@@ -109,6 +125,13 @@ static kerf_status point_across(kerf_mesh *mesh, kerf_index side, kerf_index oth
     return KERF_OK;
   double at[3];
   kerf_mesh_side_centre(mesh, side, at);
+  if (kerf_mesh_side_shape(mesh, side) != kerf_mesh_side_shape(mesh, other))
+    return KERF_REFUSE(
+        error,
+        "cells %" PRId64 " and %" PRId64 " meet at (%g, %g, %g) with a triangle "
+        "against a quadrilateral, so the mesh does not conform; put pyramids between "
+        "them, or mesh it with tetrahedra alone (no Recombine in Gmsh)",
+        tag_of(mesh, other), tag_of(mesh, side), at[0], at[1], at[2]);
   return KERF_REFUSE(error,
                      "cells %" PRId64 " and %" PRId64 " share three corners of the face at "
                      "(%g, %g, %g), but not its four edges; fragment the volumes "
@@ -137,18 +160,21 @@ kerf_status kerf_mesh_match(kerf_mesh *mesh, kerf_pool *pool, kerf_lookup *faces
   kerf_index key[3];
   KERF_TRY(kerf_lookup_begin(faces, mesh->vertex_count, pool, error));
   for (kerf_index side = 0; side < side_count; side++) {
+    if (!is_face(mesh, side))
+      continue;
     side_key(mesh, side, key);
     kerf_lookup_announce(faces, key);
   }
   KERF_TRY(kerf_lookup_allocate(faces, pool, error));
   for (kerf_index side = 0; side < side_count; side++) {
+    mesh->side_across[side] = is_face(mesh, side) ? KERF_NO_SIDE : KERF_NO_FACE;
+    mesh->side_twists[side] = 0;
+    if (mesh->side_across[side] == KERF_NO_FACE)
+      continue;
     side_key(mesh, side, key);
     const kerf_index first = kerf_lookup_insert(faces, key, side);
-    if (first == side) {
-      mesh->side_across[side] = KERF_NO_SIDE;
-      mesh->side_twists[side] = 0;
+    if (first == side)
       continue;
-    }
     if (mesh->side_across[first] != KERF_NO_SIDE)
       return refuse_third_cell(mesh, first, side, error);
     KERF_TRY(point_across(mesh, side, first, error));

@@ -18,7 +18,7 @@ double kerf_mesh_edges(const kerf_mesh *mesh, kerf_index cell, double edges[3][3
 
 int kerf_mesh_map_nodes(const kerf_mesh *mesh, kerf_index cell,
                         double nodes[KERF_MAP_NODE_LIMIT][3]) {
-  const int count = kerf_lattice_size(mesh->shape, mesh->degree);
+  const int count = kerf_lattice_size(kerf_mesh_shape(mesh, cell), mesh->degree);
   if (mesh->nodes)
     memcpy(nodes, kerf_mesh_nodes(mesh, cell), count * sizeof *nodes);
   else
@@ -35,7 +35,7 @@ static void evaluate_map(const kerf_mesh *mesh, kerf_index cell, const double re
   const int count = kerf_mesh_map_nodes(mesh, cell, nodes);
   for (int d = 0; d < kerf_mesh_dimension(mesh); d++)
     steps[d] = mesh->degree * reference[d];
-  kerf_basis(mesh->shape, mesh->degree, steps, values, columns ? gradients : NULL);
+  kerf_basis(kerf_mesh_shape(mesh, cell), mesh->degree, steps, values, columns ? gradients : NULL);
   for (int d = 0; d < 3; d++) {
     double sum = 0;
     for (int n = 1; n < count; n++)
@@ -74,50 +74,96 @@ double kerf_mesh_jacobian(const kerf_mesh *mesh, kerf_index cell, const double r
   return vector_triple(columns[0], columns[1], columns[2]);
 }
 
-bool kerf_mesh_is_affine(const kerf_mesh *mesh, kerf_index cell) {
-  const double tolerance = 1e-5;
-  const kerf_shape shape = kerf_mesh_shape(mesh, cell);
-  if (kerf_shapes[shape].simplex && !mesh->nodes)
-    return true;
-  double nodes[KERF_MAP_NODE_LIMIT][3], centre[3], columns[3][3], duals[3][3], offset[3];
-  const int count = kerf_mesh_map_nodes(mesh, cell, nodes);
-  kerf_shape_centre(shape, KERF_WHOLE_CELL, centre);
-  const double determinant = kerf_mesh_jacobian(mesh, cell, centre, columns);
-  for (int d = 0; d < 3; d++)
-    vector_cross(columns[(d + 1) % 3], columns[(d + 2) % 3], duals[d]);
-  for (int n = 1, at[3]; n < count; n++) {
-    kerf_lattice_point(shape, mesh->degree, n, at);
-    vector_subtract(nodes[n], nodes[0], offset);
-    for (int d = 0; d < kerf_mesh_dimension(mesh); d++)
-      if (fabs(vector_dot(duals[d], offset) / determinant - (double)at[d] / mesh->degree) >
-          tolerance)
-        return false;
+static double diameter(const kerf_mesh *mesh, kerf_index cell) {
+  const kerf_index *corners = kerf_mesh_corners(mesh, cell);
+  double most = 0;
+  for (int i = 1; i < kerf_mesh_facts(mesh, cell)->corner_count; i++)
+    for (int j = 0; j < i; j++) {
+      const double square =
+          vector_distance_squared(mesh->vertices[corners[i]], mesh->vertices[corners[j]]);
+      most = square > most ? square : most;
+    }
+  return sqrt(most);
+}
+
+/* The gradients of the reference coordinates, in the affine cell that has this one's first corner
+ * and the ends of its axes. */
+static void find_duals(const kerf_mesh *mesh, kerf_index cell, double duals[3][3]) {
+  const kerf_index *corners = kerf_mesh_corners(mesh, cell);
+  double axes[3][3] = {[2] = {0, 0, 1}};
+  for (int d = 0; d < kerf_mesh_dimension(mesh); d++)
+    vector_subtract(mesh->vertices[corners[kerf_axis_corner(kerf_mesh_shape(mesh, cell), d)]],
+                    mesh->vertices[corners[0]], axes[d]);
+  const double inverse = 1 / vector_triple(axes[0], axes[1], axes[2]);
+  for (int d = 0; d < 3; d++) {
+    vector_cross(axes[(d + 1) % 3], axes[(d + 2) % 3], duals[d]);
+    for (int i = 0; i < 3; i++)
+      duals[d][i] *= inverse;
   }
+}
+
+/* Whether the points are that affine cell's lattice, within `allowed` along each reference axis. */
+static bool is_lattice(kerf_shape shape, int order, double (*points)[3], double duals[3][3],
+                       const double allowed[3]) {
+  const bool simplex = kerf_shapes[shape].simplex;
+  const bool tapers = simplex || shape == KERF_PYRAMID, triangular = simplex || shape == KERF_PRISM;
+  const double step = 1.0 / order;
+  for (int k = 0, n = 0; k <= (kerf_shapes[shape].dimension > 2 ? order : 0); k++)
+    for (int j = 0; j <= order - tapers * k; j++)
+      for (int i = 0; i <= order - tapers * k - triangular * j; i++, n++) {
+        double offset[3];
+        vector_subtract(points[n], points[0], offset);
+        for (int d = 0; d < 3; d++)
+          if (!(fabs(vector_dot(duals[d], offset) - step * (int[]){i, j, k}[d]) <= allowed[d]))
+            return false;
+      }
   return true;
 }
 
+bool kerf_mesh_is_affine(const kerf_mesh *mesh, kerf_index cell) {
+  const double tolerance = 1e-5, in_thin_cells = 1e-3;
+  const kerf_shape shape = kerf_mesh_shape(mesh, cell);
+  if (mesh->affine)
+    return mesh->affine[cell];
+  if (kerf_shapes[shape].simplex && !mesh->nodes)
+    return true;
+  double corners[KERF_CORNER_LIMIT][3] = {{0}}, duals[3][3],
+         allowed[3] = {tolerance, tolerance, tolerance};
+  for (int i = 0; i < kerf_shapes[shape].corner_count; i++)
+    memcpy(corners[i], mesh->vertices[kerf_mesh_corners(mesh, cell)[i]], sizeof *corners);
+  find_duals(mesh, cell, duals);
+  if (!is_lattice(shape, 1, corners, duals, allowed))
+    return false;
+  if (!mesh->nodes)
+    return true;
+  const double slack = tolerance * diameter(mesh, cell);
+  for (int d = 0; d < 3; d++)
+    allowed[d] = fmin(slack * vector_length(duals[d]), in_thin_cells);
+  return is_lattice(shape, mesh->degree, kerf_mesh_nodes(mesh, cell), duals, allowed);
+}
+
 void kerf_mesh_cell_centre(const kerf_mesh *mesh, kerf_index cell, double centre[3]) {
-  const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
-  const double middle = facts->simplex ? 1.0 / facts->corner_count : 0.5;
-  kerf_mesh_position(mesh, cell, (const double[]){middle, middle, middle}, centre);
+  kerf_mesh_position(mesh, cell, kerf_mesh_facts(mesh, cell)->centre, centre);
 }
 
 void kerf_mesh_side_centre(const kerf_mesh *mesh, kerf_index side, double centre[3]) {
+  const kerf_index cell = kerf_mesh_side_cell(mesh, side);
   double reference[3];
-  kerf_shape_centre(mesh->shape, kerf_mesh_side_face(mesh, side), reference);
-  kerf_mesh_position(mesh, kerf_mesh_side_cell(mesh, side), reference, centre);
+  kerf_shape_centre(kerf_mesh_shape(mesh, cell), kerf_mesh_side_face(mesh, side), reference);
+  kerf_mesh_position(mesh, cell, reference, centre);
 }
 
 /* A curved cell strays from the straight one by at most the Lebesgue constant of its lattice times
  * as far as its nodes do. That of a cubic hexahedron is the greatest. */
 static void find_stray(const kerf_mesh *mesh, kerf_index cell, double stray[3]) {
   const double lebesgue = 4.4, degree = mesh->degree;
+  const kerf_shape shape = kerf_mesh_shape(mesh, cell);
   const kerf_index *corners = kerf_mesh_corners(mesh, cell);
   double(*nodes)[3] = kerf_mesh_nodes(mesh, cell), weights[KERF_CORNER_LIMIT];
-  for (int n = 0, size = kerf_lattice_size(mesh->shape, mesh->degree), at[3]; n < size; n++) {
-    kerf_lattice_point(mesh->shape, mesh->degree, n, at);
+  for (int n = 0, size = kerf_lattice_size(shape, mesh->degree), at[3]; n < size; n++) {
+    kerf_lattice_point(shape, mesh->degree, n, at);
     const int count = kerf_basis(
-        mesh->shape, 1, (double[]){at[0] / degree, at[1] / degree, at[2] / degree}, weights, NULL);
+        shape, 1, (double[]){at[0] / degree, at[1] / degree, at[2] / degree}, weights, NULL);
     for (int d = 0; d < 3; d++) {
       double offset = 0;
       for (int i = 0; i < count; i++)
@@ -132,7 +178,7 @@ void kerf_mesh_enclose(const kerf_mesh *mesh, kerf_index cell, double low[3], do
   double stray[3] = {0};
   if (mesh->nodes)
     find_stray(mesh, cell, stray);
-  for (int i = 0; i < kerf_shapes[mesh->shape].corner_count; i++)
+  for (int i = 0; i < kerf_mesh_facts(mesh, cell)->corner_count; i++)
     for (int d = 0; d < 3; d++) {
       const double x = mesh->vertices[corners[i]][d];
       low[d] = x - stray[d] < low[d] ? x - stray[d] : low[d];
@@ -147,9 +193,9 @@ void kerf_mesh_bounds(const kerf_mesh *mesh, double low[3], double high[3]) {
   }
   for (kerf_index v = 0; v < mesh->vertex_count; v++)
     vector_enclose(mesh->vertices[v], low, high);
-  if (!mesh->nodes)
-    return;
-  const int64_t count = (int64_t)mesh->cell_count * kerf_lattice_size(mesh->shape, mesh->degree);
-  for (int64_t n = 0; n < count; n++)
-    vector_enclose(mesh->nodes[n], low, high);
+  for (kerf_index c = 0; mesh->nodes && c < mesh->cell_count; c++) {
+    double(*nodes)[3] = kerf_mesh_nodes(mesh, c);
+    for (int n = 0, size = kerf_lattice_size(kerf_mesh_shape(mesh, c), mesh->degree); n < size; n++)
+      vector_enclose(nodes[n], low, high);
+  }
 }

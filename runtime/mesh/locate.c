@@ -50,19 +50,18 @@ static double advance(double columns[3][3], double determinant, const double off
 }
 
 static double distance_outside(kerf_shape shape, const double reference[3], double rounding) {
-  double rest = 1, lowest = 0;
-  for (int i = 0; i < 3; i++) {
-    rest = kerf_shapes[shape].simplex ? rest - reference[i] : fmin(rest, 1 - reference[i]);
-    lowest = fmin(lowest, reference[i]);
-  }
-  return fmax(-fmin(lowest, rest) - rounding, 0);
+  double lowest = 0;
+  for (int f = 0; f < kerf_shapes[shape].face_count; f++)
+    lowest = fmin(lowest, kerf_face_depth(shape, f, reference));
+  return fmax(-lowest - rounding, 0);
 }
 
 /* Newton's method from location->reference. Its steps are kept short, and near the cell. */
 static double descend(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
   const double longest_step = 0.5, farthest = 0.75;
+  const int most = 30;
   double *reference = location->reference;
-  for (int iteration = 0; iteration < 30; iteration++) {
+  for (int iteration = 0; iteration < most; iteration++) {
     double columns[3][3], miss[3], step[3] = {0};
     const double determinant = kerf_mesh_jacobian(mesh, location->cell, reference, columns);
     kerf_mesh_position(mesh, location->cell, reference, miss);
@@ -73,9 +72,12 @@ static double descend(const kerf_mesh *mesh, const double point[3], kerf_locatio
       break;
     for (int i = 0; i < kerf_mesh_dimension(mesh); i++)
       reference[i] += length > longest_step ? step[i] * longest_step / length : step[i];
-    const double distance = distance_outside(mesh->shape, reference, rounding);
+    const double distance =
+        distance_outside(kerf_mesh_shape(mesh, location->cell), reference, rounding);
     if (length <= rounding)
       return distance;
+    if (iteration == most - 1 && length < NEAR_SURFACE) /* it can circle a pyramid's apex */
+      return distance + length;
     if (distance > farthest)
       break;
   }
@@ -84,10 +86,11 @@ static double descend(const kerf_mesh *mesh, const double point[3], kerf_locatio
 
 /* The point of a lattice, finer than the cell's own, whose image is nearest. */
 static void start_nearby(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
+  const kerf_shape shape = kerf_mesh_shape(mesh, location->cell);
   const int order = mesh->degree + 1;
   double nearest = INFINITY, reference[3], image[3];
-  for (int n = 0, size = kerf_lattice_size(mesh->shape, order), at[3]; n < size; n++) {
-    kerf_lattice_point(mesh->shape, order, n, at);
+  for (int n = 0, size = kerf_lattice_size(shape, order), at[3]; n < size; n++) {
+    kerf_lattice_point(shape, order, n, at);
     for (int d = 0; d < 3; d++)
       reference[d] = (double)at[d] / order;
     kerf_mesh_position(mesh, location->cell, reference, image);
@@ -100,15 +103,16 @@ static void start_nearby(const kerf_mesh *mesh, const double point[3], kerf_loca
 
 /* From the centre, Newton's method may miss a point of a cell that is strongly bent. */
 double kerf_mesh_invert(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
-  if (kerf_shapes[mesh->shape].simplex && mesh->degree == 1) {
+  const kerf_shape shape = kerf_mesh_shape(mesh, location->cell);
+  if (kerf_shapes[shape].simplex && mesh->degree == 1) {
     double columns[3][3], offset[3], *reference = location->reference;
     reference[0] = reference[1] = reference[2] = 0;
     const double determinant = kerf_mesh_jacobian(mesh, location->cell, reference, columns);
     vector_subtract(point, mesh->vertices[kerf_mesh_corners(mesh, location->cell)[0]], offset);
     const double rounding = advance(columns, determinant, offset, point, reference);
-    return distance_outside(mesh->shape, reference, rounding);
+    return distance_outside(shape, reference, rounding);
   }
-  kerf_shape_centre(mesh->shape, KERF_WHOLE_CELL, location->reference);
+  kerf_shape_centre(shape, KERF_WHOLE_CELL, location->reference);
   const double distance = descend(mesh, point, location);
   if (distance < INFINITY)
     return distance;

@@ -9,7 +9,8 @@
 
 /* For a straight cell: the mesh, and the tables that sort and match it. */
 static const int bytes_a_cell[KERF_SHAPE_COUNT] = {
-    [KERF_TET] = 160, [KERF_HEX] = 280, [KERF_TRI] = 160, [KERF_QUAD] = 210};
+    [KERF_TET] = 160,  [KERF_HEX] = 280,   [KERF_TRI] = 160,
+    [KERF_QUAD] = 210, [KERF_PRISM] = 230, [KERF_PYRAMID] = 220};
 
 /* The number after label at the start of a line of the file, or infinity. */
 static double number_in_file(const char *path, const char *label) {
@@ -73,6 +74,8 @@ static kerf_status allocate(kerf_mesh *mesh, const char *name, kerf_error *error
   KERF_TAKE(pool, mesh->vertices, mesh->vertex_count, error);
   KERF_TAKE(pool, mesh->vertex_ids, mesh->vertex_count, error);
   KERF_TAKE(pool, mesh->corners, cells * kerf_shapes[mesh->shape].corner_count, error);
+  if (mesh->other_shapes)
+    KERF_TAKE(pool, mesh->shapes, cells, error);
   if (mesh->degree > 1)
     KERF_TAKE(pool, mesh->nodes, cells * kerf_lattice_size(mesh->shape, mesh->degree), error);
   KERF_TAKE(pool, mesh->cell_tags, mesh->cell_count, error);
@@ -83,9 +86,10 @@ static kerf_status allocate(kerf_mesh *mesh, const char *name, kerf_error *error
   return KERF_OK;
 }
 
-kerf_status kerf_mesh_create(const char *name, double unit, kerf_shape shape, int degree,
-                             int64_t vertex_count, int64_t cell_count, int group_count,
-                             kerf_mesh **mesh, kerf_error *error) {
+kerf_status kerf_mesh_create_mixed(const char *name, double unit, unsigned shape_set, int degree,
+                                   int64_t vertex_count, int64_t cell_count, int group_count,
+                                   kerf_mesh **mesh, kerf_error *error) {
+  const kerf_shape shape = kerf_roomiest_shape(shape_set);
   *mesh = NULL;
   KERF_TRY(kerf_mesh_check_size_of(shape, degree, name, (double)cell_count, error));
   kerf_pool pool = {0};
@@ -97,14 +101,22 @@ kerf_status kerf_mesh_create(const char *name, double unit, kerf_shape shape, in
                        .group_count = group_count,
                        .notes = "",
                        .shape = shape,
+                       .other_shapes = shape_set & ~(1U << shape),
                        .degree = degree};
   return allocate(*mesh, name, error);
 }
 
-kerf_status kerf_mesh_create_like(const kerf_mesh *model, int64_t vertex_count, int64_t cell_count,
-                                  kerf_mesh **mesh, kerf_error *error) {
-  KERF_TRY(kerf_mesh_create(model->name, model->unit, model->shape, model->degree, vertex_count,
-                            cell_count, model->group_count, mesh, error));
+kerf_status kerf_mesh_create(const char *name, double unit, kerf_shape shape, int degree,
+                             int64_t vertex_count, int64_t cell_count, int group_count,
+                             kerf_mesh **mesh, kerf_error *error) {
+  return kerf_mesh_create_mixed(name, unit, 1U << shape, degree, vertex_count, cell_count,
+                                group_count, mesh, error);
+}
+
+kerf_status kerf_mesh_create_like(const kerf_mesh *model, unsigned shape_set, int64_t vertex_count,
+                                  int64_t cell_count, kerf_mesh **mesh, kerf_error *error) {
+  KERF_TRY(kerf_mesh_create_mixed(model->name, model->unit, shape_set, model->degree, vertex_count,
+                                  cell_count, model->group_count, mesh, error));
   kerf_pool *pool = &(*mesh)->pool;
   KERF_FORMAT(pool, (*mesh)->notes, error, "%s", model->notes ? model->notes : "");
   KERF_TAKE(pool, (*mesh)->maps, model->map_count, error);

@@ -96,7 +96,7 @@ static void order_vertices(kerf_mesh *mesh, point *points, point *spare, kerf_in
   }
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
     kerf_index *corners = kerf_mesh_corners(mesh, c);
-    for (int i = 0; i < kerf_shapes[mesh->shape].corner_count; i++)
+    for (int i = 0; i < kerf_mesh_facts(mesh, c)->corner_count; i++)
       corners[i] = moved[corners[i]];
     kerf_mesh_orient(mesh, c);
   }
@@ -135,6 +135,10 @@ static void order_cells(kerf_mesh *mesh, point *points, point *spare, kerf_index
     permute_nodes(mesh, moved, spare);
   permute(mesh->corners, kerf_shapes[mesh->shape].corner_count * sizeof *mesh->corners,
           mesh->cell_count, moved, spare);
+  if (mesh->shapes)
+    permute(mesh->shapes, sizeof *mesh->shapes, mesh->cell_count, moved, spare);
+  if (mesh->affine)
+    permute(mesh->affine, sizeof *mesh->affine, mesh->cell_count, moved, spare);
   permute(mesh->cell_tags, sizeof *mesh->cell_tags, mesh->cell_count, moved, spare);
   permute(mesh->cell_ids, sizeof *mesh->cell_ids, mesh->cell_count, moved, spare);
 }

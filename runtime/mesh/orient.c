@@ -7,34 +7,33 @@
 
 /* Corner i becomes what corner from[i] was, which must be a symmetry of the reference cell. */
 static void turn_cell(kerf_mesh *mesh, kerf_index cell, const int *from) {
-  const int count = kerf_shapes[mesh->shape].corner_count;
+  const kerf_shape shape = kerf_mesh_shape(mesh, cell);
+  const int count = kerf_shapes[shape].corner_count;
   kerf_index *corners = kerf_mesh_corners(mesh, cell), before[KERF_CORNER_LIMIT];
   memcpy(before, corners, count * sizeof *corners);
   for (int i = 0; i < count; i++)
     corners[i] = before[from[i]];
   if (!mesh->nodes)
     return;
-  const int size = kerf_lattice_size(mesh->shape, mesh->degree);
+  const int size = kerf_lattice_size(shape, mesh->degree);
   double(*nodes)[3] = kerf_mesh_nodes(mesh, cell), old[KERF_MAP_NODE_LIMIT][3];
   int places[KERF_CORNER_LIMIT][3], point[3];
   memcpy(old, nodes, size * sizeof *nodes);
   for (int i = 0; i < count; i++)
-    kerf_lattice_point(mesh->shape, 1, from[i], places[i]);
+    kerf_lattice_point(shape, 1, from[i], places[i]);
   for (int n = 0; n < size; n++) {
-    kerf_lattice_embed(mesh->shape, mesh->degree, n, places, point);
-    memcpy(nodes[n], old[kerf_lattice_node(mesh->shape, mesh->degree, point)], sizeof *nodes);
+    kerf_lattice_embed(shape, mesh->degree, n, places, point);
+    memcpy(nodes[n], old[kerf_lattice_node(shape, mesh->degree, point)], sizeof *nodes);
   }
 }
 
 static double central_jacobian(const kerf_mesh *mesh, kerf_index cell, double axes[3][3]) {
-  const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
-  const double middle = facts->simplex ? 1.0 / facts->corner_count : 0.5;
-  return kerf_mesh_jacobian(mesh, cell, (const double[]){middle, middle, middle}, axes);
+  return kerf_mesh_jacobian(mesh, cell, kerf_mesh_facts(mesh, cell)->centre, axes);
 }
 
 static void orient_simplex(kerf_mesh *mesh, kerf_index cell) {
   static const int swaps[2][4] = {{0, 2, 1}, {0, 1, 3, 2}};
-  const int count = kerf_shapes[mesh->shape].corner_count;
+  const int count = kerf_mesh_facts(mesh, cell)->corner_count;
   const kerf_index *corners = kerf_mesh_corners(mesh, cell);
   int from[KERF_CORNER_LIMIT] = {0};
   double axes[3][3];
@@ -46,7 +45,7 @@ static void orient_simplex(kerf_mesh *mesh, kerf_index cell) {
   }
   turn_cell(mesh, cell, from);
   if (central_jacobian(mesh, cell, axes) < 0)
-    turn_cell(mesh, cell, swaps[mesh->shape == KERF_TET]);
+    turn_cell(mesh, cell, swaps[count == 4]);
 }
 
 /* The symmetry whose axis d is the old axes[d], reversed if bit d of flips is set. */
@@ -69,7 +68,7 @@ static bool lists_lower(const kerf_index *corners, int count, const int *a, cons
  * cosines between the cell's axes and x, y and z. The vertices' numbers settle a tie. */
 static void orient_product(kerf_mesh *mesh, kerf_index cell) {
   const double tie = 1e-6;
-  const int count = kerf_shapes[mesh->shape].corner_count;
+  const int count = kerf_mesh_facts(mesh, cell)->corner_count;
   const kerf_index *corners = kerf_mesh_corners(mesh, cell);
   int best[KERF_CORNER_LIMIT] = {0, 1, 2, 3, 4, 5, 6, 7}, from[KERF_CORNER_LIMIT];
   double axes[3][3], highest = -INFINITY;
@@ -79,7 +78,7 @@ static void orient_product(kerf_mesh *mesh, kerf_index cell) {
   for (int p = 0; p < KERF_COUNT(kerf_twists); p++)
     for (int flips = 0; flips < count; flips++) {
       const int *order = kerf_twists[p];
-      if ((mesh->shape == KERF_QUAD && order[2] != 2) ||
+      if ((count == 4 && order[2] != 2) ||
           (kerf_twist_mirrors(order) != __builtin_parity(flips)) != mirrored)
         continue;
       double score = 0;
@@ -95,9 +94,34 @@ static void orient_product(kerf_mesh *mesh, kerf_index cell) {
   turn_cell(mesh, cell, best);
 }
 
+/* Exactly one rotation brings any corner of a prism, or of a pyramid's base, to the front. */
+static void orient_by_lowest(kerf_mesh *mesh, kerf_index cell) {
+  static const int mirrors[2][KERF_CORNER_LIMIT] = {{0, 2, 1, 3, 4}, {0, 2, 1, 3, 5, 4}};
+  static const int rotations[2][6][KERF_CORNER_LIMIT] = {
+      {{0, 1, 2, 3, 4}, {1, 3, 0, 2, 4}, {2, 0, 3, 1, 4}, {3, 2, 1, 0, 4}},
+      {{0, 1, 2, 3, 4, 5},
+       {1, 2, 0, 4, 5, 3},
+       {2, 0, 1, 5, 3, 4},
+       {3, 5, 4, 0, 2, 1},
+       {4, 3, 5, 1, 0, 2},
+       {5, 4, 3, 2, 1, 0}}};
+  const bool prism = kerf_mesh_shape(mesh, cell) == KERF_PRISM;
+  const kerf_index *corners = kerf_mesh_corners(mesh, cell);
+  double axes[3][3];
+  int lowest = 0;
+  if (central_jacobian(mesh, cell, axes) < 0)
+    turn_cell(mesh, cell, mirrors[prism]);
+  for (int i = 1; i < (prism ? 6 : 4); i++)
+    lowest = corners[i] < corners[lowest] ? i : lowest;
+  turn_cell(mesh, cell, rotations[prism][lowest]);
+}
+
 void kerf_mesh_orient(kerf_mesh *mesh, kerf_index cell) {
-  if (kerf_shapes[mesh->shape].simplex)
+  const kerf_shape shape = kerf_mesh_shape(mesh, cell);
+  if (kerf_shapes[shape].simplex)
     orient_simplex(mesh, cell);
+  else if (shape == KERF_PRISM || shape == KERF_PYRAMID)
+    orient_by_lowest(mesh, cell);
   else
     orient_product(mesh, cell);
 }

@@ -183,7 +183,8 @@ static kerf_status refine(const kerf_mesh *coarse, kerf_pool *scratch, kerf_mesh
                                    (double)n * coarse->cell_count, error));
   KERF_TRY(check_ids(coarse, error));
   KERF_TRY(kerf_middles_find(coarse, scratch, &split.middles, error));
-  KERF_TRY(kerf_mesh_create_like(coarse, split.middles.count, n * coarse->cell_count, fine, error));
+  KERF_TRY(kerf_mesh_create_like(coarse, kerf_refined_shape_set(kerf_mesh_shape_set(coarse)),
+                                 split.middles.count, n * coarse->cell_count, fine, error));
   kerf_mesh *made = split.fine = *fine;
   KERF_TAKE(&made->pool, made->origins, (size_t)split.corner_count * made->cell_count, error);
   KERF_TAKE(scratch, split.placed, made->vertex_count, error);

@@ -22,28 +22,35 @@ static kerf_index moved_side(const kerf_mesh *whole, const kerf_renumbering *mov
   const kerf_index cell = moved->cell[kerf_mesh_side_cell(whole, side)];
   if (cell == DROPPED)
     return KERF_NO_SIDE;
-  return kerf_shapes[whole->shape].face_count * cell + kerf_mesh_side_face(whole, side);
+  return kerf_mesh_face_stride(whole) * cell + kerf_mesh_side_face(whole, side);
 }
 
 static void copy_cell(const kerf_mesh *whole, const kerf_renumbering *moved, kerf_index cell,
                       kerf_mesh *part) {
-  const kerf_shape_facts *facts = &kerf_shapes[whole->shape];
+  const kerf_shape shape = kerf_mesh_shape(whole, cell);
+  const int stride = kerf_mesh_face_stride(whole);
   const kerf_index kept = moved->cell[cell];
+  kerf_mesh_set_shape(part, kept, shape);
+  if (whole->affine)
+    part->affine[kept] = whole->affine[cell];
   part->cell_tags[kept] = whole->cell_tags[cell];
   part->cell_ids[kept] = whole->cell_ids[cell];
-  for (int i = 0; i < facts->corner_count; i++)
+  for (int i = 0; i < kerf_shapes[shape].corner_count; i++)
     kerf_mesh_corners(part, kept)[i] = moved->vertex[kerf_mesh_corners(whole, cell)[i]];
-  for (int f = 0; f < facts->face_count; f++) {
-    const kerf_index from = facts->face_count * cell + f, to = facts->face_count * kept + f;
+  for (int f = 0; f < stride; f++) {
+    const kerf_index from = stride * cell + f, to = stride * kept + f;
     part->side_across[to] = moved_side(whole, moved, whole->side_across[from]);
     part->side_twists[to] = part->side_across[to] == KERF_NO_SIDE ? 0 : whole->side_twists[from];
   }
   if (whole->nodes)
     memcpy(kerf_mesh_nodes(part, kept), kerf_mesh_nodes(whole, cell),
-           kerf_lattice_size(whole->shape, whole->degree) * sizeof *whole->nodes);
+           kerf_lattice_size(shape, whole->degree) * sizeof *whole->nodes);
 }
 
-static void copy_kept(const kerf_mesh *whole, const kerf_renumbering *moved, kerf_mesh *part) {
+static kerf_status copy_kept(const kerf_mesh *whole, const kerf_renumbering *moved, kerf_mesh *part,
+                             kerf_error *error) {
+  if (whole->affine)
+    KERF_TAKE(&part->pool, part->affine, part->cell_count, error);
   for (kerf_index v = 0; v < whole->vertex_count; v++)
     if (moved->vertex[v] != DROPPED) {
       memcpy(part->vertices[moved->vertex[v]], whole->vertices[v], sizeof *whole->vertices);
@@ -52,6 +59,7 @@ static void copy_kept(const kerf_mesh *whole, const kerf_renumbering *moved, ker
   for (kerf_index c = 0; c < whole->cell_count; c++)
     if (moved->cell[c] != DROPPED)
       copy_cell(whole, moved, c, part);
+  return KERF_OK;
 }
 
 static kerf_status copy_groups(const kerf_mesh *whole, const kerf_renumbering *moved,
@@ -78,13 +86,14 @@ static kerf_status select_cells(const kerf_mesh *whole, const bool *keep, kerf_p
   KERF_TAKE(scratch, moved.cell, whole->cell_count, error);
   for (kerf_index c = 0; c < whole->cell_count; c++) {
     moved.cell[c] = keep[c];
-    for (int i = 0; i < kerf_shapes[whole->shape].corner_count; i++)
+    for (int i = 0; i < kerf_mesh_facts(whole, c)->corner_count; i++)
       moved.vertex[kerf_mesh_corners(whole, c)[i]] |= keep[c];
   }
   const kerf_index vertex_count = number_marked(moved.vertex, whole->vertex_count);
   const kerf_index cell_count = number_marked(moved.cell, whole->cell_count);
-  KERF_TRY(kerf_mesh_create_like(whole, vertex_count, cell_count, part, error));
-  copy_kept(whole, &moved, *part);
+  KERF_TRY(kerf_mesh_create_like(whole, kerf_mesh_shape_set(whole), vertex_count, cell_count, part,
+                                 error));
+  KERF_TRY(copy_kept(whole, &moved, *part, error));
   KERF_TRY(kerf_mesh_take_parts(*part, whole->part_count, error));
   for (int p = 0; p < whole->part_count; p++) {
     (*part)->part_starts[p + 1] = (*part)->part_starts[p];
@@ -125,13 +134,14 @@ static kerf_status arrange(const kerf_mesh *whole, const int32_t *part_of_cell, 
   KERF_TRY(kerf_mesh_check_part(0, parts, error));
   KERF_TAKE(scratch, moved.vertex, whole->vertex_count, error);
   KERF_TAKE(scratch, moved.cell, whole->cell_count, error);
-  KERF_TRY(kerf_mesh_create_like(whole, whole->vertex_count, whole->cell_count, arranged, error));
+  KERF_TRY(kerf_mesh_create_like(whole, kerf_mesh_shape_set(whole), whole->vertex_count,
+                                 whole->cell_count, arranged, error));
   kerf_mesh *mesh = *arranged;
   KERF_TRY(kerf_mesh_take_parts(mesh, parts, error));
   KERF_TRY(place_cells(part_of_cell, mesh, moved.cell, error));
   for (kerf_index v = 0; v < whole->vertex_count; v++)
     moved.vertex[v] = v;
-  copy_kept(whole, &moved, mesh);
+  KERF_TRY(copy_kept(whole, &moved, mesh, error));
   KERF_TRY(copy_groups(whole, &moved, mesh, error));
   for (int g = 0; g < mesh->group_count; g++)
     qsort(mesh->groups[g].members, mesh->groups[g].count, sizeof(kerf_index), compare_indices);

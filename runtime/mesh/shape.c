@@ -10,7 +10,8 @@ const kerf_shape_facts kerf_shapes[KERF_SHAPE_COUNT] = {
                   4,
                   true,
                   KERF_TRI,
-                  {{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}}},
+                  {{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}},
+                  {0.25, 0.25, 0.25}},
     [KERF_HEX] =
         {"hex",
          "hexahedra",
@@ -19,11 +20,27 @@ const kerf_shape_facts kerf_shapes[KERF_SHAPE_COUNT] = {
          6,
          false,
          KERF_QUAD,
-         {{0, 2, 4, 6}, {1, 3, 5, 7}, {0, 1, 4, 5}, {2, 3, 6, 7}, {0, 1, 2, 3}, {4, 5, 6, 7}}},
-    [KERF_TRI] = {"tri", "triangles", 2, 3, 3, true, KERF_LINE, {{1, 2}, {0, 2}, {0, 1}}},
-    [KERF_QUAD] =
-        {"quad", "quadrilaterals", 2, 4, 4, false, KERF_LINE, {{0, 2}, {1, 3}, {0, 1}, {2, 3}}},
-    [KERF_LINE] = {"line", "lines", 1, 2, 0, false, KERF_LINE, {{0}}},
+         {{0, 2, 4, 6}, {1, 3, 5, 7}, {0, 1, 4, 5}, {2, 3, 6, 7}, {0, 1, 2, 3}, {4, 5, 6, 7}},
+         {0.5, 0.5, 0.5}},
+    [KERF_TRI] = {"tri",
+                  "triangles",
+                  2,
+                  3,
+                  3,
+                  true,
+                  KERF_LINE,
+                  {{1, 2}, {0, 2}, {0, 1}},
+                  {1.0 / 3, 1.0 / 3}},
+    [KERF_QUAD] = {"quad",
+                   "quadrilaterals",
+                   2,
+                   4,
+                   4,
+                   false,
+                   KERF_LINE,
+                   {{0, 2}, {1, 3}, {0, 1}, {2, 3}},
+                   {0.5, 0.5}},
+    [KERF_LINE] = {"line", "lines", 1, 2, 0, false, KERF_LINE, {{0}}, {0.5}},
     [KERF_PRISM] = {"prism",
                     "prisms",
                     3,
@@ -31,7 +48,8 @@ const kerf_shape_facts kerf_shapes[KERF_SHAPE_COUNT] = {
                     5,
                     false,
                     KERF_QUAD,
-                    {{1, 2, 4, 5}, {0, 2, 3, 5}, {0, 1, 3, 4}, {0, 1, 2}, {3, 4, 5}}},
+                    {{1, 2, 4, 5}, {0, 2, 3, 5}, {0, 1, 3, 4}, {0, 1, 2}, {3, 4, 5}},
+                    {1.0 / 3, 1.0 / 3, 0.5}},
     [KERF_PYRAMID] = {"pyramid",
                       "pyramids",
                       3,
@@ -39,7 +57,17 @@ const kerf_shape_facts kerf_shapes[KERF_SHAPE_COUNT] = {
                       5,
                       false,
                       KERF_TRI,
-                      {{0, 2, 4}, {1, 3, 4}, {0, 1, 4}, {2, 3, 4}, {0, 1, 2, 3}}}};
+                      {{0, 2, 4}, {1, 3, 4}, {0, 1, 4}, {2, 3, 4}, {0, 1, 2, 3}},
+                      {0.4, 0.4, 0.2}}};
+
+kerf_shape kerf_roomiest_shape(unsigned shape_set) {
+  kerf_shape roomiest = KERF_LINE;
+  for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++)
+    if (shape_set >> shape & 1 &&
+        kerf_shapes[shape].corner_count > kerf_shapes[roomiest].corner_count)
+      roomiest = shape;
+  return roomiest;
+}
 
 bool kerf_shape_named(const char *name, kerf_shape *shape) {
   for (*shape = 0; *shape < KERF_SHAPE_COUNT; ++*shape)
@@ -50,16 +78,28 @@ bool kerf_shape_named(const char *name, kerf_shape *shape) {
 
 void kerf_shape_centre(kerf_shape shape, int face, double centre[3]) {
   const kerf_shape_facts *facts = &kerf_shapes[shape];
-  const int count =
-      kerf_shapes[face == KERF_WHOLE_CELL ? shape : kerf_face_shape(shape, face)].corner_count;
+  if (face == KERF_WHOLE_CELL) {
+    memcpy(centre, facts->centre, sizeof facts->centre);
+    return;
+  }
+  const int count = kerf_shapes[kerf_face_shape(shape, face)].corner_count;
   int sum[3] = {0}, point[3];
   for (int i = 0; i < count; i++) {
-    kerf_lattice_point(shape, 1, face == KERF_WHOLE_CELL ? i : facts->face_corners[face][i], point);
+    kerf_lattice_point(shape, 1, facts->face_corners[face][i], point);
     for (int d = 0; d < 3; d++)
       sum[d] += point[d];
   }
   for (int d = 0; d < 3; d++)
     centre[d] = (double)sum[d] / count;
+}
+
+double kerf_face_depth(kerf_shape shape, int face, const double reference[3]) {
+  const double *r = reference;
+  if (shape == KERF_PRISM && face > 2)
+    return face == 3 ? r[2] : 1 - r[2];
+  if (shape == KERF_PRISM || kerf_shapes[shape].simplex)
+    return face > 0 ? r[face - 1] : 1 - r[0] - r[1] - (shape == KERF_TET ? r[2] : 0);
+  return face % 2 == 0 ? r[face / 2] : 1 - r[face / 2] - (shape == KERF_PYRAMID ? r[2] : 0);
 }
 
 /* A lattice is a stack of layers along its last axis, each the lattice of a flatter shape. */

@@ -36,22 +36,17 @@ static double distance_from_face(kerf_shape shape, const double (*corners)[3], i
   vector_subtract(corners[listed[1]], corners[listed[0]], a);
   if (kerf_shapes[shape].dimension == 3)
     vector_subtract(corners[listed[2]], corners[listed[0]], b);
-  for (int d = 0; d < 3 && shape == KERF_HEX; d++)
+  for (int d = 0; d < 3 && kerf_face_shape(shape, face) == KERF_QUAD; d++)
     warp[d] = corners[listed[3]][d] - corners[listed[2]][d] - a[d];
   return distance_from_patch(a, b, warp, offset);
 }
 
 double kerf_bulge(kerf_shape shape, const double (*corners)[3], const double reference[3],
                   const double node[3]) {
-  const double *r = reference;
   double farthest = 0;
-  for (int f = 0; f < kerf_shapes[shape].face_count; f++) {
-    const double depth = !kerf_shapes[shape].simplex ? r[f / 2] - f % 2
-                         : f > 0                     ? r[f - 1]
-                                                     : 1 - r[0] - r[1] - r[2];
-    if (fabs(depth) < 1e-9)
+  for (int f = 0; f < kerf_shapes[shape].face_count; f++)
+    if (fabs(kerf_face_depth(shape, f, reference)) < 1e-9)
       farthest = fmax(farthest, distance_from_face(shape, corners, f, node));
-  }
   return farthest;
 }
 
@@ -90,6 +85,7 @@ static kerf_status refuse_curved(const kerf_mesh *mesh, const char *user, kerf_e
 kerf_status kerf_mesh_require_straight_tets(const kerf_mesh *mesh, const char *user,
                                             kerf_error *error) {
   const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
+  kerf_index cell = 0;
   double at[3];
   if (mesh->shape == KERF_TET && mesh->degree == 1)
     return KERF_OK;
@@ -99,17 +95,20 @@ kerf_status kerf_mesh_require_straight_tets(const kerf_mesh *mesh, const char *u
                        "yet by %s; for a 3D model, put its volumes in a Physical Volume and mesh "
                        "it with gmsh -3",
                        mesh->name, facts->plural, facts->name, user);
-  if (mesh->cell_count == 0)
+  while (mesh->shapes && cell < mesh->cell_count && mesh->shapes[cell] == KERF_TET)
+    cell++;
+  if (cell == mesh->cell_count)
     return KERF_REFUSE(error,
                        "%s: it has %s of order %d, and these are not supported yet by %s; mesh it "
                        "with tetrahedra of first order",
                        mesh->name, facts->plural, mesh->degree, user);
   if (mesh->shape == KERF_TET)
     return refuse_curved(mesh, user, error);
-  kerf_mesh_cell_centre(mesh, 0, at);
+  facts = kerf_mesh_facts(mesh, cell);
+  kerf_mesh_cell_centre(mesh, cell, at);
   return KERF_REFUSE(
       error,
       "%s: it has %s (%s), such as cell %" PRId64 " at (%g, %g, %g), and these are "
       "not supported yet by %s; mesh it with tetrahedra alone (no Recombine in Gmsh)",
-      mesh->name, facts->plural, facts->name, mesh->cell_tags[0], at[0], at[1], at[2], user);
+      mesh->name, facts->plural, facts->name, mesh->cell_tags[cell], at[0], at[1], at[2], user);
 }

@@ -22,10 +22,11 @@ static bool same_point(const double a[3], const double b[3]) {
 }
 
 static kerf_status check_nodes(const kerf_mesh *mesh, kerf_index cell, kerf_error *error) {
+  const kerf_shape shape = kerf_mesh_shape(mesh, cell);
   double nodes[KERF_MAP_NODE_LIMIT][3];
   const int count = kerf_mesh_map_nodes(mesh, cell, nodes);
-  for (int i = 0; mesh->nodes && i < kerf_shapes[mesh->shape].corner_count; i++)
-    if (!same_point(nodes[kerf_lattice_corner(mesh->shape, mesh->degree, i)],
+  for (int i = 0; mesh->nodes && i < kerf_shapes[shape].corner_count; i++)
+    if (!same_point(nodes[kerf_lattice_corner(shape, mesh->degree, i)],
                     mesh->vertices[kerf_mesh_corners(mesh, cell)[i]]))
       return KERF_REFUSE(error, "the nodes of cell %d miss its corner %d", cell, i);
   for (int n = 0; kerf_mesh_dimension(mesh) == 2 && n < count; n++)
@@ -36,9 +37,8 @@ static kerf_status check_nodes(const kerf_mesh *mesh, kerf_index cell, kerf_erro
 
 /* The importer has tested the Jacobian all over the cell. Any node that is not finite spoils it. */
 static kerf_status check_cell(const kerf_mesh *mesh, kerf_index cell, kerf_error *error) {
-  const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
+  const kerf_shape_facts *facts = kerf_mesh_facts(mesh, cell);
   const kerf_index *corners = kerf_mesh_corners(mesh, cell);
-  const double middle = facts->simplex ? 1.0 / facts->corner_count : 0.5;
   double columns[3][3];
   for (int i = 0; i < facts->corner_count; i++)
     if (corners[i] < 0 || corners[i] >= mesh->vertex_count)
@@ -46,18 +46,19 @@ static kerf_status check_cell(const kerf_mesh *mesh, kerf_index cell, kerf_error
                          mesh->vertex_count);
   if (!is_listed_well(facts, corners))
     return KERF_REFUSE(error, "the vertices of cell %d are out of order", cell);
-  const double determinant =
-      kerf_mesh_jacobian(mesh, cell, (const double[]){middle, middle, middle}, columns);
+  const double determinant = kerf_mesh_jacobian(mesh, cell, facts->centre, columns);
   if (!(determinant > 0) || !isfinite(determinant))
     return KERF_REFUSE(error, "cell %d has %s %g", cell, facts->dimension == 3 ? "volume" : "area",
-                       determinant / kerf_cells_in_brick(mesh->shape));
+                       determinant / (facts == &kerf_shapes[KERF_PYRAMID]
+                                          ? 3
+                                          : kerf_cells_in_brick(kerf_mesh_shape(mesh, cell))));
   return mesh->nodes || facts->dimension == 2 ? check_nodes(mesh, cell, error) : KERF_OK;
 }
 
 static kerf_status mark_used_vertices(const kerf_mesh *mesh, bool *used, kerf_error *error) {
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
     KERF_TRY(check_cell(mesh, c, error));
-    for (int i = 0; i < kerf_shapes[mesh->shape].corner_count; i++)
+    for (int i = 0; i < kerf_mesh_facts(mesh, c)->corner_count; i++)
       used[kerf_mesh_corners(mesh, c)[i]] = true;
   }
   for (kerf_index v = 0; v < mesh->vertex_count; v++)
@@ -69,10 +70,13 @@ static kerf_status mark_used_vertices(const kerf_mesh *mesh, bool *used, kerf_er
 static bool side_is_sound(const kerf_mesh *mesh, kerf_index side) {
   const kerf_index other = mesh->side_across[side];
   const int twist = mesh->side_twists[side];
+  if (mesh->shapes && kerf_mesh_side_face(mesh, side) >=
+                          kerf_mesh_facts(mesh, kerf_mesh_side_cell(mesh, side))->face_count)
+    return other == KERF_NO_FACE && twist == 0;
   if (other == KERF_NO_SIDE)
     return twist == 0;
   if (other == KERF_SEAM)
-    return twist < kerf_twist_count(kerf_shapes[mesh->shape].face);
+    return twist < kerf_twist_count(kerf_mesh_side_shape(mesh, side));
   return other >= 0 && other < kerf_mesh_side_count(mesh) && mesh->side_across[other] == side &&
          twist == kerf_mesh_twist(mesh, side, other) && !kerf_mesh_is_folded(mesh, side);
 }
@@ -81,36 +85,37 @@ static bool side_is_sound(const kerf_mesh *mesh, kerf_index side) {
 typedef uint8_t face_nodes[KERF_FACE_LIMIT][8][(KERF_DEGREE_LIMIT + 1) * (KERF_DEGREE_LIMIT + 1)];
 
 static void list_face_nodes(kerf_shape shape, int degree, face_nodes table) {
-  const kerf_shape face = kerf_shapes[shape].face;
-  for (int t = 0; t < kerf_twist_count(face); t++) {
-    int corners[4][3], point[3];
-    for (int i = 0; i < kerf_shapes[face].corner_count; i++)
-      kerf_lattice_point(face, 1, kerf_twist_corner(face, t, i), corners[i]);
-    for (int n = 0; n < kerf_lattice_size(face, degree); n++) {
-      kerf_lattice_embed(face, degree, n, corners, point);
-      for (int f = 0; f < kerf_shapes[shape].face_count; f++)
+  for (int f = 0; f < kerf_shapes[shape].face_count; f++) {
+    const kerf_shape face = kerf_face_shape(shape, f);
+    for (int t = 0; t < kerf_twist_count(face); t++) {
+      int corners[4][3], point[3];
+      for (int i = 0; i < kerf_shapes[face].corner_count; i++)
+        kerf_lattice_point(face, 1, kerf_twist_corner(face, t, i), corners[i]);
+      for (int n = 0; n < kerf_lattice_size(face, degree); n++) {
+        kerf_lattice_embed(face, degree, n, corners, point);
         table[f][t][n] =
             kerf_lattice_face_node(shape, degree, f, kerf_lattice_node(face, degree, point));
+      }
     }
   }
 }
 
 static kerf_status check_watertight(const kerf_mesh *mesh, kerf_error *error) {
-  const int faces = kerf_shapes[mesh->shape].face_count;
-  const int size = kerf_lattice_size(kerf_shapes[mesh->shape].face, mesh->degree);
-  face_nodes table = {0};
-  list_face_nodes(mesh->shape, mesh->degree, table);
+  const int faces = kerf_mesh_face_stride(mesh);
+  face_nodes tables[KERF_SHAPE_COUNT] = {0};
+  for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++)
+    if (kerf_mesh_shape_set(mesh) >> shape & 1)
+      list_face_nodes(shape, mesh->degree, tables[shape]);
   for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {
-    const kerf_index other = mesh->side_across[side];
+    const kerf_index other = mesh->side_across[side], a = side / faces, b = other / faces;
     if (other < side)
       continue;
-    double(*mine)[3] = kerf_mesh_nodes(mesh, side / faces);
-    double(*theirs)[3] = kerf_mesh_nodes(mesh, other / faces);
-    for (int n = 0; n < size; n++)
-      if (!same_point(mine[table[side % faces][0][n]],
-                      theirs[table[other % faces][mesh->side_twists[side]][n]]))
-        return KERF_REFUSE(error, "cells %d and %d have different nodes on their face",
-                           side / faces, other / faces);
+    const uint8_t *in_a = tables[kerf_mesh_shape(mesh, a)][side % faces][0];
+    const uint8_t *in_b = tables[kerf_mesh_shape(mesh, b)][other % faces][mesh->side_twists[side]];
+    double(*mine)[3] = kerf_mesh_nodes(mesh, a), (*theirs)[3] = kerf_mesh_nodes(mesh, b);
+    for (int n = kerf_lattice_size(kerf_mesh_side_shape(mesh, side), mesh->degree); n-- > 0;)
+      if (!same_point(mine[in_a[n]], theirs[in_b[n]]))
+        return KERF_REFUSE(error, "cells %d and %d have different nodes on their face", a, b);
   }
   return KERF_OK;
 }
@@ -139,7 +144,7 @@ static bool group_is_sound(const kerf_mesh *mesh, const kerf_group *group) {
     if (of_cells)
       continue;
     const kerf_index other = mesh->side_across[member];
-    if (other >= 0 && !holds(group, other))
+    if (other == KERF_NO_FACE || (other >= 0 && !holds(group, other)))
       return false;
   }
   return true;
@@ -189,9 +194,20 @@ kerf_status kerf_mesh_check_starts(const kerf_index *starts, int part_count, ker
   return KERF_OK;
 }
 
+kerf_status kerf_mesh_check_shapes(const uint8_t *shapes, kerf_index count, unsigned shape_set,
+                                   kerf_error *error) {
+  for (kerf_index c = 0; shapes && c < count; c++)
+    if (shapes[c] >= KERF_SHAPE_COUNT || !(shape_set >> shapes[c] & 1))
+      return KERF_REFUSE(error, "cell %d has shape %d, which is not among the mesh's", c,
+                         shapes[c]);
+  return KERF_OK;
+}
+
 kerf_status kerf_mesh_validate(const kerf_mesh *mesh, kerf_error *error) {
   if (!(mesh->unit > 0) || !isfinite(mesh->unit))
     return KERF_REFUSE(error, "its unit is %g m", mesh->unit);
+  KERF_TRY(
+      kerf_mesh_check_shapes(mesh->shapes, mesh->cell_count, kerf_mesh_shape_set(mesh), error));
   kerf_pool scratch = {0};
   bool *used = NULL;
   KERF_TAKE(&scratch, used, mesh->vertex_count, error);

@@ -1,5 +1,5 @@
-/* A conforming mesh of cells of one shape, straight or curved, with its faces matched and its
- * groups. A mesh of triangles or quadrilaterals lies in a plane of constant z. */
+/* A conforming mesh of cells, straight or curved, with its faces matched and its groups. It may mix
+ * shapes of one dimension. A mesh of triangles or quadrilaterals lies in a plane of constant z. */
 #ifndef KERF_MESH_H
 #define KERF_MESH_H
 
@@ -14,7 +14,7 @@ typedef int64_t kerf_id;    /* a number that holds across processes and files */
 enum { KERF_DEGREE_LIMIT = 3, KERF_MAP_NODE_LIMIT = 64 };
 
 /* The faces of a tetrahedron, as in kerf/shape.h. A side is a cell's view of one of its faces,
- * numbered face_count * cell + face. */
+ * numbered kerf_mesh_face_stride * cell + face. */
 extern const int kerf_face_corners[4][3];
 
 /* Under twist t, corner i of a triangular side is corner kerf_twists[t][i] of the side across the
@@ -49,6 +49,9 @@ typedef struct {
 /* Every vertex belongs to a cell. A simplex lists its vertices rising, except that the last two are
  * swapped where its orientation needs it. The arrays with rows of four are for tetrahedra.
  *
+ * In a mixed mesh every cell has rows as long as those of `shape`, and uses the start of each. The
+ * rest is 0, but for KERF_NO_FACE in side_across.
+ *
  * A part of a mesh is a mesh, perhaps of no cells, whose cut faces are outer faces. However a mesh
  * is split, a cell and its descendants have the same id, tag, corners and order of corners. */
 typedef struct {
@@ -78,8 +81,10 @@ typedef struct {
   double (*maps)[3][4]; /* the distinct rigid maps x' = A x + b declared periodic, as rows [A b] */
   int part_count;       /* 0 if it is not partitioned */
   kerf_index *part_starts; /* [part_count + 1], from 0 to cell_count; or NULL */
-  kerf_shape shape;        /* of every cell */
-  int degree;              /* of the cells' maps: 1 if all are straight, and 3 at most */
+  /* Of every cell. In a mixed mesh it is the roomiest of kerf_mesh_shape_set, which gives the
+   * dimension and the length of each cell's rows; a part may have no cell of it. */
+  kerf_shape shape;
+  int degree; /* of the cells' maps: 1 if all are straight, and 3 at most */
   /* [cell][the lattice of that degree]; NULL for degree 1. A point that cells share has the same
    * bits in each, and in `vertices`. */
   double (*nodes)[3];
@@ -89,7 +94,9 @@ typedef struct {
   /* [cell][corner], from kerf_mesh_refine alone: the corner lies midway, in the parent's reference
    * cell, between those corners of the parent whose bits are set. */
   uint8_t *origins;
-  uint8_t *shapes; /* [cell]: its kerf_shape; NULL if all have `shape` */
+  uint8_t *shapes;       /* [cell]: its kerf_shape; NULL unless the mesh is mixed */
+  unsigned other_shapes; /* kerf_mesh_shape_set without `shape`; 0 unless the mesh is mixed */
+  bool *affine; /* [cell], or NULL: what kerf_mesh_is_affine inherited through refinement */
 } kerf_mesh;
 
 static inline int kerf_mesh_dimension(const kerf_mesh *mesh) {
@@ -98,6 +105,12 @@ static inline int kerf_mesh_dimension(const kerf_mesh *mesh) {
 
 static inline kerf_shape kerf_mesh_shape(const kerf_mesh *mesh, kerf_index cell) {
   return mesh->shapes ? (kerf_shape)mesh->shapes[cell] : mesh->shape;
+}
+
+/* The shapes that the whole mesh may hold, as bits 1 << shape. It is the same in every part, and
+ * kerf_mesh_select keeps it. The mesh is mixed if there are several. */
+static inline unsigned kerf_mesh_shape_set(const kerf_mesh *mesh) {
+  return 1U << mesh->shape | mesh->other_shapes;
 }
 
 /* The sides that each cell has room for. It is the same in every part of a mesh. */
@@ -128,6 +141,12 @@ static inline int kerf_mesh_side_face(const kerf_mesh *mesh, kerf_index side) {
   return side - kerf_shapes[mesh->shape].face_count * kerf_mesh_side_cell(mesh, side);
 }
 
+/* Only for a side that is not KERF_NO_FACE. */
+static inline kerf_shape kerf_mesh_side_shape(const kerf_mesh *mesh, kerf_index side) {
+  return kerf_face_shape(kerf_mesh_shape(mesh, kerf_mesh_side_cell(mesh, side)),
+                         kerf_mesh_side_face(mesh, side));
+}
+
 static inline kerf_index kerf_mesh_across(const kerf_mesh *mesh, kerf_index side) {
   return mesh->side_across[side];
 }
@@ -151,9 +170,9 @@ kerf_status kerf_mesh_box(const int cells[3], const double size[3], double unit,
 kerf_status kerf_mesh_box_part(const int cells[3], const double size[3], double unit, int part,
                                int parts, kerf_mesh **mesh, kerf_error *error);
 
-/* The same in cells of any shape. A brick is six tetrahedra, two triangles, or one hexahedron or
- * quadrilateral with its axes along x, y and z. In 2D, cells and size have two entries, z is 0, and
- * there are four groups of sides and two maps. */
+/* The same in cells of any shape. A brick is six tetrahedra, two triangles, two prisms along z, six
+ * pyramids about its centre, or one hexahedron or quadrilateral with its axes along x, y and z. In
+ * 2D, cells and size have two entries, z is 0, and there are four groups of sides and two maps. */
 kerf_status kerf_mesh_box_of(kerf_shape shape, const int *cells, const double *size, double unit,
                              int part, int parts, kerf_mesh **mesh, kerf_error *error);
 
@@ -178,16 +197,35 @@ kerf_status kerf_mesh_check_size(const char *name, double cell_count, kerf_error
 /* The memory alone, for the parts that several processes on this machine will hold. */
 kerf_status kerf_mesh_check_memory(const char *name, double cell_count, kerf_error *error);
 
-/* Those two are for straight tetrahedra, and these for any cells. */
+/* Those two are for straight tetrahedra, and these for any cells: give a mesh's `shape`. */
 kerf_status kerf_mesh_check_size_of(kerf_shape shape, int degree, const char *name,
                                     double cell_count, kerf_error *error);
 kerf_status kerf_mesh_check_memory_of(kerf_shape shape, int degree, const char *name,
                                       double cell_count, kerf_error *error);
 
-/* Splits every cell in n = 2^dimension: child k of cell c is cell n c + k, and that of id i has id
- * n i + k. Child k of a hexahedron or quadrilateral lies at its corner k, and has its axes. The
- * children follow the parent's map exactly. Seams become outer faces. */
+/* Splits every cell into kerf_child_count children, which follow one another in the order of their
+ * parents. Child k of id i has id n i + k, where n is 10 if the shape set has pyramids, and
+ * otherwise 2^dimension. Child k of a hexahedron or quadrilateral lies at its corner k, and has its
+ * axes. A pyramid becomes six pyramids and then four tetrahedra, so that its mesh is mixed; `shape`
+ * and the strides never change. Seams become outer faces.
+ *
+ * The children follow the parent's map exactly, except in a pyramid that is not affine, whose map
+ * is rational. There they interpolate it at their own nodes. They still fill the same region and
+ * follow its faces exactly, but the faces between them lie slightly elsewhere. */
 kerf_status kerf_mesh_refine(const kerf_mesh *coarse, kerf_mesh **fine, kerf_error *error);
+
+static inline int kerf_child_count(kerf_shape shape) {
+  return shape == KERF_PYRAMID ? 10 : 1 << kerf_shapes[shape].dimension;
+}
+
+/* The shape set of a mesh after one refinement or more. */
+static inline unsigned kerf_refined_shape_set(unsigned shape_set) {
+  return shape_set | (shape_set >> KERF_PYRAMID & 1) << KERF_TET;
+}
+
+/* The cells that one cell, or a mesh, becomes in so many refinements. */
+double kerf_descendant_count(kerf_shape shape, int refinements);
+double kerf_mesh_refined_count(const kerf_mesh *mesh, int refinements);
 
 /* The cells c with keep[c], in the same order. Faces towards the others become outer faces.
  * Seams stay, with their twists. */
@@ -216,19 +254,24 @@ bool kerf_mesh_locate(const kerf_mesh *mesh, const double point[3], kerf_locatio
 void kerf_mesh_locate_all(const kerf_mesh *mesh, size_t count, const double (*points)[3],
                           kerf_location *locations);
 
-/* The inverse of kerf_mesh_locate. */
+/* The inverse of kerf_mesh_locate. A cell's map is the Lagrange interpolant of its nodes. That of a
+ * pyramid is rational, in Bergot's space, and is a polynomial on each face. */
 void kerf_mesh_position(const kerf_mesh *mesh, kerf_index cell, const double reference[3],
                         double point[3]);
 
 /* columns[i] is the derivative of the position by reference[i]; in 2D the last is (0, 0, 1).
- * Returns the determinant. */
+ * Returns the determinant. At a pyramid's apex it is the limit from the centre of the base. */
 double kerf_mesh_jacobian(const kerf_mesh *mesh, kerf_index cell, const double reference[3],
                           double columns[3][3]);
 
-/* Whether the cell's Jacobian is constant. */
+/* Whether the cell's Jacobian is constant: its corners are within 1e-5 of an affine cell's, in the
+ * reference coordinates, and its other nodes within 1e-5 of its diameter and 1e-3 in those
+ * coordinates. A child of kerf_mesh_refine has its parent's answer, even if it is a straight
+ * tetrahedron in a pyramid that is not affine. */
 bool kerf_mesh_is_affine(const kerf_mesh *mesh, kerf_index cell);
 
-/* The same for a straight tetrahedron: edges[i] = v[i + 1] - v0, and six times its volume. */
+/* The Jacobian in a mesh of straight tetrahedra: edges[i] = v[i + 1] - v0, and six times its
+ * volume. */
 double kerf_mesh_edges(const kerf_mesh *mesh, kerf_index cell, double edges[3][3]);
 
 /* Of the vertices and nodes. With no cells, low is INFINITY and high is -INFINITY. */

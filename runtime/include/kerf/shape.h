@@ -30,6 +30,7 @@ typedef struct {
   bool simplex;
   kerf_shape face; /* that of its face 0, and of all but a prism's or pyramid's; a line has none */
   int face_corners[KERF_FACE_LIMIT][4];
+  double centre[3]; /* the mean of its corners */
 } kerf_shape_facts;
 
 extern const kerf_shape_facts kerf_shapes[KERF_SHAPE_COUNT];
@@ -40,6 +41,10 @@ static inline kerf_shape kerf_face_shape(kerf_shape shape, int face) {
                                              : kerf_shapes[shape].face;
 }
 
+/* Of a set of shapes of one dimension, as bits 1 << shape, that which has the most corners. None of
+ * the others has more faces or a larger lattice. */
+kerf_shape kerf_roomiest_shape(unsigned shape_set);
+
 /* False if no shape has this name. */
 bool kerf_shape_named(const char *name, kerf_shape *shape);
 
@@ -47,6 +52,9 @@ enum { KERF_WHOLE_CELL = -1 };
 
 /* The mean of the corners of a face, or of KERF_WHOLE_CELL. */
 void kerf_shape_centre(kerf_shape shape, int face, double centre[3]);
+
+/* The affine function that is 0 on a face, and 1 at the corners that are farthest from it. */
+double kerf_face_depth(kerf_shape shape, int face, const double reference[3]);
 
 /* The lattice of an order has the points (i, j, k) / order that lie in the cell, numbered with i
  * the fastest and k the slowest. That of order 1 is the corners. */
