@@ -1,5 +1,6 @@
 /* The built-in mesh. For simplices each brick is cut along its main diagonal, into Kuhn's six
- * tetrahedra or two triangles, so opposite walls have the same faces. */
+ * tetrahedra or two triangles, and for prisms as for triangles, so opposite walls have the same
+ * faces. */
 #include "runtime/mesh/assemble.h"
 #include "runtime/mesh/bricks.h"
 
@@ -13,8 +14,11 @@ typedef struct {
   double size[3];
   kerf_bricks bricks;
   kerf_block hull;
-  int64_t strides[4];   /* of the grid along x, y and z; then its length */
-  kerf_index *vertices; /* at each point of the grid: the vertex plus 1, or 0 */
+  int64_t strides[4]; /* of the grid along x, y and z; then its length */
+  /* At each point of the grid: the vertex plus 1, or 0. For pyramids a second grid follows, with
+   * the centre of the brick that starts at each point. */
+  kerf_index *vertices;
+  int64_t point_count;
 } box_part;
 
 static kerf_index *vertex_at(const box_part *box, const int64_t point[3]) {
@@ -45,62 +49,83 @@ static kerf_status number_vertices(box_part *box, kerf_pool *scratch, kerf_index
   box->strides[0] = 1;
   for (int d = 0; d < 3; d++)
     box->strides[d + 1] = box->strides[d] * (box->hull.high[d] - box->hull.low[d]);
-  KERF_TAKE(scratch, box->vertices, box->strides[3], error);
+  box->point_count = (box->shape == KERF_PYRAMID ? 2 : 1) * box->strides[3];
+  KERF_TAKE(scratch, box->vertices, box->point_count, error);
   for (int b = 0; b < box->bricks.count; b++) {
-    const kerf_block corners = corners_of(box, box->bricks.blocks[b]);
+    const kerf_block *bricks = &box->bricks.blocks[b], corners = corners_of(box, *bricks);
     for (int64_t n = 0, end = kerf_block_size(&corners), point[3]; n < end; n++) {
       point_of(&corners, n, point);
       *vertex_at(box, point) = 1;
     }
+    for (int64_t n = 0, point[3]; box->shape == KERF_PYRAMID && n < kerf_block_size(bricks); n++) {
+      point_of(bricks, n, point);
+      vertex_at(box, point)[box->strides[3]] = 1;
+    }
   }
-  for (int64_t n = 0; n < box->strides[3]; n++)
+  for (int64_t n = 0; n < box->point_count; n++)
     box->vertices[n] = box->vertices[n] ? ++*count : 0;
   return KERF_OK;
 }
 
+static kerf_id brick_number(const box_part *box, const int64_t brick[3]) {
+  return brick[0] + box->cells[0] * (brick[1] + box->cells[1] * brick[2]);
+}
+
 static void place_vertices(const box_part *box, kerf_mesh *mesh) {
-  for (int64_t n = 0, point[3]; n < box->strides[3]; n++) {
+  const int64_t points[3] = {box->cells[0] + 1LL, box->cells[1] + 1LL, box->cells[2] + 1LL};
+  for (int64_t n = 0, point[3]; n < box->point_count; n++) {
     const kerf_index vertex = box->vertices[n] - 1;
     if (vertex < 0)
       continue;
+    const bool is_centre = n >= box->strides[3];
     point_of(&box->hull, n, point);
-    mesh->vertex_ids[vertex] =
-        point[0] + (box->cells[0] + 1LL) * (point[1] + (box->cells[1] + 1LL) * point[2]);
+    mesh->vertex_ids[vertex] = is_centre
+                                   ? points[0] * points[1] * points[2] + brick_number(box, point)
+                                   : point[0] + points[0] * (point[1] + points[1] * point[2]);
     for (int d = 0; d < 3; d++)
-      mesh->vertices[vertex][d] = point[d] == box->cells[d]
-                                      ? box->size[d]
-                                      : box->size[d] * (double)point[d] / box->cells[d];
+      mesh->vertices[vertex][d] =
+          point[d] == box->cells[d]
+              ? box->size[d]
+              : box->size[d] * ((double)point[d] + 0.5 * is_centre) / box->cells[d];
   }
 }
 
 int kerf_cells_in_brick(kerf_shape shape) {
-  return shape == KERF_TET ? 6 : shape == KERF_TRI ? 2 : 1;
+  return shape == KERF_TET || shape == KERF_PYRAMID ? 6
+         : shape == KERF_TRI || shape == KERF_PRISM ? 2
+                                                    : 1;
 }
 
+enum { BRICK_CENTRE = 8 };
+
 /* The axes, as bits, that lead from a brick's first corner to corner i of its cell k. A simplex is
- * a walk to the last corner, taking the axes in some order. */
+ * a walk to the last corner, taking the axes in some order, and a pyramid stands on face k. */
 static int corner_in_brick(kerf_shape shape, int k, int i) {
-  if (!kerf_shapes[shape].simplex)
+  if (shape == KERF_PYRAMID)
+    return i < 4 ? kerf_shapes[KERF_HEX].face_corners[k][i] : BRICK_CENTRE;
+  if (shape == KERF_HEX || shape == KERF_QUAD)
     return i;
-  int axes = 0;
-  for (int step = 0; step < i; step++)
+  int axes = shape == KERF_PRISM && i > 2 ? 4 : 0;
+  for (int step = 0; step < (shape == KERF_PRISM ? i % 3 : i); step++)
     axes |= 1 << (shape == KERF_TET ? kerf_twists[k][step] : k ^ step);
   return axes;
 }
 
 static void cut_brick(const box_part *box, const int64_t brick[3], kerf_index first,
                       kerf_mesh *mesh) {
-  const kerf_id number = brick[0] + box->cells[0] * (brick[1] + box->cells[1] * brick[2]);
+  const kerf_id number = brick_number(box, brick);
   const kerf_index *vertex = vertex_at(box, brick);
   const int count = kerf_cells_in_brick(box->shape);
-  kerf_index corners[KERF_CORNER_LIMIT] = {0};
+  kerf_index corners[BRICK_CENTRE + 1] = {0};
   for (int i = 0; i < 1 << box->dimension; i++)
     corners[i] = vertex[(i & 1) + (i >> 1 & 1) * box->strides[1] + (i >> 2) * box->strides[2]] - 1;
+  if (box->shape == KERF_PYRAMID)
+    corners[BRICK_CENTRE] = vertex[box->strides[3]] - 1;
   for (int k = 0; k < count; k++) {
     const kerf_index cell = first + k;
     for (int i = 0; i < kerf_shapes[box->shape].corner_count; i++)
       kerf_mesh_corners(mesh, cell)[i] = corners[corner_in_brick(box->shape, k, i)];
-    if (kerf_shapes[box->shape].simplex)
+    if (count > 1)
       kerf_mesh_orient(mesh, cell);
     mesh->cell_ids[cell] = count * number + k;
     mesh->cell_tags[cell] = count * number + k + 1;
@@ -172,7 +197,8 @@ static kerf_status check_box(const box_part *box, int parts, kerf_error *error) 
   const double *size = box->size;
   double brick_volume = 1;
   if (box->dimension < 2)
-    return KERF_REFUSE(error, "a box cannot be made of %s; use tet, hex, tri or quad",
+    return KERF_REFUSE(error,
+                       "a box cannot be made of %s; use tet, hex, prism, pyramid, tri or quad",
                        kerf_shapes[box->shape].plural);
   for (int d = 0; d < box->dimension; d++) {
     if (cells[d] < 1 || !(size[d] > 0) || !isfinite(size[d]))

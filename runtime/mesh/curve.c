@@ -14,6 +14,7 @@ typedef struct {
 } map_node;
 
 typedef struct {
+  kerf_shape shape;
   int size, doubled_size;
   double (*weights)[KERF_MAP_NODE_LIMIT]; /* [point of the doubled lattice][node] */
   double (*points)[3];                    /* that lattice, in the parent at hand */
@@ -58,37 +59,48 @@ static void locate_origin(kerf_shape shape, unsigned origin, int point[3]) {
 }
 
 static void curve_child(const doubling *lattice, kerf_mesh *fine, kerf_index child) {
-  const int count = kerf_shapes[fine->shape].corner_count;
+  const kerf_shape shape = kerf_mesh_shape(fine, child);
+  const int count = kerf_shapes[shape].corner_count, size = kerf_lattice_size(shape, fine->degree);
+  const uint8_t *origins = fine->origins + (int64_t)kerf_shapes[fine->shape].corner_count * child;
   double(*nodes)[3] = kerf_mesh_nodes(fine, child);
   int corners[KERF_CORNER_LIMIT][3], point[3];
   for (int i = 0; i < count; i++)
-    locate_origin(fine->shape, fine->origins[(int64_t)count * child + i], corners[i]);
-  for (int n = 0; n < lattice->size; n++) {
-    kerf_lattice_embed(fine->shape, fine->degree, n, corners, point);
-    memcpy(nodes[n], lattice->points[kerf_lattice_node(fine->shape, 2 * fine->degree, point)],
+    locate_origin(lattice->shape, origins[i], corners[i]);
+  for (int n = 0; n < size; n++) {
+    kerf_lattice_embed(shape, fine->degree, n, corners, point);
+    memcpy(nodes[n], lattice->points[kerf_lattice_node(lattice->shape, 2 * fine->degree, point)],
            sizeof *nodes);
   }
   for (int i = 0; i < count; i++)
     memcpy(fine->vertices[kerf_mesh_corners(fine, child)[i]],
-           nodes[kerf_lattice_corner(fine->shape, fine->degree, i)], sizeof *nodes);
+           nodes[kerf_lattice_corner(shape, fine->degree, i)], sizeof *nodes);
+}
+
+static kerf_status find_weights(kerf_shape shape, int degree, kerf_pool *scratch, doubling *lattice,
+                                kerf_error *error) {
+  *lattice = (doubling){.shape = shape,
+                        .size = kerf_lattice_size(shape, degree),
+                        .doubled_size = kerf_lattice_size(shape, 2 * degree)};
+  KERF_TAKE(scratch, lattice->weights, lattice->doubled_size, error);
+  KERF_TAKE(scratch, lattice->points, lattice->doubled_size, error);
+  for (int p = 0, at[3]; p < lattice->doubled_size; p++) {
+    kerf_lattice_point(shape, 2 * degree, p, at);
+    kerf_basis(shape, degree, (double[]){at[0] / 2.0, at[1] / 2.0, at[2] / 2.0},
+               lattice->weights[p], NULL);
+  }
+  return KERF_OK;
 }
 
 kerf_status kerf_curve_children(const kerf_mesh *coarse, kerf_pool *scratch, kerf_mesh *fine,
                                 kerf_error *error) {
-  const int children = 1 << kerf_mesh_dimension(coarse);
-  doubling lattice = {.size = kerf_lattice_size(coarse->shape, coarse->degree),
-                      .doubled_size = kerf_lattice_size(coarse->shape, 2 * coarse->degree)};
-  KERF_TAKE(scratch, lattice.weights, lattice.doubled_size, error);
-  KERF_TAKE(scratch, lattice.points, lattice.doubled_size, error);
-  for (int p = 0, at[3]; p < lattice.doubled_size; p++) {
-    kerf_lattice_point(coarse->shape, 2 * coarse->degree, p, at);
-    kerf_basis(coarse->shape, coarse->degree, (double[]){at[0] / 2.0, at[1] / 2.0, at[2] / 2.0},
-               lattice.weights[p], NULL);
-  }
-  for (kerf_index parent = 0; parent < coarse->cell_count; parent++) {
-    double_lattice(coarse, parent, &lattice);
-    for (int k = 0; k < children; k++)
-      curve_child(&lattice, fine, children * parent + k);
+  doubling lattices[KERF_SHAPE_COUNT] = {0};
+  for (kerf_index parent = 0, child = 0; parent < coarse->cell_count; parent++) {
+    const kerf_shape shape = kerf_mesh_shape(coarse, parent);
+    if (!lattices[shape].points)
+      KERF_TRY(find_weights(shape, coarse->degree, scratch, &lattices[shape], error));
+    double_lattice(coarse, parent, &lattices[shape]);
+    for (int k = 0; k < kerf_child_count(shape); k++)
+      curve_child(&lattices[shape], fine, child++);
   }
   return KERF_OK;
 }

@@ -1,21 +1,18 @@
 #include "runtime/mesh/middles.h"
 
+#include "runtime/mesh/basis.h"
+
 #include <kerf/comm.h>
 #include <stdlib.h>
 #include <string.h>
 
 uint8_t kerf_origin_at(kerf_shape shape, const int point[3]) {
-  const kerf_shape_facts *facts = &kerf_shapes[shape];
+  double weights[KERF_CORNER_LIMIT];
+  const int count = kerf_basis(shape, 1, (double[]){point[0] / 2.0, point[1] / 2.0, point[2] / 2.0},
+                               weights, NULL);
   unsigned origin = 0;
-  for (int i = 0; i < facts->corner_count; i++) {
-    bool shares = true;
-    if (facts->simplex)
-      shares = i > 0 ? point[i - 1] > 0 : point[0] + point[1] + point[2] < 2;
-    else
-      for (int d = 0; d < 3; d++)
-        shares = shares && point[d] != (i >> d & 1 ? 0 : 2);
-    origin |= (unsigned)shares << i;
-  }
+  for (int i = 0; i < count; i++)
+    origin |= (unsigned)(weights[i] > 0) << i;
   return (uint8_t)origin;
 }
 
@@ -55,31 +52,39 @@ static kerf_status announce_middles(kerf_middles *found, kerf_pool *pool, kerf_e
   const kerf_mesh *coarse = found->coarse;
   kerf_index key[3];
   KERF_TRY(kerf_lookup_begin(&found->numbers, coarse->vertex_count, pool, error));
-  for (kerf_index c = 0; c < coarse->cell_count; c++)
-    for (int n = 0; n < found->origin_count; n++) {
-      middle_key(coarse, c, found->origins[n], key);
+  for (kerf_index c = 0; c < coarse->cell_count; c++) {
+    const kerf_origins *cell = &found->of[kerf_mesh_shape(coarse, c)];
+    for (int n = 0; n < cell->count; n++) {
+      middle_key(coarse, c, cell->origins[n], key);
       kerf_lookup_announce(&found->numbers, key);
     }
+  }
   return kerf_lookup_allocate(&found->numbers, pool, error);
 }
 
 kerf_status kerf_middles_find(const kerf_mesh *coarse, kerf_pool *pool, kerf_middles *found,
                               kerf_error *error) {
-  *found = (kerf_middles){.coarse = coarse, .origin_count = kerf_lattice_size(coarse->shape, 2)};
-  for (int n = 0, point[3]; n < found->origin_count; n++) {
-    kerf_lattice_point(coarse->shape, 2, n, point);
-    found->origins[n] = kerf_origin_at(coarse->shape, point);
+  *found = (kerf_middles){.coarse = coarse};
+  for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++) {
+    found->of[shape].count = kerf_lattice_size(shape, 2);
+    for (int n = 0, point[3]; n < found->of[shape].count; n++) {
+      kerf_lattice_point(shape, 2, n, point);
+      found->of[shape].origins[n] = kerf_origin_at(shape, point);
+    }
   }
   KERF_TRY(announce_middles(found, pool, error));
-  const size_t new_in_cell = found->origin_count - kerf_shapes[coarse->shape].corner_count;
+  const size_t new_in_cell =
+      found->of[coarse->shape].count - kerf_shapes[coarse->shape].corner_count;
   kerf_index(*keys)[3] = NULL, key[3];
   KERF_TAKE(pool, keys, coarse->vertex_count + new_in_cell * coarse->cell_count, error);
-  for (kerf_index c = 0; c < coarse->cell_count; c++)
-    for (int n = 0; n < found->origin_count; n++) {
-      middle_key(coarse, c, found->origins[n], key);
+  for (kerf_index c = 0; c < coarse->cell_count; c++) {
+    const kerf_origins *cell = &found->of[kerf_mesh_shape(coarse, c)];
+    for (int n = 0; n < cell->count; n++) {
+      middle_key(coarse, c, cell->origins[n], key);
       if (kerf_lookup_insert(&found->numbers, key, found->count) == found->count)
         memcpy(keys[found->count++], key, sizeof key);
     }
+  }
   qsort(keys, found->count, sizeof *keys, compare_keys);
   for (kerf_index v = 0; v < found->count; v++)
     kerf_lookup_replace(&found->numbers, keys[v], v);

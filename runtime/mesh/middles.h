@@ -7,10 +7,15 @@
 
 enum { KERF_ORIGIN_LIMIT = 27 };
 
+/* Those of one cell. */
+typedef struct {
+  int count;
+  uint8_t origins[KERF_ORIGIN_LIMIT];
+} kerf_origins;
+
 typedef struct {
   const kerf_mesh *coarse;
-  int origin_count; /* in one cell */
-  uint8_t origins[KERF_ORIGIN_LIMIT];
+  kerf_origins of[KERF_SHAPE_COUNT];
   kerf_lookup numbers;
   kerf_index count;
 } kerf_middles;

@@ -14,7 +14,9 @@ typedef struct {
   kerf_pool scratch;
   const char *name;
   double unit;
-  kerf_shape shape;
+  unsigned shape_set;
+  kerf_shape shape; /* the roomiest */
+  uint8_t *shapes;  /* of the wanted cells, if the mesh is mixed */
   int degree, corner_count, face_count;
   size_t vertices, cells, groups; /* in the file */
   int part_count;
@@ -28,13 +30,25 @@ static store_name cell_name(const reader *in, const char *dataset) {
   return store_cell_name(in->shape, in->degree, dataset);
 }
 
-/* Version 1 has only straight tetrahedra, and version 2 any one kind of cell. */
+/* Its shapes must have one dimension, and the roomiest must be that of the folder. */
+static kerf_status read_shape_set(reader *in) {
+  unsigned allowed = 0;
+  for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++)
+    allowed |= (unsigned)(kerf_shapes[shape].dimension == kerf_shapes[in->shape].dimension)
+               << shape;
+  KERF_TRY(kerf_store_read_attribute(&in->store, STORE_SHAPE_SET, H5T_NATIVE_UINT, &in->shape_set));
+  if (in->shape_set & ~allowed || kerf_roomiest_shape(in->shape_set) != in->shape)
+    return kerf_store_unreadable(&in->store, STORE_SHAPE_SET);
+  return KERF_OK;
+}
+
+/* Version 1 has only straight tetrahedra, and later ones any one folder of cells. */
 static kerf_status find_kind(reader *in, int version) {
   int found = 0;
   in->shape = KERF_TET;
   in->degree = 1;
-  for (kerf_shape shape = 0; shape < KERF_LINE && version > 1; shape++)
-    for (int degree = 1; degree <= KERF_DEGREE_LIMIT; degree++)
+  for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT && version > 1; shape++)
+    for (int degree = 1; degree <= KERF_DEGREE_LIMIT && shape != KERF_LINE; degree++)
       if (!kerf_store_lacks(&in->store, store_cell_name(shape, degree, "").text)) {
         in->shape = shape;
         in->degree = degree;
@@ -42,7 +56,10 @@ static kerf_status find_kind(reader *in, int version) {
       }
   in->corner_count = kerf_shapes[in->shape].corner_count;
   in->face_count = kerf_shapes[in->shape].face_count;
-  return version == 1 || found == 1 ? KERF_OK : kerf_store_unreadable(&in->store, "cells");
+  in->shape_set = 1U << in->shape;
+  if (version > 1 && found != 1)
+    return kerf_store_unreadable(&in->store, "cells");
+  return version >= 3 ? read_shape_set(in) : KERF_OK;
 }
 
 static kerf_status read_header(reader *in) {
@@ -89,6 +106,18 @@ static kerf_status read_cell_rows(reader *in, const char *name, hid_t type, size
   return kerf_store_read(&in->store, type, in->first, in->count, values);
 }
 
+static kerf_status read_shapes(reader *in) {
+  if (in->shape_set == 1U << in->shape)
+    return KERF_OK;
+  KERF_TAKE(&in->scratch, in->shapes, in->count, in->store.error);
+  KERF_TRY(read_cell_rows(in, STORE_SHAPES, H5T_NATIVE_UINT8, 1, in->shapes));
+  return kerf_mesh_check_shapes(in->shapes, in->count, in->shape_set, in->store.error);
+}
+
+static kerf_shape shape_of(const reader *in, kerf_index cell) {
+  return in->shapes ? (kerf_shape)in->shapes[cell] : in->shape;
+}
+
 static size_t page_count(const reader *in) {
   return (in->vertices + PAGE - 1) / PAGE;
 }
@@ -97,8 +126,8 @@ static kerf_status number_vertices(reader *in, const kerf_index *corners) {
   kerf_error *error = in->store.error;
   KERF_TAKE(&in->scratch, in->pages, page_count(in), error);
   for (kerf_index c = 0; c < in->count; c++)
-    for (int i = 0; i < in->corner_count; i++) {
-      const kerf_index v = *corners++;
+    for (int i = 0; i < kerf_shapes[shape_of(in, c)].corner_count; i++) {
+      const kerf_index v = corners[in->corner_count * c + i];
       if (v < 0 || (size_t)v >= in->vertices)
         return KERF_REFUSE(error, "cell %d has vertex %d of %zu", in->first + c, v, in->vertices);
       if (!in->pages[v / PAGE])
@@ -155,15 +184,20 @@ static kerf_status read_faces(reader *in, kerf_mesh *mesh) {
         other == -1 || is_cut ? KERF_NO_SIDE : join(in, count, other, faces[side]);
     if (is_cut)
       mesh->side_twists[side] = 0;
+    if (in->shapes && other == -1 &&
+        side % count >= kerf_shapes[in->shapes[side / count]].face_count)
+      mesh->side_across[side] = KERF_NO_FACE;
   }
   return KERF_OK;
 }
 
 static kerf_status read_cells(reader *in, const kerf_index *corners, kerf_mesh *mesh) {
-  for (kerf_index c = 0; c < in->count; c++)
+  for (kerf_index c = 0; c < in->count; c++, corners += in->corner_count) {
     mesh->cell_ids[c] = in->first + c;
-  for (kerf_index i = 0; i < in->corner_count * in->count; i++)
-    mesh->corners[i] = in->pages[corners[i] / PAGE][corners[i] % PAGE] - 1;
+    kerf_mesh_set_shape(mesh, c, shape_of(in, c));
+    for (int i = 0; i < kerf_shapes[shape_of(in, c)].corner_count; i++)
+      kerf_mesh_corners(mesh, c)[i] = in->pages[corners[i] / PAGE][corners[i] % PAGE] - 1;
+  }
   if (mesh->nodes)
     KERF_TRY(read_cell_rows(in, STORE_NODES, H5T_NATIVE_DOUBLE,
                             3 * kerf_lattice_size(in->shape, in->degree), mesh->nodes));
@@ -274,9 +308,10 @@ static kerf_status read_range(reader *in, bool with_parts, kerf_mesh **result) {
   kerf_index *corners = NULL;
   KERF_TAKE(&in->scratch, corners, in->corner_count * in->count, error);
   KERF_TRY(read_cell_rows(in, STORE_CORNERS, H5T_NATIVE_INT32, in->corner_count, corners));
+  KERF_TRY(read_shapes(in));
   KERF_TRY(number_vertices(in, corners));
-  KERF_TRY(kerf_mesh_create(in->name, in->unit, in->shape, in->degree, in->vertex_count, in->count,
-                            (int)in->groups, result, error));
+  KERF_TRY(kerf_mesh_create_mixed(in->name, in->unit, in->shape_set, in->degree, in->vertex_count,
+                                  in->count, (int)in->groups, result, error));
   kerf_mesh *mesh = *result;
   KERF_TRY(kerf_mesh_take_parts(mesh, with_parts ? in->part_count : 0, error));
   for (int p = 1; p <= mesh->part_count; p++)

@@ -6,12 +6,20 @@
 #include <kerf/shape.h>
 #include <stdio.h>
 
-/* Straight tetrahedra are written as version 1. */
-enum { STORE_VERSION = 2 };
+enum { STORE_VERSION = 3 };
+
+/* The earliest version that holds such cells, which is the one that is written. */
+static inline int store_version(unsigned shape_set, int degree) {
+  const kerf_shape shape = kerf_roomiest_shape(shape_set);
+  if (shape_set != 1U << shape || shape == KERF_PRISM || shape == KERF_PYRAMID)
+    return 3;
+  return shape == KERF_TET && degree == 1 ? 1 : 2;
+}
 
 /* Attributes of the root */
 #define STORE_VERSION_NAME "kerf_mesh_version"
 #define STORE_UNIT "unit"
+#define STORE_SHAPE_SET "shape_set" /* from version 3 */
 
 /* Datasets */
 #define STORE_NAME "name"
@@ -35,6 +43,11 @@ enum { STORE_VERSION = 2 };
 #define STORE_NEIGHBOUR_FACES "/neighbour_faces"
 #define STORE_TWISTS "/twists"
 #define STORE_NODES "/nodes"
+#define STORE_SHAPES "/shapes" /* only in a mixed mesh */
+
+_Static_assert(KERF_TET == 0 && KERF_HEX == 1 && KERF_TRI == 2 && KERF_QUAD == 3 &&
+                   KERF_PRISM == 5 && KERF_PYRAMID == 6,
+               "files hold these numbers");
 
 typedef struct {
   char text[48];

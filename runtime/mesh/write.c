@@ -91,6 +91,8 @@ static kerf_status write_cells(writer *out, const kerf_mesh *mesh, kerf_pool *sc
   write_cell_rows(out, mesh, STORE_NEIGHBOURS, H5T_NATIVE_INT32, facts->face_count, neighbours);
   write_cell_rows(out, mesh, STORE_NEIGHBOUR_FACES, H5T_NATIVE_UINT8, facts->face_count, faces);
   write_cell_rows(out, mesh, STORE_TWISTS, H5T_NATIVE_UINT8, facts->face_count, twists);
+  if (mesh->shapes)
+    write_cell_rows(out, mesh, STORE_SHAPES, H5T_NATIVE_UINT8, 1, mesh->shapes);
   if (mesh->nodes)
     write_cell_rows(out, mesh, STORE_NODES, H5T_NATIVE_DOUBLE,
                     3 * kerf_lattice_size(mesh->shape, mesh->degree), mesh->nodes);
@@ -142,9 +144,12 @@ static kerf_status write_groups(writer *out, const kerf_mesh *mesh, kerf_pool *s
 
 static kerf_status write_contents(writer *out, const kerf_mesh *mesh, kerf_pool *scratch,
                                   kerf_error *error) {
-  const int version = mesh->shape == KERF_TET && mesh->degree == 1 ? 1 : STORE_VERSION;
+  const unsigned shape_set = kerf_mesh_shape_set(mesh);
+  const int version = store_version(shape_set, mesh->degree);
   write_attribute(out, STORE_VERSION_NAME, H5T_NATIVE_INT, &version);
   write_attribute(out, STORE_UNIT, H5T_NATIVE_DOUBLE, &mesh->unit);
+  if (version >= 3)
+    write_attribute(out, STORE_SHAPE_SET, H5T_NATIVE_UINT, &shape_set);
   write_text(out, STORE_NAME, mesh->name);
   write_text(out, STORE_NOTES, mesh->notes);
   write_array(out, STORE_VERTICES, H5T_NATIVE_DOUBLE, mesh->vertex_count, 3, mesh->vertices);

@@ -211,7 +211,8 @@ kerf_status kerf_mesh_check_memory_of(kerf_shape shape, int degree, const char *
  *
  * The children follow the parent's map exactly, except in a pyramid that is not affine, whose map
  * is rational. There they interpolate it at their own nodes. They still fill the same region and
- * follow its faces exactly, but the faces between them lie slightly elsewhere. */
+ * follow its faces exactly, but the faces between them lie slightly elsewhere. It refuses a
+ * pyramid so warped that this tangles a child. */
 kerf_status kerf_mesh_refine(const kerf_mesh *coarse, kerf_mesh **fine, kerf_error *error);
 
 static inline int kerf_child_count(kerf_shape shape) {

@@ -34,7 +34,7 @@ kerf_mesh *make_turned(kerf_shape shape) {
   kerf_lookup faces;
   ASSERT_OK(kerf_mesh_box_of(shape, (int[]){3, 2, 2}, TURNED_SIZE, 1, 0, 1, &mesh, &error));
   mesh->group_count = 1;
-  for (kerf_index c = 0; c < mesh->cell_count && !facts->simplex; c++)
+  for (kerf_index c = 0; c < mesh->cell_count && (shape == KERF_HEX || shape == KERF_QUAD); c++)
     for (uint64_t bits = kerf_scramble(c + 1) >> 40; bits; bits /= 3) {
       const int axis = shape == KERF_HEX ? (int)(bits % 3) : 0;
       if (shape == KERF_HEX || bits % 3)
@@ -51,24 +51,116 @@ void bend(int dimension, int degree, const double from[3], double to[3]) {
   to[2] = dimension == 2 ? z : z + 1.7 * pow((x + y) / 23, degree);
 }
 
-kerf_mesh *make_bent(kerf_shape shape, int degree) {
-  const int size = kerf_lattice_size(shape, degree), dimension = kerf_shapes[shape].dimension;
+static void bend_mesh(kerf_mesh *mesh, int degree) {
+  const int size = kerf_lattice_size(mesh->shape, degree), dimension = kerf_mesh_dimension(mesh);
   kerf_error error;
-  kerf_mesh *mesh = make_turned(shape);
   double(*nodes)[3] = kerf_pool_take(&mesh->pool, mesh->cell_count * size, sizeof *nodes, &error);
   for (int n = 0, at[3]; n < mesh->cell_count * size; n++) {
+    const kerf_shape shape = kerf_mesh_shape(mesh, n / size);
     double x[3];
+    if (n % size >= kerf_lattice_size(shape, degree))
+      continue;
     kerf_lattice_point(shape, degree, n % size, at);
     kerf_mesh_position(mesh, n / size,
                        (double[]){1.0 * at[0] / degree, 1.0 * at[1] / degree, 1.0 * at[2] / degree},
                        x);
-    bend(dimension, degree, (double[]){round(x[0]) + 0.0, round(x[1]) + 0.0, round(x[2]) + 0.0},
-         nodes[n]);
+    for (int d = 0; d < 3; d++)
+      x[d] = round(2 * x[d]) / 2 + 0.0;
+    bend(dimension, degree, x, nodes[n]);
   }
   for (kerf_index v = 0; v < mesh->vertex_count; v++)
     bend(dimension, degree, mesh->vertices[v], mesh->vertices[v]);
   mesh->degree = degree;
   mesh->nodes = degree > 1 ? nodes : NULL;
+}
+
+kerf_mesh *make_bent(kerf_shape shape, int degree) {
+  kerf_mesh *mesh = make_turned(shape);
+  bend_mesh(mesh, degree);
+  return mesh;
+}
+
+const unsigned MIXED_SHAPES[MIXTURES] = {
+    1 << KERF_TET | 1 << KERF_HEX | 1 << KERF_PRISM | 1 << KERF_PYRAMID,
+    1 << KERF_TRI | 1 << KERF_QUAD, 1 << KERF_PRISM, 1 << KERF_PYRAMID};
+
+/* The cells of a brick, by its corners 0 to 7 and its centre 8. Their number tells the shape. */
+static const char *brick_cells(unsigned shape_set, int brick) {
+  static const char *const hex = "01234567", *const prisms = "013457 023467";
+  static const char *const pyramids = "02468 13578 01458 23678 01238 45678";
+  static const char *const under_prisms = "02468 13578 01458 23678 01238 4578 4678";
+  static const char *const over_prisms = "02468 13578 01458 23678 45678 0138 0238";
+  const char *const solid[12] = {hex, under_prisms, prisms,      pyramids, hex,      prisms,
+                                 hex, prisms,       over_prisms, pyramids, pyramids, prisms};
+  if (shape_set >> KERF_QUAD & 1)
+    return brick % 4 < 2 ? "0123" : "013 023";
+  return shape_set >> KERF_HEX & 1 ? solid[brick] : shape_set >> KERF_PRISM & 1 ? prisms : pyramids;
+}
+
+/* Lists the corners in another way, half of the time as a mirror image. */
+static void shuffle_corners(kerf_shape shape, uint64_t bits, kerf_index *corners) {
+  static const char *const symmetries[KERF_SHAPE_COUNT][2] = {
+      [KERF_TET] = {"1023", "1230"},       [KERF_HEX] = {"10325476", "02461357"},
+      [KERF_TRI] = {"102", "120"},         [KERF_QUAD] = {"1032", "0213"},
+      [KERF_PRISM] = {"102435", "453120"}, [KERF_PYRAMID] = {"10324", "02134"}};
+  for (; bits > 1; bits /= 2) {
+    kerf_index before[KERF_CORNER_LIMIT];
+    memcpy(before, corners, kerf_shapes[shape].corner_count * sizeof *corners);
+    for (int i = 0; i < kerf_shapes[shape].corner_count; i++)
+      corners[i] = before[symmetries[shape][bits % 2][i] - '0'];
+  }
+}
+
+static kerf_index find_vertex(kerf_mesh *mesh, int brick, int corner) {
+  const int first[3] = {brick % 3, brick / 3 % 2, brick / 6}, counts[3] = {3, 2, 2};
+  double *point = mesh->vertices[mesh->vertex_count];
+  kerf_index found = 0;
+  for (int d = 0; d < 3; d++)
+    point[d] = (first[d] + (corner == 8 ? 0.5 : corner >> d & 1)) * TURNED_SIZE[d] / counts[d];
+  while (vector_distance_squared(mesh->vertices[found], point) > 0)
+    found++;
+  mesh->vertex_count += found == mesh->vertex_count;
+  return found;
+}
+
+static void add_brick(kerf_mesh *mesh, int brick, int seed) {
+  const unsigned shape_set = kerf_mesh_shape_set(mesh);
+  for (const char *text = brick_cells(shape_set, brick); *text; text += *text == ' ') {
+    const kerf_index cell = mesh->cell_count++;
+    kerf_index *corners = kerf_mesh_corners(mesh, cell);
+    kerf_shape shape = 0;
+    int count = 0;
+    while (*text > ' ')
+      corners[count++] = find_vertex(mesh, brick, *text++ - '0');
+    while (!(shape_set >> shape & 1) || kerf_shapes[shape].corner_count != count)
+      shape++;
+    kerf_mesh_set_shape(mesh, cell, shape);
+    shuffle_corners(shape, kerf_scramble(100 * seed + cell + 1) >> (50 + cell % 2), corners);
+    mesh->cell_tags[cell] = cell + 1;
+  }
+}
+
+kerf_mesh *make_mixed(unsigned shape_set, int degree, int seed) {
+  kerf_error error;
+  kerf_mesh *mesh = NULL;
+  ASSERT_OK(kerf_mesh_create_mixed("the mixture", 1, shape_set, 1, 49, 72, 2, &mesh, &error));
+  const int dimension = kerf_mesh_dimension(mesh);
+  mesh->vertex_count = mesh->cell_count = 0;
+  for (int brick = 0; brick < (dimension == 3 ? 12 : 6); brick++)
+    add_brick(mesh, brick, seed);
+  if (degree > 0)
+    bend_mesh(mesh, degree);
+  rebuild(mesh);
+  for (; mesh->group_count < 2; mesh->group_count++) {
+    const bool of_sides = mesh->group_count > 0;
+    const kerf_index end = of_sides ? kerf_mesh_side_count(mesh) : mesh->cell_count;
+    kerf_group *group = &mesh->groups[mesh->group_count];
+    *group = (kerf_group){dimension - of_sides, 1, of_sides ? "walls" : "all", 0,
+                          kerf_pool_take(&mesh->pool, end, sizeof(kerf_index), &error)};
+    for (kerf_index m = 0; m < end; m++)
+      if (!of_sides || mesh->side_across[m] == KERF_NO_SIDE)
+        group->members[group->count++] = m;
+  }
   return mesh;
 }
 
@@ -90,7 +182,7 @@ const kerf_group *find_group(const kerf_mesh *mesh, int dimension, int tag) {
   return &mesh->groups[g];
 }
 
-/* Gauss's rule of five points on [0, 1], collapsed for a simplex. Returns the weight. */
+/* Gauss's rule of five points on [0, 1], collapsed where the shape narrows. Returns the weight. */
 static double rule_point(kerf_shape shape, int number, double point[3]) {
   static const double nodes[5] = {0.046910077030668004, 0.23076534494715845, 0.5,
                                   0.76923465505284155, 0.953089922969332};
@@ -98,6 +190,12 @@ static double rule_point(kerf_shape shape, int number, double point[3]) {
                                     0.23931433524968324, 0.11846344252809454};
   double weight = 1, left = 1;
   point[1] = point[2] = 0;
+  if (shape == KERF_PRISM || shape == KERF_PYRAMID) {
+    const double z = nodes[number / 25], width = shape == KERF_PRISM ? 1 : 1 - z;
+    weight = rule_point(shape == KERF_PRISM ? KERF_TRI : KERF_QUAD, number % 25, point);
+    memcpy(point, (double[]){width * point[0], width * point[1], z}, sizeof(double[3]));
+    return weight * width * width * weights[number / 25];
+  }
   for (int d = 0; d < kerf_shapes[shape].dimension; d++, number /= 5) {
     point[d] = left * nodes[number % 5];
     weight *= left * weights[number % 5];
@@ -111,7 +209,7 @@ static double cell_volume(const kerf_mesh *mesh, kerf_index cell) {
   if (mesh->shape == KERF_TET && mesh->degree == 1)
     return kerf_mesh_edges(mesh, cell, columns) / 6;
   for (int p = 0; p < (kerf_mesh_dimension(mesh) == 3 ? 125 : 25); p++) {
-    const double weight = rule_point(mesh->shape, p, point);
+    const double weight = rule_point(kerf_mesh_shape(mesh, cell), p, point);
     sum += weight * kerf_mesh_jacobian(mesh, cell, point, columns);
   }
   return sum;
@@ -166,7 +264,7 @@ static int twisted_node(kerf_shape face, int degree, int twist, int node) {
 }
 
 static int count_gaps(const kerf_mesh *mesh, kerf_index side, kerf_index other) {
-  const kerf_shape face = kerf_shapes[mesh->shape].face;
+  const kerf_shape face = kerf_mesh_side_shape(mesh, side);
   const int faces = kerf_shapes[mesh->shape].face_count, degree = mesh->degree;
   double mine[KERF_MAP_NODE_LIMIT][3], theirs[KERF_MAP_NODE_LIMIT][3];
   int gaps = 0;
@@ -174,9 +272,11 @@ static int count_gaps(const kerf_mesh *mesh, kerf_index side, kerf_index other) 
   kerf_mesh_map_nodes(mesh, other / faces, theirs);
   for (int n = 0; n < kerf_lattice_size(face, degree); n++) {
     const int across = twisted_node(face, degree, mesh->side_twists[side], n);
-    gaps += vector_distance_squared(
-                mine[kerf_lattice_face_node(mesh->shape, degree, side % faces, n)],
-                theirs[kerf_lattice_face_node(mesh->shape, degree, other % faces, across)]) != 0;
+    gaps +=
+        vector_distance_squared(mine[kerf_lattice_face_node(kerf_mesh_shape(mesh, side / faces),
+                                                            degree, side % faces, n)],
+                                theirs[kerf_lattice_face_node(kerf_mesh_shape(mesh, other / faces),
+                                                              degree, other % faces, across)]) != 0;
   }
   return gaps;
 }
@@ -208,6 +308,7 @@ void assert_cartesian(const kerf_mesh *mesh, double tolerance) {
 void assert_same_cells(const kerf_mesh *a, const kerf_mesh *b) {
   const size_t sides = kerf_mesh_side_count(a);
   ck_assert_int_eq(a->shape, b->shape);
+  ck_assert_uint_eq(kerf_mesh_shape_set(a), kerf_mesh_shape_set(b));
   ck_assert_int_eq(a->degree, b->degree);
   ck_assert_int_eq(a->vertex_count, b->vertex_count);
   ck_assert_int_eq(a->cell_count, b->cell_count);
@@ -215,6 +316,8 @@ void assert_same_cells(const kerf_mesh *a, const kerf_mesh *b) {
                    a->cell_count * sizeof *a->corners * kerf_shapes[a->shape].corner_count);
   ck_assert_mem_eq(a->side_across, b->side_across, sides * sizeof *a->side_across);
   ck_assert_mem_eq(a->side_twists, b->side_twists, sides * sizeof *a->side_twists);
+  if (a->shapes)
+    ck_assert_mem_eq(a->shapes, b->shapes, a->cell_count);
   if (a->nodes)
     ck_assert_mem_eq(a->nodes, b->nodes,
                      a->cell_count * sizeof *a->nodes * kerf_lattice_size(a->shape, a->degree));

@@ -28,6 +28,16 @@ void bend(int dimension, int degree, const double from[3], double to[3]);
 /* The same box, bent. */
 kerf_mesh *make_bent(kerf_shape shape, int degree);
 
+/* The sets of shapes that make_mixed takes: all of 3D, all of 2D, then prisms and pyramids alone.
+ */
+enum { MIXTURES = 4 };
+extern const unsigned MIXED_SHAPES[MIXTURES];
+
+/* That box in cells of several shapes, bent to a degree, or straight for degree 0. In 3D each shape
+ * meets each other that it can. It is ordered as the importer does, from corners that are listed in
+ * ways that depend on the seed. Its cells are group 1, and its outer sides are group 1. */
+kerf_mesh *make_mixed(unsigned shape_set, int degree, int seed);
+
 /* Orders and matches a mesh as the importer does. It loses its groups. */
 void rebuild(kerf_mesh *mesh);
 

@@ -92,13 +92,14 @@ START_TEST(version_1_still_opens) {
 END_TEST
 
 START_TEST(every_kind_of_cell_reads_back_whole_and_in_parts) {
-  const kerf_mesh *mesh = make_refined(make_bent(_i % 4, 1 + _i / 4));
+  const kerf_mesh *mesh = make_refined(_i < 12 ? make_bent(_i % 4, 1 + _i / 4)
+                                               : make_mixed(MIXED_SHAPES[_i % 4], _i / 4 - 2, 0));
   const char *path = write_mesh(mesh);
   assert_same_mesh(mesh, read_mesh(path));
   for (kerf_index p = 0, first = 0; p < 5; p++) {
     kerf_error error;
     kerf_mesh *part = NULL, *expected = NULL;
-    bool keep[8 * 72];
+    bool keep[10 * 72];
     ASSERT_OK(kerf_mesh_read_part(path, p, 5, &part, &error));
     for (kerf_index c = 0; c < mesh->cell_count; c++)
       keep[c] = c >= first && c < first + part->cell_count;
@@ -123,10 +124,12 @@ static int version_of(const char *path) {
   return version;
 }
 
-START_TEST(only_straight_tetrahedra_are_written_as_version_1) {
+START_TEST(a_mesh_is_written_as_the_earliest_version_that_holds_it) {
   ck_assert_int_eq(version_of(write_mesh(make_sample())), 1);
   ck_assert_int_eq(version_of(write_mesh(make_bent(KERF_TET, 2))), 2);
   ck_assert_int_eq(version_of(write_mesh(make_bent(KERF_QUAD, 1))), 2);
+  for (int m = 0; m < MIXTURES; m++)
+    ck_assert_int_eq(version_of(write_mesh(make_mixed(MIXED_SHAPES[m], 1, 0))), 3);
 }
 END_TEST
 
@@ -140,6 +143,42 @@ START_TEST(version_2_still_opens) {
   ASSERT_CLOSE(group_measure(mesh, 3, 1), 7.0 / 3);
   ASSERT_CLOSE(group_measure(mesh, 2, 5), 2);
   ck_assert_str_eq(find_group(mesh, 2, 5)->name, "zmin");
+}
+END_TEST
+
+/* That file must never change. It is quadratic. A hexahedron, two prisms, and five pyramids with
+ * two tetrahedra fill one brick each of 0 < x < 3, 0 < y < 1 and 0 < z < 1 + x (3 - x) / 9. */
+START_TEST(version_3_still_opens) {
+  const kerf_mesh *mesh = read_mesh("tests/runtime/mesh/version3.h5");
+  int counts[KERF_SHAPE_COUNT] = {0};
+  assert_sound(mesh);
+  for (kerf_index c = 0; c < mesh->cell_count; c++)
+    counts[kerf_mesh_shape(mesh, c)]++;
+  ck_assert(counts[KERF_HEX] == 1 && counts[KERF_PRISM] == 2 && counts[KERF_PYRAMID] == 5 &&
+            counts[KERF_TET] == 2);
+  ck_assert(mesh->degree == 2 && mesh->unit == 1e-3 && mesh->part_count == 2);
+  ASSERT_CLOSE(group_measure(mesh, 3, 1), 3.5);
+  ASSERT_CLOSE(group_measure(mesh, 2, 5), 3);
+  ck_assert_str_eq(find_group(mesh, 2, 5)->name, "zmin");
+}
+END_TEST
+
+START_TEST(inconsistent_shapes_are_refused) {
+  kerf_mesh *mesh = make_mixed(MIXED_SHAPES[0], 2, 0);
+  kerf_index side = 0;
+  while (kerf_mesh_across(mesh, side) != KERF_NO_FACE)
+    side++;
+  mesh->groups[1].count = 1;
+  mesh->groups[1].members[0] = side;
+  ASSERT_CONTAINS(read_refusal(write_mesh(mesh)), "group 1 of dimension 2 is malformed");
+  mesh->side_across[side] = side;
+  ASSERT_CONTAINS(read_refusal(write_mesh(mesh)), "does not match its neighbour");
+  mesh->shapes[3] = KERF_QUAD;
+  ASSERT_CONTAINS(read_refusal(write_mesh(mesh)), "cell 3 has shape 3");
+  mesh->shapes[3] = 200;
+  ASSERT_CONTAINS(read_refusal(write_mesh(mesh)), "cell 3 has shape 200");
+  mesh->other_shapes |= 1 << KERF_QUAD;
+  ASSERT_CONTAINS(read_refusal(write_mesh(mesh)), "\"shape_set\" is");
 }
 END_TEST
 
@@ -296,9 +335,11 @@ Suite *test_suite(void) {
   TCase *tests = test_case(suite, "prepared");
   tcase_add_loop_test(tests, mesh_reads_back_as_it_was_written, 0, 3);
   tcase_add_test(tests, version_1_still_opens);
-  tcase_add_loop_test(tests, every_kind_of_cell_reads_back_whole_and_in_parts, 0, 12);
-  tcase_add_test(tests, only_straight_tetrahedra_are_written_as_version_1);
+  tcase_add_loop_test(tests, every_kind_of_cell_reads_back_whole_and_in_parts, 0, 24);
+  tcase_add_test(tests, a_mesh_is_written_as_the_earliest_version_that_holds_it);
   tcase_add_test(tests, version_2_still_opens);
+  tcase_add_test(tests, version_3_still_opens);
+  tcase_add_test(tests, inconsistent_shapes_are_refused);
   tcase_add_test(tests, inconsistent_nodes_are_refused);
   tcase_add_test(tests, damage_is_refused_or_harmless_and_prints_nothing);
   tcase_add_test(tests, inconsistent_mesh_is_refused_despite_its_checksums);

@@ -1,4 +1,4 @@
-/* The reference cells, and boxes, refinement and point location in all four shapes. */
+/* The reference cells, and boxes, refinement and point location in meshes of one shape. */
 #include "tests/runtime/mesh/fixtures.h"
 
 #include <stdlib.h>
@@ -20,16 +20,19 @@ START_TEST(lattices_list_the_points_of_the_cell_with_x_fastest) {
   const kerf_shape_facts *facts = &kerf_shapes[_i];
   kerf_shape named = KERF_SHAPE_COUNT;
   ck_assert(kerf_shape_named(facts->name, &named) && named == (kerf_shape)_i);
-  ck_assert(!kerf_shape_named("prism", &named));
+  ck_assert(!kerf_shape_named("wedge", &named));
   ck_assert_int_eq(kerf_lattice_size(_i, 1), facts->corner_count);
   for (int order = 1; order <= 8; order++) {
     int node = 0, point[3];
     for (int k = 0; k <= (facts->dimension > 2 ? order : 0); k++)
       for (int j = 0; j <= (facts->dimension > 1 ? order : 0); j++)
-        for (int i = 0; i <= (facts->simplex ? order - j - k : order); i++, node++) {
+        for (int i = 0; i <= order; i++) {
+          if ((facts->simplex && i + j + k > order) || (_i == KERF_PRISM && i + j > order) ||
+              (_i == KERF_PYRAMID && (i + k > order || j + k > order)))
+            continue;
           kerf_lattice_point(_i, order, node, point);
           ck_assert(point[0] == i && point[1] == j && point[2] == k);
-          ck_assert_int_eq(kerf_lattice_node(_i, order, point), node);
+          ck_assert_int_eq(kerf_lattice_node(_i, order, point), node++);
         }
     ck_assert_int_eq(kerf_lattice_size(_i, order), node);
   }
@@ -39,19 +42,21 @@ END_TEST
 START_TEST(a_face_has_the_nodes_on_its_plane_and_its_corners_rise) {
   const kerf_shape_facts *facts = &kerf_shapes[_i];
   for (int f = 0; f < facts->face_count; f++) {
-    for (int i = 0; i < kerf_shapes[facts->face].corner_count; i++) {
+    for (int i = 0; i < kerf_shapes[kerf_face_shape(_i, f)].corner_count; i++) {
       ck_assert_int_eq(kerf_lattice_face_node(_i, 1, f, i), facts->face_corners[f][i]);
       ck_assert(i == 0 || facts->face_corners[f][i] > facts->face_corners[f][i - 1]);
     }
+    ck_assert_double_gt(kerf_face_depth(_i, f, facts->centre), 0);
     bool seen[125] = {false};
-    for (int n = 0, p[3]; n < kerf_lattice_size(facts->face, 4); n++) {
+    for (int n = 0, p[3]; n < kerf_lattice_size(kerf_face_shape(_i, f), 4); n++) {
       const int node = kerf_lattice_face_node(_i, 4, f, n);
       ck_assert(!seen[node]);
       seen[node] = true;
       kerf_lattice_point(_i, 4, node, p);
+      ck_assert(kerf_face_depth(_i, f, (double[]){p[0] / 4.0, p[1] / 4.0, p[2] / 4.0}) == 0);
       if (facts->simplex)
         ck_assert_int_eq(f == 0 ? 4 - p[0] - p[1] - p[2] : p[f - 1], 0);
-      else
+      else if (_i < SHAPES)
         ck_assert_int_eq(p[f / 2], 4 * (f % 2));
     }
   }
@@ -83,13 +88,33 @@ START_TEST(the_box_has_its_measures_walls_and_axes_at_every_level) {
   kerf_mesh *mesh = make_box(_i, 1, 0, 1);
   for (kerf_index v = 0; v < mesh->vertex_count; v++) {
     const kerf_id id = mesh->vertex_ids[v], point[3] = {id % 4, id / 4 % 3, id / 12};
+    const kerf_id number = id - 72, brick[3] = {number % 3, number / 3 % 2, number / 6};
     for (int d = 0; d < 3; d++)
-      ck_assert_double_eq_tol(mesh->vertices[v][d], SIZE[d] * point[d] / CELLS[d], 1e-15);
+      ck_assert_double_eq_tol(
+          mesh->vertices[v][d],
+          SIZE[d] * (number < 0 ? (double)point[d] : (double)brick[d] + 0.5) / CELLS[d], 1e-15);
   }
   for (int level = 0; level < 2; level++, mesh = make_refined(mesh)) {
     assert_is_the_box(mesh);
-    if (!kerf_shapes[_i].simplex)
+    if (_i == KERF_HEX || _i == KERF_QUAD)
       assert_cartesian(mesh, 0);
+  }
+}
+END_TEST
+
+START_TEST(opposite_walls_have_the_same_faces) {
+  const kerf_mesh *mesh = make_refined(make_box(_i, 1, 0, 1));
+  for (int d = 0; d < 3; d++) {
+    const kerf_group *low = find_group(mesh, 2, 2 * d + 1), *high = find_group(mesh, 2, 2 * d + 2);
+    int pairs = 0;
+    for (kerf_index m = 0; m < low->count * high->count; m++) {
+      double a[3], b[3];
+      kerf_mesh_side_centre(mesh, low->members[m % low->count], a);
+      kerf_mesh_side_centre(mesh, high->members[m / low->count], b);
+      a[d] += SIZE[d];
+      pairs += vector_distance_squared(a, b) < 1e-28; /* rounding */
+    }
+    ck_assert(pairs > 0 && pairs == low->count && pairs == high->count);
   }
 }
 END_TEST
@@ -289,9 +314,14 @@ Suite *test_suite(void) {
   TCase *all = test_case(suite, "shapes");
   tcase_add_loop_test(all, lattices_list_the_points_of_the_cell_with_x_fastest, 0,
                       KERF_SHAPE_COUNT);
-  tcase_add_loop_test(all, a_face_has_the_nodes_on_its_plane_and_its_corners_rise, 0, SHAPES);
+  tcase_add_loop_test(all, a_face_has_the_nodes_on_its_plane_and_its_corners_rise, 0,
+                      KERF_SHAPE_COUNT);
   tcase_add_loop_test(all, the_box_has_its_measures_walls_and_axes_at_every_level, 0, SHAPES);
+  tcase_add_loop_test(all, the_box_has_its_measures_walls_and_axes_at_every_level, KERF_PRISM,
+                      KERF_PYRAMID + 1);
+  tcase_add_loop_test(all, opposite_walls_have_the_same_faces, KERF_PRISM, KERF_PYRAMID + 1);
   tcase_add_loop_test(all, refining_a_box_gives_the_finer_box, 0, SHAPES);
+  tcase_add_loop_test(all, refining_a_box_gives_the_finer_box, KERF_PRISM, KERF_PRISM + 1);
   tcase_add_loop_test(all, children_follow_the_map_of_their_parent, 0, 3 * SHAPES);
   tcase_add_loop_test(all, parts_of_a_box_refine_to_the_bits_of_the_whole, 0, SHAPES);
   tcase_add_loop_test(all, parts_of_a_bent_mesh_refine_to_the_bits_of_the_whole, 0, 3 * SHAPES);
