@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Finds compact quadrature rules, and prints generator/element/rules.inc. Needs NumPy.
 
     OMP_NUM_THREADS=1 python3 perf/rules.py >generator/element/rules.inc

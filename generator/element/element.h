@@ -2,9 +2,9 @@
  *
  * Cells, faces, corners and twists are as in kerf/shape.h and kerf/mesh.h. Matrices are row-major,
  * computed in extended precision and rounded once, with the entries that are zero in exact
- * arithmetic set to zero. Every element sums by parts: mass * derivatives[d] plus its transpose is
- * the sum of the faces' masses, each times component d of its outward normal, which is as long as
- * the cross product of the face's first two edges. */
+ * arithmetic set to zero (pyramid.c has an exception). Every element sums by parts: mass *
+ * derivatives[d] plus its transpose is the sum of the faces' masses, each times component d of its
+ * outward normal, which is as long as the cross product of the face's first two edges. */
 #ifndef KERF_ELEMENT_H
 #define KERF_ELEMENT_H
 

@@ -19,35 +19,34 @@ long double kerf_matrix_dot(int n, const long double *a, const long double *b) {
   return sum;
 }
 
-/* Four dot products at once hide the latency of an addition, and share the loads of a. */
-static void four_dots(int n, const long double *a, const long double *b, long double *dots) {
-  long double first = 0, second = 0, third = 0, fourth = 0;
-  for (int i = 0; i < n; i++) {
-    first += a[i] * b[i];
-    second += a[i] * b[n + i];
-    third += a[i] * b[2 * n + i];
-    fourth += a[i] * b[3 * n + i];
-  }
-  dots[0] = first;
-  dots[1] = second;
-  dots[2] = third;
-  dots[3] = fourth;
-}
-
 void kerf_matrix_multiply(int rows, int columns, int n, const long double *a, const long double *b,
                           long double *product) {
-  for (int j = 0; j < columns;) {
-    const int width = j + 4 <= columns ? 4 : 1;
-    for (int i = 0; i < (a == b ? j + width : rows); i++)
-      if (width == 4)
-        four_dots(n, a + i * n, b + j * n, product + i * columns + j);
-      else
-        product[i * columns + j] = kerf_matrix_dot(n, a + i * n, b + j * n);
-    j += width;
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < columns; j++)
+      product[i * columns + j] =
+          a == b && j < i ? product[j * columns + i] : kerf_matrix_dot(n, a + i * n, b + j * n);
+}
+
+void kerf_matrix_multiply_fast(int rows, int columns, int n, const long double *a,
+                               const long double *b, long double *product) {
+  enum { WIDTH = 16 };
+  double panel[KERF_NODE_LIMIT][WIDTH];
+  for (int first = 0; first < columns; first += WIDTH) {
+    for (int j = 0; j < WIDTH; j++)
+      for (int k = 0; k < n; k++)
+        panel[k][j] = first + j < columns ? (double)b[(first + j) * n + k] : 0;
+    for (int i = 0; i < rows; i++) {
+      double sums[WIDTH] = {0};
+      for (int k = 0; k < n; k++) {
+        const double factor = (double)a[i * n + k];
+#pragma GCC unroll 16
+        for (int j = 0; j < WIDTH; j++)
+          sums[j] += factor * panel[k][j];
+      }
+      for (int j = 0; j < WIDTH && first + j < columns; j++)
+        product[i * columns + first + j] = sums[j];
+    }
   }
-  for (int i = 0; a == b && i < rows; i++)
-    for (int j = 0; j < i; j++)
-      product[i * columns + j] = product[j * columns + i];
 }
 
 static void swap_rows(int n, long double *a, long double *b) {

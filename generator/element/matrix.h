@@ -8,6 +8,10 @@ long double kerf_matrix_dot(int n, const long double *a, const long double *b);
 void kerf_matrix_multiply(int rows, int columns, int n, const long double *a, const long double *b,
                           long double *product);
 
+/* The same in double precision, for n up to KERF_NODE_LIMIT. It is several times as fast. */
+void kerf_matrix_multiply_fast(int rows, int columns, int n, const long double *a,
+                               const long double *b, long double *product);
+
 /* Fills inverse[n][n] with the transposed inverse of a regular matrix[n][n], where n is at most
  * KERF_NODE_LIMIT. factors[n][n] is scratch. */
 void kerf_matrix_invert(int n, const long double *matrix, long double *factors,

@@ -17,16 +17,18 @@ kerf_status kerf_operators_take(kerf_pool *pool, kerf_operators *made, kerf_erro
 }
 
 kerf_status kerf_operators_from_modes(kerf_pool *pool, const long double *at_nodes,
-                                      const long double *at_points, kerf_operators *made,
+                                      const long double *at_points, bool fast, kerf_operators *made,
                                       kerf_error *error) {
   const int n = made->node_count, count = made->point_count;
   long double *lagrange = made->inverse_vandermonde, *scratch = NULL;
+  __typeof__(kerf_matrix_multiply) *multiply =
+      fast ? kerf_matrix_multiply_fast : kerf_matrix_multiply;
   KERF_TAKE(pool, scratch, n * n, error);
   kerf_matrix_invert(n, at_nodes, scratch, lagrange);
   kerf_matrix_multiply(n, n, n, lagrange, lagrange, made->mass);
   kerf_matrix_multiply(n, n, n, at_nodes, at_nodes, made->inverse_mass);
-  kerf_matrix_multiply(count, n, n, at_points, lagrange, made->to_points);
-  kerf_matrix_multiply(n, count, n, at_nodes, at_points, made->from_points);
+  multiply(count, n, n, at_points, lagrange, made->to_points);
+  multiply(n, count, n, at_nodes, at_points, made->from_points);
   for (int i = 0; i < n * count; i++)
     made->from_points[i] *= made->weights[i % count];
   return KERF_OK;

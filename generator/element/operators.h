@@ -18,9 +18,9 @@ kerf_status kerf_operators_take(kerf_pool *pool, kerf_operators *made, kerf_erro
 
 /* Fills the masses and the maps between nodes, modes and points, given the weights and orthonormal
  * modes at_nodes[node][mode] and at_points[point][mode]. With V the first, the mass is (V V')^-1.
- */
+ * With `fast`, the maps to and from the points are summed in double precision. */
 kerf_status kerf_operators_from_modes(kerf_pool *pool, const long double *at_nodes,
-                                      const long double *at_points, kerf_operators *made,
+                                      const long double *at_points, bool fast, kerf_operators *made,
                                       kerf_error *error);
 
 /* A line, triangle or tetrahedron. */

@@ -22,7 +22,10 @@
  *                                               [ -Z' G F    0    ].
  *
  * A is skew, so D sums by parts. On P_p the projections lose nothing, so F' G F is S + S' there,
- * and D F = F S: the derivative is exact. */
+ * and D F = F S: the derivative is exact.
+ *
+ * The largest products are summed in double precision, or order 8 would take seconds to make. So
+ * rounding error may stand in the derivatives and the maps of the points where a zero belongs. */
 #include "generator/element/matrix.h"
 #include "generator/element/operators.h"
 #include "generator/element/polynomials.h"
@@ -43,8 +46,9 @@ typedef struct {
   kerf_operators *made;
 } pyramid;
 
-/* The square of a spare mode's norm on the boundary, and so twice the rate at which it is damped.
- * This is about the most that leaves the largest eigenvalue of Maxwell's operator to the field. */
+/* The square of a spare mode's norm on the boundary, which sets the rate at which it is damped.
+ * With this value the upwind Maxwell operator has about the spectral radius that it has on Bergot's
+ * space, or on a tetrahedron that is half the pyramid. Twice as much adds up to a quarter to it. */
 static long double spare_trace(int order) {
   return (order + 1) * (order + 3) / 2.0L;
 }
@@ -202,8 +206,8 @@ static kerf_status fill_derivatives(kerf_pool *pool, const pyramid *cell, kerf_e
   for (int axis = 0; axis < 3; axis++) {
     long double *derivative = made->derivatives + axis * n * n;
     fill_skew(cell, axis, skew);
-    kerf_matrix_multiply(n, n, n, made->inverse_vandermonde, skew, moved);
-    kerf_matrix_multiply(n, n, n, cell->modes, moved, derivative);
+    kerf_matrix_multiply_fast(n, n, n, made->inverse_vandermonde, skew, moved);
+    kerf_matrix_multiply_fast(n, n, n, cell->modes, moved, derivative);
     for (int i = 0; i < n; i++) {
       weigh_by_normals(cell, axis, made->inverse_mass + i * n, 1, lifted);
       for (int j = 0; j < n; j++)
@@ -234,6 +238,6 @@ kerf_status kerf_pyramid_create(kerf_pool *pool, int order, const kerf_operators
   place_base_and_inside(&cell);
   KERF_TRY(add_spare_modes(pool, &cell, error));
   fill_points(&cell, &rule, at_points);
-  KERF_TRY(kerf_operators_from_modes(pool, cell.modes, at_points, made, error));
+  KERF_TRY(kerf_operators_from_modes(pool, cell.modes, at_points, true, made, error));
   return fill_derivatives(pool, &cell, error);
 }

@@ -66,7 +66,7 @@ kerf_status kerf_simplex_create(kerf_pool *pool, kerf_numbering numbering, int o
   kerf_nodes_place(numbering, order, &work->nodes);
   fill_nodes(work, made);
   fill_points(&rule, work, made);
-  KERF_TRY(kerf_operators_from_modes(pool, work->modes, work->at_points, made, error));
+  KERF_TRY(kerf_operators_from_modes(pool, work->modes, work->at_points, false, made, error));
   fill_derivatives(work, made);
   return KERF_OK;
 }

@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum { NODE_LIMIT = (KERF_ORDER_LIMIT + 1) * (KERF_ORDER_LIMIT + 1) * (KERF_ORDER_LIMIT + 1) };
-enum { BASES = KERF_SHAPE_COUNT * KERF_ORDER_LIMIT };
+enum { SHAPES = KERF_LINE + 1, BASES = SHAPES * KERF_ORDER_LIMIT }; /* those that have a basis */
 
 static kerf_pool pool;
 static kerf_error error;
@@ -18,8 +18,7 @@ static const double points[][3] = {{0.21, 0.34, 0.17}, {0.05, 0.6, 0.3}, {0, 0, 
 
 static kerf_basis basis_of(int number) {
   kerf_basis basis;
-  ASSERT_OK(kerf_basis_create(&pool, number % KERF_SHAPE_COUNT, 1 + number / KERF_SHAPE_COUNT,
-                              &basis, &error));
+  ASSERT_OK(kerf_basis_create(&pool, number % SHAPES, 1 + number / SHAPES, &basis, &error));
   return basis;
 }
 
@@ -144,6 +143,13 @@ END_TEST
 
 static double integral(kerf_shape shape, const int powers[3]) {
   const int dimension = kerf_shapes[shape].dimension;
+  if (shape == KERF_PRISM)
+    return (double)(tgammal(powers[0] + 1) * tgammal(powers[1] + 1) /
+                    tgammal(powers[0] + powers[1] + 3) / (powers[2] + 1));
+  if (shape == KERF_PYRAMID)
+    return (double)(tgammal(powers[0] + powers[1] + 3) * tgammal(powers[2] + 1) /
+                    tgammal(powers[0] + powers[1] + powers[2] + 4) / (powers[0] + 1) /
+                    (powers[1] + 1));
   if (!kerf_shapes[shape].simplex)
     return 1.0 / ((powers[0] + 1) * (powers[1] + 1) * (powers[2] + 1));
   return (double)(tgammal(powers[0] + 1) * tgammal(powers[1] + 1) * tgammal(powers[2] + 1) /
@@ -152,12 +158,13 @@ static double integral(kerf_shape shape, const int powers[3]) {
 
 /* The worst relative error among the monomials of a degree, of which it tries some 200. */
 static double rule_error(kerf_shape shape, const kerf_quadrature *rule, int degree) {
-  const int count = degree > 0 ? kerf_lattice_size(shape, degree) : 1;
+  const kerf_shape lattice = shape == KERF_PYRAMID ? KERF_TET : shape;
+  const int count = degree > 0 ? kerf_lattice_size(lattice, degree) : 1;
   double worst = 0;
   for (int which = count - 1, powers[3] = {0}; which >= 0; which -= 1 + count / 200) {
     long double sum = 0;
     if (degree > 0)
-      kerf_lattice_point(shape, degree, which, powers);
+      kerf_lattice_point(lattice, degree, which, powers);
     for (int q = 0; q < rule->count; q++)
       sum += rule->weights[q] * monomial(powers, rule->points[q], 0);
     worst = worse(worst, (double)sum / integral(shape, powers) - 1);
@@ -191,6 +198,27 @@ START_TEST(rule_is_exact_to_its_degree_and_no_further) {
 }
 END_TEST
 
+START_TEST(compact_rule_is_small_exact_positive_and_inside) {
+  static const int most[2][KERF_ORDER_LIMIT] = {{3, 6, 12, 16, 25, 33, 42, 55},
+                                                {4, 12, 24, 48, 80, 128, 192, 280}};
+  const kerf_shape shape = _i % 2 ? KERF_TET : KERF_TRI;
+  const int order = 1 + _i / 2;
+  kerf_quadrature rule;
+  ASSERT_OK(kerf_quadrature_compact(&pool, shape, order, &rule, &error));
+  ck_assert_int_le(rule.count, most[_i % 2][order - 1]);
+  double least = 1;
+  for (int q = 0; q < rule.count; q++) {
+    const double *x = rule.points[q];
+    least = fmin(least, fmin(rule.weights[q], 1 - x[0] - x[1] - x[2]));
+    for (int d = 0; d < kerf_shapes[shape].dimension; d++)
+      least = fmin(least, x[d]);
+  }
+  ck_assert_double_gt(least, 1e-6);
+  for (int degree = 0; degree <= 2 * order; degree++) /* the search stops at a misfit of 1e-14 */
+    ck_assert_double_lt(rule_error(shape, &rule, degree), 3e-14);
+}
+END_TEST
+
 static void assert_refused(kerf_status status, const char *part) {
   ck_assert_int_eq(status, KERF_BAD_INPUT);
   ASSERT_CONTAINS(error.message, part);
@@ -205,6 +233,9 @@ START_TEST(what_does_not_exist_is_refused) {
   assert_refused(kerf_quadrature_create(&pool, KERF_TET, 25, false, &rule, &error), "use 1 to 24");
   assert_refused(kerf_quadrature_create(&pool, KERF_HEX, 1, true, &rule, &error), "use 2 to 24");
   assert_refused(kerf_quadrature_create(&pool, KERF_TRI, 3, true, &rule, &error), "use Gauss's");
+  assert_refused(kerf_quadrature_create(&pool, KERF_PYRAMID, 3, true, &rule, &error),
+                 "use Gauss's");
+  assert_refused(kerf_basis_create(&pool, KERF_PRISM, 2, &basis, &error), "prisms have no");
 }
 END_TEST
 
@@ -214,11 +245,14 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, each_function_is_one_at_its_node_and_zero_at_the_others, 0, BASES);
   tcase_add_loop_test(tests, polynomials_and_their_derivatives_are_reproduced, 0, BASES);
   tcase_add_loop_test(tests, symmetries_of_the_cell_permute_the_nodes_and_the_functions, 0, BASES);
-  for (int first = 0; first < BASES; first += KERF_SHAPE_COUNT) /* a line has no faces */
+  for (int first = 0; first < BASES; first += SHAPES) /* a line has no faces */
     tcase_add_loop_test(tests, on_a_face_the_basis_is_the_faces_own, first, first + KERF_LINE);
   for (int i = 0; i < 2 * KERF_SHAPE_COUNT; i++)
-    if (i < KERF_SHAPE_COUNT || !kerf_shapes[i % KERF_SHAPE_COUNT].simplex)
+    if (i < KERF_SHAPE_COUNT ||
+        (i % KERF_SHAPE_COUNT < SHAPES && !kerf_shapes[i % KERF_SHAPE_COUNT].simplex))
       tcase_add_loop_test(tests, rule_is_exact_to_its_degree_and_no_further, i, i + 1);
+  tcase_add_loop_test(tests, compact_rule_is_small_exact_positive_and_inside, 0,
+                      2 * KERF_ORDER_LIMIT);
   tcase_add_test(tests, what_does_not_exist_is_refused);
   return suite;
 }

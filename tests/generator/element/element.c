@@ -321,8 +321,6 @@ END_TEST
 START_TEST(other_shapes_orders_and_degrees_are_refused) {
   kerf_error error;
   kerf_element *element = NULL;
-  ck_assert_int_eq(kerf_element_create("hex", 2, &element, &error), KERF_BAD_INPUT);
-  ASSERT_CONTAINS(error.message, "\"hex\" is not supported yet");
   ck_assert_int_eq(kerf_element_create("ball", 2, &element, &error), KERF_BAD_INPUT);
   ASSERT_CONTAINS(error.message, "no element \"ball\"");
   ck_assert_int_eq(kerf_element_create("tet", 0, &element, &error), KERF_BAD_INPUT);
