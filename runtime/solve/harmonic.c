@@ -186,7 +186,7 @@ static kerf_status collect(kerf_pool *pool, const search *job, kerf_modes *found
     const bool strong = job->strongest > 0 && mode->amplitude >= strong_floor * job->strongest;
     if (job->candidates[i].sure || (strong && job->candidates[i].plausible))
       found->modes[found->count++] = *mode;
-    else if (mode->amplitude > doubt_floor * job->strongest)
+    else if (mode->amplitude > fmax(doubt_floor * job->strongest, mode_floor * job->peak))
       found->doubtful_count++;
   }
   qsort(found->modes, found->count, sizeof *found->modes, compare_frequencies);

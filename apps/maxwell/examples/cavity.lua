@@ -17,7 +17,8 @@ local listener = { 0.69 * a, 0.63 * b, 0.71 * d }
 return {
   problem = "maxwell",
 
-  -- The built-in box, with six tetrahedra in each of its bricks.
+  -- The built-in box, with six tetrahedra in each of its bricks; element = "hex" makes it one cell.
+  -- With two numbers in cells, size and positions it is 2D, and field = "Hz" or "Ez" applies.
   -- For your own Gmsh mesh or geometry: mesh = { file = "part.msh", unit = "mm" }.
   mesh = { box = { cells = { 3, 3, 2 }, size = { a, b, d } }, unit = "cm" },
 
@@ -25,10 +26,12 @@ return {
   order = 4,
 
   -- `on` takes a group's name or number, a list of them, or "rest" for all that no item names.
-  -- Other keys: mu_r, and conductivity in S/m. model = "pec" makes a solid conductor.
+  -- Other keys: mu_r, conductivity in S/m, and loss_tangent with at_frequency. Each may be a tensor,
+  -- as in eps_r = { 9.4, 9.4, 11.6 }. model = "pec" makes a solid conductor.
   materials = { { on = "rest", eps_r = 1 } },
 
-  -- "pec" is a perfect conductor; the others are "pmc" and "absorbing".
+  -- "pec" is a perfect conductor; the others are "pmc", "absorbing", "periodic", and "impedance"
+  -- with a resistance in ohms.
   -- The faces of the box are xmin, xmax, ymin, ymax, zmin and zmax.
   boundaries = { { on = "rest", type = "pec" } },
 

@@ -16,6 +16,9 @@ static const double ample_periods = 5;
 /* In a lossy case, the scheme's share of a mode's decay above which it draws a warning. */
 static const double scheme_share_limit = 0.1;
 
+/* With the centred flux, a line below this part of the signal's peak may well be unphysical. */
+static const double centred_floor = 0.05;
+
 /* When the last built-in pulse ends. */
 static double pulses_end(const maxwell_case *spec) {
   double end = 0;
@@ -129,9 +132,21 @@ static kerf_status trace_spectrum(const kerf_signal *signal, const double band[2
   return status;
 }
 
+/* The centred flux has undamped, unphysical modes at all frequencies, and nothing at one point
+ * tells them from weak true ones. Returns how many lines are left out. */
+static int drop_weak_lines(kerf_modes *found, const kerf_signal *signal) {
+  const double least = centred_floor * kerf_signal_peak(signal);
+  const int count = found->count;
+  found->count = 0;
+  for (int i = 0; i < count; i++)
+    if (found->modes[i].amplitude >= least)
+      found->modes[found->count++] = found->modes[i];
+  return count - found->count;
+}
+
 /* Says why the list is empty, or cannot be trusted whole. */
 static void explain(const maxwell_results *results, const maxwell_recorder *recorder,
-                    const kerf_signal *signal) {
+                    const kerf_signal *signal, int dropped) {
   const maxwell_ringing *ringing = &recorder->ringing;
   const double *band = recorder->spec->band, length = ringing->end - ringing->start;
   const double middle = (band[0] + band[1]) / 2, highest = 0.5 / signal->step;
@@ -154,6 +169,11 @@ static void explain(const maxwell_results *results, const maxwell_recorder *reco
          "%s, because a source also rings the centred flux's many unphysical modes; use "
          "flux = \"upwind\" with RK4, which damps them",
          ringing->found.count == 0 ? outcome : "some may be false or missing");
+  else if (dropped > 0)
+    warn(results, recorder,
+         "%s, because %d weak lines are left out as the centred flux's unphysical modes; use "
+         "flux = \"upwind\" with RK4, which damps those",
+         outcome, dropped);
   else if (ringing->found.doubtful_count > 0)
     warn(results, recorder,
          "%s, because %s of ringing is too short to pin down %d of its oscillations; raise "
@@ -206,13 +226,14 @@ kerf_status maxwell_resonances_find(maxwell_results *results, maxwell_recorder *
     return KERF_OK;
   const double *band = recorder->spec->band;
   KERF_TRY(kerf_harmonic_invert(&results->pool, &signal, band, &ringing->found, error));
+  const int dropped = results->spec->centered ? drop_weak_lines(&ringing->found, &signal) : 0;
   const kerf_status status = maxwell_damping_split(results, recorder, &signal, error);
   if (status != KERF_OK) {
     ringing->found.count = 0; /* the summary is written even so */
     return status;
   }
   KERF_TRY(trace_spectrum(&signal, band, &ringing->spectrum, error));
-  explain(results, recorder, &signal);
+  explain(results, recorder, &signal, dropped);
   check_damping(results, recorder);
   for (int i = 0; i < ringing->found.count; i++) {
     const kerf_mode *mode = &ringing->found.modes[i];

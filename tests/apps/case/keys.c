@@ -80,6 +80,102 @@ START_TEST(each_type_has_its_value) {
   ck_assert(spec.leapfrog && spec.time.steps == 7 && spec.time.step == 1e-12);
 }
 
+START_TEST(an_impedance_wall_has_its_resistance) {
+  const maxwell_case spec = fixture_case(SETTINGS(
+      "boundaries={ {on=1, type='periodic', to=2}, {on='rest', type='impedance', resistance=2} }"));
+  ck_assert_int_eq(spec.boundaries[0].type, MAXWELL_NO_WALL);
+  ck_assert(spec.boundaries[1].type == MAXWELL_IMPEDANCE_WALL &&
+            spec.boundaries[1].resistance == 2);
+}
+
+START_TEST(geometry_is_meshed_at_a_degree_that_suits_the_order) {
+  const char *geometry = "mesh={file='a.STEP', unit='m'}";
+  ck_assert_int_eq(fixture_case(SETTINGS(geometry, "order=2")).mesh.import.degree, 2);
+  ck_assert_int_eq(fixture_case(SETTINGS(geometry, "order=3")).mesh.import.degree, 3);
+  ck_assert_int_eq(fixture_case(SETTINGS("mesh={file='a.msh', unit='m'}")).mesh.import.degree, 0);
+}
+
+static maxwell_material material_of(const char *keys) {
+  return fixture_case(SETTINGS(test_format("materials[1]={ on=1, %s }", keys))).materials[0];
+}
+
+/* The tolerances of the tests of tensors are rounding. */
+START_TEST(a_tensor_is_a_number_a_diagonal_or_three_rows) {
+  maxwell_material m = material_of("eps_r={3,3,3}, conductivity=0.1");
+  ck_assert(!m.anisotropic && m.decays_evenly && m.eps_r == 3 && m.conductivity == 0.1);
+  ck_assert(m.mu[1][1] == 1 && m.sigma[2][2] == 0.1 && m.sigma[0][1] == 0);
+  m = material_of("eps_r={1,2,4}, mu_r={{5,4,0},{4,5,0},{0,0,3}}, "
+                  "conductivity={{1,1,1},{1,1,1},{1,1,1}}");
+  ck_assert(m.anisotropic && !m.decays_evenly && m.eps[2][2] == 4 && m.mu[1][0] == 4);
+  ck_assert_double_eq_tol(m.eps_r, 2, 1e-14);
+  ck_assert_double_eq_tol(m.mu_r, 3, 1e-14);
+  ck_assert_double_eq_tol(m.conductivity, 1, 1e-14);
+  ck_assert(material_of("eps_r={1,2,4}").decays_evenly);
+  ck_assert(!material_of("eps_r={1,2,4}, conductivity=1").decays_evenly);
+}
+
+START_TEST(a_loss_tangent_adds_a_conductivity) {
+  const double unit = 2 * M_PI * 1e9 * 8.8541878188e-12; /* eps0 has 11 digits */
+  maxwell_material m = material_of("eps_r=2, conductivity=1, loss_tangent=0.5, at_frequency=1e9");
+  ck_assert(!m.anisotropic);
+  ck_assert_double_eq_tol(m.conductivity, 1 + unit, 1e-11);
+  m = material_of("eps_r={1,2,4}, loss_tangent=0.5, at_frequency=1e9");
+  ck_assert(m.decays_evenly);
+  ck_assert_double_eq_tol(m.sigma[2][2], 2 * unit, 1e-11);
+  ck_assert_double_eq_tol(m.conductivity / m.eps_r, unit / 2, 1e-11);
+  /* This eps is the square of the rows (2, 1, 1), (1, 3, 0) and (1, 0, 4). */
+  m = material_of("eps_r={{6,5,6},{5,10,1},{6,1,17}}, loss_tangent={1,0,0}, at_frequency=1e9");
+  const double row[3] = {2, 1, 1};
+  for (int k = 0; k < 9; k++)
+    ck_assert_double_eq_tol(m.sigma[k / 3][k % 3], unit * row[k / 3] * row[k % 3], 1e-10);
+  ck_assert(!m.decays_evenly);
+}
+
+#define IN_PLANE "sources[1].direction={3, 4}"
+
+START_TEST(a_plane_case_takes_two_numbers_and_a_polarisation) {
+  kerf_error error;
+  maxwell_case spec =
+      fixture_case(SETTINGS("mesh.box={cells={2,2}}", "sources[1].at={1, 2}", IN_PLANE,
+                            "materials[1].eps_r={{2,1,0},{1,2,0},{0,0,1}}"));
+  ck_assert(spec.mesh.shape == KERF_TRI && !spec.ez && !spec.has_field);
+  ck_assert(spec.sources[0].at_count == 2 && spec.sources[0].at[2] == 0);
+  ck_assert(spec.monitors[0].at_count == 3 && spec.sources[0].direction[1] == 0.8);
+  ck_assert(!test_json_has(json_of(&spec), "field"));
+  ASSERT_OK(maxwell_case_check_dimension(&spec, 2, &error));
+  ck_assert_str_eq(test_json_text(json_of(&spec), "field"), "Hz");
+  spec = fixture_case(SETTINGS("field=Ez", "sources[1].direction={0,0,1}"));
+  ck_assert(spec.ez && spec.has_field);
+  ASSERT_OK(maxwell_case_check_dimension(&spec, 2, &error));
+}
+
+#define COUPLED "{{2,0,1},{0,2,0},{1,0,2}}"
+
+static const struct {
+  int dimension;
+  fixture_fault fault;
+} misfits[] = {{3, {{"field=Hz"}, "field: chooses a polarisation in 2D, but the mesh is 3D"}},
+               {3, {{"sources[1].at={1, 2}"}, "sources[1].at: has 2 numbers, but the mesh is 3D"}},
+               {3, {{IN_PLANE}, "sources[1].direction: has 2 numbers"}},
+               {3, {{"monitors[1].at={1, 2}"}, "monitors[1].at: has 2 numbers"}},
+               {2, {{"sources[1].direction={0,0,1}"}, "or set field = \"Ez\""}},
+               {2, {{"sources[1].direction={1,1,1}"}, "direction: has a part along z"}},
+               {2, {{"field=Ez", IN_PLANE}, "give { 0, 0, 1 }, or set field = \"Hz\""}},
+               {2, {{"materials[1].mu_r=" COUPLED}, "materials[1].mu_r: couples z to x"}},
+               {2, {{"materials[1].conductivity=" COUPLED}, "materials[1].conductivity: couples"}},
+               {2,
+                {{"materials[1].loss_tangent=" COUPLED, "materials[1].at_frequency=1",
+                  "materials[1].conductivity={1,2,3}"},
+                 "materials[1].loss_tangent: couples"}}};
+
+START_TEST(a_key_of_the_other_dimension_is_refused) {
+  const maxwell_case spec = fixture_case(misfits[_i].fault.settings);
+  kerf_error error;
+  ck_assert_int_eq(maxwell_case_check_dimension(&spec, misfits[_i].dimension, &error),
+                   KERF_BAD_INPUT);
+  ASSERT_CONTAINS(error.message, misfits[_i].fault.message);
+}
+
 static const fixture_fault faults[] = {
     {{"order=nil"}, "cases/test.lua: order: is missing; give a whole number from 1 to 8"},
     {{"order=nil", "oder=2"}, "oder: unknown key; did you mean order?"},
@@ -90,6 +186,7 @@ static const fixture_fault faults[] = {
     {{"colour=1"}, "colour: unknown key; the keys here are problem, mesh, order,"},
     {{"chekpoint={}"}, "did you mean checkpoint?"},
     {{"flux=centred"}, "flux: is \"centred\", but must be \"upwind\" or \"centered\""},
+    {{"field=TM"}, "field: is \"TM\", but must be \"Hz\" or \"Ez\""},
     {{"precision=32"}, "precision: is 32, but must be \"f64\" or \"f32\""},
     {{"initial=0"}, "initial: is 0, but must be a function"},
     {{"knobs.tile={}"}, "knobs.tile: is an empty table, but must be text, a number"},
@@ -125,17 +222,33 @@ static const fixture_fault faults[] = {
     {{"materials[1].mu_r=-1"}, "materials[1].mu_r: is -1, but"},
     {{"materials[1].conductivity=-1"}, "conductivity: is -1, but must be a finite number, 0 or"},
     {{"materials[1]={ on=1, model='pec', mu_r=2 }"}, "mu_r: has no meaning with model = \"pec\""},
+    {{"materials[1].eps_r={1, 2}"}, "is a list of 2, but must be a number, 3 numbers for a diag"},
+    {{"materials[1].mu_r={1, 0, 2}"}, "mu_r[2]: is 0, but must be a finite positive number"},
+    {{"materials[1].mu_r={1, 1, 1, z=1}"}, "mu_r.z: unknown key in a number, 3 numbers"},
+    {{"materials[1].eps_r={{1,0,0}, 1, 1}"}, "eps_r[2]: is 1, but must be a row of 3 numbers"},
+    {{"materials[1].eps_r={{1,0,0}, {0,1,'x'}, {0,0,1}}"}, "eps_r[2][3]: is \"x\", but"},
+    {{"materials[1].eps_r={{2,1,0}, {0,2,0}, {0,0,2}}"}, "has 1 at [1][2] and 0 at [2][1], but"},
+    {{"materials[1].eps_r={{1,2,0}, {2,1,0}, {0,0,1}}"},
+     "eigenvalues -1, 1 and 3, but all must be positive"},
+    {{"materials[1].mu_r={{1,1,0}, {1,1,0}, {0,0,1}}"}, "mu_r: has the eigenvalues 0, 1 and 2"},
+    {{"materials[1].conductivity={{0,1,0}, {1,0,0}, {0,0,0}}"}, "all must be 0 or more"},
+    {{"materials[1].loss_tangent=1e-3"}, "add at_frequency, in Hz"},
+    {{"materials[1].at_frequency=1e9"}, "at_frequency: has no meaning without loss_tangent"},
+    {{"materials[1].loss_tangent=1", "materials[1].at_frequency=0"}, "at_frequency: is 0, but"},
     {{"materials[1].on=nil"}, "materials[1].on: is missing; give a group's name or number"},
     {{"materials[1].on={}"}, "on: is an empty table, but must be a group's name"},
     {{"materials[1].on=1.5"}, "on: is 1.5, but must be a whole number"},
     {{"materials[1].on={ 1, 'rest' }"}, "on[2]: \"rest\" must stand alone"},
     {{"materials[1].on={ 1, eps_r=2 }"}, "on.eps_r: unknown key in a list of groups"},
 
-    {{"boundaries[1].type=nil"}, "type: is missing; give \"pec\", \"pmc\", \"absorbing\" or"},
+    {{"boundaries[1].type=nil"}, "type: is missing; give \"pec\", \"pmc\", \"absorbing\", \"imp"},
     {{"boundaries[1]={ on=1, tpye='pec' }"}, "tpye: unknown key; did you mean type?"},
+    {{"boundaries[1].type=impedance"}, "boundaries[1].resistance: is missing; give a finite"},
+    {{"boundaries[1].type=impedance", "boundaries[1].resistance=-1"}, "resistance: is -1, but"},
+    {{"boundaries[1].resistance=1"}, "boundaries[1].resistance: unknown key"},
     {{"boundaries[1].type=PEC"}, "boundaries[1].type: is \"PEC\", but must be \"pec\""},
 
-    {{"sources[1].at={1, 2}"}, "sources[1].at: is a list of 2, but must be a list of 3 numbers"},
+    {{"sources[1].at={1}"}, "at: is a list of 1, but must be a list of 3 numbers, or in 2D of 2"},
     {{"sources[1].at={ x=1, y=2, z=3 }"}, "at: is a table of keys, but must be a list of 3"},
     {{"sources[1].on=1"}, "sources[1].on: unknown key; the keys here are type, at,"},
     {{"sources[1].direction={0, 0, 0}"}, "sources[1].direction: is zero"},
@@ -172,15 +285,11 @@ START_TEST(a_bad_key_is_refused_with_place_value_and_remedy) {
 static const fixture_fault later_features[] = {
     {{"ports={}"}, "ports: is"},
     {{"frequencies={ 1e9 }"}, "frequencies: is"},
-    {{"field=Hz"}, "field: is"},
     {{"time.decay=1e-6"}, "time.decay: is"},
-    {{"mesh.box.element=hex"}, "mesh.box.element: \"hex\" is"},
-    {{"mesh.box.cells={4, 4}"}, "a 2D box is"},
     {{"materials[1].pml=true"}, "materials[1].pml: is"},
     {{"materials[1].poles={}"}, "materials[1].poles: is"},
     {{"materials[1].loss_tangent=1e-3"}, "materials[1].loss_tangent: is"},
     {{"materials[1].model=gold_rakic"}, "materials[1].model: \"gold_rakic\" is"},
-    {{"boundaries[1].type=impedance"}, "\"impedance\" is"},
     {{"sources[1].type=plane_wave"}, "\"plane_wave\" is"},
     {{"monitors[1].type=far_field"}, "\"far_field\" is"},
     {{"monitors[1].type=cross_sections"}, "\"cross_sections\" is"},
@@ -199,6 +308,12 @@ Suite *test_suite(void) {
   tcase_add_test(tests, mesh_files_are_relative_to_the_case);
   tcase_add_test(tests, knobs_are_sorted_text);
   tcase_add_test(tests, each_type_has_its_value);
+  tcase_add_test(tests, an_impedance_wall_has_its_resistance);
+  tcase_add_test(tests, geometry_is_meshed_at_a_degree_that_suits_the_order);
+  tcase_add_test(tests, a_tensor_is_a_number_a_diagonal_or_three_rows);
+  tcase_add_test(tests, a_loss_tangent_adds_a_conductivity);
+  tcase_add_test(tests, a_plane_case_takes_two_numbers_and_a_polarisation);
+  tcase_add_loop_test(tests, a_key_of_the_other_dimension_is_refused, 0, KERF_COUNT(misfits));
   tcase_add_loop_test(tests, a_bad_key_is_refused_with_place_value_and_remedy, 0,
                       KERF_COUNT(faults));
   tcase_add_loop_test(tests, a_later_feature_is_refused_by_name, 0, KERF_COUNT(later_features));
