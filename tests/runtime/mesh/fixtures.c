@@ -189,7 +189,7 @@ static double rule_point(kerf_shape shape, int number, double point[3]) {
   static const double weights[5] = {0.11846344252809454, 0.23931433524968324, 0.28444444444444444,
                                     0.23931433524968324, 0.11846344252809454};
   double weight = 1, left = 1;
-  point[1] = point[2] = 0;
+  point[0] = point[1] = point[2] = 0;
   if (shape == KERF_PRISM || shape == KERF_PYRAMID) {
     const double z = nodes[number / 25], width = shape == KERF_PRISM ? 1 : 1 - z;
     weight = rule_point(shape == KERF_PRISM ? KERF_TRI : KERF_QUAD, number % 25, point);
