@@ -20,6 +20,7 @@ typedef struct case_groups *case_selection;
 typedef struct {
   kerf_import import; /* import.file is NULL for the box, else resolved against the case's folder */
   bool prepared;      /* import.file is a prepared mesh already */
+  bool geometry;      /* import.file is a .geo or STEP file, which kerf meshes */
   kerf_shape shape;   /* the box's; a file's is known only from its mesh */
   int cells[3];       /* in 2D the last count is 1, and the last size 0 */
   double size[3];

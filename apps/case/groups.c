@@ -57,9 +57,10 @@ kerf_index case_member_cell(const kerf_mesh *mesh, int dimension, kerf_index mem
 
 void case_member_centre(const kerf_mesh *mesh, int dimension, kerf_index member, double centre[3]) {
   const int face = are_cells(mesh, dimension) ? KERF_WHOLE_CELL : kerf_mesh_side_face(mesh, member);
+  const kerf_index cell = case_member_cell(mesh, dimension, member);
   double reference[3];
-  kerf_shape_centre(mesh->shape, face, reference);
-  kerf_mesh_position(mesh, case_member_cell(mesh, dimension, member), reference, centre);
+  kerf_shape_centre(kerf_mesh_shape(mesh, cell), face, reference);
+  kerf_mesh_position(mesh, cell, reference, centre);
 }
 
 const char *case_member_noun(const kerf_mesh *mesh, int dimension) {

@@ -15,23 +15,25 @@ static kerf_status read_unit(case_value *table, const char *fallback, double *un
   return KERF_OK;
 }
 
-/* The number of counts gives the dimension. The words are in the order of kerf_shape. */
+/* The number of counts gives the dimension. */
 static kerf_status read_element(case_value *box, kerf_shape *shape, kerf_error *error) {
   const case_value *counts = case_find(box, "cells");
   const int given = counts ? counts->item_count : 0;
   const bool simplex = strcmp(case_problem(box->file), "maxwell") == 0;
   const kerf_shape usual =
       given == 2 ? (simplex ? KERF_TRI : KERF_QUAD) : (simplex ? KERF_TET : KERF_HEX);
+  static const kerf_shape named[] = {KERF_TET,     KERF_HEX, KERF_PRISM,
+                                     KERF_PYRAMID, KERF_TRI, KERF_QUAD};
   int index = 0;
-  KERF_TRY(case_choice(box, "element", "tet hex tri quad", "prism pyramid", kerf_shapes[usual].name,
-                       &index, error));
-  *shape = index;
-  if ((given == 2 || given == 3) && given != kerf_shapes[index].dimension)
+  KERF_TRY(case_choice(box, "element", "tet hex prism pyramid tri quad", "",
+                       kerf_shapes[usual].name, &index, error));
+  *shape = named[index];
+  if ((given == 2 || given == 3) && given != kerf_shapes[*shape].dimension)
     return CASE_REFUSE(
         box, "element", error,
         "\"%s\" is a %dD shape, but mesh.box.cells has %d numbers; give %d, or use %s",
-        kerf_shapes[index].name, kerf_shapes[index].dimension, given, kerf_shapes[index].dimension,
-        given == 2 ? "\"tri\" or \"quad\"" : "\"tet\" or \"hex\"");
+        kerf_shapes[*shape].name, kerf_shapes[*shape].dimension, given,
+        kerf_shapes[*shape].dimension, given == 2 ? "\"tri\" or \"quad\"" : "\"tet\" or \"hex\"");
   return KERF_OK;
 }
 
@@ -66,20 +68,35 @@ static kerf_status read_file(case_value *table, case_mesh *spec, kerf_error *err
   const int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - anchor) : 0;
   KERF_FORMAT(case_pool(table->file), spec->import.file, error, "%.*s%s", folder_length, anchor,
               name);
+  spec->geometry =
+      has_extension(name, ".geo") || has_extension(name, ".step") || has_extension(name, ".stp");
   spec->prepared = has_extension(name, ".h5");
   if (spec->prepared && !case_find(table, "unit"))
     return KERF_OK;
   return read_unit(table, NULL, &spec->import.unit, error);
 }
 
-static kerf_status read_cell_size(case_value *table, kerf_import *import, kerf_error *error) {
+/* Without the key it stays 0, for the problem to choose. */
+static kerf_status read_degree(case_value *table, case_mesh *spec, kerf_error *error) {
+  int64_t degree = 0;
+  if (!case_find(table, "degree"))
+    return KERF_OK;
+  if (!spec->geometry)
+    return CASE_REFUSE(table, "degree", error,
+                       "applies only to .geo and STEP files, as a mesh keeps its own; remove it");
+  KERF_TRY(case_integer(table, "degree", 1, KERF_DEGREE_LIMIT, CASE_REQUIRED, &degree, error));
+  spec->import.degree = (int)degree;
+  return KERF_OK;
+}
+
+static kerf_status read_cell_size(case_value *table, case_mesh *spec, kerf_error *error) {
   if (!case_find(table, "cell_size"))
     return KERF_OK;
-  if (!has_extension(import->file, ".geo") && !has_extension(import->file, ".step") &&
-      !has_extension(import->file, ".stp"))
+  if (!spec->geometry)
     return CASE_REFUSE(table, "cell_size", error,
                        "applies only to .geo and STEP files; for smaller cells use mesh.refine");
-  return case_number(table, "cell_size", CASE_POSITIVE, CASE_REQUIRED, &import->cell_size, error);
+  return case_number(table, "cell_size", CASE_POSITIVE, CASE_REQUIRED, &spec->import.cell_size,
+                     error);
 }
 
 static kerf_status read_parameters(case_value *table, kerf_import *import, kerf_error *error) {
@@ -108,10 +125,11 @@ kerf_status case_mesh_read(case_file *file, case_mesh *spec, kerf_error *error) 
   *spec = (case_mesh){0};
   KERF_TRY(
       case_table(case_root(file), "mesh", "{ file = \"part.msh\", unit = \"mm\" }", &table, error));
-  KERF_TRY(case_keys(table, "file box unit cell_size parameters refine", "", error));
+  KERF_TRY(case_keys(table, "file box unit cell_size degree parameters refine", "", error));
   KERF_TRY(case_either(table, "file", "box", &from_file, error));
   KERF_TRY(from_file ? read_file(table, spec, error) : read_box(table, spec, error));
-  KERF_TRY(read_cell_size(table, &spec->import, error));
+  KERF_TRY(read_cell_size(table, spec, error));
+  KERF_TRY(read_degree(table, spec, error));
   KERF_TRY(read_parameters(table, &spec->import, error));
   KERF_TRY(case_integer(table, "refine", 0, REFINE_LIMIT, 0, &refine, error));
   spec->refine = (int)refine;
@@ -138,7 +156,7 @@ static kerf_status load_coarse(const case_value *table, const case_mesh *spec, c
                        "is %g m, but %s was prepared with %g m; use that, or prepare it again",
                        spec->import.unit, path, (*mesh)->unit);
   const kerf_mesh *made = *mesh;
-  const double refined_count = ldexp(made->cell_count, kerf_mesh_dimension(made) * spec->refine);
+  const double refined_count = kerf_mesh_refined_count(made, spec->refine);
   if (spec->refine > 0 && kerf_mesh_check_size_of(made->shape, made->degree, made->name,
                                                   refined_count, error) != KERF_OK)
     return CASE_REFUSE(table, "refine", error, "%s", error->message);

@@ -108,7 +108,7 @@ static kerf_status refuse_single(const pairing *pairs, kerf_index side, double t
                        "same %s, which Periodic %s gives in Gmsh",
                        noun, place.text, case_point(shift).text,
                        mesh->map_count ? ", or under a periodic map of the mesh" : "", groups,
-                       kerf_shapes[kerf_shapes[mesh->shape].face].plural,
+                       kerf_shapes[kerf_mesh_side_shape(mesh, side)].plural,
                        solid ? "Surface" : "Curve");
   if (mesh->map_count)
     return CASE_REFUSE(named->value, NULL, error,

@@ -181,6 +181,8 @@ kerf_status binding_describe_import(kerf_pool *pool, const case_mesh *mesh,
     kerf_text_print(&text, ", cell_size=");
     kerf_text_number(&text, import->cell_size);
   }
+  if (mesh->geometry)
+    kerf_text_print(&text, ", degree=%d", import->degree);
   for (int i = 0; i < import->parameter_count; i++) {
     kerf_text_print(&text, ", %s=", import->parameters[i].name);
     kerf_text_number(&text, import->parameters[i].value);

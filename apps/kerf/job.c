@@ -71,10 +71,8 @@ static kerf_status check_fit(const case_job *job, double cells, const problem_mo
 
 /* Every fault of a case shows on the coarse mesh too, but some warnings depend on the cells' size.
  * Those of a small mesh are found here, before compiling, and the others by the solver. */
-static kerf_status check_full_size(case_job *job, double coarse_cells, const problem_model *sketch,
+static kerf_status check_full_size(case_job *job, double cells, const problem_model *sketch,
                                    kerf_error *error) {
-  const double cells =
-      ldexp(coarse_cells, kerf_mesh_dimension(sketch->mesh) * job->posed.mesh->refine);
   if (job->runs_here)
     KERF_TRY(check_fit(job, cells, sketch, error));
   job->warned = cells == (double)sketch->cells || cells <= SKETCH_CELLS;
@@ -86,6 +84,13 @@ static kerf_status check_full_size(case_job *job, double coarse_cells, const pro
     program_warn(kerf_text_string(full.mesh ? full.warnings : sketch->warnings));
   problem_model_release(&full);
   return status;
+}
+
+/* The cells that the solver will have. */
+static double count_refined(const case_job *job, const problem_model *sketch, double box_cells) {
+  const case_mesh *spec = job->posed.mesh;
+  return spec->import.file ? kerf_mesh_refined_count(sketch->mesh, spec->refine)
+                           : box_cells * kerf_descendant_count(spec->shape, spec->refine);
 }
 
 /* Finds the rest of the case's faults and which kernels it needs, and partitions an imported mesh.
@@ -102,9 +107,8 @@ static kerf_status check_model(case_job *job, kerf_request **requests, int *coun
   for (int d = 0; box_cells > SKETCH_CELLS && d < 3; d++)
     bricks[d] = bricks[d] < SKETCH_BRICKS ? bricks[d] : SKETCH_BRICKS;
   kerf_status status = problem_model_create(&job->posed, &sketch, job->mesh, &model, error);
-  const double cells = sketch.import.file ? (double)model.cells : box_cells;
   if (status == KERF_OK)
-    status = check_full_size(job, cells, &model, error);
+    status = check_full_size(job, count_refined(job, &model, box_cells), &model, error);
   if (status == KERF_OK)
     status = model.kind->requests(&model, &call->pool, requests, count, error);
   step_end_phase(call, "model");

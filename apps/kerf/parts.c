@@ -10,7 +10,7 @@ typedef struct {
   kerf_pool pool;
   kerf_mesh *whole, *arranged;
   int32_t *weights, *parts;
-  int faces;              /* of a cell */
+  int faces;              /* the stride */
   kerf_index *neighbours; /* [side] */
 } cutting;
 
@@ -66,7 +66,7 @@ static kerf_status cut(invocation *call, cutting *job, const problem_model *mode
                        kerf_error *error) {
   const kerf_index cells = job->whole->cell_count;
   const char *scratch = NULL;
-  job->faces = kerf_shapes[job->whole->shape].face_count;
+  job->faces = kerf_mesh_face_stride(job->whole);
   KERF_TAKE(&job->pool, job->weights, cells, error);
   KERF_TAKE(&job->pool, job->neighbours, kerf_mesh_side_count(job->whole), error);
   KERF_TAKE(&job->pool, job->parts, cells, error);

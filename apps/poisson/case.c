@@ -162,6 +162,15 @@ static kerf_status read_method(case_value *root, poisson_case *spec, kerf_error 
   return read_word(table, "scatter", "auto atomic colored", "", "auto", &method->scatter, error);
 }
 
+static kerf_status read_mesh(case_file *file, case_mesh *mesh, kerf_error *error) {
+  KERF_TRY(case_mesh_read(file, mesh, error));
+  if (mesh->import.file || (mesh->shape != KERF_PRISM && mesh->shape != KERF_PYRAMID))
+    return KERF_OK;
+  return CASE_REFUSE(case_find(case_find(case_root(file), "mesh"), "box"), "element", error,
+                     "\"poisson\" has no %s; use \"hex\" or \"tet\"",
+                     kerf_shapes[mesh->shape].plural);
+}
+
 kerf_status poisson_case_read(case_file *file, poisson_case *spec, kerf_error *error) {
   case_value *root = case_root(file);
   int64_t order = 0;
@@ -170,10 +179,11 @@ kerf_status poisson_case_read(case_file *file, poisson_case *spec, kerf_error *e
                      "problem mesh order coefficient mass source exact materials boundaries solver "
                      "monitors precision parallel",
                      "", error));
-  KERF_TRY(case_mesh_read(file, &spec->mesh, error));
+  KERF_TRY(read_mesh(file, &spec->mesh, error));
   KERF_TRY(case_integer(root, "order", 1, KERF_ORDER_LIMIT, CASE_REQUIRED, &order, error));
   spec->order = (int)order;
-  spec->mesh.import.degree = order < KERF_DEGREE_LIMIT ? 2 : KERF_DEGREE_LIMIT;
+  if (spec->mesh.import.degree == 0)
+    spec->mesh.import.degree = order < KERF_DEGREE_LIMIT ? 2 : KERF_DEGREE_LIMIT;
   KERF_TRY(read_word(root, "precision", "f64 f32", "", "f64", &spec->precision, error));
   KERF_TRY(read_materials(root, spec, error));
   KERF_TRY(read_boundaries_and_monitors(root, spec, error));

@@ -4,6 +4,7 @@
 #include "apps/case/groups.h"
 #include "runtime/device/host.h"
 
+#include <kerf/numbering.h>
 #include <string.h>
 
 /* A box is not made coarser than so many bricks a rank. */
@@ -86,6 +87,9 @@ static kerf_status load_coarsest(poisson_model *model, const char *prepared, int
   if (!coarse.import.file)
     return KERF_OK;
   const kerf_mesh *mesh = model->meshes[0].mesh;
+  if (kerf_check_continuous(mesh->name, kerf_mesh_shape_set(mesh), error) != KERF_OK)
+    return CASE_REFUSE(case_find(case_root(spec->file), "mesh"), "file", error, "%s",
+                       error->message);
   const double cells = kerf_comm_sum(mesh->cell_count);
   return check_fit(spec, mesh->shape, mesh->degree, mesh->name,
                    ldexp(cells, kerf_mesh_dimension(mesh) * *refinements), error);

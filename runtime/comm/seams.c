@@ -21,7 +21,8 @@ typedef struct {
   role role;
   kerf_id id;
   uint64_t key;
-  int corner_count;
+  kerf_shape shape; /* of its cell */
+  int face, corner_count;
   double corners[4][3];
 } offer;
 
@@ -49,12 +50,14 @@ static bool is_outer(const kerf_mesh *mesh, kerf_index side) {
 static offer offer_of(const meeting *at, kerf_index side, role as) {
   const kerf_mesh *mesh = at->joining->mesh;
   const kerf_index cell = kerf_mesh_side_cell(mesh, side);
+  const int face = kerf_mesh_side_face(mesh, side);
   offer made = {.owner = kerf_rank(),
                 .side = side,
                 .label = at->joining->labels[cell],
                 .role = as,
-                .id = kerf_shapes[mesh->shape].face_count * mesh->cell_ids[cell] +
-                      kerf_mesh_side_face(mesh, side)};
+                .id = kerf_mesh_face_stride(mesh) * mesh->cell_ids[cell] + face,
+                .shape = kerf_mesh_shape(mesh, cell),
+                .face = face};
   kerf_index corners[4];
   made.corner_count = kerf_mesh_side_corners(mesh, side, corners);
   for (int i = 0; i < made.corner_count; i++) {
@@ -129,11 +132,10 @@ static void post_all(meeting *at) {
 }
 
 /* The twist from a to b, or -1 unless they coincide and face each other. */
-static int twist_between(kerf_shape shape, const offer *a, const offer *b, double tolerance) {
-  const kerf_shape face = kerf_shapes[shape].face;
-  const int faces = kerf_shapes[shape].face_count;
-  for (int t = 0; t < kerf_twist_count(face); t++) {
-    bool fits = kerf_faces_oppose(shape, a->side % faces, shape, b->side % faces, t);
+static int twist_between(const offer *a, const offer *b, double tolerance) {
+  const kerf_shape face = kerf_face_shape(a->shape, a->face);
+  for (int t = 0; a->corner_count == b->corner_count && t < kerf_twist_count(face); t++) {
+    bool fits = kerf_faces_oppose(a->shape, a->face, b->shape, b->face, t);
     for (int i = 0; fits && i < a->corner_count; i++)
       fits = vector_distance_squared(a->corners[i], b->corners[kerf_twist_corner(face, t, i)]) <=
              tolerance * tolerance;
@@ -150,14 +152,13 @@ static int by_key(const void *left, const void *right) {
 }
 
 /* Each offer gets one answer at most. */
-static int64_t pair_up(kerf_shape shape, const offer *offers, int64_t count, double tolerance,
-                       answer *answers) {
+static int64_t pair_up(const offer *offers, int64_t count, double tolerance, answer *answers) {
   int64_t made = 0;
   for (int64_t i = 0, first = 0; i < count; i++) {
     const offer *a = &offers[i];
     first = a->key == offers[first].key ? first : i;
     for (const offer *b = offers + first; b < offers + count && b->key == a->key; b++) {
-      const int twist = (a->role | b->role) == EITHER ? twist_between(shape, a, b, tolerance) : -1;
+      const int twist = (a->role | b->role) == EITHER ? twist_between(a, b, tolerance) : -1;
       if (twist >= 0 && a->id != b->id) {
         answers[made++] =
             (answer){a->owner, twist, b->side, {a->side, b->owner, a->id, b->id, b->label}};
@@ -209,8 +210,7 @@ static kerf_status hold(meeting *at, kerf_error *error) {
                            &offers, error));
   qsort(offers.items, offers.count, sizeof(offer), by_key);
   KERF_TAKE(&at->scratch, answers, offers.count, error);
-  const int64_t count =
-      pair_up(at->joining->mesh->shape, offers.items, offers.count, TOLERANCE * at->edge, answers);
+  const int64_t count = pair_up(offers.items, offers.count, TOLERANCE * at->edge, answers);
   KERF_TRY(kerf_comm_route(&at->scratch, (kerf_parcel){answers, count}, sizeof(answer), &replies,
                            error));
   return accept_answers(at->joining, replies.items, replies.count, error);

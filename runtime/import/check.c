@@ -1,5 +1,7 @@
 #include "runtime/import/check.h"
+#include "runtime/import/lattice.h"
 #include "runtime/mesh/assemble.h"
+#include "runtime/mesh/basis.h"
 #include "runtime/mesh/vector.h"
 
 #include <float.h>
@@ -20,63 +22,17 @@ void element_centre(const mesh_model *model, const model_element *element, doubl
 
 double element_corners(const mesh_model *model, const model_element *cell,
                        double corners[KERF_CORNER_LIMIT][3]) {
-  const kerf_shape_facts *facts = &kerf_shapes[shapes[cell->kind->shape].cell];
+  const kerf_shape shape = kind_shape(cell->kind);
   double longest = 0;
-  for (int i = 0; i < facts->corner_count; i++) {
+  for (int i = 0; i < kerf_shapes[shape].corner_count; i++) {
     memcpy(corners[i], model->nodes[cell->nodes[kind_corner(cell->kind, i)]], sizeof *corners);
     for (int j = 0; j < i; j++) {
-      const bool is_edge = facts->simplex || ((i ^ j) & ((i ^ j) - 1)) == 0;
+      const bool is_edge = kerf_shapes[shape].simplex || lattice_has_edge(shape, i, j);
       const double square = is_edge ? vector_distance_squared(corners[i], corners[j]) : 0;
       longest = square > longest ? square : longest;
     }
   }
   return sqrt(longest);
-}
-
-/* The odd cell is one of a shape that no mesh can have, or else of the rarest shape. */
-static kerf_status refuse_shapes(const mesh_model *model, const kerf_index *counts,
-                                 kerf_error *error) {
-  const model_element *odd = model->elements[model->dimension];
-  kerf_text found = {0};
-  int rarest = odd->kind->shape;
-  for (int s = 0; s < SHAPE_COUNT; s++) {
-    if (counts[s] == 0)
-      continue;
-    kerf_text_print(&found, "%s%d %s (%s)", found.length ? " and " : "", counts[s],
-                    shapes[s].plural, shapes[s].name);
-    rarest = s >= SHAPE_PRISM || (rarest < SHAPE_PRISM && counts[s] < counts[rarest]) ? s : rarest;
-  }
-  while ((int)odd->kind->shape != rarest)
-    odd++;
-  double at[3];
-  element_centre(model, odd, at);
-  if (model->dimension < 2)
-    kerf_error_set(error,
-                   "it has only %s, and no cells; define a volume or a surface, in units that make "
-                   "it not much smaller than 1, and mesh it with gmsh -3 or -2",
-                   kerf_text_string(&found));
-  else
-    kerf_error_set(
-        error, "it has %s, such as " CELL_AT ", and %s are not supported yet; mesh it with %s",
-        kerf_text_string(&found), odd->tag, at[0], at[1], at[2],
-        rarest >= SHAPE_PRISM ? shapes[rarest].plural : "mixed shapes",
-        model->dimension == 3 ? "tetrahedra alone (no Recombine in Gmsh), or hexahedra alone "
-                                "(Mesh.SubdivisionAlgorithm = 2)"
-                              : "triangles alone (no Recombine in Gmsh), or quadrilaterals alone "
-                                "(Mesh.SubdivisionAlgorithm = 1)");
-  kerf_text_release(&found);
-  return KERF_BAD_INPUT;
-}
-
-static kerf_status check_shapes(const mesh_model *model, kerf_error *error) {
-  const model_element *cells = model->elements[model->dimension];
-  const element_shape first = cells->kind->shape;
-  kerf_index counts[SHAPE_COUNT] = {0};
-  for (kerf_index c = 0; c < model->counts[model->dimension]; c++)
-    counts[cells[c].kind->shape]++;
-  const bool usable = model->dimension >= 2 && shapes[first].cell != KERF_SHAPE_COUNT &&
-                      counts[first] == model->counts[model->dimension];
-  return usable ? KERF_OK : refuse_shapes(model, counts, error);
 }
 
 static kerf_status check_plane(const mesh_model *model, kerf_error *error) {
@@ -106,14 +62,15 @@ typedef struct {
   double longest_edge, determinant;
 } tetrahedron;
 
-/* Replaces the corners of a quadrilateral or hexahedron by the simplex of its mean edges. */
-static void span_mean_edges(int dimension, double corners[KERF_CORNER_LIMIT][3]) {
-  double means[3][3] = {{0}};
-  for (int axis = 0; axis < dimension; axis++)
-    for (int i = 0; i < 1 << dimension; i++)
+/* Replaces a cell's corners by the simplex of its tangents at the centre. */
+static void span_mean_edges(kerf_shape shape, double corners[KERF_CORNER_LIMIT][3]) {
+  double means[3][3] = {{0}}, values[KERF_CORNER_LIMIT], gradients[KERF_CORNER_LIMIT][3];
+  const int count = kerf_basis(shape, 1, kerf_shapes[shape].centre, values, gradients);
+  for (int axis = 0; axis < 3; axis++)
+    for (int i = 1; i < count; i++)
       for (int d = 0; d < 3; d++)
-        means[axis][d] += (corners[i][d] - corners[i & ~(1 << axis)][d]) / (1 << (dimension - 1));
-  for (int axis = 0; axis < dimension; axis++)
+        means[axis][d] += gradients[i][axis] * (corners[i][d] - corners[0][d]);
+  for (int axis = 0; axis < 3; axis++)
     for (int d = 0; d < 3; d++)
       corners[axis + 1][d] = corners[0][d] + means[axis][d];
 }
@@ -123,8 +80,8 @@ static tetrahedron measure_cell(const mesh_model *model, const model_element *ce
   tetrahedron shape = {0};
   double edges[3][3];
   shape.longest_edge = element_corners(model, cell, shape.corners);
-  if (!kerf_shapes[shapes[cell->kind->shape].cell].simplex)
-    span_mean_edges(model->dimension, shape.corners);
+  if (!kerf_shapes[kind_shape(cell->kind)].simplex)
+    span_mean_edges(kind_shape(cell->kind), shape.corners);
   for (int d = 0; d < 3 && model->dimension == 2; d++)
     shape.corners[3][d] = shape.corners[0][d] + (d == 2 ? shape.longest_edge : 0);
   for (int f = 0; f < 4; f++) {
@@ -178,19 +135,24 @@ static kerf_status check_cell(const mesh_model *model, const model_element *cell
 }
 
 kerf_status check_cells(const mesh_model *model, kerf_error *error) {
-  KERF_TRY(check_shapes(model, error));
+  const model_element *cells = model->elements[model->dimension];
+  if (model->dimension < 2)
+    return KERF_REFUSE(error,
+                       "it has only %d %s, and no cells; define a volume or a surface, in units "
+                       "that make it not much smaller than 1, and mesh it with gmsh -3 or -2",
+                       model->counts[model->dimension], shapes[cells->kind->shape].plural);
   if (model->dimension == 2)
     KERF_TRY(check_plane(model, error));
   for (kerf_index c = 0; c < model->counts[model->dimension]; c++)
-    KERF_TRY(check_cell(model, &model->elements[model->dimension][c], error));
+    KERF_TRY(check_cell(model, &cells[c], error));
   return KERF_OK;
 }
 
 static int count_folds(const kerf_mesh *mesh, kerf_index cell, kerf_index *neighbour) {
-  const int faces = kerf_shapes[mesh->shape].face_count;
+  const int faces = kerf_mesh_face_stride(mesh);
   int count = 0;
   for (kerf_index side = faces * cell; side < faces * (cell + 1); side++)
-    if (mesh->side_across[side] != KERF_NO_SIDE && kerf_mesh_is_folded(mesh, side)) {
+    if (mesh->side_across[side] >= 0 && kerf_mesh_is_folded(mesh, side)) {
       *neighbour = mesh->side_across[side] / faces;
       count++;
     }
@@ -217,9 +179,41 @@ kerf_status check_folds(const kerf_mesh *mesh, kerf_error *error) {
                      mesh->cell_tags[worst], at[0], at[1], at[2], mesh->cell_tags[neighbour]);
 }
 
+/* The triangle on three corners of a quadrilateral, or KERF_LOOKUP_NONE. */
+static kerf_index find_half(const kerf_mesh *mesh, const kerf_lookup *faces,
+                            const kerf_index corners[4]) {
+  for (int i = 0; i < 4; i++) {
+    const kerf_index key[3] = {corners[i], corners[(i + 1) % 4], corners[(i + 2) % 4]};
+    const kerf_index side = kerf_lookup_find(faces, key);
+    if (side != KERF_LOOKUP_NONE && kerf_mesh_side_shape(mesh, side) == KERF_TRI)
+      return side;
+  }
+  return KERF_LOOKUP_NONE;
+}
+
+kerf_status check_quadrilaterals(const kerf_mesh *mesh, const kerf_lookup *faces,
+                                 kerf_error *error) {
+  for (kerf_index side = 0, corners[4]; side < kerf_mesh_side_count(mesh); side++) {
+    if (mesh->side_across[side] != KERF_NO_SIDE || kerf_mesh_side_corners(mesh, side, corners) < 4)
+      continue;
+    const kerf_index half = find_half(mesh, faces, corners);
+    if (half == KERF_LOOKUP_NONE)
+      continue;
+    double at[3];
+    kerf_mesh_side_centre(mesh, side, at);
+    return KERF_REFUSE(error,
+                       "cells %" PRId64 " and %" PRId64 " meet at (%g, %g, %g) with a triangle "
+                       "against a quadrilateral, so the mesh does not conform; put pyramids "
+                       "between them, or mesh it with tetrahedra alone (no Recombine in Gmsh)",
+                       mesh->cell_tags[kerf_mesh_side_cell(mesh, half)],
+                       mesh->cell_tags[kerf_mesh_side_cell(mesh, side)], at[0], at[1], at[2]);
+  }
+  return KERF_OK;
+}
+
 /* Marks all that faces connect to start. queue has room for every cell. */
 static void flood(const kerf_mesh *mesh, kerf_index start, bool *reached, kerf_index *queue) {
-  const int faces = kerf_shapes[mesh->shape].face_count;
+  const int faces = kerf_mesh_face_stride(mesh);
   kerf_index count = 0;
   queue[count++] = start;
   reached[start] = true;
@@ -227,7 +221,7 @@ static void flood(const kerf_mesh *mesh, kerf_index start, bool *reached, kerf_i
     const kerf_index *across = mesh->side_across + faces * queue[--count];
     for (int f = 0; f < faces; f++) {
       const kerf_index beyond = kerf_mesh_side_cell(mesh, across[f]);
-      if (across[f] != KERF_NO_SIDE && !reached[beyond]) {
+      if (across[f] >= 0 && !reached[beyond]) {
         reached[beyond] = true;
         queue[count++] = beyond;
       }

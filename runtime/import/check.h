@@ -3,6 +3,7 @@
 #define RUNTIME_IMPORT_CHECK_H
 
 #include "runtime/import/model.h"
+#include "runtime/mesh/lookup.h"
 
 #include <inttypes.h>
 
@@ -10,7 +11,7 @@
 #define CELL_AT "cell %" PRId64 " at (%g, %g, %g)"
 #define FRAGMENT "fragment the geometry (BooleanFragments or Coherence in Gmsh) and mesh it again"
 
-/* Refuses other dimensions, other or mixed shapes, 2D cells off a plane, and flat cells. */
+/* Refuses other dimensions, 2D cells off a plane, and flat cells. */
 kerf_status check_cells(const mesh_model *model, kerf_error *error);
 
 /* Refuses a cell whose Jacobian is not positive all over it, and sets job->tangled. */
@@ -18,6 +19,11 @@ kerf_status check_tangles(import_job *job, const kerf_mesh *mesh);
 
 /* Refuses neighbours that lie on the same side of their face. */
 kerf_status check_folds(const kerf_mesh *mesh, kerf_error *error);
+
+/* Refuses an outer quadrilateral that has a triangle on three of its corners. If it is warped, they
+ * need not touch. `faces` is from kerf_mesh_match. */
+kerf_status check_quadrilaterals(const kerf_mesh *mesh, const kerf_lookup *faces,
+                                 kerf_error *error);
 
 /* Refuses an outer face that has a cell just beyond it. */
 kerf_status check_contact(const kerf_mesh *mesh, kerf_pool *pool, kerf_error *error);

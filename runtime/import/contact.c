@@ -39,7 +39,7 @@ typedef struct {
 static const bounds NOWHERE = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 
 static bool has_flat_faces(const kerf_mesh *mesh) {
-  return mesh->degree == 1 && mesh->shape != KERF_HEX;
+  return mesh->degree == 1 && (mesh->shape == KERF_TET || kerf_mesh_dimension(mesh) == 2);
 }
 
 static bounds cell_bounds(const kerf_mesh *mesh, kerf_index cell) {
@@ -94,7 +94,8 @@ static polygon side_polygon(const kerf_mesh *mesh, kerf_index side) {
 /* As long as a segment, or as the parallelogram on the first three corners is large. */
 static void outward_normal(const kerf_mesh *mesh, const polygon *face, kerf_index side,
                            double normal[3]) {
-  const bool outward = kerf_face_turns_outward(mesh->shape, kerf_mesh_side_face(mesh, side));
+  const bool outward = kerf_face_turns_outward(
+      kerf_mesh_shape(mesh, kerf_mesh_side_cell(mesh, side)), kerf_mesh_side_face(mesh, side));
   double edges[2][3] = {{0}, {0, 0, 1}};
   for (int i = 1; i < kerf_mesh_dimension(mesh); i++)
     vector_subtract(face->corners[i], face->corners[0], edges[i - 1]);
@@ -113,20 +114,20 @@ static double diameter(const polygon *face) {
 static void probe_point(const kerf_mesh *mesh, kerf_index side, int order, int node,
                         double point[3], double normal[3]) {
   const kerf_index cell = kerf_mesh_side_cell(mesh, side);
+  const kerf_shape shape = kerf_mesh_shape(mesh, cell);
   const int face = kerf_mesh_side_face(mesh, side);
   double reference[3], columns[3][3], gradient[3];
   int at[3];
-  kerf_lattice_point(mesh->shape, order, kerf_lattice_face_node(mesh->shape, order, face, node),
-                     at);
-  kerf_shape_centre(mesh->shape, face, reference);
+  kerf_lattice_point(shape, order, kerf_lattice_face_node(shape, order, face, node), at);
+  kerf_shape_centre(shape, face, reference);
   for (int d = 0; d < 3; d++)
     reference[d] = MARGIN * reference[d] + (1 - MARGIN) * at[d] / order;
   kerf_mesh_position(mesh, cell, reference, point);
   kerf_mesh_jacobian(mesh, cell, reference, columns);
   normal[0] = normal[1] = normal[2] = 0;
   for (int i = 0; i < kerf_mesh_dimension(mesh); i++) {
-    const int sign = kerf_shapes[mesh->shape].simplex ? (face == 0) - (face == i + 1)
-                                                      : (face == 2 * i + 1) - (face == 2 * i);
+    const double sign = kerf_face_depth(shape, face, (double[3]){0}) -
+                        kerf_face_depth(shape, face, (double[]){i == 0, i == 1, i == 2});
     vector_cross(columns[(i + 1) % 3], columns[(i + 2) % 3], gradient);
     for (int d = 0; d < 3; d++)
       normal[d] += sign * gradient[d];
@@ -143,7 +144,7 @@ static polygon make_probe(const kerf_mesh *mesh, kerf_index side, double directi
   double normal[3];
   outward_normal(mesh, &probe, side, normal);
   const double altitude = vector_length(normal) / (probe.count > 2 ? diameter(&probe) : 1);
-  probe.count = kerf_lattice_size(kerf_shapes[mesh->shape].face, order);
+  probe.count = kerf_lattice_size(kerf_mesh_side_shape(mesh, side), order);
   for (int i = 0; i < probe.count; i++) {
     probe_point(mesh, side, order, i, probe.corners[i], normal);
     const double gap = GAP * altitude + 16 * DBL_EPSILON * vector_length(probe.corners[i]);
@@ -190,12 +191,12 @@ static bool enters_cell(const kerf_mesh *mesh, const polygon *probe, kerf_index 
                         const bounds *box) {
   if (!has_flat_faces(mesh))
     return holds_a_point(mesh, probe, cell, box);
-  const int faces = kerf_shapes[mesh->shape].face_count;
+  const kerf_index first = kerf_mesh_face_stride(mesh) * cell;
   polygon parts[2] = {0};
-  for (int f = 0; f < faces && probe->count > 0; f++) {
-    const polygon face = side_polygon(mesh, faces * cell + f);
+  for (int f = 0; f < kerf_mesh_facts(mesh, cell)->face_count && probe->count > 0; f++) {
+    const polygon face = side_polygon(mesh, first + f);
     double normal[3];
-    outward_normal(mesh, &face, f, normal);
+    outward_normal(mesh, &face, first + f, normal);
     clip(probe, face.corners[0], normal, &parts[f % 2]);
     probe = &parts[f % 2];
   }
@@ -226,7 +227,7 @@ static bool has_same_face(const kerf_mesh *mesh, kerf_index side, kerf_index cel
   const double near = 1e-4 * diameter(&face);
   int matches = 0;
   for (int i = 0; i < face.count; i++)
-    for (int j = 0; j < kerf_shapes[mesh->shape].corner_count; j++)
+    for (int j = 0; j < kerf_mesh_facts(mesh, cell)->corner_count; j++)
       matches +=
           vector_distance_squared(face.corners[i],
                                   mesh->vertices[kerf_mesh_corners(mesh, cell)[j]]) < near * near;

@@ -41,7 +41,8 @@ static void copy_cells(const conversion *state) {
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
     const model_element *cell = &state->cells[c];
     mesh->cell_tags[c] = cell->tag;
-    for (int i = 0; i < kerf_shapes[mesh->shape].corner_count; i++)
+    kerf_mesh_set_shape(mesh, c, kind_shape(cell->kind));
+    for (int i = 0; i < shapes[cell->kind->shape].corner_count; i++)
       kerf_mesh_corners(mesh, c)[i] =
           state->vertex_of_node[cell->nodes[kind_corner(cell->kind, i)]];
   }
@@ -51,8 +52,6 @@ static void copy_cells(const conversion *state) {
 static kerf_index find_side(const conversion *state, const model_element *face) {
   const shape_facts *facts = &shapes[face->kind->shape];
   kerf_index corners[4] = {0}, found[4] = {0}, key[3];
-  if (facts->cell != kerf_shapes[state->mesh->shape].face)
-    return KERF_LOOKUP_NONE;
   for (int i = 0; i < facts->corner_count; i++) {
     const kerf_index vertex = state->vertex_of_node[face->nodes[i]];
     if (vertex == NO_VERTEX)
@@ -61,8 +60,8 @@ static kerf_index find_side(const conversion *state, const model_element *face) 
   }
   kerf_face_key(corners, facts->corner_count, key);
   const kerf_index side = kerf_lookup_find(&state->faces, key);
-  if (side == KERF_LOOKUP_NONE)
-    return side;
+  if (side == KERF_LOOKUP_NONE || kerf_mesh_side_shape(state->mesh, side) != facts->cell)
+    return KERF_LOOKUP_NONE;
   int64_t difference = 0; /* the key leaves out one corner of a quadrilateral */
   kerf_mesh_side_corners(state->mesh, side, found);
   for (int i = 0; i < facts->corner_count; i++)
@@ -133,28 +132,31 @@ static kerf_status create_mesh(conversion *state, int first_group) {
   while (first_group + group_count < model->group_count &&
          model->groups[first_group + group_count].dimension >= model->dimension - 1)
     group_count++;
-  KERF_TRY(find_degree(model, &degree, state->job->error));
+  KERF_TRY(find_degree(state->job, model, &degree));
   KERF_TRY(number_corners(state, &vertex_count));
-  return kerf_mesh_create(request->file, request->unit, shapes[state->cells->kind->shape].cell,
-                          degree, vertex_count, model->counts[model->dimension], group_count,
-                          &state->mesh, state->job->error);
+  unsigned shape_set = 0;
+  for (kerf_index c = 0; c < model->counts[model->dimension]; c++)
+    shape_set |= 1U << kind_shape(state->cells[c].kind);
+  return kerf_mesh_create_mixed(request->file, request->unit, shape_set, degree, vertex_count,
+                                model->counts[model->dimension], group_count, &state->mesh,
+                                state->job->error);
 }
 
 /* Fills the cells, in their final order and orientation. */
 static kerf_status place_cells(conversion *state) {
   import_job *job = state->job;
   kerf_mesh *mesh = state->mesh;
-  uint8_t *node_counts = NULL;
+  cell_source *sources = NULL, *ordered = NULL;
   copy_cells(state);
-  if (mesh->nodes)
-    KERF_TRY(sample_cells(state->model, mesh, job->error));
-  KERF_TRY(kerf_mesh_order(mesh, &job->pool, &state->moved, job->error));
   if (!mesh->nodes)
-    return KERF_OK;
-  KERF_TAKE(&job->pool, node_counts, mesh->cell_count, job->error);
+    return kerf_mesh_order(mesh, &job->pool, &state->moved, job->error);
+  KERF_TAKE(&job->pool, sources, mesh->cell_count, job->error);
+  KERF_TAKE(&job->pool, ordered, mesh->cell_count, job->error);
+  KERF_TRY(sample_cells(job, state->model, mesh, sources));
+  KERF_TRY(kerf_mesh_order(mesh, &job->pool, &state->moved, job->error));
   for (kerf_index c = 0; c < mesh->cell_count; c++)
-    node_counts[state->moved.cell[c]] = (uint8_t)state->cells[c].kind->node_count;
-  return seal_cells(mesh, node_counts, job->error);
+    ordered[state->moved.cell[c]] = sources[c];
+  return seal_cells(mesh, ordered, job->error);
 }
 
 static kerf_status convert(conversion *state) {
@@ -170,6 +172,7 @@ static kerf_status convert(conversion *state) {
   KERF_TRY(place_cells(state));
   KERF_TRY(check_tangles(job, mesh));
   KERF_TRY(kerf_mesh_match(mesh, &job->pool, &state->faces, job->error));
+  KERF_TRY(check_quadrilaterals(mesh, &state->faces, job->error));
   KERF_TRY(check_folds(mesh, job->error));
   KERF_TRY(check_contact(mesh, &job->pool, job->error));
   for (int g = 0; g < mesh->group_count; g++)

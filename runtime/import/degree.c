@@ -7,10 +7,9 @@
 
 #include <float.h>
 
-/* In lengths of a cell's longest edge: how far a node may be off a straight cell, which forgives
- * coordinates that were rounded; and off a quadratic one, which must not cost a fine mesh its
- * accuracy. */
-static const double STRAIGHT = 1e-5, QUADRATIC = 1e-10;
+/* In lengths of a cell's longest edge: how far a node may be off a quadratic cell, which must not
+ * cost a fine mesh its accuracy. */
+static const double QUADRATIC = 1e-10;
 
 /* How far its nodes are off its faces, or 0 if it is straight. */
 static double bulge(const mesh_model *model, const model_element *cell) {
@@ -21,19 +20,19 @@ static double bulge(const mesh_model *model, const model_element *cell) {
   const double longest = element_corners(model, cell, corners);
   for (int n = shapes[kind->shape].corner_count; n < kind->node_count; n++) {
     kind_reference(kind, n, reference);
-    farthest = fmax(farthest, kerf_bulge(shapes[kind->shape].cell, corners, reference,
-                                         model->nodes[cell->nodes[n]]));
+    farthest = fmax(farthest,
+                    kerf_bulge(kind_shape(kind), corners, reference, model->nodes[cell->nodes[n]]));
   }
   return farthest > STRAIGHT * longest ? farthest : 0;
 }
 
 /* Offsets from a node that has a share keep both that node and a constant coordinate exact. */
-static kerf_status sample_cell(const mesh_model *model, const model_element *cell, int degree,
-                               double (*nodes)[3], kerf_error *error) {
+static kerf_status sample_cell(import_job *job, const mesh_model *model, const model_element *cell,
+                               int degree, double (*nodes)[3]) {
   const int count = cell->kind->node_count;
   const double *weights = NULL;
-  KERF_TRY(kind_lattice_weights(cell->kind, degree, &weights, error));
-  for (int n = 0; n < kerf_lattice_size(shapes[cell->kind->shape].cell, degree); n++) {
+  KERF_TRY(kind_lattice_weights(cell->kind, degree, &job->pool, &weights, job->error));
+  for (int n = 0; n < kerf_lattice_size(kind_shape(cell->kind), degree); n++) {
     const double *row = weights + n * count;
     int first = 0;
     while (row[first] == 0)
@@ -57,7 +56,7 @@ static bool is_quadratic(const mesh_model *model, const model_element *cell, dou
   for (int m = 0; m < cell->kind->node_count; m++) {
     double miss[3] = {0};
     kind_reference(cell->kind, m, r);
-    const int count = kerf_basis(shapes[cell->kind->shape].cell, 2,
+    const int count = kerf_basis(kind_shape(cell->kind), 2,
                                  (double[]){2 * r[0], 2 * r[1], 2 * r[2]}, values, NULL);
     for (int n = 0; n < count; n++)
       for (int d = 0; d < 3; d++)
@@ -79,7 +78,8 @@ static kerf_status refuse_order(const mesh_model *model, const model_element *ce
                      KERF_DEGREE_LIMIT);
 }
 
-kerf_status find_degree(const mesh_model *model, int *degree, kerf_error *error) {
+kerf_status find_degree(import_job *job, const mesh_model *model, int *degree) {
+  kerf_error *error = job->error;
   const model_element *cells = model->elements[model->dimension];
   const model_element *end = cells + model->counts[model->dimension], *curved = cells;
   while (curved < end && bulge(model, curved) == 0)
@@ -91,20 +91,28 @@ kerf_status find_degree(const mesh_model *model, int *degree, kerf_error *error)
     double nodes[KERF_MAP_NODE_LIMIT][3] = {{0}};
     if (cell->kind->order > KERF_DEGREE_LIMIT)
       return refuse_order(model, cell, error);
-    if (cell->kind->order <= *degree)
+    if (cell->kind->order <= *degree || bulge(model, cell) == 0)
       continue;
-    KERF_TRY(sample_cell(model, cell, 2, nodes, error));
+    KERF_TRY(sample_cell(job, model, cell, 2, nodes));
     *degree = is_quadratic(model, cell, nodes) ? 2 : 3;
   }
   return KERF_OK;
 }
 
-kerf_status sample_cells(const mesh_model *model, kerf_mesh *mesh, kerf_error *error) {
-  const int size = kerf_lattice_size(mesh->shape, mesh->degree);
+kerf_status sample_cells(import_job *job, const mesh_model *model, kerf_mesh *mesh,
+                         cell_source *sources) {
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
+    model_element cell = model->elements[model->dimension][c];
+    const kerf_shape shape = kind_shape(cell.kind);
+    const int order = cell.kind->order;
     double(*nodes)[3] = kerf_mesh_nodes(mesh, c);
-    KERF_TRY(sample_cell(model, &model->elements[model->dimension][c], mesh->degree, nodes, error));
-    for (int n = 0; n < size && model->dimension == 2; n++)
+    sources[c] = (cell_source){.order = (uint8_t)order,
+                               .complete = cell.kind->node_count == kerf_lattice_size(shape, order),
+                               .straight = bulge(model, &cell) == 0};
+    if (sources[c].straight)
+      KERF_TRY(kind_of_cell(shape, 1, &job->pool, &cell.kind, job->error));
+    KERF_TRY(sample_cell(job, model, &cell, mesh->degree, nodes));
+    for (int n = 0; model->dimension == 2 && n < kerf_lattice_size(shape, mesh->degree); n++)
       nodes[n][2] = mesh->vertices[0][2];
   }
   return KERF_OK;

@@ -29,7 +29,7 @@ static tally take_tally(const mesh_model *model, const kerf_group *group) {
 }
 
 static void write_parts(const kerf_mesh *mesh, kerf_text *out) {
-  const int faces = kerf_shapes[mesh->shape].face_count;
+  const int faces = kerf_mesh_face_stride(mesh);
   kerf_index fewest = mesh->cell_count, most = 0, cut = 0;
   for (int p = 0; p < mesh->part_count; p++) {
     const kerf_index first = mesh->part_starts[p], end = mesh->part_starts[p + 1];

@@ -1,5 +1,7 @@
 #include "runtime/import/kind.h"
+#include "runtime/import/lattice.h"
 #include "runtime/import/library.h"
+#include "runtime/mesh/basis.h"
 #include "runtime/mesh/vector.h"
 
 #include <stdio.h>
@@ -11,8 +13,8 @@ const shape_facts shapes[SHAPE_COUNT] = {
     [SHAPE_QUAD] = {"quad", "quadrilaterals", 2, 4, KERF_QUAD},
     [SHAPE_TET] = {"tet", "tetrahedra", 3, 4, KERF_TET},
     [SHAPE_HEX] = {"hex", "hexahedra", 3, 8, KERF_HEX},
-    [SHAPE_PRISM] = {"prism", "prisms", 3, 6, KERF_SHAPE_COUNT},
-    [SHAPE_PYRAMID] = {"pyramid", "pyramids", 3, 5, KERF_SHAPE_COUNT}};
+    [SHAPE_PRISM] = {"prism", "prisms", 3, 6, KERF_PRISM},
+    [SHAPE_PYRAMID] = {"pyramid", "pyramids", 3, 5, KERF_PYRAMID}};
 
 enum { GMSH_LINE = 1 };
 
@@ -34,12 +36,108 @@ static double collapse(element_shape shape, double x[3]) {
   return determinant;
 }
 
-static kerf_status make_quadrature(element_kind *kind, int type, kerf_pool *pool,
-                                   kerf_error *error) {
-  const int dimension = shapes[kind->shape].dimension;
-  double *line = NULL, *line_weights = NULL, *weights = NULL, *gradients = NULL, (*points)[3];
-  size_t length = 0, count = 0;
+/* Gmsh's lines and squares reach from -1 to 1, and its pyramid has the apex over the middle.
+ * Returns the map's determinant. */
+static double from_gmsh(kerf_shape shape, const double *x, double reference[3]) {
+  double determinant = 1;
+  reference[1] = reference[2] = 0;
+  for (int d = 0; d < kerf_shapes[shape].dimension; d++) {
+    const bool kept = kerf_shapes[shape].simplex || (shape == KERF_PRISM && d < 2) ||
+                      (shape == KERF_PYRAMID && d == 2);
+    reference[d] = kept ? x[d] : (1 + x[d] - (shape == KERF_PYRAMID ? x[2] : 0)) / 2;
+    determinant /= kept ? 1 : 2;
+  }
+  return determinant;
+}
+
+void kind_reference(const element_kind *kind, int node, double reference[3]) {
+  from_gmsh(kind_shape(kind), kind->references + shapes[kind->shape].dimension * node, reference);
+}
+
+int kind_lattice_node(const element_kind *kind, int node) {
+  double reference[3];
+  int point[3];
+  kind_reference(kind, node, reference);
+  for (int d = 0; d < 3; d++)
+    point[d] = (int)lround(kind->order * reference[d]);
+  return kerf_lattice_node(kind_shape(kind), kind->order, point);
+}
+
+/* Adds the weights that put a node where the straight element has it. */
+static void add_straight(const element_kind *kind, const lattice_node *node, double factor,
+                         double *row) {
+  for (int i = 0; i < node->corner_count; i++)
+    row[kind_corner(kind, node->corners[i])] += factor * node->weights[i];
+}
+
+/* Gmsh's own serendipity bases of order 3 will not do: its triangles lack a quadratic term, and its
+ * pyramid's does not interpolate. */
+static kerf_status make_completion(element_kind *kind, kerf_pool *pool, kerf_error *error) {
+  const kerf_shape shape = kind_shape(kind);
+  const int size = kerf_lattice_size(shape, kind->order), count = kind->node_count;
+  const lattice_node *lattice = lattice_of(shape, kind->order);
+  int places[KERF_MAP_NODE_LIMIT];
+  bool given[KERF_MAP_NODE_LIMIT] = {false};
+  double *rows = NULL;
+  KERF_TAKE(pool, rows, (size_t)size * count, error);
+  for (int m = 0; m < count; m++) {
+    places[m] = kind_lattice_node(kind, m);
+    given[places[m]] = true;
+    rows[places[m] * count + m] = 1;
+  }
+  for (int n = 0; n < size; n++) {
+    if (given[n])
+      continue;
+    add_straight(kind, &lattice[n], 1, &rows[n * count]);
+    for (int m = shapes[kind->shape].corner_count; m < count; m++) {
+      const double share = lattice_share(shape, kind->order, &lattice[places[m]], &lattice[n]);
+      rows[n * count + m] += share;
+      add_straight(kind, &lattice[places[m]], -share, &rows[n * count]);
+    }
+  }
+  kind->completion = rows;
+  return KERF_OK;
+}
+
+/* Of the basis that a kerf_mesh will have, by its reference coordinates. */
+static kerf_status own_gradients(element_kind *kind, double (*points)[3], double *weights,
+                                 kerf_pool *pool, kerf_error *error) {
+  const int count = kind->node_count, order = kind->order;
+  double(*gradients)[3], values[KERF_MAP_NODE_LIMIT], full[KERF_MAP_NODE_LIMIT][3], r[3];
+  KERF_TRY(make_completion(kind, pool, error));
+  KERF_TAKE(pool, gradients, (size_t)kind->point_count * count, error);
+  for (int q = 0; q < kind->point_count; q++) {
+    weights[q] *= from_gmsh(kind_shape(kind), points[q], r);
+    const int size = kerf_basis(kind_shape(kind), order,
+                                (double[]){order * r[0], order * r[1], order * r[2]}, values, full);
+    for (int i = 0; i < size * count; i++)
+      for (int d = 0; d < 3; d++)
+        gradients[q * count + i % count][d] += kind->completion[i] * full[i / count][d];
+  }
+  kind->gradients = gradients[0];
+  return KERF_OK;
+}
+
+static kerf_status gmsh_gradients(element_kind *kind, double (*points)[3], kerf_error *error) {
+  double *gradients = NULL;
+  size_t length = 0;
   int components = 0, orientations = 0;
+  if (kind->shape != SHAPE_PYRAMID ||
+      kind->node_count == kerf_lattice_size(KERF_PYRAMID, kind->order))
+    gmshModelMeshGetBasisFunctions(kind->type, points[0], 3 * (size_t)kind->point_count,
+                                   "GradLagrange", &components, &gradients, &length, &orientations,
+                                   NULL, 0, library_status());
+  kind->gradients = gradients;
+  if (length != 3 * (size_t)kind->point_count * kind->node_count)
+    return KERF_REFUSE(error, "Gmsh has no basis for elements of type %d; use another order",
+                       kind->type);
+  return KERF_OK;
+}
+
+static kerf_status make_quadrature(element_kind *kind, kerf_pool *pool, kerf_error *error) {
+  const int dimension = shapes[kind->shape].dimension;
+  double *line = NULL, *line_weights = NULL, *weights = NULL, (*points)[3];
+  size_t length = 0, count = 0;
   char rule[32];
   snprintf(rule, sizeof rule, "Gauss%d", 3 * kind->order);
   gmshModelMeshGetIntegrationPoints(GMSH_LINE, rule, &line, &length, &line_weights, &count,
@@ -55,14 +153,9 @@ static kerf_status make_quadrature(element_kind *kind, int type, kerf_pool *pool
     }
     weights[q] *= collapse(kind->shape, points[q]);
   }
-  gmshModelMeshGetBasisFunctions(type, points[0], 3 * (size_t)kind->point_count, "GradLagrange",
-                                 &components, &gradients, &length, &orientations, NULL, 0,
-                                 library_status());
   kind->weights = weights;
-  kind->gradients = gradients;
-  if (length != 3 * (size_t)kind->point_count * kind->node_count)
-    return KERF_REFUSE(error, "Gmsh has no basis for elements of type %d; use another order", type);
-  return KERF_OK;
+  return kind->order <= KERF_DEGREE_LIMIT ? own_gradients(kind, points, weights, pool, error)
+                                          : gmsh_gradients(kind, points, error);
 }
 
 static kerf_status describe_type(int type, element_kind *kind, kerf_pool *pool, kerf_error *error) {
@@ -77,7 +170,7 @@ static kerf_status describe_type(int type, element_kind *kind, kerf_pool *pool, 
   for (kind->shape = 0; kind->shape < SHAPE_COUNT; kind->shape++)
     if (shapes[kind->shape].dimension == dimension &&
         shapes[kind->shape].corner_count == corner_count && kind->node_count >= corner_count)
-      return dimension > 0 ? make_quadrature(kind, type, pool, error) : KERF_OK;
+      return dimension > 0 ? make_quadrature(kind, pool, error) : KERF_OK;
   return KERF_REFUSE(error, "elements of type %d (%s) are not supported; mesh with tetrahedra",
                      type, name ? name : "unknown");
 }
@@ -92,47 +185,32 @@ kerf_status kind_of_type(int type, kerf_pool *pool, const element_kind **kind, k
 
 kerf_status kind_of_cell(kerf_shape shape, int order, kerf_pool *pool, const element_kind **kind,
                          kerf_error *error) {
-  static const int types[KERF_SHAPE_COUNT][KERF_DEGREE_LIMIT] = {[KERF_TET] = {4, 11, 29},
-                                                                 [KERF_HEX] = {5, 12, 92},
-                                                                 [KERF_TRI] = {2, 9, 21},
-                                                                 [KERF_QUAD] = {3, 10, 36},
-                                                                 [KERF_LINE] = {1, 8, 26}};
+  static const int types[KERF_SHAPE_COUNT][KERF_DEGREE_LIMIT] = {
+      [KERF_TET] = {4, 11, 29},     [KERF_HEX] = {5, 12, 92}, [KERF_TRI] = {2, 9, 21},
+      [KERF_QUAD] = {3, 10, 36},    [KERF_LINE] = {1, 8, 26}, [KERF_PRISM] = {6, 13, 90},
+      [KERF_PYRAMID] = {7, 14, 118}};
   return kind_of_type(types[shape][order - 1], pool, kind, error);
 }
 
-/* Gmsh's lines, quadrilaterals and hexahedra reach from -1 to 1. */
-void kind_reference(const element_kind *kind, int node, double reference[3]) {
-  const kerf_shape_facts *facts = &kerf_shapes[shapes[kind->shape].cell];
-  reference[1] = reference[2] = 0;
-  for (int d = 0; d < facts->dimension; d++) {
-    const double x = kind->references[facts->dimension * node + d];
-    reference[d] = facts->simplex ? x : (1 + x) / 2;
-  }
-}
-
-kerf_status kind_lattice_weights(const element_kind *kind, int degree, const double **weights,
-                                 kerf_error *error) {
+kerf_status kind_lattice_weights(const element_kind *kind, int degree, kerf_pool *pool,
+                                 const double **weights, kerf_error *error) {
   static const double *known[KIND_TYPE_LIMIT][KERF_DEGREE_LIMIT + 1];
   if ((*weights = known[kind->type][degree]))
     return KERF_OK;
-  const kerf_shape shape = shapes[kind->shape].cell;
-  const size_t size = kerf_lattice_size(shape, degree);
-  double points[KERF_MAP_NODE_LIMIT][3] = {{0}}, *values = NULL;
-  size_t length = 0;
-  int components = 0, orientations = 0, at[3];
-  for (size_t n = 0; n < size; n++) {
-    kerf_lattice_point(shape, degree, (int)n, at);
-    for (int d = 0; d < kerf_shapes[shape].dimension; d++)
-      points[n][d] = (kerf_shapes[shape].simplex ? at[d] : 2.0 * at[d] - degree) / degree;
+  const kerf_shape shape = kind_shape(kind);
+  const int size = kerf_lattice_size(shape, degree), count = kind->node_count;
+  double *rows = NULL, values[KERF_MAP_NODE_LIMIT], steps[3];
+  KERF_TAKE(pool, rows, (size_t)size * count, error);
+  for (int n = 0; n < size; n++) {
+    for (int d = 0; d < 3; d++)
+      steps[d] = (double)(kind->order * lattice_of(shape, degree)[n].point[d]) / degree;
+    const int own = kerf_basis(shape, kind->order, steps, values, NULL);
+    for (int i = 0; i < own * count; i++)
+      rows[n * count + i % count] += values[i / count] * kind->completion[i];
   }
-  gmshModelMeshGetBasisFunctions(kind->type, points[0], 3 * size, "Lagrange", &components, &values,
-                                 &length, &orientations, NULL, 0, library_status());
-  if (length != size * kind->node_count)
-    return KERF_REFUSE(error, "Gmsh has no basis for elements of type %d; use another order",
-                       kind->type);
-  for (size_t i = 0; i < length; i++)
-    values[i] = fabs(values[i]) > 1e-9 ? values[i] : 0;
-  *weights = known[kind->type][degree] = values;
+  for (int i = 0; i < size * count; i++)
+    rows[i] = fabs(rows[i]) > 1e-9 ? rows[i] : 0;
+  *weights = known[kind->type][degree] = rows;
   return KERF_OK;
 }
 

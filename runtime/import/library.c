@@ -46,17 +46,22 @@ kerf_status library_start(kerf_error *error) {
              : KERF_FAILURE;
 }
 
+/* Gmsh 4.8 misses a table for prisms above order 2, which kerf never asks it to use. */
+static bool is_error(const char *line, const char *marker) {
+  return strncmp(line, marker, strlen(marker)) == 0 && !strstr(line, "FaceClosureFull not impl");
+}
+
 kerf_status library_check(const char *problem, const char *remedy, kerf_error *error) {
   static const char marker[] = "Error: ";
   char **lines = NULL;
   size_t count = 0;
   gmshLoggerGet(&lines, &count, library_status());
   for (size_t i = 0; i < count; i++)
-    if (strncmp(lines[i], marker, strlen(marker)) == 0 && !strstr(lines[i], "'/proc/self/fd/"))
+    if (is_error(lines[i], marker) && !strstr(lines[i], "'/proc/self/fd/"))
       return KERF_REFUSE(error, "%s (Gmsh: %.1000s); %s", problem, lines[i] + strlen(marker),
                          remedy);
   for (size_t i = 0; i < count; i++)
-    failed |= strncmp(lines[i], marker, strlen(marker)) == 0;
+    failed |= is_error(lines[i], marker);
   return failed ? KERF_REFUSE(error, "%s; %s", problem, remedy) : KERF_OK;
 }
 

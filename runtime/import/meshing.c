@@ -4,7 +4,7 @@
 #include "runtime/import/library.h"
 #include "runtime/mesh/vector.h"
 
-enum { ALGORITHM_HXT = 10 };
+enum { ALGORITHM_DELAUNAY = 1, ALGORITHM_HXT = 10, GMSH_QUADRILATERAL = 3 };
 
 static void set_cell_size(const import_job *job) {
   if (job->request.cell_size > 0)
@@ -85,8 +85,17 @@ static void note_curved_surfaces(import_job *job) {
     for (int k = 0; k < KERF_COUNT(curved); k++)
       count += library_is_a(surfaces.items[i], curved[k]);
   if (count > 0 || library_get("Mesh.ElementOrder") > 1)
-    job_note(job, "curved cells are not supported yet, so curved surfaces are made of flat "
-                  "triangles, which limits the accuracy at any order; a smaller cell_size helps");
+    job_note(job, "it is meshed at first order, so its curved surfaces are made of flat triangles");
+}
+
+/* HXT cannot fill a volume that has quadrilaterals on it. Delaunay's puts a pyramid on each. */
+static void allow_quadrilaterals(void) {
+  int *types = NULL;
+  size_t count = 0;
+  gmshModelMeshGetElementTypes(&types, &count, 2, -1, library_status());
+  for (size_t t = 0; t < count; t++)
+    if (types[t] == GMSH_QUADRILATERAL && library_get("Mesh.Algorithm3D") == ALGORITHM_HXT)
+      library_set("Mesh.Algorithm3D", ALGORITHM_DELAUNAY);
 }
 
 static kerf_status generate(import_job *job) {
@@ -98,8 +107,10 @@ static kerf_status generate(import_job *job) {
   if (!addresses_relax())
     job_note(job, "address space ran short, so another run may mesh it differently; to keep one "
                   "mesh, use `kerf mesh prepare`");
-  if (job->dimension == 3)
-    gmshModelMeshGenerate(3, library_status());
+  if (job->dimension < 3)
+    return KERF_OK;
+  allow_quadrilaterals();
+  gmshModelMeshGenerate(3, library_status());
   return KERF_OK;
 }
 
@@ -129,6 +140,7 @@ static kerf_status curve(import_job *job) {
 
 /* If it fails, the check of the cells says where, which Gmsh does not. */
 void meshing_untangle(void) {
+  library_set("General.AbortOnError", 0); /* it would count the errors that kerf forgives */
   gmshModelMeshOptimize("HighOrder", 0, 1, NULL, 0, library_status());
   library_forget();
 }
@@ -148,9 +160,8 @@ kerf_status meshing_run(import_job *job) {
   KERF_TRY(type_count > 0 ? adopt(job, types, type_count, &order) : generate(job));
   KERF_TRY(library_check(
       "the geometry cannot be meshed",
-      job->dimension == 3 ? "check in Gmsh that its volumes are closed, do not cut each other and "
-                            "have quadrilaterals on them (Recombine) only if they are extruded "
-                            "or transfinite, or try a smaller cell_size"
+      job->dimension == 3 ? "check in Gmsh that its volumes are closed and do not cut each other, "
+                            "or try a smaller cell_size"
                           : "check in Gmsh that its curve loops are closed and do not cross, or "
                             "try a smaller cell_size",
       job->error));

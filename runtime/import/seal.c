@@ -1,177 +1,197 @@
 /* Closes the gaps between cells: those of rounding, and those between orders. Edges are settled
- * first and then faces, and a node that moves takes the nodes inside the cell along, by Gordon and
- * Hall's blending. */
+ * first and then faces, and a node that moves takes the nodes inside the cell along. Up to degree
+ * 3, a node is known by the edge or face that it lies within and its nearest corner. */
 #include "runtime/import/check.h"
 #include "runtime/import/degree.h"
+#include "runtime/import/lattice.h"
 #include "runtime/mesh/assemble.h"
-#include "runtime/mesh/basis.h"
 #include "runtime/mesh/vector.h"
 
 #include <string.h>
 
-/* In lengths of an edge: how far apart two elements of one kind may put a node on it. */
+/* In lengths of an edge: how far apart two elements of one order may put a node on it. */
 static const double SAME_NODE = 1e-4;
-
-/* Up to degree 3, a node is known by the edge or face that it lies within and its nearest corner.
- */
-typedef struct {
-  int point[3];
-  int dimension; /* of what it lies within */
-  int corner_count, corners[KERF_CORNER_LIMIT];
-  int nearest; /* a position in corners; -1 for a node in the middle */
-} lattice_node;
 
 typedef struct {
   double at[3];
-  kerf_index cell;
-  uint8_t node_count; /* of that cell's element; 0 until one has placed it */
+  kerf_index cell; /* that put it there */
+  bool placed;
 } shared_node;
 
 typedef struct {
+  int count, numbers[KERF_MAP_NODE_LIMIT];
+} node_list;
+
+/* One round, for the nodes within edges, within triangles or within quadrilaterals. */
+typedef struct {
   kerf_mesh *mesh;
-  const uint8_t *node_counts;
-  int size, dimension; /* of the lattice, and of what is being sealed */
-  lattice_node lattice[KERF_MAP_NODE_LIMIT];
-  int listed_count, listed[KERF_MAP_NODE_LIMIT]; /* the nodes of that dimension */
-  kerf_lookup firsts;                            /* from an edge or face to its shared nodes */
+  const cell_source *sources;
+  int corner_count, each;             /* of such an edge or face, and its nodes */
+  node_list listed[KERF_SHAPE_COUNT]; /* those of a cell */
+  kerf_lookup firsts;                 /* from an edge or face to its shared nodes */
+  kerf_index count;                   /* of the edges or faces */
   shared_node *shared;
+  kerf_error *error;
 } sealing;
 
-static lattice_node describe_node(const kerf_mesh *mesh, int number) {
-  lattice_node node = {.nearest = -1};
-  double weights[KERF_CORNER_LIMIT], reference[3];
-  kerf_lattice_point(mesh->shape, mesh->degree, number, node.point);
-  for (int d = 0; d < 3; d++)
-    reference[d] = (double)node.point[d] / mesh->degree;
-  const int count = kerf_basis(mesh->shape, 1, reference, weights, NULL);
-  for (int i = 0; i < count; i++)
-    if (weights[i] > 1e-9)
-      node.corners[node.corner_count++] = i;
-  for (int i = 0; i < node.corner_count; i++)
-    if (weights[node.corners[i]] > 1.0 / node.corner_count + 1e-9)
-      node.nearest = i;
-  node.dimension =
-      kerf_shapes[mesh->shape].simplex ? node.corner_count - 1 : __builtin_ctz(node.corner_count);
-  return node;
-}
+/* One cell's view of a shared node. */
+typedef struct {
+  kerf_index cell, key[3];
+  const lattice_node *node;
+  int number, place; /* in the cell's lattice, and among the nodes of its edge or face */
+} node_use;
 
-/* Returns the node's place among those of its edge or face. */
-static int node_key(const sealing *seal, kerf_index cell, int number, kerf_index key[3]) {
-  const lattice_node *node = &seal->lattice[number];
-  kerf_index vertices[KERF_CORNER_LIMIT] = {0};
-  int place = 0;
-  for (int i = 0; i < node->corner_count; i++)
-    vertices[i] = kerf_mesh_corners(seal->mesh, cell)[node->corners[i]];
-  for (int i = 0; i < node->corner_count && node->nearest >= 0; i++)
-    place += vertices[i] < vertices[node->nearest];
-  kerf_face_key(vertices, node->corner_count, key);
-  return place;
-}
+typedef kerf_status node_step(sealing *seal, const node_use *use);
 
-static shared_node *shared_of(const sealing *seal, kerf_index cell, int number) {
-  const lattice_node *node = &seal->lattice[number];
-  kerf_index key[3];
-  const int place = node_key(seal, cell, number, key);
-  const size_t each = node->nearest < 0 ? 1 : node->corner_count;
-  return &seal->shared[each * kerf_lookup_find(&seal->firsts, key) + place];
-}
-
-static kerf_status number_shared(sealing *seal, kerf_pool *pool, kerf_error *error) {
+static kerf_status visit_nodes(sealing *seal, node_step *step) {
   const kerf_mesh *mesh = seal->mesh;
-  const lattice_node *sample = &seal->lattice[seal->listed[0]];
-  kerf_index key[3], count = 0;
-  KERF_TRY(kerf_lookup_begin(&seal->firsts, mesh->vertex_count, pool, error));
-  for (kerf_index c = 0; c < mesh->cell_count; c++)
-    for (int i = 0; i < seal->listed_count; i++)
-      if (node_key(seal, c, seal->listed[i], key) == 0)
-        kerf_lookup_announce(&seal->firsts, key);
-  KERF_TRY(kerf_lookup_allocate(&seal->firsts, pool, error));
-  for (kerf_index c = 0; c < mesh->cell_count; c++)
-    for (int i = 0; i < seal->listed_count; i++)
-      if (node_key(seal, c, seal->listed[i], key) == 0)
-        count += kerf_lookup_insert(&seal->firsts, key, count) == count;
-  KERF_TAKE(pool, seal->shared, (size_t)count * (sample->nearest < 0 ? 1 : sample->corner_count),
-            error);
+  for (kerf_index c = 0; c < mesh->cell_count; c++) {
+    const kerf_shape shape = kerf_mesh_shape(mesh, c);
+    const lattice_node *lattice = lattice_of(shape, mesh->degree);
+    for (int i = 0; i < seal->listed[shape].count; i++) {
+      const int number = seal->listed[shape].numbers[i];
+      node_use use = {.cell = c, .node = &lattice[number], .number = number};
+      kerf_index vertices[4] = {0};
+      for (int k = 0; k < seal->corner_count; k++)
+        vertices[k] = kerf_mesh_corners(mesh, c)[use.node->corners[k]];
+      for (int k = 0; k < seal->corner_count && use.node->nearest >= 0; k++)
+        use.place += vertices[k] < vertices[use.node->nearest];
+      kerf_face_key(vertices, seal->corner_count, use.key);
+      KERF_TRY(step(seal, &use));
+    }
+  }
   return KERF_OK;
 }
 
-/* How much of one node's move another follows. A quarter keeps a cubic triangle quadratic. */
-static double share_of_move(const kerf_mesh *mesh, const lattice_node *moved,
-                            const lattice_node *other) {
-  if (other->dimension <= moved->dimension)
-    return 0;
-  if (kerf_shapes[mesh->shape].simplex) {
-    int common = 0;
-    for (int i = 0; i < other->corner_count; i++)
-      common += other->corners[i] == moved->corners[0] || other->corners[i] == moved->corners[1];
-    return common == 2 ? 0.25 : 0;
-  }
-  double share = 1;
-  for (int d = 0; d < 3; d++) {
-    const double apart = fabs((double)moved->point[d] - other->point[d]) / mesh->degree;
-    share *= moved->point[d] % mesh->degree == 0 ? 1 - apart : apart == 0;
-  }
-  return share;
+static kerf_status announce(sealing *seal, const node_use *use) {
+  if (use->place == 0)
+    kerf_lookup_announce(&seal->firsts, use->key);
+  return KERF_OK;
 }
 
-static kerf_status move_node(const sealing *seal, kerf_index cell, int number, kerf_error *error) {
+static kerf_status enrol(sealing *seal, const node_use *use) {
+  if (use->place == 0)
+    seal->count += kerf_lookup_insert(&seal->firsts, use->key, seal->count) == seal->count;
+  return KERF_OK;
+}
+
+static shared_node *shared_of(const sealing *seal, const node_use *use) {
+  return &seal->shared[(size_t)seal->each * kerf_lookup_find(&seal->firsts, use->key) + use->place];
+}
+
+static double *own_node(const sealing *seal, const node_use *use) {
+  return kerf_mesh_nodes(seal->mesh, use->cell)[use->number];
+}
+
+/* The first edge of what the node lies within. */
+static void first_edge(const sealing *seal, const node_use *use, double edge[3]) {
+  const kerf_index *corners = kerf_mesh_corners(seal->mesh, use->cell);
+  vector_subtract(seal->mesh->vertices[corners[use->node->corners[1]]],
+                  seal->mesh->vertices[corners[use->node->corners[0]]], edge);
+}
+
+static int precedence(cell_source source) {
+  return 4 * source.order + 2 * !source.straight + source.complete;
+}
+
+static void place(const sealing *seal, const node_use *use, shared_node *shared) {
+  const double *at = own_node(seal, use);
+  *shared = (shared_node){{at[0], at[1], at[2]}, use->cell, true};
+}
+
+static kerf_status claim(sealing *seal, const node_use *use) {
+  shared_node *shared = shared_of(seal, use);
+  if (!shared->placed ||
+      precedence(seal->sources[use->cell]) > precedence(seal->sources[shared->cell]))
+    place(seal, use, shared);
+  return KERF_OK;
+}
+
+/* A straight cell is not bent by the rounding in a curved neighbour. */
+static kerf_status keep_straight(sealing *seal, const node_use *use) {
+  if (!seal->sources[use->cell].straight)
+    return KERF_OK;
+  shared_node *shared = shared_of(seal, use);
+  double edge[3];
+  first_edge(seal, use, edge);
+  if (!seal->sources[shared->cell].straight &&
+      vector_distance_squared(shared->at, own_node(seal, use)) <=
+          STRAIGHT * STRAIGHT * vector_dot(edge, edge))
+    place(seal, use, shared);
+  return KERF_OK;
+}
+
+/* In a straight cell the file's node may have slid along the edge, which makes no other shape. */
+static kerf_status check_move(const sealing *seal, const node_use *use, const shared_node *target,
+                              const double move[3]) {
+  const cell_source own = seal->sources[use->cell];
+  double edge[3], across[3];
+  if (use->node->dimension > 1 || own.order != seal->sources[target->cell].order)
+    return KERF_OK;
+  first_edge(seal, use, edge);
+  vector_cross(move, edge, across);
+  const double length = vector_length(edge);
+  const double distance = own.straight ? vector_length(across) / length : vector_length(move);
+  if (distance <= SAME_NODE * length)
+    return KERF_OK;
+  return KERF_REFUSE(seal->error,
+                     "cells %" PRId64 " and %" PRId64 " share the ends of the edge at "
+                     "(%g, %g, %g), but their nodes on it are %.3g apart; mesh it more finely "
+                     "there, or " FRAGMENT,
+                     seal->mesh->cell_tags[target->cell], seal->mesh->cell_tags[use->cell],
+                     target->at[0], target->at[1], target->at[2], distance);
+}
+
+static kerf_status move_node(sealing *seal, const node_use *use) {
   const kerf_mesh *mesh = seal->mesh;
-  const lattice_node *node = &seal->lattice[number];
-  const shared_node *target = shared_of(seal, cell, number);
-  const kerf_index *corners = kerf_mesh_corners(mesh, cell);
-  double(*nodes)[3] = kerf_mesh_nodes(mesh, cell), move[3];
-  vector_subtract(target->at, nodes[number], move);
-  const double distance = vector_length(move);
-  const double length = sqrt(vector_distance_squared(mesh->vertices[corners[node->corners[0]]],
-                                                     mesh->vertices[corners[node->corners[1]]]));
-  if (node->dimension == 1 && target->node_count == seal->node_counts[cell] &&
-      distance > SAME_NODE * length)
-    return KERF_REFUSE(error,
-                       "cells %" PRId64 " and %" PRId64 " share the ends of the edge at "
-                       "(%g, %g, %g), but their nodes on it are %.3g apart; mesh it more finely "
-                       "there, or " FRAGMENT,
-                       mesh->cell_tags[target->cell], mesh->cell_tags[cell], target->at[0],
-                       target->at[1], target->at[2], distance);
-  memcpy(nodes[number], target->at, sizeof target->at);
-  for (int n = 0; n < seal->size && distance > 0; n++) {
-    const double share = share_of_move(mesh, node, &seal->lattice[n]);
+  const kerf_shape shape = kerf_mesh_shape(mesh, use->cell);
+  const shared_node *target = shared_of(seal, use);
+  double(*nodes)[3] = kerf_mesh_nodes(mesh, use->cell), move[3];
+  vector_subtract(target->at, nodes[use->number], move);
+  memcpy(nodes[use->number], target->at, sizeof target->at);
+  if (vector_dot(move, move) == 0)
+    return KERF_OK;
+  KERF_TRY(check_move(seal, use, target, move));
+  const lattice_node *lattice = lattice_of(shape, mesh->degree);
+  for (int n = 0, size = kerf_lattice_size(shape, mesh->degree); n < size; n++) {
+    const double share = lattice_share(shape, mesh->degree, use->node, &lattice[n]);
     for (int d = 0; d < 3; d++)
       nodes[n][d] += share * move[d];
   }
   return KERF_OK;
 }
 
-static kerf_status seal_dimension(sealing *seal, kerf_pool *scratch, kerf_error *error) {
-  const kerf_mesh *mesh = seal->mesh;
-  seal->listed_count = 0;
-  for (int n = 0; n < seal->size; n++)
-    if (seal->lattice[n].dimension == seal->dimension)
-      seal->listed[seal->listed_count++] = n;
-  if (seal->listed_count == 0)
-    return KERF_OK;
-  KERF_TRY(number_shared(seal, scratch, error));
-  for (kerf_index c = 0; c < mesh->cell_count; c++)
-    for (int i = 0; i < seal->listed_count; i++) {
-      shared_node *shared = shared_of(seal, c, seal->listed[i]);
-      const double *at = kerf_mesh_nodes(mesh, c)[seal->listed[i]];
-      if (seal->node_counts[c] > shared->node_count)
-        *shared = (shared_node){{at[0], at[1], at[2]}, c, seal->node_counts[c]};
-    }
-  for (kerf_index c = 0; c < mesh->cell_count; c++)
-    for (int i = 0; i < seal->listed_count; i++)
-      KERF_TRY(move_node(seal, c, seal->listed[i], error));
-  return KERF_OK;
+static void list_nodes(sealing *seal) {
+  const int degree = seal->mesh->degree;
+  for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++) {
+    const lattice_node *lattice = lattice_of(shape, degree);
+    node_list *list = &seal->listed[shape];
+    for (int n = 0; n < kerf_lattice_size(shape, degree); n++)
+      if (lattice[n].corner_count == seal->corner_count &&
+          lattice[n].dimension < kerf_shapes[shape].dimension) {
+        list->numbers[list->count++] = n;
+        seal->each = lattice[n].nearest < 0 ? 1 : seal->corner_count;
+      }
+  }
 }
 
-kerf_status seal_cells(kerf_mesh *mesh, const uint8_t *node_counts, kerf_error *error) {
-  sealing seal = {.mesh = mesh,
-                  .node_counts = node_counts,
-                  .size = kerf_lattice_size(mesh->shape, mesh->degree)};
-  for (int n = 0; n < seal.size; n++)
-    seal.lattice[n] = describe_node(mesh, n);
-  for (seal.dimension = 1; seal.dimension < kerf_mesh_dimension(mesh); seal.dimension++) {
+static kerf_status seal_round(sealing *seal, kerf_pool *scratch) {
+  list_nodes(seal);
+  KERF_TRY(kerf_lookup_begin(&seal->firsts, seal->mesh->vertex_count, scratch, seal->error));
+  KERF_TRY(visit_nodes(seal, announce));
+  KERF_TRY(kerf_lookup_allocate(&seal->firsts, scratch, seal->error));
+  KERF_TRY(visit_nodes(seal, enrol));
+  KERF_TAKE(scratch, seal->shared, (size_t)seal->count * seal->each, seal->error);
+  KERF_TRY(visit_nodes(seal, claim));
+  KERF_TRY(visit_nodes(seal, keep_straight));
+  return visit_nodes(seal, move_node);
+}
+
+kerf_status seal_cells(kerf_mesh *mesh, const cell_source *sources, kerf_error *error) {
+  for (int corner_count = 2; corner_count <= 4; corner_count++) {
+    sealing seal = {.mesh = mesh, .sources = sources, .corner_count = corner_count, .error = error};
     kerf_pool scratch = {0};
-    const kerf_status status = seal_dimension(&seal, &scratch, error);
+    const kerf_status status = seal_round(&seal, &scratch);
     kerf_pool_release(&scratch);
     KERF_TRY(status);
   }

@@ -1,7 +1,7 @@
 /* Proves a cell's Jacobian positive, or finds where it is not. Its determinant is a polynomial on
- * the unit square or cube, which a simplex is the collapse of. The polynomial lies between its
- * Bernstein coefficients, equals them at the corners, and they close in on it as the cube is halved
- * (Johnen, Remacle and Geuzaine's test). */
+ * the unit square or cube, which every other shape is a collapse of. The polynomial lies between
+ * its Bernstein coefficients, equals them at the corners, and they close in on it as the cube is
+ * halved (Johnen, Remacle and Geuzaine's test). */
 #include "runtime/import/check.h"
 #include "runtime/mesh/assemble.h"
 #include "runtime/mesh/basis.h"
@@ -14,18 +14,24 @@ enum { WIDEST = 3 * KERF_DEGREE_LIMIT, MOST_POINTS = WIDEST * WIDEST * WIDEST, H
 
 typedef struct {
   const kerf_mesh *mesh;
+  kerf_shape shape;
   int dimension, width, count; /* width is the degree along an axis, plus 1 */
   int strides[3];
-  double to_bernstein[WIDEST][WIDEST];         /* from values at equally spaced points */
+  double to_bernstein[WIDEST][WIDEST];         /* from the values at sample_point */
   double (*gradients)[KERF_MAP_NODE_LIMIT][3]; /* [point][node] */
 } prover;
+
+/* At its apex, a pyramid's Jacobian depends on the way there, so its points stop short of that. */
+static double sample_point(const prover *test, int i) {
+  return (double)i / (test->width - (test->shape != KERF_PYRAMID));
+}
 
 /* Gauss and Jordan's elimination. The matrix is totally positive, so it needs no pivoting. */
 static void invert_collocation(prover *test) {
   const int n = test->width;
   double rows[WIDEST][WIDEST] = {{0}}, (*inverse)[WIDEST] = test->to_bernstein;
   for (int i = 0; i < n; i++) {
-    const double t = (double)i / (n - 1);
+    const double t = sample_point(test, i);
     rows[i][0] = inverse[i][i] = 1;
     for (int degree = 1; degree < n; degree++)
       for (int j = degree; j >= 0; j--)
@@ -41,9 +47,19 @@ static void invert_collocation(prover *test) {
     }
 }
 
+/* Takes a point of the unit cube to the reference cell. */
+static void collapse(kerf_shape shape, double x[3]) {
+  if (kerf_shapes[shape].simplex || shape == KERF_PRISM)
+    x[1] *= 1 - x[0];
+  if (kerf_shapes[shape].simplex)
+    x[2] *= 1 - x[0] - x[1];
+  for (int d = 0; d < 2 && shape == KERF_PYRAMID; d++)
+    x[d] *= 1 - x[2];
+}
+
 static kerf_status prepare(prover *test, kerf_pool *pool, kerf_error *error) {
   const kerf_mesh *mesh = test->mesh;
-  const bool simplex = kerf_shapes[mesh->shape].simplex;
+  const bool simplex = kerf_shapes[test->shape].simplex;
   test->dimension = kerf_mesh_dimension(mesh);
   test->width = simplex ? test->dimension * (mesh->degree - 1) + 1 : test->dimension * mesh->degree;
   test->count = 1;
@@ -52,12 +68,13 @@ static kerf_status prepare(prover *test, kerf_pool *pool, kerf_error *error) {
   invert_collocation(test);
   KERF_TAKE(pool, test->gradients, test->count, error);
   for (int p = 0; p < test->count; p++) {
-    double steps[3] = {0}, left = mesh->degree, values[KERF_MAP_NODE_LIMIT];
-    for (int d = 0; d < test->dimension; d++) {
-      steps[d] = left * (p / test->strides[d] % test->width) / (test->width - 1);
-      left -= simplex ? steps[d] : 0;
-    }
-    kerf_basis(mesh->shape, mesh->degree, steps, values, test->gradients[p]);
+    double steps[3] = {0}, values[KERF_MAP_NODE_LIMIT];
+    for (int d = 0; d < test->dimension; d++)
+      steps[d] = sample_point(test, p / test->strides[d] % test->width);
+    collapse(test->shape, steps);
+    for (int d = 0; d < 3; d++)
+      steps[d] *= mesh->degree;
+    kerf_basis(test->shape, mesh->degree, steps, values, test->gradients[p]);
   }
   return KERF_OK;
 }
@@ -148,15 +165,20 @@ static kerf_status refuse_tangle(const import_job *job, const kerf_mesh *mesh, k
 }
 
 kerf_status check_tangles(import_job *job, const kerf_mesh *mesh) {
-  prover test = {.mesh = mesh, .strides = {1, 1, 1}};
+  prover provers[KERF_SHAPE_COUNT] = {0};
   double values[MOST_POINTS] = {0};
-  if (kerf_shapes[mesh->shape].simplex && mesh->degree == 1)
-    return KERF_OK;
-  KERF_TRY(prepare(&test, &job->pool, job->error));
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
-    const double greatest = sample_determinants(&test, c, values);
-    to_bernstein(&test, values);
-    const double low = find_low(&test, values, LEAST * greatest, 0);
+    const kerf_shape shape = kerf_mesh_shape(mesh, c);
+    prover *test = &provers[shape];
+    if (kerf_shapes[shape].simplex && mesh->degree == 1)
+      continue;
+    if (!test->mesh) {
+      *test = (prover){.mesh = mesh, .shape = shape, .strides = {1, 1, 1}};
+      KERF_TRY(prepare(test, &job->pool, job->error));
+    }
+    const double greatest = sample_determinants(test, c, values);
+    to_bernstein(test, values);
+    const double low = find_low(test, values, LEAST * greatest, 0);
     job->tangled = low != INFINITY;
     if (job->tangled)
       return refuse_tangle(job, mesh, c, low / greatest);

@@ -22,6 +22,10 @@ static void add(numbering *list, node base, int from, int from_weight, int to, i
   list->count++;
 }
 
+static void add_point(numbering *list, int i, int j, int k) {
+  add(list, (node){{0, i, j, k}}, 0, 0, 0, 0);
+}
+
 static void add_edge(numbering *list, node base, int order, int from, int to) {
   for (int i = 1; i < order; i++)
     add(list, base, from, order - i, to, i);
@@ -78,7 +82,41 @@ static void add_piece(numbering *list, const char *piece) {
   for (int k = low[2]; k <= high[2]; k++)
     for (int j = low[1]; j <= high[1]; j++)
       for (int i = low[0]; i <= high[0]; i++)
-        add(list, (node){{0, i, j, k}}, 0, 0, 0, 0);
+        add_point(list, i, j, k);
+}
+
+/* Unlike a tetrahedron's, a wedge's triangles are numbered by rows. */
+static void add_inner_layer(numbering *list, int k) {
+  for (int j = 1; j < list->order; j++)
+    for (int i = 1; i + j < list->order; i++)
+      add_point(list, i, j, k);
+}
+
+static void add_wedge(numbering *list, int order) {
+  static const int corners[3] = {0, 1, 2};
+  const node ends[2] = {{{0}}, {{0, 0, 0, order}}};
+  for (int end = 0; end < 2; end++)
+    add_vertices(list, ends[end], order, corners, 3);
+  for (int edge = 0; edge < 6; edge++)
+    add_edge(list, ends[edge / 3], order, edge % 3, (edge + 1) % 3);
+  for (int corner = 0; corner < 3; corner++)
+    for (int k = 1; k < order; k++)
+      add_vertices(list, (node){{0, 0, 0, k}}, order, &corners[corner], 1);
+  add_inner_layer(list, 0);
+  add_inner_layer(list, order);
+  for (int side = 0; side < 3; side++)
+    for (int k = 1; k < order; k++)
+      add_edge(list, (node){{0, 0, 0, k}}, order, side, (side + 1) % 3);
+  for (int k = 1; k < order; k++)
+    add_inner_layer(list, k);
+}
+
+/* VTK has no order for a pyramid, which is written as two tetrahedra on these nodes. */
+static void add_pyramid(numbering *list, int order) {
+  for (int n = 0, at[3]; n < kerf_lattice_size(KERF_PYRAMID, order); n++) {
+    kerf_lattice_point(KERF_PYRAMID, order, n, at);
+    add_point(list, at[0], at[1], at[2]);
+  }
 }
 
 int kerf_vtu_nodes_of(kerf_shape shape, int order, double (*nodes)[3]) {
@@ -87,6 +125,10 @@ int kerf_vtu_nodes_of(kerf_shape shape, int order, double (*nodes)[3]) {
     add_tetrahedron(&list, order);
   else if (shape == KERF_TRI)
     add_triangle(&list, (node){0}, order, (const int[]){0, 1, 2});
+  else if (shape == KERF_PRISM)
+    add_wedge(&list, order);
+  else if (shape == KERF_PYRAMID)
+    add_pyramid(&list, order);
   else
     for (const char *const *piece = shape == KERF_HEX ? hex_pieces : quad_pieces; *piece; piece++)
       add_piece(&list, *piece);

@@ -4,6 +4,7 @@
 #include "runtime/mesh/lookup.h"
 #include "runtime/operator/sharing.h"
 
+#include <kerf/text.h>
 #include <string.h>
 
 enum { PIECE_LIMIT = 27, ORDER_LIMIT = 15 };
@@ -262,6 +263,27 @@ static kerf_status take_census(census *job, kerf_pool *pool, kerf_error *error) 
   return status;
 }
 
+kerf_status kerf_check_continuous(const char *name, unsigned shape_set, kerf_error *error) {
+  const bool flat = shape_set & (1U << KERF_TRI | 1U << KERF_QUAD);
+  if (__builtin_popcount(shape_set) == 1 && !(shape_set & (1U << KERF_PRISM | 1U << KERF_PYRAMID)))
+    return KERF_OK;
+  kerf_text list = {0};
+  for (int shape = 0; shape < KERF_SHAPE_COUNT; shape++)
+    if (shape_set >> shape & 1)
+      kerf_text_print(&list, "%s%s",
+                      list.length == 0          ? ""
+                      : shape_set >> shape == 1 ? " and "
+                                                : ", ",
+                      kerf_shapes[shape].plural);
+  kerf_error_set(error, "%s has %s, but continuous elements need %s", name, kerf_text_string(&list),
+                 flat ? "triangles alone (no Recombine in Gmsh), or quadrilaterals alone "
+                        "(Mesh.SubdivisionAlgorithm = 1)"
+                      : "tetrahedra alone (no Recombine in Gmsh), or hexahedra alone "
+                        "(Mesh.SubdivisionAlgorithm = 2)");
+  kerf_text_release(&list);
+  return KERF_BAD_INPUT;
+}
+
 kerf_status kerf_number_mesh(kerf_pool *pool, const kerf_mesh *mesh, int order,
                              kerf_numbering *numbering, kerf_error *error) {
   *numbering = (kerf_numbering){.order = order,
@@ -269,6 +291,7 @@ kerf_status kerf_number_mesh(kerf_pool *pool, const kerf_mesh *mesh, int order,
                                 .shape = mesh->shape,
                                 .spread = kerf_ranks() > 1};
   census job = {numbering, kerf_mesh_corners(mesh, 0), mesh->vertex_count, .mesh = mesh};
+  KERF_TRY(kerf_check_continuous(mesh->name, kerf_mesh_shape_set(mesh), error));
   KERF_TRY(check_size(numbering, error));
   return take_census(&job, pool, error);
 }

@@ -23,6 +23,10 @@ typedef struct {
   kerf_link *links; /* by rising rank, and in the same order on both */
 } kerf_numbering;
 
+/* Refuses prisms, pyramids and mixed shapes, on which there are no continuous spaces. shape_set is
+ * as kerf_mesh_shape_set gives it, and `name` is the mesh's. */
+kerf_status kerf_check_continuous(const char *name, unsigned shape_set, kerf_error *error);
+
 /* These two need a conforming mesh, whose cells may be turned in any way. The result lies in memory
  * of pool. */
 

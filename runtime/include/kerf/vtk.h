@@ -11,7 +11,7 @@ enum { KERF_VTU_ORDER_LIMIT = 8, KERF_VTU_NODE_LIMIT = 165, KERF_VTU_ANY_NODE_LI
  * order, and returns their number. */
 int kerf_vtu_nodes(int order, double nodes[KERF_VTU_NODE_LIMIT][3]);
 
-/* The same for the shape of any mesh. nodes has room for kerf_lattice_size(shape, order). */
+/* The same for a cell of any shape. nodes has room for kerf_lattice_size(shape, order). */
 int kerf_vtu_nodes_of(kerf_shape shape, int order, double (*nodes)[3]);
 
 typedef struct {
@@ -20,15 +20,17 @@ typedef struct {
 } kerf_vtu_field;
 
 /* Cells share no points, so fields may jump between them. Coordinates are in mesh units. The
- * points lie on the cells' maps, which an order of at least the mesh's degree reproduces. */
+ * points lie on the cells' maps, which an order of at least the mesh's degree reproduces.
+ * A pyramid is written as two tetrahedra that share its points, and both have its label. They
+ * reproduce polynomials, and interpolate its rational terms. */
 typedef struct {
   const kerf_mesh *mesh;
   int order;
   double time;
   int field_count;
   const kerf_vtu_field *fields;
-  /* Fills values[node][components] of one field in one cell, at kerf_vtu_nodes_of. It is called
-   * from many threads. */
+  /* Fills values[node][components] of one field in one cell, at kerf_vtu_nodes_of its shape. It is
+   * called from many threads. */
   void (*evaluate)(const void *context, int field, kerf_index cell, double *values);
   const void *context;
   const char *label_name; /* of an integer a cell; NULL for none */

@@ -32,7 +32,7 @@ bool kerf_whole_locate(const kerf_mesh *mesh, const double point[3], kerf_locati
 typedef struct {
   kerf_index side;
   int32_t rank;
-  kerf_id id, other_id; /* of the two sides: face_count times the cell's id, plus the face */
+  kerf_id id, other_id; /* of the two sides: the face stride times the cell's id, plus the face */
   int32_t other_label;
 } kerf_seam;
 
