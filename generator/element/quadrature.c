@@ -19,8 +19,9 @@ kerf_status kerf_quadrature_create(kerf_pool *pool, kerf_shape shape, int n, boo
     return KERF_REFUSE(error, "no rule of %d points along an edge; use %d to %d", n, 1 + lobatto,
                        KERF_RULE_LIMIT);
   long double points[3][KERF_RULE_LIMIT], weights[3][KERF_RULE_LIMIT];
+  const int dimension = facts->dimension < 3 ? facts->dimension : 3;
   rule->count = 1;
-  for (int axis = 0; axis < facts->dimension; axis++, rule->count *= n)
+  for (int axis = 0; axis < dimension; axis++, rule->count *= n)
     if (lobatto)
       kerf_lobatto_rule(n, points[axis], weights[axis]);
     else
@@ -31,7 +32,7 @@ kerf_status kerf_quadrature_create(kerf_pool *pool, kerf_shape shape, int n, boo
   for (int q = 0; q < rule->count; q++) {
     const int along[3] = {q % n, q / n % n, q / (n * n)};
     long double room = 1, weight = 1;
-    for (int axis = facts->dimension - 1; axis >= 0; axis--) {
+    for (int axis = dimension - 1; axis >= 0; axis--) {
       const long double fraction = points[axis][along[axis]];
       rule->points[q][axis] = (double)(room * fraction);
       room *= tapers[shape][axis] ? 1 - fraction : 1;
@@ -58,7 +59,8 @@ static void add_orbit(const orbit *own, kerf_quadrature *rule) {
   const double weights[4] = {(double)(1.0L - x[0] - x[1] - x[2]), x[0], x[1], x[2]};
   for (int copy = 0; copy < own->copies; copy++, rule->count++) {
     for (int v = 1; v <= own->dimension; v++)
-      rule->points[rule->count][v - 1] = weights[own->copies == 3 ? (v + copy) % 3 : v ^ copy];
+      rule->points[rule->count][v - 1] =
+          weights[own->copies == 3 ? (v + copy) % 3 : (v ^ copy) & 3];
     rule->weights[rule->count] = own->weight;
   }
 }
