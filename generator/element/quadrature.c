@@ -32,7 +32,7 @@ kerf_status kerf_quadrature_create(kerf_pool *pool, kerf_shape shape, int n, boo
   for (int q = 0; q < rule->count; q++) {
     const int along[3] = {q % n, q / n % n, q / (n * n)};
     long double room = 1, weight = 1;
-    for (int axis = dimension - 1; axis >= 0; axis--) {
+    for (int axis = dimension; axis-- > 0;) {
       const long double fraction = points[axis][along[axis]];
       rule->points[q][axis] = (double)(room * fraction);
       room *= tapers[shape][axis] ? 1 - fraction : 1;
