@@ -42,7 +42,7 @@ static const struct {
     {"cells = {3, 2}, element = 'hex'", "element: \"hex\" is a 3D shape, but mesh.box.cells has 2"},
     {"cells = {3, 2, 1}, element = 'quad'", "give 2, or use \"tet\" or \"hex\""},
     {"cells = {3, 2}, size = {1, 1, 1}", "mesh.box.size"},
-    {"cells = {3, 2, 1}, element = 'prism'", "\"prism\" is not supported yet"}};
+    {"cells = {3, 2}, element = 'prism'", "\"prism\" is a 3D shape"}};
 
 START_TEST(a_box_that_contradicts_itself_is_refused) {
   ck_assert_int_eq(read_mesh("poisson", faults[_i].box, ""), KERF_BAD_INPUT);
@@ -101,6 +101,44 @@ START_TEST(messages_about_a_2d_mesh_use_its_nouns) {
 }
 END_TEST
 
+/* One brick, refined twice. Pyramids then have tetrahedra between them, with a side to spare. */
+START_TEST(rest_covers_only_the_faces_that_prisms_and_pyramids_have) {
+  const char *box = test_format("cells = {1, 1, 1}, element = '%s'", _i ? "pyramid" : "prism");
+  case_selection rest;
+  int owned = 0;
+  ASSERT_OK(read_mesh("maxwell", box, "a = 'rest'"));
+  ASSERT_OK(case_mesh_load(file, &spec, NULL, &mesh, &error));
+  ASSERT_OK(case_groups_read(case_root(file), "a", &rest, &error));
+  case_assignment sides = {.mesh = mesh, .dimension = 2, .warnings = &warnings};
+  ASSERT_OK(case_assign(&sides, &rest, 1, &mesh->pool, &error));
+  ASSERT_OK(case_assignment_check(&sides, file, "boundaries", "condition", "one", &error));
+  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++)
+    owned += sides.owners[side] != CASE_NO_OWNER;
+  ck_assert_int_eq(mesh->cell_count, _i ? 6 * (6 * 10 + 4 * 8) : 2 * 64);
+  ck_assert_int_eq(owned, _i ? 6 * 16 : 4 * 16 + 2 * 32);
+}
+END_TEST
+
+static const struct {
+  const char *mesh, *message;
+  int degree;
+} degrees[] = {{"file = 'a.geo', unit = 'm'", NULL, 0},
+               {"file = 'a.STEP', unit = 'm', degree = 1", NULL, 1},
+               {"file = 'a.geo', unit = 'm', degree = 4", "is 4, but must be", 0},
+               {"file = 'a.msh', unit = 'm', degree = 2", "applies only to .geo and STEP", 0},
+               {"box = { cells = {1, 1} }, degree = 2", "applies only to .geo and STEP", 0}};
+
+START_TEST(only_geometry_takes_a_degree) {
+  const char *text = test_format("return { problem = 'maxwell', mesh = { %s } }", degrees[_i].mesh);
+  ASSERT_OK(case_open("test.lua", text, (const char *const[]){NULL}, &file, &error));
+  const kerf_status status = case_mesh_read(file, &spec, &error);
+  ck_assert_int_eq(status, degrees[_i].message ? KERF_BAD_INPUT : KERF_OK);
+  ck_assert_int_eq(spec.import.degree, degrees[_i].degree);
+  if (degrees[_i].message)
+    ASSERT_CONTAINS(error.message, test_format("mesh.degree: %s", degrees[_i].message));
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("case shapes");
   TCase *tests = test_case(suite, "shapes");
@@ -108,5 +146,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_box_that_contradicts_itself_is_refused, 0, KERF_COUNT(faults));
   tcase_add_test(tests, curves_own_the_outer_edges_and_can_be_periodic);
   tcase_add_loop_test(tests, messages_about_a_2d_mesh_use_its_nouns, 0, KERF_COUNT(misfits));
+  tcase_add_loop_test(tests, rest_covers_only_the_faces_that_prisms_and_pyramids_have, 0, 2);
+  tcase_add_loop_test(tests, only_geometry_takes_a_degree, 0, KERF_COUNT(degrees));
   return suite;
 }

@@ -53,6 +53,8 @@ START_TEST(defaults_are_filled_in_and_recorded) {
   ck_assert_str_eq(kerf_text_string(&model.warnings), "");
   ASSERT_OK(build(least, SETTINGS("solver={ type = 'jacobi', smoothing = 3 }"), &error));
   ASSERT_CONTAINS(kerf_text_string(&model.warnings), "solver.smoothing: has no effect");
+  ASSERT_OK(build(least, SETTINGS(HALVES, "mesh.degree=1"), &error));
+  ck_assert_int_eq(spec.mesh.import.degree, 1);
 }
 
 START_TEST(a_material_inherits_what_it_leaves_out) {
@@ -96,6 +98,9 @@ static const fixture_fault faults[] = {
     {{POINTS("{ { 1, 0 } }")}, "at[1]: has 2 coordinates, but the box is in 3D; give 3"},
     {{POINTS("{ { 1, 0, 0 }, { 3, 0, 0 } }")}, "at[2]: (3, 0, 0) is outside the mesh"},
     {{"mesh.box.cells={ 4096, 4096, 4096 }"}, "mesh.box: the box would have 6.872e+10 cells"},
+    {{"mesh.box.element=pyramid"}, "mesh.box.element: \"poisson\" has no pyramids; use \"hex\""},
+    {{"mesh={ file = 'mixed.geo', unit = 'm' }"},
+     "mixed.geo has triangles and quadrilaterals, but continuous elements need triangles alone"},
     {{HALVES, "mesh.refine=9"}, "mesh.refine:"},
     {{"mesh.box.cells={ 170, 170, 170 }", "order=8"}, "have over 2.52e+09 DoFs a rank"},
 };

@@ -39,7 +39,10 @@ def cell_error(grid: vtkUnstructuredGrid, index: int, order: int, bent: bool) ->
     """The largest error of the position and the fields at one random point of a cell."""
     cell = grid.GetCell(index)
     dimension, degree = cell.GetCellDimension(), min(order, 3)
-    assert grid.GetCellData().GetArray("label").GetValue(index) == index
+    labels = grid.GetCellData().GetArray("label")
+    label = labels.GetValue(index)
+    halves = [i for i in range(grid.GetNumberOfCells()) if labels.GetValue(i) == label]
+    assert halves in ([index], [index, index + 1], [index - 1, index])
 
     inside = [random.uniform(0.05, 0.3) if axis < dimension else 0.0 for axis in range(3)]
     point = [0.0] * 3
@@ -52,8 +55,7 @@ def cell_error(grid: vtkUnstructuredGrid, index: int, order: int, bent: bool) ->
         return float(sum(weight * value for weight, value in zip(weights, nodal)))
 
     # The first vertex, and those at the ends of the axes.
-    simplex = cell.GetNumberOfEdges() in (3, 6)
-    ends = [0, 1, 2, 3] if simplex else [0, 1, 3, 4]
+    ends = [0, 1, 2, 3] if cell.GetNumberOfEdges() in (3, 6, 9) else [0, 1, 3, 4]
     corners = [list(cell.GetPoints().GetPoint(v)) for v in ends[: dimension + 1]]
     if bent:
         corners = [unbend(corner, dimension, degree) for corner in corners]
@@ -63,6 +65,9 @@ def cell_error(grid: vtkUnstructuredGrid, index: int, order: int, bent: bool) ->
         exact = bend(exact, dimension, degree)
     errors = [point[axis] - exact[axis] for axis in range(3)]
     errors += [interpolate("position", axis) - exact[axis] for axis in range(3)]
+    r, s, t = inside
+    if len(halves) == 2:  # of a pyramid
+        inside = [r + s, s, t] if index == halves[0] else [r, r + s, t]
     errors += [interpolate("reference", axis) - inside[axis] for axis in range(3)]
     if not bent:
         errors.append(interpolate("power", 0) - (0.5 * x - 0.3 * y + 0.2 * z) ** order)
@@ -76,10 +81,14 @@ def check_file(path: Path, order: int, bent: bool) -> None:
     grid = reader.GetOutput()
     count = grid.GetNumberOfCells()
     assert grid.GetFieldData().GetArray("TimeValue").GetValue(0) == order
-    indices = [*range(0, count, 37), count - 1]
+    types = [grid.GetCellType(index) for index in range(count)]
+    labels = grid.GetCellData().GetArray("label")
+    distinct = dict.fromkeys(labels.GetValue(index) for index in range(count))
+    assert list(distinct) == list(range(len(distinct)))
+    indices = [*range(0, count, 37), *map(types.index, set(types)), count - 1]
     worst = max(cell_error(grid, index, order, bent) for index in indices)
     assert worst < TOLERANCE, f"order {order}: error {worst}"
-    print(f"order {order}: {count} cells of type {grid.GetCellType(0)}")
+    print(f"order {order}: {count} cells of type {', '.join(map(str, sorted(set(types))))}")
 
 
 def main() -> None:

@@ -9,20 +9,21 @@ static kerf_error error;
 
 typedef struct {
   const kerf_mesh *mesh;
-  int order, count;
-  double nodes[KERF_VTU_ANY_NODE_LIMIT][3];
+  int order;
 } polynomial;
 
 /* The fields that check_vtu.py expects. */
 static void evaluate(const void *context, int field, kerf_index cell, double *values) {
   const polynomial *own = context;
-  for (int n = 0; n < own->count; n++) {
+  double nodes[KERF_VTU_ANY_NODE_LIMIT][3];
+  const int count = kerf_vtu_nodes_of(kerf_mesh_shape(own->mesh, cell), own->order, nodes);
+  for (int n = 0; n < count; n++) {
     double point[3];
-    kerf_mesh_position(own->mesh, cell, own->nodes[n], point);
+    kerf_mesh_position(own->mesh, cell, nodes[n], point);
     if (field == 0)
       memcpy(&values[3 * n], point, sizeof point);
     else if (field == 2)
-      memcpy(&values[3 * n], own->nodes[n], sizeof point);
+      memcpy(&values[3 * n], nodes[n], sizeof point);
     else
       values[n] = pow(0.5 * point[0] - 0.3 * point[1] + 0.2 * point[2], own->order);
   }
@@ -34,7 +35,6 @@ static kerf_status write_mesh(const char *path, const kerf_mesh *mesh, int order
   for (int cell = 0; cell < KERF_COUNT(labels); cell++)
     labels[cell] = cell;
   polynomial field = {.mesh = mesh, .order = order};
-  field.count = kerf_vtu_nodes_of(mesh->shape, order, field.nodes);
   const kerf_vtu grid = {mesh, order, order, 3, fields, evaluate, &field, "label", labels};
   return kerf_vtu_write(path, &grid, &error);
 }
@@ -49,8 +49,10 @@ static kerf_status write_box(const char *path, int order) {
 }
 
 START_TEST(nodes_cover_the_lattice_once) {
-  const int order = 1 + _i / 4;
-  const kerf_shape shape = _i % 4;
+  static const kerf_shape shapes[] = {KERF_TET,  KERF_HEX,   KERF_TRI,
+                                      KERF_QUAD, KERF_PRISM, KERF_PYRAMID};
+  const int order = 1 + _i / 6;
+  const kerf_shape shape = shapes[_i % 6];
   double nodes[KERF_VTU_ANY_NODE_LIMIT][3];
   bool seen[9][9][9] = {0};
   const int count = kerf_vtu_nodes_of(shape, order, nodes);
@@ -108,6 +110,27 @@ START_TEST(vtk_follows_curved_cells_of_every_shape_at_every_order) {
 }
 END_TEST
 
+/* The 72 pyramids of the last mixture are two tetrahedra each. */
+START_TEST(vtk_follows_prisms_pyramids_and_mixed_meshes_at_every_order) {
+  kerf_pvd collection = {.path = test_path("mixed.pvd")};
+  for (int kind = 0; kind < MIXTURES * KERF_VTU_ORDER_LIMIT; kind++) {
+    const int order = 1 + kind / MIXTURES;
+    const char *name = test_format("%d.vtu", kind);
+    const kerf_mesh *mesh = make_mixed(MIXED_SHAPES[kind % MIXTURES], order < 3 ? order : 3, kind);
+    ASSERT_OK(write_mesh(test_path(name), mesh, order));
+    ASSERT_OK(kerf_pvd_add(&collection, order, name, &error));
+  }
+  const char *const argv[] = {PYTHON, "tests/runtime/io/check_vtu.py", collection.path, "bent",
+                              NULL};
+  const char *output;
+  const int code = test_run(argv, &output);
+  ck_assert_msg(code == 0, "%.2000s", output);
+  ASSERT_CONTAINS(output, " cells of type 71, 72, 73\n");
+  ASSERT_CONTAINS(output, " cells of type 69, 70\norder 8: 24 cells of type 73\n"
+                          "order 8: 144 cells of type 71\n");
+}
+END_TEST
+
 static bool has_vtk(void) {
   const char *const argv[] = {PYTHON, "-c", "import vtkmodules.vtkIOXML", NULL};
   kerf_text output = {0};
@@ -120,11 +143,12 @@ static bool has_vtk(void) {
 Suite *test_suite(void) {
   Suite *suite = suite_create("vtk");
   TCase *tests = test_case(suite, "vtk");
-  tcase_add_loop_test(tests, nodes_cover_the_lattice_once, 0, 4 * KERF_VTU_ORDER_LIMIT);
+  tcase_add_loop_test(tests, nodes_cover_the_lattice_once, 0, 6 * KERF_VTU_ORDER_LIMIT);
   tcase_add_test(tests, a_file_that_cannot_be_written_is_a_failure);
   if (test_available(has_vtk(), "reading back with VTK", "python3-vtk9 is not installed")) {
     tcase_add_test(tests, vtk_interpolates_polynomials_exactly_at_every_order);
     tcase_add_test(tests, vtk_follows_curved_cells_of_every_shape_at_every_order);
+    tcase_add_test(tests, vtk_follows_prisms_pyramids_and_mixed_meshes_at_every_order);
   }
   return suite;
 }

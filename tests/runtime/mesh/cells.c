@@ -193,21 +193,18 @@ END_TEST
 static const struct {
   int types[3];
   const char *nodes[3], *message;
-} faults[] = {
-    {{MSH_QUAD, MSH_TRIANGLE, MSH_TRIANGLE},
-     {"1 2 5 4", "2 3 6", "2 6 5"},
-     "2 triangles (tri) and 1 quadrilaterals (quad), such as cell 1 at (0.5, 0.5, 0), and mixed"},
-    {{MSH_QUAD, MSH_LINE},
-     {"1 2 5 4", "1 5"},
-     "element 2 of curve 1, at (0.5, 0.5, 0), belongs to"},
-    {{MSH_TRIANGLE, MSH_TRIANGLE}, {"1 2 4", "1 2 5"}, "is folded over its neighbour"},
-    {{MSH_QUAD, MSH_QUAD}, {"1 2 5 4", "1 3 6 4"}, "is folded over its neighbour"},
-    {{MSH_TRIANGLE, MSH_TRIANGLE, MSH_TRIANGLE},
-     {"2 5 1", "2 5 3", "2 5 6"},
-     "all share the edge at (1, 0.5, 0)"},
-    {{MSH_TRIANGLE}, {"1 2 3"}, "cell 1 at (1, 0, 0) is degenerate: its area is 0"},
-    {{MSH_QUAD}, {"1 2 5 5"}, "has one node at two corners"},
-    {{MSH_LINE}, {"1 2"}, "it has only 1 lines"}};
+} faults[] = {{{MSH_QUAD, MSH_TRIANGLE}, {"1 2 5 4", "2 5 1"}, "is folded over its neighbour"},
+              {{MSH_QUAD, MSH_LINE},
+               {"1 2 5 4", "1 5"},
+               "element 2 of curve 1, at (0.5, 0.5, 0), belongs to"},
+              {{MSH_TRIANGLE, MSH_TRIANGLE}, {"1 2 4", "1 2 5"}, "is folded over its neighbour"},
+              {{MSH_QUAD, MSH_QUAD}, {"1 2 5 4", "1 3 6 4"}, "is folded over its neighbour"},
+              {{MSH_TRIANGLE, MSH_TRIANGLE, MSH_TRIANGLE},
+               {"2 5 1", "2 5 3", "2 5 6"},
+               "all share the edge at (1, 0.5, 0)"},
+              {{MSH_TRIANGLE}, {"1 2 3"}, "cell 1 at (1, 0, 0) is degenerate: its area is 0"},
+              {{MSH_QUAD}, {"1 2 5 5"}, "has one node at two corners"},
+              {{MSH_LINE}, {"1 2"}, "it has only 1 lines"}};
 
 START_TEST(faults_of_a_2d_mesh_are_refused_in_its_own_words) {
   draft file = start_with(squares, 6, 0);
@@ -279,7 +276,7 @@ static void assert_groups_kept(const kerf_mesh *mesh, const char *json, char *gr
   }
 }
 
-START_TEST(public_meshes_of_one_shape_have_the_measures_of_their_manifest) {
+START_TEST(public_meshes_have_the_measures_of_their_manifest) {
   enum { NAME, ORDER = 13, CELLS = 16, GROUPS = 20, MEASURE, COLUMNS };
   char *rest = (char *)test_read("../shared/data/meshes/manifest.tsv");
   int count = 0;
@@ -288,10 +285,6 @@ START_TEST(public_meshes_of_one_shape_have_the_measures_of_their_manifest) {
     for (int i = 0; i < COLUMNS; i++)
       row[i] = strsep(&line, "\t");
     const kerf_import request = {.file = test_format("../shared/data/meshes/%s", row[NAME])};
-    if (strstr(row[NAME], "pyr_tet") || strstr(row[NAME], "hybrid")) {
-      ASSERT_CONTAINS(refusal(request), "are not supported yet");
-      continue;
-    }
     const kerf_mesh *mesh = import_mesh(request);
     const char *json = describe(test_path("prepared.h5"), true);
     assert_sound(mesh);
@@ -302,7 +295,7 @@ START_TEST(public_meshes_of_one_shape_have_the_measures_of_their_manifest) {
     assert_groups_kept(mesh, json, row[GROUPS]);
     count++;
   }
-  ck_assert_int_ge(count, 21);
+  ck_assert_int_ge(count, 23);
 }
 END_TEST
 
@@ -326,6 +319,6 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, pieces_are_refused_if_they_touch_and_else_noted, 0,
                       3 * KERF_COUNT(neighbours));
   if (test_has_shared_data("public meshes"))
-    tcase_add_test(tests, public_meshes_of_one_shape_have_the_measures_of_their_manifest);
+    tcase_add_test(tests, public_meshes_have_the_measures_of_their_manifest);
   return suite;
 }

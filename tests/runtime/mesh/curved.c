@@ -29,10 +29,10 @@ static const struct {
               {CYLINDER INCOMPLETE, KERF_TET},
               {SECTOR INCOMPLETE, KERF_HEX}};
 
-/* With 13 edges or more around, a polygon lacks up to 4%, and parabolas 1.2e-4. Cubics do no worse,
- * but for incomplete tetrahedra, whose basis in Gmsh lacks some quadratic terms. */
+/* With 13 edges or more around, a polygon lacks up to 4%, and parabolas 1.2e-4. Cubics do no worse.
+ */
 START_TEST(geometry_is_meshed_at_the_degree_that_is_asked) {
-  const double errors[3] = {0.04, 1.2e-4, _i == 6 ? 4e-3 : 1.2e-4};
+  const double errors[3] = {0.04, 1.2e-4, 1.2e-4};
   for (int degree = 1 + (_i >= 4); degree <= 3; degree++) {
     const kerf_mesh *mesh = import_mesh(request_for(rounds[_i].script, 0.5, degree));
     const double error = mesh_volume(mesh) / M_PI - 1;

@@ -125,19 +125,18 @@ END_TEST
 /* Nodes 1 to 8 are the corners of the unit cube, in Gmsh's order. */
 static const struct {
   int type;
-  const char *nodes, *key, *message;
+  const char *nodes, *key;
   double measure;
-} others[] = {{MSH_PRISM, "1 2 4 5 6 8", "cells.prism", "1 prisms", 0.5},
-              {7, "1 2 3 4 5", "cells.pyramid", "1 pyramids", 1.0 / 3}};
+} others[] = {{MSH_PRISM, "1 2 4 5 6 8", "cells.prism", 0.5},
+              {MSH_PYRAMID, "1 2 3 4 5", "cells.pyramid", 1.0 / 3}};
 
-START_TEST(other_shapes_are_described_and_refused_by_name) {
+START_TEST(prism_and_pyramid_are_described_and_imported) {
   draft file = {0};
   for (int i = 0; i < 8; i++)
     draft_node(&file, i % 4 == 1 || i % 4 == 2, i % 4 >= 2, i >= 4);
   draft_element(&file, others[_i].type, 1, others[_i].nodes);
-  const char *message = refusal_of(&file), *json = describe(test_path("bad.msh"), true);
-  ASSERT_CONTAINS(message, others[_i].message);
-  ASSERT_CONTAINS(message, "not supported yet");
+  ASSERT_CLOSE(mesh_volume(import_text("one.msh", draft_text(&file))), others[_i].measure);
+  const char *json = describe(test_path("one.msh"), true);
   ck_assert(test_json_number(json, others[_i].key) == 1);
   ASSERT_CLOSE(test_json_number(json, "measure"), others[_i].measure);
 }
@@ -179,7 +178,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, degenerate_cell_is_refused_by_id_and_position, 0, 2);
   tcase_add_test(tests, folded_cell_is_refused_by_id_and_position);
   tcase_add_loop_test(tests, tagged_face_of_no_cell_is_refused, 0, 2);
-  tcase_add_loop_test(tests, other_shapes_are_described_and_refused_by_name, 0, KERF_COUNT(others));
+  tcase_add_loop_test(tests, prism_and_pyramid_are_described_and_imported, 0, KERF_COUNT(others));
   tcase_add_test(tests, higher_order_cell_is_straight_unless_a_node_leaves_its_face);
   return suite;
 }

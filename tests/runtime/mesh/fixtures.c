@@ -335,20 +335,22 @@ void draft_element(draft *file, int type, int group, const char *nodes) {
 }
 
 void draft_cells(draft *file, const kerf_mesh *mesh, const double shift[3], int group) {
-  static const int types[] = {MSH_TET, MSH_HEX, MSH_TRIANGLE, MSH_QUAD};
+  static const int types[] = {MSH_TET,    MSH_HEX, MSH_TRIANGLE, MSH_QUAD, [KERF_PRISM] = MSH_PRISM,
+                              MSH_PYRAMID};
   static const int around[] = {0, 1, 3, 2, 4, 5, 7, 6};
-  const kerf_shape_facts *facts = &kerf_shapes[mesh->shape];
   const int first = file->node_count + 1;
   for (kerf_index v = 0; v < mesh->vertex_count; v++) {
     const double *x = mesh->vertices[v];
     draft_node(file, x[0] + shift[0], x[1] + shift[1], x[2] + shift[2]);
   }
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
+    const kerf_shape shape = kerf_mesh_shape(mesh, c);
+    const bool in_order = kerf_shapes[shape].simplex || shape == KERF_PRISM;
     const char *nodes = "";
-    for (int i = 0; i < facts->corner_count; i++)
-      nodes = test_format("%s %d", nodes,
-                          first + kerf_mesh_corners(mesh, c)[facts->simplex ? i : around[i]]);
-    draft_element(file, types[mesh->shape], group, nodes);
+    for (int i = 0; i < kerf_shapes[shape].corner_count; i++)
+      nodes =
+          test_format("%s %d", nodes, first + kerf_mesh_corners(mesh, c)[in_order ? i : around[i]]);
+    draft_element(file, types[shape], group, nodes);
   }
 }
 

@@ -67,7 +67,15 @@ typedef struct {
   int node_count, element_count;
 } draft;
 
-enum { MSH_TRIANGLE = 2, MSH_QUAD = 3, MSH_TET = 4, MSH_HEX = 5, MSH_PRISM = 6, MSH_TET10 = 11 };
+enum {
+  MSH_TRIANGLE = 2,
+  MSH_QUAD = 3,
+  MSH_TET = 4,
+  MSH_HEX = 5,
+  MSH_PRISM = 6,
+  MSH_PYRAMID = 7,
+  MSH_TET10 = 11
+};
 
 /* Nodes and elements are tagged from 1. Every element is in elementary entity 1. */
 void draft_node(draft *file, double x, double y, double z);

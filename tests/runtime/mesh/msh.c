@@ -206,8 +206,16 @@ static void assert_groups_listed(const char *json, const char *groups) {
   }
 }
 
+/* `list` is the manifest's, such as "tri3=8;tri6=2". A name starts as that of its shape does. */
+static double count_elements(const char *list, const char *shape) {
+  double count = 0;
+  for (const char *at = list; *at; at = strchrnul(at + 1, ';'))
+    count += strncmp(at + (*at == ';'), shape, 3) == 0 ? strtod(strchr(at, '=') + 1, NULL) : 0;
+  return count;
+}
+
 START_TEST(public_meshes_are_described_as_their_manifest_says) {
-  enum { NAME, DIMENSION = 12, CELLS = 16, GROUPS = 20, MEASURE, COLUMNS };
+  enum { NAME, DIMENSION = 12, CELLS = 16, ELEMENTS = 18, GROUPS = 20, MEASURE, COLUMNS };
   char *rest = (char *)test_read("../shared/data/meshes/manifest.tsv");
   int count = 0;
   strsep(&rest, "\n");
@@ -219,7 +227,9 @@ START_TEST(public_meshes_are_described_as_their_manifest_says) {
     double cells = 0;
     for (int s = 0; s < KERF_COUNT(shapes); s++) {
       const char *key = test_format("cells.%s", shapes[s]);
-      cells += test_json_has(json, key) ? test_json_number(json, key) : 0;
+      const double listed = test_json_has(json, key) ? test_json_number(json, key) : 0;
+      ck_assert(listed == 0 || listed == count_elements(row[ELEMENTS], shapes[s]));
+      cells += listed;
     }
     ck_assert_str_eq(test_json_text(json, "dimension"), row[DIMENSION]);
     ck_assert_msg(cells == strtod(row[CELLS], NULL), "%s has %g cells", row[NAME], cells);

@@ -7,7 +7,7 @@ enum { SHAPES = 4, RANKS = 3 };
 
 /* The side of the whole that a seam's id names. */
 static kerf_index side_of(const kerf_mesh *whole, kerf_id id) {
-  const int faces = kerf_shapes[whole->shape].face_count;
+  const int faces = kerf_mesh_face_stride(whole);
   kerf_index cell = 0;
   while (whole->cell_ids[cell] != id / faces)
     cell++;
@@ -17,7 +17,7 @@ static kerf_index side_of(const kerf_mesh *whole, kerf_id id) {
 /* Every side of the part must have the neighbour and the twist that it has in the whole. */
 static int count_misjoined(const kerf_mesh *whole, const kerf_joining *joining) {
   const kerf_mesh *part = joining->mesh;
-  const int faces = kerf_shapes[part->shape].face_count;
+  const int faces = kerf_mesh_face_stride(part);
   int faults = joining->seams.count == 0;
   for (kerf_index side = 0; side < kerf_mesh_side_count(part); side++) {
     const kerf_index same = side_of(whole, faces * part->cell_ids[side / faces] + side % faces);
@@ -44,8 +44,8 @@ static int count_misplaced(const kerf_mesh *whole, const kerf_mesh *part) {
   return faults;
 }
 
-static kerf_status try_cuts(kerf_shape shape, int degree, int *faults, kerf_error *error) {
-  const kerf_mesh *coarse = make_bent(shape, degree), *whole = make_refined(coarse);
+static kerf_status try_cuts(const kerf_mesh *coarse, int *faults, kerf_error *error) {
+  const kerf_mesh *whole = make_refined(coarse);
   kerf_mesh *part = NULL;
   bool keep[72];
   for (kerf_index c = 0; c < coarse->cell_count; c++)
@@ -66,7 +66,9 @@ START_TEST(each_rank_finds_the_neighbours_and_points_that_the_whole_has) {
   ASSERT_OK(kerf_comm_start(true, &error));
   ck_assert_int_eq(kerf_ranks(), RANKS);
   for (int kind = 0; kind < SHAPES * KERF_DEGREE_LIMIT; kind++)
-    ASSERT_OK(try_cuts(kind % SHAPES, 1 + kind / SHAPES, &faults, &error));
+    ASSERT_OK(try_cuts(make_bent(kind % SHAPES, 1 + kind / SHAPES), &faults, &error));
+  for (int m = 0; m < MIXTURES; m++)
+    ASSERT_OK(try_cuts(make_mixed(MIXED_SHAPES[m], 1 + m % KERF_DEGREE_LIMIT, m), &faults, &error));
   const double all = kerf_comm_sum(faults);
   kerf_comm_stop(kerf_comm_conclude(KERF_OK, &error));
   ck_assert_double_eq(all, 0);
@@ -117,6 +119,36 @@ START_TEST(opposite_walls_join_periodically) {
 }
 END_TEST
 
+START_TEST(faces_of_different_cells_join_periodically) {
+  kerf_error error;
+  kerf_mesh *mesh = make_mixed(MIXED_SHAPES[_i / 2], 0, 1);
+  const int axis = _i % 2;
+  bool from[6 * 72] = {false}, to[6 * 72] = {false};
+  int32_t labels[72] = {0};
+  double centre[3], map[3][4];
+  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++)
+    if (kerf_mesh_across(mesh, side) == KERF_NO_SIDE) {
+      kerf_mesh_side_centre(mesh, side, centre);
+      from[side] = centre[axis] < 0.1;
+      to[side] = centre[axis] > TURNED_SIZE[axis] - 0.1;
+    }
+  kerf_whole_translation(mesh, from, to, map);
+  kerf_joining joining = {.mesh = mesh, .labels = labels, .pool = &mesh->pool};
+  ASSERT_OK(kerf_join_periodic(&joining, from, to, map, &error));
+  for (kerf_index side = 0, mine[4], theirs[4]; side < kerf_mesh_side_count(mesh); side++) {
+    if (!from[side])
+      continue;
+    ck_assert_int_ge(kerf_mesh_across(mesh, side), 0);
+    kerf_mesh_side_corners(mesh, kerf_mesh_across(mesh, side), theirs);
+    for (int i = kerf_mesh_side_corners(mesh, side, mine); i-- > 0;) {
+      const int j = kerf_twist_corner(kerf_mesh_side_shape(mesh, side), mesh->side_twists[side], i);
+      ck_assert(vector_distance_squared(mesh->vertices[mine[i]], mesh->vertices[theirs[j]]) ==
+                TURNED_SIZE[axis] * TURNED_SIZE[axis]);
+    }
+  }
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("mesh_seams");
   TCase *all = test_case(suite, "seams");
@@ -126,5 +158,6 @@ Suite *test_suite(void) {
   }
   tcase_add_test(all, cuts_are_joined_on_three_ranks);
   tcase_add_loop_test(all, opposite_walls_join_periodically, 0, SHAPES);
+  tcase_add_loop_test(all, faces_of_different_cells_join_periodically, 0, 2 * MIXTURES);
   return suite;
 }
