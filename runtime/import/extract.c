@@ -129,14 +129,26 @@ static kerf_status send_back(import_job *job, const library_entity *entity, elem
   return KERF_OK;
 }
 
-/* Appends a block for each order that the entity has of its shape number `shape`. */
+/* Replaces the list by that which Gmsh now gives for the same shape. */
+static kerf_status list_again(import_job *job, const library_entity *entity, element_list *list) {
+  element_list lists[SHAPE_COUNT];
+  const element_kind *before = NULL, *kind = NULL;
+  KERF_TRY(kind_of_type(list->type, &job->pool, &before, job->error));
+  list->count = 0;
+  for (size_t t = 0, count = list_elements(entity, lists); t < count; t++) {
+    KERF_TRY(kind_of_type(lists[t].type, &job->pool, &kind, job->error));
+    *list = kind->shape == before->shape ? lists[t] : *list;
+  }
+  return KERF_OK;
+}
+
+/* Appends a block for each order that the entity has of the list's shape. */
 static kerf_status add_blocks(import_job *job, const node_table *table, const model_block *common,
-                              const library_entity *entity, element_list list, size_t shape,
+                              const library_entity *entity, element_list list,
                               model_block ***tail) {
   const size_t total = count_shape(entity, list.type);
   bool seen[KIND_TYPE_LIMIT] = {false};
   for (size_t taken = list.count;; taken += list.count) {
-    element_list lists[SHAPE_COUNT] = {0};
     KERF_TRY(add_block(job, table, common, list, tail));
     seen[list.type] = true;
     if (taken < total)
@@ -144,9 +156,8 @@ static kerf_status add_blocks(import_job *job, const node_table *table, const mo
     gmshFree(list.nodes);
     if (taken >= total)
       return KERF_OK;
-    list_elements(entity, lists);
-    list = lists[shape];
-    if (list.count == 0 || (list.type < KIND_TYPE_LIMIT && seen[list.type]))
+    KERF_TRY(list_again(job, entity, &list));
+    if (list.count == 0 || seen[list.type])
       return KERF_REFUSE(job->error, "%s %d has one element in two orders; mesh it again",
                          group_nouns[entity->dimension], entity->tag);
   }
@@ -190,7 +201,7 @@ static kerf_status extract_entity(import_job *job, const node_table *table,
     return KERF_OK;
   }
   for (size_t s = 0, count = list_elements(entity, lists); s < count; s++)
-    KERF_TRY(add_blocks(job, table, &common, entity, lists[s], s, tail));
+    KERF_TRY(add_blocks(job, table, &common, entity, lists[s], tail));
   return KERF_OK;
 }
 

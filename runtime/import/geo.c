@@ -116,7 +116,13 @@ static kerf_status run_script(import_job *job) {
   if (strchr(path, quote))
     return KERF_REFUSE(job->error, "Gmsh cannot open a path with both kinds of quote; rename it");
   KERF_TRY(library_run(job->error, "Include %c%s%c;\n\n\n", quote, path, quote));
-  return library_check("the script fails", "correct it, and check that it opens in Gmsh",
+  const kerf_status status =
+      library_check("the script fails", "correct it, and check that it opens in Gmsh", job->error);
+  if (status == KERF_OK || !strstr(job->error->message, "HXT"))
+    return status;
+  return library_check("the script fails",
+                       "remove its Mesh 3, or set Mesh.Algorithm3D = 1 before it: kerf's default, "
+                       "HXT, cannot fill a volume that has quadrilaterals on it",
                        job->error);
 }
 

@@ -82,19 +82,23 @@ static kerf_status extract_mesh(import_job *job, kerf_mesh **mesh) {
   return model_to_mesh(job, &model, mesh);
 }
 
-/* Gmsh's optimiser is slow, and slides nodes along the boundary, which costs accuracy. So only a
- * mesh that is tangled gets it. */
+/* Gmsh's optimiser is slow, slides nodes along the boundary, which costs accuracy, and bends
+ * straight cells, which costs speed. So only a mesh that is tangled gets it, and as few layers of
+ * cells around the tangles as will do. */
 static kerf_status make_mesh(import_job *job, kerf_mesh **mesh) {
+  static const int layers[] = {1, 2, 6};
   const char *noted = NULL;
   KERF_FORMAT(&job->pool, noted, job->error, "%s", kerf_text_string(&job->notes));
-  const kerf_status status = extract_mesh(job, mesh);
-  if (!job->tangled || !job->curved_here)
-    return status;
-  kerf_text_release(&job->notes);
-  kerf_text_print(&job->notes, "%s", noted);
-  job->links = NULL;
-  meshing_untangle();
-  return extract_mesh(job, mesh);
+  kerf_status status = extract_mesh(job, mesh);
+  for (int i = 0; i < KERF_COUNT(layers) && job->tangled && job->curved_here; i++) {
+    kerf_text_release(&job->notes);
+    kerf_text_print(&job->notes, "%s", noted);
+    job->links = NULL;
+    job->tangled = false;
+    meshing_untangle(layers[i]);
+    status = extract_mesh(job, mesh);
+  }
+  return status;
 }
 
 static kerf_status work(import_job *job, char **argv, kerf_text *answer) {

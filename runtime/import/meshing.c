@@ -4,7 +4,7 @@
 #include "runtime/import/library.h"
 #include "runtime/mesh/vector.h"
 
-enum { ALGORITHM_DELAUNAY = 1, ALGORITHM_HXT = 10, GMSH_QUADRILATERAL = 3 };
+enum { ALGORITHM_DELAUNAY = 1, ALGORITHM_HXT = 10, GMSH_QUADRILATERAL = 3, GMSH_PYRAMID = 7 };
 
 static void set_cell_size(const import_job *job) {
   if (job->request.cell_size > 0)
@@ -85,17 +85,16 @@ static void note_curved_surfaces(import_job *job) {
     for (int k = 0; k < KERF_COUNT(curved); k++)
       count += library_is_a(surfaces.items[i], curved[k]);
   if (count > 0 || library_get("Mesh.ElementOrder") > 1)
-    job_note(job, "it is meshed at first order, so its curved surfaces are made of flat triangles");
+    job_note(job, "its curved surfaces are made of flat triangles here; a case meshes them curved");
 }
 
-/* HXT cannot fill a volume that has quadrilaterals on it. Delaunay's puts a pyramid on each. */
-static void allow_quadrilaterals(void) {
+static bool has_type(int dimension, int type) {
   int *types = NULL;
   size_t count = 0;
-  gmshModelMeshGetElementTypes(&types, &count, 2, -1, library_status());
-  for (size_t t = 0; t < count; t++)
-    if (types[t] == GMSH_QUADRILATERAL && library_get("Mesh.Algorithm3D") == ALGORITHM_HXT)
-      library_set("Mesh.Algorithm3D", ALGORITHM_DELAUNAY);
+  gmshModelMeshGetElementTypes(&types, &count, dimension, -1, library_status());
+  while (count > 0 && types[count - 1] != type)
+    count--;
+  return count > 0;
 }
 
 static kerf_status generate(import_job *job) {
@@ -109,7 +108,9 @@ static kerf_status generate(import_job *job) {
                   "mesh, use `kerf mesh prepare`");
   if (job->dimension < 3)
     return KERF_OK;
-  allow_quadrilaterals();
+  /* HXT cannot fill a volume that has quadrilaterals on it. Delaunay's puts a pyramid on each. */
+  if (has_type(2, GMSH_QUADRILATERAL) && library_get("Mesh.Algorithm3D") == ALGORITHM_HXT)
+    library_set("Mesh.Algorithm3D", ALGORITHM_DELAUNAY);
   gmshModelMeshGenerate(3, library_status());
   return KERF_OK;
 }
@@ -132,15 +133,29 @@ static kerf_status adopt(import_job *job, const int *types, size_t count, int *o
   return KERF_OK;
 }
 
+static bool are_all(int dimension, const char *type) {
+  const library_entities entities = library_entities_of(dimension);
+  for (size_t i = 0; i < entities.count; i++)
+    if (!library_is_a(entities.items[i], type))
+      return false;
+  return true;
+}
+
 static kerf_status curve(import_job *job) {
+  if (are_all(1, "Line") && are_all(2, "Plane"))
+    return KERF_OK; /* the nodes would take longer than the mesh did, and change nothing */
+  if (job->request.degree == 3 && has_type(3, GMSH_PYRAMID))
+    library_set("Mesh.SecondOrderIncomplete", 0); /* Gmsh has no basis for such pyramids */
   gmshModelMeshSetOrder(job->request.degree, library_status());
   job->curved_here = true;
   return library_check("its cells cannot be curved", "try a smaller cell_size", job->error);
 }
 
 /* If it fails, the check of the cells says where, which Gmsh does not. */
-void meshing_untangle(void) {
-  library_set("General.AbortOnError", 0); /* it would count the errors that kerf forgives */
+void meshing_untangle(int layers) {
+  library_set("Mesh.HighOrderNumLayers", layers);
+  library_set("Mesh.HighOrderThresholdMax", 100); /* a cell that is only stretched may stay so */
+  library_set("General.AbortOnError", 0);         /* it would count the errors that kerf forgives */
   gmshModelMeshOptimize("HighOrder", 0, 1, NULL, 0, library_status());
   library_forget();
 }

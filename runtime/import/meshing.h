@@ -13,7 +13,7 @@ void meshing_group_entities(int dimension);
 /* Makes cells of the requested degree, unless a script has made its own. Sets job->dimension. */
 kerf_status meshing_run(import_job *job);
 
-/* Moves the nodes around cells that are tangled, or nearly so. */
-void meshing_untangle(void);
+/* Moves the nodes around cells that are tangled, or nearly so, in so many layers of cells. */
+void meshing_untangle(int layers);
 
 #endif

@@ -84,6 +84,23 @@ static kerf_status check_element_count(span elements, bool in_blocks, kerf_error
                      announced, lines - 1 - (blocks > 0 ? blocks : 0), EXPORT_AGAIN);
 }
 
+/* Gmsh writes serendipity pyramids of order 3, but fails or crashes as it reads them. */
+static kerf_status check_types(span elements, bool in_blocks, kerf_error *error) {
+  enum { PYRAMID_21 = 125 };
+  for (const char *at = next_line(skip_space(elements.start), elements.end); at < elements.end;) {
+    long fields[4] = {0}; /* a block's dimension, entity, type and size; or a tag and a type */
+    for (int i = 0; i < (in_blocks ? 4 : 2); i++)
+      fields[i] = strtol(at, (char **)&at, 10);
+    if (fields[1 + in_blocks] == PYRAMID_21)
+      return KERF_REFUSE(error,
+                         "it has pyramids of 21 nodes, which Gmsh cannot read; mesh it again "
+                         "with Mesh.SecondOrderIncomplete = 0, or at order 2");
+    for (long line = -1; line < fields[3] && at < elements.end; line++)
+      at = skip_space(next_line(at, elements.end));
+  }
+  return KERF_OK;
+}
+
 /* Gmsh forgets a name that is repeated, and does not list a group that has no elements. */
 static kerf_status read_names(import_job *job, span names) {
   if (!names.start)
@@ -189,7 +206,10 @@ static kerf_status check_sections(span file, double version, bool binary, kerf_e
                        elements.start ? "its last section has no end" : "it has no $EndElements");
   if (!(version >= 2 && version < 3) && !(version >= 4 && version <= 4.1))
     return KERF_REFUSE(error, "MSH version %g is not supported; export it as 4.1 or 2.2", version);
-  return binary ? KERF_OK : check_element_count(elements, version >= 4, error);
+  if (binary)
+    return KERF_OK;
+  KERF_TRY(check_element_count(elements, version >= 4, error));
+  return check_types(elements, version >= 4, error);
 }
 
 /* Gmsh allocates whatever a damaged count announces. A sound file needs some ten times its size. */

@@ -49,41 +49,70 @@ static const char *const savings[] = {
     "Mesh.MshFileVersion = 2.2;\nMesh.Binary = 1;\n", "Mesh.ScalingFactor = -1;\n",
     "Mesh.PartitionCreateGhostCells = 1;\nPartitionMesh 3;\nMesh.Binary = 1;\n"};
 
+static kerf_mesh *save_mixed(int order, bool incomplete, const char *options) {
+  return import_script(test_format(ALL_SHAPES
+                                   "Mesh.MeshSizeMax = 0.6;\nMesh.Algorithm3D = 1;\nMesh 3;\n"
+                                   "%sSetOrder %d;\n%sSave \"saved.msh\";\n",
+                                   incomplete_if(incomplete), order, options),
+                       0, order);
+}
+
 START_TEST(curved_mixed_file_is_one_mesh_however_it_is_saved) {
-  const char *script = test_format(
-      ALL_SHAPES "%sMesh.MeshSizeMax = 0.5;\nMesh.Algorithm3D = 1;\nMesh 3;\nSetOrder %d;\n"
-                 "Save \"plain.msh\";\n%sSave \"saved.msh\";\n",
-      incomplete_if(_i % 2), 2 + (_i < 4), savings[_i % 3]);
-  describe(test_write("model.geo", script), true);
-  const kerf_mesh *plain = import_mesh((kerf_import){.file = test_path("plain.msh")});
+  const int order = _i < 3 ? 3 : 2;
+  const kerf_mesh *plain = save_mixed(order, order == 2, savings[_i % 3]);
   const kerf_mesh *saved = import_mesh((kerf_import){.file = test_path("saved.msh")});
   assert_sound(saved);
   ck_assert_int_eq(saved->cell_count, plain->cell_count);
-  ck_assert_int_eq(saved->degree, 2 + (_i < 4));
+  ck_assert_int_eq(saved->degree, order);
   ASSERT_CLOSE(mesh_volume(saved), mesh_volume(plain));
   ASSERT_CLOSE(test_json_number(describe(test_path("saved.msh"), true), "measure"),
                mesh_volume(plain));
 }
 END_TEST
 
+START_TEST(pyramids_that_gmsh_cannot_read_back_are_refused_by_name) {
+  const kerf_mesh *mesh = save_mixed(3, true, _i ? "Mesh.MshFileVersion = 2.2;\n" : "");
+  ck_assert_double_eq_tol(mesh_volume(mesh) / M_PI, 1, 1.2e-4); /* a script may make them */
+  ASSERT_CONTAINS(refusal((kerf_import){.file = test_path("saved.msh")}), "pyramids of 21 nodes");
+}
+END_TEST
+
+START_TEST(script_that_meshes_quadrilaterals_itself_is_told_the_algorithm) {
+  ASSERT_CONTAINS(refusal_of_text("own.geo", ALL_SHAPES "Mesh 3;\n"), "set Mesh.Algorithm3D = 1");
+}
+END_TEST
+
 /* The straight mixture in MSH 2.2, with the nodes of an order as Gmsh numbers them. */
-static char *mixture_of_order(int mixture, int order, bool incomplete) {
+static char *mixture_of_order(int mixture, int order) {
   draft file = {0};
   draft_cells(&file, make_mixed(MIXED_SHAPES[mixture], 0, 1), (double[3]){0}, 1);
   test_write("first.msh", draft_text(&file));
-  const char *script = test_format("Merge \"first.msh\";\n%sSetOrder %d;\n"
+  const char *script = test_format("Merge \"first.msh\";\nSetOrder %d;\n"
                                    "Mesh.MshFileVersion = 2.2;\nSave \"high.msh\";\n",
-                                   incomplete_if(incomplete), order);
+                                   order);
   describe(test_write("raise.geo", script), true);
   return (char *)test_read(test_path("high.msh"));
 }
 
-/* Takes the nodes of that text through `move`. Every so many cells keep only their corners. */
-static kerf_mesh *import_moved(char *text, void (*move)(double point[3]), int every) {
-  static const struct {
-    int complete, incomplete, type, corner_count;
-  } cubics[] = {{29, 137, MSH_TET, 4},      {92, 99, MSH_HEX, 8},      {90, 111, MSH_PRISM, 6},
-                {118, 125, MSH_PYRAMID, 5}, {21, 20, MSH_TRIANGLE, 3}, {36, 39, MSH_QUAD, 4}};
+/* Cuts the list of a cubic element's nodes short, and returns its type: `level` is 1 to keep the
+ * edges, but for a pyramid's, and 2 to keep the corners. */
+static int reduce_element(long type, int level, char *nodes) {
+  static const int kinds[][3][2] = {/* types, and their numbers of nodes */
+                                    {{29, 20}, {137, 16}, {4, 4}}, {{92, 64}, {99, 32}, {5, 8}},
+                                    {{90, 40}, {111, 24}, {6, 6}}, {{118, 30}, {118, 30}, {7, 5}},
+                                    {{21, 10}, {20, 9}, {2, 3}},   {{36, 16}, {39, 12}, {3, 4}}};
+  for (int k = 0; k < KERF_COUNT(kinds); k++)
+    if (type == kinds[k][0][0]) {
+      for (int i = 0; i < kinds[k][level][1]; i++)
+        ck_assert_int_gt(strtol(nodes, &nodes, 10), 0);
+      *nodes = '\0';
+      return kinds[k][level][0];
+    }
+  return (int)type;
+}
+
+/* Takes the nodes of that text through `move`. The digits of `levels` reduce the cells in turn. */
+static kerf_mesh *import_moved(char *text, void (*move)(double point[3]), const char *levels) {
   draft file = {0};
   char *at = strstr(text, "$Nodes") + strlen("$Nodes");
   for (long count = strtol(at, &at, 10); count > 0; count--) {
@@ -98,15 +127,9 @@ static kerf_mesh *import_moved(char *text, void (*move)(double point[3]), int ev
   for (long count = strtol(at, &at, 10), head[5]; count > 0; count--) {
     for (int i = 0; i < 5; i++)
       head[i] = strtol(at, &at, 10);
-    char *nodes = strsep(&at, "\n"), *end = nodes;
-    for (int k = 0; k < KERF_COUNT(cubics) && every && count % every == 0; k++)
-      if (head[1] == cubics[k].complete || head[1] == cubics[k].incomplete) {
-        for (int i = 0; i < cubics[k].corner_count; i++)
-          ck_assert_int_gt(strtol(end, &end, 10), 0);
-        head[1] = cubics[k].type;
-        *end = '\0';
-      }
-    draft_element(&file, (int)head[1], 1, nodes);
+    char *nodes = strsep(&at, "\n");
+    draft_element(&file, reduce_element(head[1], levels[count % strlen(levels)] - '0', nodes), 1,
+                  nodes);
   }
   return import_text("moved.msh", draft_text(&file));
 }
@@ -137,7 +160,8 @@ static double distance_from_bent(const kerf_mesh *mesh, int mixture) {
 
 /* Coordinates are about 20, so 1e-11 is rounding. */
 START_TEST(cubic_elements_hold_a_quadratic_map_even_without_their_inner_nodes) {
-  const kerf_mesh *mesh = import_moved(mixture_of_order(_i / 2, 3, _i % 2), bend_and_dent, 0);
+  const kerf_mesh *mesh =
+      import_moved(mixture_of_order(_i / 2, 3), bend_and_dent, _i % 2 ? "1" : "01");
   assert_sound(mesh);
   ck_assert_int_eq(mesh->degree, 3);
   ck_assert_double_lt(distance_from_bent(mesh, _i / 2), 1e-11);
@@ -147,9 +171,10 @@ END_TEST
 /* The cells of first order keep the edges that they alone have, which the bend moves by 0.5 at
  * most. */
 START_TEST(first_order_cells_of_every_shape_bend_to_fit_cubic_ones) {
-  const kerf_mesh *mesh = import_moved(mixture_of_order(_i / 2, 3, _i % 2), bend_and_dent, 3);
+  const kerf_mesh *mesh =
+      import_moved(mixture_of_order(_i / 2, 3), bend_and_dent, _i % 2 ? "21" : "012");
   assert_sound(mesh);
-  ck_assert_int_eq(mesh->degree, 3);
+  ck_assert_int_ge(mesh->degree, 2);
   ck_assert_double_lt(distance_from_bent(mesh, _i / 2), 0.5);
 }
 END_TEST
@@ -161,7 +186,7 @@ static void dent_and_slide(double point[3]) {
 }
 
 START_TEST(straight_cells_of_a_curved_file_are_affine_though_a_node_has_slid) {
-  const kerf_mesh *mesh = import_moved(mixture_of_order(_i, 2, false), dent_and_slide, 0);
+  const kerf_mesh *mesh = import_moved(mixture_of_order(_i, 2), dent_and_slide, "0");
   int curved = 0;
   assert_sound(mesh);
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
@@ -181,17 +206,19 @@ static int count_near_ball(const kerf_mesh *mesh, kerf_index cell) {
   return count;
 }
 
+/* At degree 3 a cell at a pole of the ball is tangled, and its neighbours have to give way. */
 START_TEST(only_cells_with_an_edge_on_a_curved_surface_are_curved) {
   const kerf_mesh *mesh =
       import_script(OCC "Sphere(1) = {0, 0, 0, 1};\nBox(2) = {-2, -2, -2, 4, 4, 4};\n"
                         "BooleanFragments{ Volume{1, 2}; Delete; }{}\n",
                     0.7, _i);
-  int curved = 0;
+  int curved = 0, needless = 0;
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
     curved += !kerf_mesh_is_affine(mesh, c);
-    ck_assert(kerf_mesh_is_affine(mesh, c) || count_near_ball(mesh, c) >= 2);
+    needless += !kerf_mesh_is_affine(mesh, c) && count_near_ball(mesh, c) < 2;
   }
   ck_assert_int_gt(curved, 0);
+  ck_assert_int_le(needless, _i == 2 ? 0 : curved / 6);
 }
 END_TEST
 
@@ -274,6 +301,7 @@ Suite *test_suite(void) {
   TCase *tests = test_case(suite, "hybrid");
   tcase_add_loop_test(tests, recombined_geometry_is_meshed_at_each_degree_and_described_alike, 0,
                       15);
+  tcase_add_loop_test(tests, pyramids_that_gmsh_cannot_read_back_are_refused_by_name, 0, 2);
   tcase_add_loop_test(tests, curved_mixed_file_is_one_mesh_however_it_is_saved, 0, 6);
   tcase_add_loop_test(tests, cubic_elements_hold_a_quadratic_map_even_without_their_inner_nodes, 0,
                       4);
@@ -287,5 +315,6 @@ Suite *test_suite(void) {
                       KERF_COUNT(faults));
   tcase_add_loop_test(tests, pieces_of_any_shapes_are_refused_if_they_touch_and_else_noted, 0,
                       2 * MIXTURES);
+  tcase_add_test(tests, script_that_meshes_quadrilaterals_itself_is_told_the_algorithm);
   return suite;
 }
