@@ -3,9 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-/* w^n P_n(u / w) for the weight (1 - u)^a (1 + u)^b, and its derivative by u. The factor w^n makes
- * it a polynomial in u and w, so collapsed coordinates need no special case at a vertex. */
-static kerf_sloped jacobi(int a, int b, int n, long double u, long double w) {
+kerf_sloped kerf_jacobi(int a, int b, int n, long double u, long double w) {
   kerf_sloped older = {1, 0};
   if (n == 0)
     return older;
@@ -31,7 +29,7 @@ static void jacobi_roots(int a, int b, int n, long double *roots) {
   for (int i = 0; i < n; i++) {
     long double u = -1, advance = 1;
     while (advance > 4 * LDBL_EPSILON) {
-      const kerf_sloped p = jacobi(a, b, n, u, 1);
+      const kerf_sloped p = kerf_jacobi(a, b, n, u, 1);
       long double poles = 0;
       for (int j = 0; j < i; j++)
         poles += 1 / (u - roots[j]);
@@ -45,7 +43,7 @@ static void jacobi_roots(int a, int b, int n, long double *roots) {
 void kerf_gauss_rule(int alpha, int count, long double *points, long double *weights) {
   jacobi_roots(alpha, 0, count, points);
   for (int i = 0; i < count; i++) {
-    const long double u = points[i], slope = jacobi(alpha, 0, count, u, 1).slope;
+    const long double u = points[i], slope = kerf_jacobi(alpha, 0, count, u, 1).slope;
     weights[i] = 1 / ((1 - u) * (1 + u) * slope * slope);
     points[i] = (1 + u) / 2;
   }
@@ -89,9 +87,10 @@ static kerf_sloped simplex_mode(int dimension, const int degrees[3], const long 
   kerf_sloped mode = {1, 1};
   long double below = weights[0], inverse_norm_squared = 1;
   int degree = 0;
-  for (int d = 0; d < (dimension == 2 ? 2 : 3); d++) {
+  for (int d = 0; d < dimension && d < 3; d++) {
     const long double above = weights[d + 1];
-    const kerf_sloped factor = jacobi(2 * degree + d, 0, degrees[d], above - below, above + below);
+    const kerf_sloped factor =
+        kerf_jacobi(2 * degree + d, 0, degrees[d], above - below, above + below);
     mode.value *= factor.value;
     mode.slope *= d == 0 ? 2 * factor.slope : factor.value;
     below += above;
@@ -106,8 +105,8 @@ void kerf_simplex_modes(int dimension, int order, const long double *weights, lo
                         long double *slopes) {
   int count = 0;
   for (int i = 0; i <= order; i++)
-    for (int j = 0; i + j <= order; j++)
-      for (int k = 0; k <= (dimension == 2 ? 0 : order - i - j); k++) {
+    for (int j = 0; j <= (dimension < 2 ? 0 : order - i); j++)
+      for (int k = 0; k <= (dimension < 3 ? 0 : order - i - j); k++) {
         const kerf_sloped mode = simplex_mode(dimension, (const int[]){i, j, k}, weights);
         values[count] = mode.value;
         if (slopes)

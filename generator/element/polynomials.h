@@ -8,6 +8,10 @@ typedef struct {
   long double value, slope;
 } kerf_sloped;
 
+/* w^n P_n(u / w) for the weight (1 - u)^a (1 + u)^b, and its derivative by u. The factor w^n makes
+ * it a polynomial in u and w, so collapsed coordinates need no special case at a vertex. */
+kerf_sloped kerf_jacobi(int a, int b, int n, long double u, long double w);
+
 /* The polynomial that is 1 at nodes[own], and 0 at the others. */
 kerf_sloped kerf_lagrange(const long double *nodes, int count, int own, long double x);
 
@@ -20,7 +24,7 @@ void kerf_lobatto_points(int order, long double *points);
 /* The rule with `count` of those points. */
 void kerf_lobatto_rule(int count, long double *points, long double *weights);
 
-/* The orthonormal basis of the reference triangle (dimension 2) or tetrahedron (3), up to degree
+/* The orthonormal basis of the reference simplex of dimension 1 to 3, up to degree
  * `order`, at the point with these dimension + 1 barycentric weights. slopes may be NULL; it
  * receives the derivatives from vertex 0 towards vertex 1. */
 void kerf_simplex_modes(int dimension, int order, const long double *weights, long double *values,
