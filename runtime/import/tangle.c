@@ -170,7 +170,7 @@ kerf_status check_tangles(import_job *job, const kerf_mesh *mesh) {
   for (kerf_index c = 0; c < mesh->cell_count; c++) {
     const kerf_shape shape = kerf_mesh_shape(mesh, c);
     prover *test = &provers[shape];
-    if (kerf_shapes[shape].simplex && mesh->degree == 1)
+    if ((kerf_shapes[shape].simplex && mesh->degree == 1) || kerf_mesh_is_affine(mesh, c))
       continue;
     if (!test->mesh) {
       *test = (prover){.mesh = mesh, .shape = shape, .strides = {1, 1, 1}};
