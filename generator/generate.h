@@ -10,7 +10,7 @@ typedef struct {
   const char *kernel, *element, *precision; /* such as "maxwell", "tet" and "f64" */
   int order;
   bool family;  /* the other kernels of its physics come too, with the knobs that they must share */
-  bool follows; /* it shares buffers with the first request, so it takes that one's tuned knobs */
+  bool follows; /* it shares buffers with the first request, so it takes that one's tuned layout */
   const char *const *knobs; /* "KEY=VALUE", ending in NULL; or NULL for the defaults */
   /* A user's physics file, or NULL. Its kernels are named after it: NAME for NAME.lua. */
   const char *physics_path, *physics_text;

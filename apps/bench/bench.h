@@ -14,6 +14,7 @@ typedef struct {
   int repeats;          /* of the timing; 0 only checks */
   bool json;
   bool energy;    /* meters the kernel too, once it is timed */
+  bool curved;    /* the mesh has curved cells, so their kernel comes too */
   bool no_limits; /* leaves out the device's bandwidth and peak, and their kernels */
 } bench_options;
 

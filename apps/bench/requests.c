@@ -4,8 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const maxwell[] = {"curl",          "flux",     "lift",           "maxwell",
-                                      "maxwell_lossy", "leapfrog", "leapfrog_damped"};
+/* Each with the kernel for curved cells, if it has one. */
+static const char *const maxwell[][2] = {{"curl"},
+                                         {"flux"},
+                                         {"lift"},
+                                         {"maxwell", "maxwell_curved"},
+                                         {"maxwell_lossy", "maxwell_lossy_curved"},
+                                         {"maxwell_anisotropic", "maxwell_anisotropic_curved"},
+                                         {"leapfrog", "leapfrog_curved"},
+                                         {"leapfrog_damped", "leapfrog_damped_curved"},
+                                         {"leapfrog_anisotropic", "leapfrog_anisotropic_curved"}};
 static const char *const ceed[][2] = {{"bp1", "bp1_factors"}, {"bp2", "bp2_factors"},
                                       {"bp3", "bp3_factors"}, {"bp4", "bp4_factors"},
                                       {"bp5", "bp5_factors"}, {"bp6", "bp6_factors"}};
@@ -17,14 +25,21 @@ int bench_ceed_number(const char *kernel) {
   return 0;
 }
 
+static const char *curved_form(const char *kernel) {
+  for (int i = 0; i < KERF_COUNT(maxwell); i++)
+    if (strcmp(maxwell[i][0], kernel) == 0)
+      return maxwell[i][1];
+  return NULL;
+}
+
 static kerf_status check_known(const char *kernel, kerf_error *error) {
   for (int i = 0; i < KERF_COUNT(maxwell); i++)
-    if (strcmp(maxwell[i], kernel) == 0)
+    if (strcmp(maxwell[i][0], kernel) == 0 || (maxwell[i][1] && strcmp(maxwell[i][1], kernel) == 0))
       return KERF_OK;
   kerf_error_set(error, "no benchmark for a kernel \"%s\"; there is one for", kernel);
   for (int i = 0; i < KERF_COUNT(maxwell); i++)
-    kerf_error_set(error, "%s %s,", error->message, maxwell[i]);
-  return KERF_REFUSE(error, "%s and bp1 to bp6", error->message);
+    kerf_error_set(error, "%s %s,", error->message, maxwell[i][0]);
+  return KERF_REFUSE(error, "%s each of the last six with _curved, and bp1 to bp6", error->message);
 }
 
 /* Stored factors come from a map of the degree that was asked for. The last setting counts. */
@@ -45,6 +60,11 @@ kerf_status bench_requests(const bench_options *options, kerf_request requests[B
                                 number ? "clear" : NULL, number ? ceed[number - 1][1] : NULL};
   requests[0] = options->request;
   *count = 1;
+  if (options->curved && curved_form(options->request.kernel)) {
+    requests[1] = options->request;
+    requests[1].kernel = curved_form(options->request.kernel);
+    requests[(*count)++].follows = true;
+  }
   for (int i = 0; i < KERF_COUNT(others); i++)
     if (others[i]) {
       requests[*count] = options->request;

@@ -28,6 +28,7 @@ typedef struct {
   bool orders[KERF_ORDER_LIMIT + 1];
   bool is_bench, is_operator; /* the second on continuous elements, and so with companions */
   const char *mesh;           /* bench's, once it is prepared */
+  bool curved;                /* some cell of that mesh is */
   long long dofs, repeats;
 } kernel_series;
 
@@ -98,6 +99,47 @@ static kerf_status read_series(invocation *call, kernel_series *series, kerf_err
   return step_orders(orders, series->orders, error);
 }
 
+static kerf_status find_curved_cell(kernel_series *series, kerf_error *error) {
+  kerf_mesh *mesh = NULL;
+  KERF_TRY(kerf_mesh_read(series->mesh, &mesh, error));
+  for (kerf_index cell = 0; cell < mesh->cell_count && !series->curved; cell++)
+    series->curved = !kerf_mesh_is_affine(mesh, cell);
+  kerf_mesh_destroy(mesh);
+  return KERF_OK;
+}
+
+/* Once for all orders. */
+static kerf_status prepare_mesh(kernel_series *series, kerf_error *error) {
+  const char *file = cli_value(&series->call->arguments, "--mesh", NULL), *notes = NULL;
+  if (!file || series->mesh)
+    return KERF_OK;
+  if (series->dofs)
+    program_warn("--dofs is ignored, as --mesh sets the size");
+  const char *extension = strrchr(file, '.');
+  series->mesh = file;
+  if (!extension || strcmp(extension, ".h5") != 0) {
+    const kerf_import import = {.file = file, .unit = 1, .degree = series->is_operator ? 0 : 2};
+    KERF_TRY(step_import(series->call, &import, &series->mesh, &notes, error));
+    program_warn(notes);
+  }
+  return series->is_operator ? KERF_OK : find_curved_cell(series, error);
+}
+
+/* A fault in the request shows before the mesh is made, which may take long. */
+static kerf_status list_bench(kernel_series *series, kerf_request *requests, int *count,
+                              kerf_error *error) {
+  bench_options options = {series->request, .repeats = (int)series->repeats};
+  kerf_knob_set unused;
+  KERF_TRY(bench_requests(&options, requests, count, error));
+  if (!cli_has(&series->call->arguments, "--mesh"))
+    return KERF_OK;
+  KERF_TRY(kerf_generate_knobs(&series->call->pool, &series->call->target, &series->request,
+                               &unused, error));
+  KERF_TRY(prepare_mesh(series, error));
+  options.curved = series->curved;
+  return bench_requests(&options, requests, count, error);
+}
+
 static kerf_status for_each_order(kernel_series *series, kernel_action *action, kerf_error *error) {
   invocation *call = series->call;
   for (int order = 1; order <= KERF_ORDER_LIMIT; order++) {
@@ -108,8 +150,7 @@ static kerf_status for_each_order(kernel_series *series, kernel_action *action, 
     kerf_request requests[REQUEST_LIMIT] = {series->request};
     int count = 1;
     if (series->is_bench) {
-      const bench_options options = {series->request, .repeats = (int)series->repeats};
-      KERF_TRY(bench_requests(&options, requests, &count, error));
+      KERF_TRY(list_bench(series, requests, &count, error));
     } else if (series->is_operator) {
       requests[0].family = true;
       if (cli_has(&call->arguments, "--library"))
@@ -160,31 +201,12 @@ kerf_status command_gen(invocation *call, kerf_error *error) {
   return for_each_order(&series, write_sources, error);
 }
 
-/* Once for all orders, but after the generator has accepted the first. */
-static kerf_status prepare_mesh(kernel_series *series, kerf_error *error) {
-  const char *file = cli_value(&series->call->arguments, "--mesh", NULL), *notes = NULL;
-  if (!file || series->mesh)
-    return KERF_OK;
-  if (series->dofs)
-    program_warn("--dofs is ignored, as --mesh sets the size");
-  const char *extension = strrchr(file, '.');
-  if (extension && strcmp(extension, ".h5") == 0) {
-    series->mesh = file;
-    return KERF_OK;
-  }
-  const kerf_import import = {.file = file, .unit = 1};
-  KERF_TRY(step_import(series->call, &import, &series->mesh, &notes, error));
-  program_warn(notes);
-  return KERF_OK;
-}
-
 static kerf_status measure(kernel_series *series, const kerf_generated *generated,
                            kerf_error *error) {
   invocation *call = series->call;
   const kerf_request *request = &series->request;
   const char *argv[12] = {NULL, request->kernel};
   int count = 2;
-  KERF_TRY(prepare_mesh(series, error));
   KERF_TRY(step_compile(call, generated, "bench", &argv[0], error));
   KERF_FORMAT(&call->pool, argv[count++], error, "--element=%s", request->element);
   KERF_FORMAT(&call->pool, argv[count++], error, "--precision=%s", request->precision);
@@ -256,6 +278,11 @@ kerf_status command_tune(invocation *call, kerf_error *error) {
   KERF_TRY(cli_number(&call->arguments, "--budget", 1, 1000000, &budget, error));
   KERF_TRY(prepare_tuning(call, error));
   KERF_TRY(prepare_mesh(&series, error));
+  if (series.curved && !strstr(series.request.kernel, "_curved"))
+    return KERF_REFUSE(error,
+                       "--mesh: it has curved cells, which %s does not take; tune a kernel that "
+                       "ends in _curved on it, or leave it out",
+                       series.request.kernel);
   for (int order = 1; order <= KERF_ORDER_LIMIT; order++) {
     if (!series.orders[order])
       continue;

@@ -11,9 +11,9 @@ typedef struct {
   kerf_graph graph; /* one evaluation for all six components */
 } maxwell_trial;
 
-/* Borrows mesh and element. The context owns all that this makes. */
+/* Borrows the mesh, which has one shape, and its element. The context owns all that this makes. */
 kerf_status maxwell_trial_create(kerf_context *context, const char *kernel, const kerf_mesh *mesh,
-                                 const kerf_element *element, maxwell_trial *trial,
+                                 const maxwell_elements *elements, maxwell_trial *trial,
                                  kerf_error *error);
 
 /* Runs the kernel. The deviation is the largest difference from the reference, over the largest

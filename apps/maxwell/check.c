@@ -16,14 +16,34 @@ static double highest_frequency(const maxwell_case *spec) {
   return highest;
 }
 
+static void describe_cells(const maxwell_solver *solver, kerf_text *text) {
+  const char *separator = "";
+  for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++) {
+    const maxwell_batch *batches = solver->space.blocks[shape].batches;
+    const double curved = kerf_comm_sum(batches[MAXWELL_CURVED].end);
+    const double all =
+        curved + kerf_comm_sum(batches[MAXWELL_STRAIGHT].end - batches[MAXWELL_STRAIGHT].begin);
+    if (all == 0)
+      continue;
+    kerf_text_print(text, "%s %.0f %s", separator, all, kerf_shapes[shape].plural);
+    if (curved > 0)
+      kerf_text_print(text, " (%.0f curved)", curved);
+    separator = ",";
+  }
+}
+
 static void describe_size(const maxwell_solver *solver, kerf_text *text) {
   const kerf_mesh *mesh = solver->model->mesh;
   const double frequency = highest_frequency(solver->spec);
   double size[3];
   for (int x = 0; x < 3; x++)
     size[x] = (solver->model->high[x] - solver->model->low[x]) * mesh->unit;
-  kerf_text_print(text, "mesh       %s: %lld tetrahedra in %.4g x %.4g x %.4g m\n", mesh->name,
-                  (long long)solver->model->cells, size[0], size[1], size[2]);
+  kerf_text_print(text, "mesh       %s:", mesh->name);
+  describe_cells(solver, text);
+  kerf_text_print(text, " in %.4g x %.4g", size[0], size[1]);
+  if (!solver->space.flat)
+    kerf_text_print(text, " x %.4g", size[2]);
+  kerf_text_print(text, " m\n");
   if (frequency > 0)
     kerf_text_print(text, "           %.3g vacuum wavelengths across at %.4g Hz\n",
                     sqrt(vector_dot(size, size)) * frequency / MAXWELL_LIGHT_SPEED, frequency);

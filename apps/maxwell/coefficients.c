@@ -3,22 +3,31 @@
 #include <math.h>
 #include <string.h>
 
+/* A wall counts as its maxwell_wall, plus this times the index of its resistance. */
+enum { WALLS = 8 };
+
 /* What lies beyond each face, as a material or minus a wall, and then the cell's own material. */
 typedef struct {
-  int32_t entries[5];
+  int32_t entries[KERF_FACE_LIMIT + 1];
 } signature;
 
+enum { OWN = KERF_FACE_LIMIT };
+
 static signature signature_of(const maxwell_problem *problem, kerf_index cell) {
-  signature found;
-  for (int face = 0; face < 4; face++) {
-    const int wall = problem->walls[cell][face];
-    const kerf_index across = problem->mesh->across[cell][face];
-    found.entries[face] = wall ? -wall
-                          : across == KERF_SEAM
-                              ? kerf_seams_find(&problem->seams, 4 * cell + face)->other_label
-                              : problem->materials[across / 4];
+  const kerf_mesh *mesh = problem->mesh;
+  signature found = {.entries[OWN] = problem->materials[cell]};
+  for (int face = 0; face < kerf_shapes[kerf_mesh_shape(mesh, cell)].face_count; face++) {
+    const kerf_index side = kerf_mesh_face_stride(mesh) * cell + face,
+                     across = kerf_mesh_across(mesh, side);
+    const int wall = problem->walls[side];
+    if (wall)
+      found.entries[face] =
+          -wall - (wall == MAXWELL_IMPEDANCE_WALL ? WALLS * problem->conditions[side] : 0);
+    else
+      found.entries[face] = across == KERF_SEAM
+                                ? kerf_seams_find(&problem->seams, side)->other_label
+                                : problem->materials[kerf_mesh_side_cell(mesh, across)];
   }
-  found.entries[4] = problem->materials[cell];
   return found;
 }
 
@@ -27,19 +36,22 @@ static double impedance_of(const maxwell_medium *medium) {
 }
 
 /* The upwind flux weighs a jump by the other side's share of the two impedances. A wall is a zero
- * field in a medium of impedance 0 (PEC), infinity (PMC) or the cell's own (absorbing). */
+ * field in a medium of impedance 0 (PEC), infinity (PMC), the cell's own (absorbing) or its
+ * resistance. */
 static void set_face(const maxwell_problem *problem, const signature *cell, int face,
                      maxwell_update row[2]) {
   const int32_t beyond = cell->entries[face];
-  const double inside = impedance_of(&problem->media[cell->entries[4]]);
+  const double inside = impedance_of(&problem->media[cell->entries[OWN]]);
   double share = beyond == -MAXWELL_PEC ? 0 : beyond == -MAXWELL_PMC ? 1 : 0.5;
-  if (beyond >= 0 && !problem->centered) {
-    const double outside = impedance_of(&problem->media[beyond]);
+  const int wall = beyond < 0 ? -beyond % WALLS : MAXWELL_NO_WALL;
+  if (wall ? wall == MAXWELL_IMPEDANCE_WALL : !problem->centered) {
+    const double outside =
+        wall ? problem->resistances[-beyond / WALLS] : impedance_of(&problem->media[beyond]);
     share = outside / (inside + outside);
   }
   row[MAXWELL_E].weights[face] = share;
   row[MAXWELL_H].weights[face] = 1 - share;
-  if (!problem->centered || beyond == -MAXWELL_ABSORBING) {
+  if (!problem->centered || maxwell_wall_takes_energy(wall)) {
     row[MAXWELL_E].penalties[face] = (1 - share) / inside;
     row[MAXWELL_H].penalties[face] = -share * inside;
   }
@@ -47,12 +59,12 @@ static void set_face(const maxwell_problem *problem, const signature *cell, int 
 
 static void set_row(const maxwell_problem *problem, const signature *cell, double length,
                     maxwell_update row[2]) {
-  const maxwell_medium *medium = &problem->media[cell->entries[4]];
+  const maxwell_medium *medium = &problem->media[cell->entries[OWN]];
   row[MAXWELL_E] = (maxwell_update){.scale = 1 / medium->eps,
                                     .decay = medium->sigma * length / medium->eps,
                                     .capacity = medium->eps};
   row[MAXWELL_H] = (maxwell_update){.scale = -1 / medium->mu, .capacity = medium->mu};
-  for (int face = 0; face < 4; face++)
+  for (int face = 0; face < KERF_FACE_LIMIT; face++)
     set_face(problem, cell, face, row);
 }
 

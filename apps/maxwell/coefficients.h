@@ -5,15 +5,14 @@
 
 #include "apps/maxwell/problem.h"
 
-enum { MAXWELL_E, MAXWELL_H };
-
 /* For a field Y whose partner is X, in the order that the kernels read:
  *
  *   dY/dt = scale (curl X + lift(weights n x [X] + penalties [Y])) - decay Y,
  *
- * and its energy density is capacity |Y|^2 / 2. For H, scale and penalties are negative. */
+ * and its energy density is capacity |Y|^2 / 2. For H, scale and penalties are negative. An
+ * anisotropic medium has its mean here, and its tensors in metrics.h. */
 typedef struct {
-  double scale, decay, capacity, weights[4], penalties[4];
+  double scale, decay, capacity, weights[KERF_FACE_LIMIT], penalties[KERF_FACE_LIMIT];
 } maxwell_update;
 
 typedef struct {

@@ -13,9 +13,9 @@ static void keep_flux_penalties(const maxwell_solver *solver, maxwell_update (*r
   const kerf_mesh *mesh = solver->model->mesh;
   const int stride = kerf_mesh_face_stride(mesh);
   for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {
-    const int wall = ((const uint8_t *)solver->model->walls)[side];
+    const int wall = solver->model->walls[side];
     const int32_t kind = kinds->of_cell[side / stride];
-    const double gain = wall == MAXWELL_ABSORBING || wall == MAXWELL_IMPEDANCE_WALL ? 0 : GAIN;
+    const double gain = maxwell_wall_takes_energy(wall) ? 0 : GAIN;
     for (int field = MAXWELL_E; field <= MAXWELL_H; field++) {
       rows[kind][field].decay = 0;
       rows[kind][field].penalties[side % stride] =
@@ -40,7 +40,7 @@ static kerf_status record(maxwell_solver *solver, kerf_error *error) {
   KERF_TRY(make_table(solver, &table, error));
   KERF_TRY(kerf_array_of(solver->context.device, space->real,
                          (const double[]){-solver->step, solver->step}, 2, &steps, error));
-  if (solver->spec->leapfrog) { /* Runge-Kutta's is free between steps */
+  if (!solver->vectors[2].memory) { /* a scheme's own is free between steps */
     const size_t before = kerf_device_allocated(solver->context.device);
     KERF_TRY(maxwell_space_vector(space, &solver->vectors[2], error));
     solver->run.device_bytes +=
@@ -49,7 +49,7 @@ static kerf_status record(maxwell_solver *solver, kerf_error *error) {
   KERF_TAKE(&solver->context.pool, solver->dissipation_graphs, 2, error);
   const kerf_array u = solver->vectors[0], out = solver->vectors[2];
   for (int sign = 0; sign < 2; sign++) {
-    const maxwell_stage stage = {u, u, out, kerf_array_part(steps, sign, 1), &table};
+    const maxwell_stage stage = {u, u, out, kerf_array_part(steps, sign, 1), .table = &table};
     KERF_TRY(maxwell_space_record_all(space, &solver->dissipation_graphs[sign], &stage, error));
     KERF_TRY(maxwell_record_energy(solver, &solver->dissipation_graphs[sign], out, out, error));
   }

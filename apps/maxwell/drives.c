@@ -1,4 +1,5 @@
 /* Currents as sparse vectors: what each adds to dE/dt and dH/dt for a waveform of 1. */
+#include "apps/maxwell/metrics.h"
 #include "apps/maxwell/solver.h"
 
 #include "runtime/mesh/vector.h"
@@ -6,15 +7,13 @@
 #include <math.h>
 #include <string.h>
 
-typedef double nodal_values[KERF_NODE_LIMIT][6];
-
 typedef struct {
   const maxwell_solver *solver;
   const maxwell_source *source;
   kerf_index cell;
-  maxwell_geometry geometry;
+  const kerf_element *element;
   const maxwell_update *row;
-  nodal_values rates; /* Cartesian */
+  double curls[KERF_NODE_LIMIT][6]; /* what stands beside the curl in each field's update */
 } driven_cell;
 
 /* The current at a reference point, over `metres` to the given power: in scaled units. */
@@ -28,94 +27,116 @@ static kerf_status current_at(const driven_cell *at, const double reference[3], 
   return KERF_OK;
 }
 
-/* The projection of a delta function on the cell's polynomials. */
+static maxwell_geometry geometry_at(const driven_cell *at, const double reference[3]) {
+  return maxwell_geometry_at(at->solver->model->mesh, at->cell, reference,
+                             at->solver->space.length);
+}
+
+/* The projection of a delta function on the cell's basis. */
 static kerf_status add_dipole(driven_cell *at, const double reference[3], kerf_error *error) {
-  const kerf_element *element = at->solver->element;
-  const int count = element->node_count;
+  const int count = at->element->node_count;
+  const maxwell_geometry geometry = geometry_at(at, reference);
   double basis[KERF_NODE_LIMIT], moment[3];
-  KERF_TRY(current_at(at, reference, 2, moment, error));
-  kerf_element_basis(element, reference, basis);
+  KERF_TRY(
+      current_at(at, reference, kerf_mesh_dimension(at->solver->model->mesh) - 1, moment, error));
+  kerf_element_basis(at->element, reference, basis);
   for (int i = 0; i < count; i++) {
     double delta = 0;
     for (int j = 0; j < count; j++)
-      delta += element->inverse_mass[i * count + j] * basis[j] / at->geometry.determinant;
+      delta += at->element->inverse_mass[i * count + j] * basis[j];
     for (int x = 0; x < 3; x++)
-      at->rates[i][x] -= at->row[MAXWELL_E].scale * delta * moment[x];
+      at->curls[i][x] -= delta * vector_dot(geometry.duals[x], moment);
   }
   return KERF_OK;
 }
 
-static kerf_status add_volume_current(driven_cell *at, kerf_error *error) {
-  for (int node = 0; node < at->solver->element->node_count; node++) {
-    double current[3];
-    KERF_TRY(current_at(at, at->solver->element->nodes[node], -1, current, error));
-    for (int x = 0; x < 3; x++)
-      at->rates[node][x] -= at->row[MAXWELL_E].scale * current[x];
+static kerf_status sample_current(const void *context, const double reference[3], double values[6],
+                                  kerf_error *error) {
+  const maxwell_geometry geometry = geometry_at(context, reference);
+  double current[3];
+  KERF_TRY(current_at(context, reference, -1, current, error));
+  for (int x = 0; x < 3; x++) {
+    values[x] = -geometry.determinant * vector_dot(geometry.duals[x], current);
+    values[3 + x] = 0;
   }
   return KERF_OK;
 }
 
 /* Across a sheet of current n x [H] = J, so the fluxes must see the jump of H less J x n. */
-static kerf_status add_surface_current(driven_cell *at, int face, kerf_error *error) {
-  const kerf_element *element = at->solver->element;
-  const int count = element->node_count, face_count = element->face_node_count;
-  const maxwell_update *e = &at->row[MAXWELL_E], *h = &at->row[MAXWELL_H];
-  const double area = at->geometry.areas[face], *outwards = at->geometry.normals[face];
-  const double normal[3] = {outwards[0] / area, outwards[1] / area, outwards[2] / area};
-  for (int j = 0; j < face_count; j++) {
-    const int node = element->face_nodes[face * KERF_COUNT(kerf_twists) * face_count + j];
-    double current[3], jump[3], tangential[3];
-    KERF_TRY(current_at(at, element->nodes[node], 0, current, error));
-    vector_cross(current, normal, jump);
-    vector_cross(normal, jump, tangential);
-    for (int i = 0; i < count; i++) {
-      const double lift =
-          element->lift[(face * count + i) * face_count + j] * area / at->geometry.determinant;
-      for (int x = 0; x < 3; x++) {
-        at->rates[i][x] -= lift * e->scale * e->weights[face] * tangential[x];
-        at->rates[i][3 + x] -= lift * h->scale * h->penalties[face] * jump[x];
-      }
-    }
+static kerf_status add_surface_current(driven_cell *at, kerf_index side, kerf_error *error) {
+  const maxwell_space *space = &at->solver->space;
+  const kerf_element *element = at->element;
+  const int face = kerf_mesh_side_face(space->problem.mesh, side), count = element->node_count;
+  const kerf_face_frame *frame = maxwell_frame(element->shape, face);
+  const double weight = frame->turn * at->row[MAXWELL_E].weights[face],
+               penalty = at->row[MAXWELL_H].penalties[face];
+  double metrics[KERF_FACE_NODE_LIMIT][3];
+  maxwell_face_metrics(space, side, metrics);
+  for (int j = 0; j < element->face_sizes[face]; j++) {
+    const maxwell_geometry geometry =
+        maxwell_geometry_on_face(space->problem.mesh, element, side, j, space->length);
+    const maxwell_facet facet = maxwell_facet_of(&geometry, frame);
+    double current[3], jump[3];
+    KERF_TRY(
+        current_at(at, element->nodes[kerf_element_face(element, face, 0)[j]], 0, current, error));
+    vector_cross(facet.normal, current, jump);
+    const double a = vector_dot(jump, facet.edges[0]), b = vector_dot(jump, facet.edges[1]),
+                 *g = metrics[j];
+    const double fluxes[2][2] = {
+        {-weight * b, weight * a},
+        {penalty * (g[2] * a - g[1] * b), penalty * (g[0] * b - g[1] * a)}};
+    for (int i = 0; i < count; i++)
+      for (int c = 0; c < 6; c++)
+        at->curls[i][c] +=
+            element->lift[(face * count + i) * element->face_node_count + j] *
+            (fluxes[c / 3][0] * frame->edges[0][c % 3] + fluxes[c / 3][1] * frame->edges[1][c % 3]);
   }
   return KERF_OK;
 }
 
-static double twice_energy(const driven_cell *at, int components) {
-  const kerf_element *element = at->solver->element;
-  const int count = element->node_count;
-  double sum = 0;
-  for (int c = 0; c < components; c++)
-    for (int i = 0; i < count; i++) {
-      double weighted = 0;
-      for (int j = 0; j < count; j++)
-        weighted += element->mass[i * count + j] * at->rates[j][c];
-      sum += at->row[c / 3].capacity * at->rates[i][c] * weighted;
-    }
-  return sum * at->geometry.determinant;
+/* The mass of the scheme turns the rates back into the curls, times their scale. */
+static double twice_energy(const driven_cell *at, double (*weighed)[6]) {
+  const int count = at->element->node_count;
+  double products[KERF_NODE_LIMIT][6], sum = 0;
+  maxwell_combine(count, count, at->element->mass, weighed, products);
+  for (int c = 0; c < 6; c++)
+    for (int i = 0; maxwell_space_holds(&at->solver->space, c) && i < count; i++)
+      sum += at->curls[i][c] * products[i][c] / at->row[c / 3].capacity;
+  return sum;
 }
 
-/* Writes the entries of the drive's index-th cell. Leapfrog's implicit conduction damps them too.
- */
-static void append(driven_cell *at, kerf_index index, maxwell_drive *drive) {
+static bool is_driven(const driven_cell *at, int component) {
+  return maxwell_space_holds(&at->solver->space, component) &&
+         (component < 3 || at->source->type == MAXWELL_SURFACE_CURRENT);
+}
+
+/* Writes the cell's entries for each field at next[field]. Leapfrog's implicit conduction damps
+ * them too. */
+static void append(driven_cell *at, int64_t next[2], maxwell_drive *drive) {
   const maxwell_solver *solver = at->solver;
-  const int count = solver->element->node_count, components = drive->counts[MAXWELL_H] ? 6 : 3;
-  const double implicit = solver->spec->leapfrog ? at->row[MAXWELL_E].decay * solver->step / 2 : 0;
-  drive->norm += twice_energy(at, components);
-  for (int node = 0; node < count; node++) {
-    maxwell_to_covariant(&at->geometry, at->rates[node]);
-    for (int c = 0; c < components; c++) {
-      const int64_t entry = c / 3 * drive->counts[0] + ((int64_t)index * count + node) * 3 + c % 3;
-      drive->offsets[entry] = (double)maxwell_space_offset(&solver->space, at->cell, node, c);
-      drive->weights[entry] = at->rates[node][c] / (c < 3 ? 1 + implicit : 1);
+  const double step = solver->spec->leapfrog ? solver->step : 0;
+  double weighed[KERF_NODE_LIMIT][6];
+  memcpy(weighed, at->curls, at->element->node_count * sizeof *weighed);
+  maxwell_weigh(&solver->space, at->cell, step, weighed);
+  drive->norm += twice_energy(at, weighed);
+  for (int node = 0; node < at->element->node_count; node++)
+    for (int c = 0; c < 6; c++) {
+      const maxwell_update *update = &at->row[c / 3];
+      if (!is_driven(at, c))
+        continue;
+      drive->offsets[next[c / 3]] = (double)maxwell_space_offset(&solver->space, at->cell, node, c);
+      drive->weights[next[c / 3]++] =
+          update->scale * weighed[node][c] / (1 + update->decay * step / 2);
     }
-  }
 }
 
-static kerf_index cell_of(const maxwell_source *source, const maxwell_support *support,
+static kerf_index cell_of(const driven_cell *at, const maxwell_support *support,
                           kerf_index member) {
-  if (source->type == MAXWELL_DIPOLE)
+  if (at->source->type == MAXWELL_DIPOLE)
     return support->point.cell;
-  return support->members[member] / (source->type == MAXWELL_SURFACE_CURRENT ? 4 : 1);
+  return at->source->type == MAXWELL_SURFACE_CURRENT
+             ? kerf_mesh_side_cell(at->solver->model->mesh, support->members[member])
+             : support->members[member];
 }
 
 static kerf_status add_member(driven_cell *at, const maxwell_support *support, kerf_index member,
@@ -124,9 +145,9 @@ static kerf_status add_member(driven_cell *at, const maxwell_support *support, k
   case MAXWELL_DIPOLE:
     return add_dipole(at, support->point.reference, error);
   case MAXWELL_VOLUME_CURRENT:
-    return add_volume_current(at, error);
+    return maxwell_interpolate(at->element, sample_current, at, at->curls, error);
   default:
-    return add_surface_current(at, support->members[member] % 4, error);
+    return add_surface_current(at, support->members[member], error);
   }
 }
 
@@ -135,22 +156,24 @@ static kerf_status create(maxwell_solver *solver, const maxwell_source *source,
                           const maxwell_support *support, maxwell_drive *drive, kerf_error *error) {
   const kerf_index members =
       source->type == MAXWELL_DIPOLE ? support->point.cell != KERF_ELSEWHERE : support->count;
+  driven_cell at = {.solver = solver, .source = source};
   for (kerf_index m = 0; m < members; m++)
-    if (m == 0 || cell_of(source, support, m) != cell_of(source, support, m - 1))
-      drive->counts[MAXWELL_E] += 3 * solver->element->node_count;
-  drive->counts[MAXWELL_H] = source->type == MAXWELL_SURFACE_CURRENT ? drive->counts[MAXWELL_E] : 0;
+    for (int c = 0; c < 6; c++)
+      if (is_driven(&at, c) && (m == 0 || cell_of(&at, support, m) != cell_of(&at, support, m - 1)))
+        drive->counts[c / 3] +=
+            maxwell_element_of(&solver->space.problem, cell_of(&at, support, m))->node_count;
   KERF_TAKE(&solver->context.pool, drive->offsets, drive->counts[0] + drive->counts[1], error);
   KERF_TAKE(&solver->context.pool, drive->weights, drive->counts[0] + drive->counts[1], error);
 
-  driven_cell at = {.solver = solver, .source = source};
-  for (kerf_index m = 0, index = 0; m < members; index++) {
-    at.cell = cell_of(source, support, m);
-    at.geometry = maxwell_space_geometry(&solver->space, at.cell);
+  int64_t next[2] = {0, drive->counts[MAXWELL_E]};
+  for (kerf_index m = 0; m < members;) {
+    at.cell = cell_of(&at, support, m);
+    at.element = maxwell_element_of(&solver->space.problem, at.cell);
     at.row = solver->space.kinds.rows[solver->space.kinds.of_cell[at.cell]];
-    memset(at.rates, 0, solver->element->node_count * sizeof *at.rates);
-    for (; m < members && cell_of(source, support, m) == at.cell; m++)
+    memset(at.curls, 0, at.element->node_count * sizeof *at.curls);
+    for (; m < members && cell_of(&at, support, m) == at.cell; m++)
       KERF_TRY(add_member(&at, support, m, error));
-    append(&at, index, drive);
+    append(&at, next, drive);
   }
   drive->norm = sqrt(kerf_comm_sum(drive->norm));
   return KERF_OK;

@@ -135,7 +135,8 @@ static kerf_id side_id(const kerf_mesh *mesh, kerf_index side) {
 static uint64_t side_sum(const maxwell_model *model, kerf_index side) {
   const kerf_mesh *mesh = model->mesh;
   const kerf_index other = kerf_mesh_across(mesh, side);
-  const int wall = ((const uint8_t *)model->walls)[side];
+  const int wall = model->walls[side] +
+                   (model->walls[side] == MAXWELL_IMPEDANCE_WALL ? 8 * model->conditions[side] : 0);
   const kerf_id beyond = wall                 ? -wall
                          : other == KERF_SEAM ? kerf_seams_find(&model->seams, side)->other_id
                                               : side_id(mesh, other);

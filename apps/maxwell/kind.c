@@ -24,6 +24,7 @@ static kerf_status create(const problem_case *posed, const case_mesh *sketch, co
   }
   made->own = model;
   KERF_TRY(maxwell_model_create(spec, prepared, model, error));
+  model->will_refine = sketch && posed->mesh->refine > 0;
   *made = (problem_model){made->kind, model, model->mesh, model->cells, &model->warnings};
   return KERF_OK;
 }
@@ -34,14 +35,12 @@ static void release(void *model) {
 
 static kerf_status list_requests(const problem_model *model, kerf_pool *pool,
                                  kerf_request **requests, int *count, kerf_error *error) {
-  KERF_TAKE(pool, *requests, MAXWELL_REQUEST_LIMIT, error);
-  maxwell_requests(model->own, *requests, count);
-  return KERF_OK;
+  return maxwell_requests(model->own, pool, requests, count, error);
 }
 
 static kerf_status weigh(const problem_model *model, const kerf_mesh *whole, int32_t *weights,
                          kerf_index *neighbours, kerf_error *error) {
-  return maxwell_model_weigh(model->own, whole, weights, (kerf_index(*)[4])neighbours, error);
+  return maxwell_model_weigh(model->own, whole, weights, neighbours, error);
 }
 
 static kerf_status check_folder(const problem_case *posed, const char *folder, problem_start start,

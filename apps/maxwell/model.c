@@ -4,6 +4,8 @@
 
 #include "apps/case/periodic.h"
 #include "apps/maxwell/advice.h"
+#include "apps/maxwell/geometry.h"
+#include "runtime/mesh/vector.h"
 
 /* A component of a unit vector below this counts as none; mesh files may round coordinates. */
 static const double direction_tolerance = 1e-4;
@@ -13,6 +15,7 @@ typedef struct {
   maxwell_model *model;
   const maxwell_case *spec;
   kerf_mesh *whole;
+  int dimension;
   bool *keep;           /* [cell of whole] */
   kerf_index *position; /* [cell of whole]: its place in the model's mesh, if it is kept */
   case_assignment cells, sides;
@@ -26,8 +29,8 @@ static kerf_status assign_materials(binding *bind, kerf_error *error) {
   KERF_TAKE(&bind->scratch, selections, spec->material_count, error);
   for (int i = 0; i < spec->material_count; i++)
     selections[i] = spec->materials[i].on;
-  bind->cells =
-      (case_assignment){.mesh = bind->whole, .dimension = 3, .warnings = &bind->model->warnings};
+  bind->cells = (case_assignment){
+      .mesh = bind->whole, .dimension = bind->dimension, .warnings = &bind->model->warnings};
   KERF_TRY(case_assign(&bind->cells, selections, spec->material_count, &bind->scratch, error));
   return case_assignment_check(&bind->cells, spec->file, "materials", "material",
                                "{ on = \"rest\", eps_r = 1 }", error);
@@ -64,33 +67,39 @@ static kerf_status drop_conductors(binding *bind, kerf_error *error) {
 }
 
 static kerf_index kept_side(const binding *bind, kerf_index side) {
-  return 4 * bind->position[side / 4] + side % 4;
+  return kerf_mesh_face_stride(bind->whole) *
+             bind->position[kerf_mesh_side_cell(bind->whole, side)] +
+         kerf_mesh_side_face(bind->whole, side);
 }
 
 static kerf_status set_wall(binding *bind, kerf_index side, kerf_error *error) {
-  const kerf_index across = bind->whole->across[side / 4][side % 4];
+  const kerf_index across = kerf_mesh_across(bind->whole, side);
   const kerf_seam *seam = across == KERF_SEAM ? kerf_seams_find(&bind->joining.seams, side) : NULL;
   const int32_t beyond =
-      seam ? seam->other_label : bind->cells.owners[(across < 0 ? side : across) / 4];
+      seam ? seam->other_label
+           : bind->cells.owners[kerf_mesh_side_cell(bind->whole, across < 0 ? side : across)];
   const bool on_conductor = bind->spec->materials[beyond].pec;
   const int32_t owner = bind->sides.owners[side];
   maxwell_wall wall = on_conductor ? MAXWELL_PEC : MAXWELL_NO_WALL;
   if (owner != CASE_NO_OWNER && bind->spec->boundaries[owner].type != MAXWELL_NO_WALL) {
     const maxwell_boundary *boundary = &bind->spec->boundaries[owner];
     wall = boundary->type;
-    if (on_conductor && wall != MAXWELL_PEC)
+    if (on_conductor && wall != MAXWELL_PEC && wall != MAXWELL_IMPEDANCE_WALL)
       return CASE_REFUSE(boundary->on->value, NULL, error,
                          "conflicts with %s, as the face at %s lies on that solid conductor; leave "
-                         "it out, or make it \"pec\"",
+                         "it out, or make it \"pec\" or \"impedance\"",
                          case_place(bind->spec->materials[beyond].on->value).text,
-                         case_member_place(bind->whole, 2, side).text);
+                         case_member_place(bind->whole, bind->dimension - 1, side).text);
     if (across != KERF_NO_SIDE && wall == MAXWELL_ABSORBING)
       return CASE_REFUSE(boundary->on->value, NULL, error,
                          "the face at %s is inside %s, and only outer faces can be \"absorbing\"; "
                          "leave it out, or use on = \"rest\" for the outer faces",
-                         case_member_place(bind->whole, 2, side).text, bind->whole->name);
+                         case_member_place(bind->whole, bind->dimension - 1, side).text,
+                         bind->whole->name);
   }
-  bind->model->walls[bind->position[side / 4]][side % 4] = wall;
+  bind->model->walls[kept_side(bind, side)] = wall;
+  if (bind->model->conditions)
+    bind->model->conditions[kept_side(bind, side)] = owner;
   if (seam && !wall) {
     kerf_seams *seams = &bind->model->seams;
     seams->items[seams->count] = *seam;
@@ -117,8 +126,10 @@ static kerf_status assign_boundaries(binding *bind, kerf_error *error) {
   KERF_TAKE(&bind->scratch, selections, spec->boundary_count, error);
   for (int i = 0; i < spec->boundary_count; i++)
     selections[i] = spec->boundaries[i].on;
-  bind->sides = (case_assignment){
-      .mesh = bind->whole, .dimension = 2, .keep = bind->keep, .warnings = &model->warnings};
+  bind->sides = (case_assignment){.mesh = bind->whole,
+                                  .dimension = bind->dimension - 1,
+                                  .keep = bind->keep,
+                                  .warnings = &model->warnings};
   bind->joining =
       (kerf_joining){bind->whole, bind->cells.owners, spec->parallel.loopback, &bind->scratch, {0}};
   KERF_TRY(kerf_join_cuts(&bind->joining, error));
@@ -131,9 +142,13 @@ static kerf_status assign_boundaries(binding *bind, kerf_error *error) {
 static kerf_status set_walls(binding *bind, kerf_error *error) {
   maxwell_model *model = bind->model;
   KERF_TAKE(&model->pool, model->seams.items, bind->joining.seams.count, error);
-  KERF_TAKE(&model->pool, model->walls, model->mesh->cell_count, error);
-  for (kerf_index side = 0; side < 4 * bind->whole->cell_count; side++)
-    if (bind->keep[side / 4])
+  KERF_TAKE(&model->pool, model->walls, kerf_mesh_side_count(model->mesh), error);
+  for (int i = 0; i < bind->spec->boundary_count && !model->conditions; i++)
+    if (bind->spec->boundaries[i].type == MAXWELL_IMPEDANCE_WALL)
+      KERF_TAKE(&model->pool, model->conditions, kerf_mesh_side_count(model->mesh), error);
+  for (kerf_index side = 0; side < kerf_mesh_side_count(bind->whole); side++)
+    if (bind->keep[kerf_mesh_side_cell(bind->whole, side)] &&
+        kerf_mesh_across(bind->whole, side) != KERF_NO_FACE)
       KERF_TRY(set_wall(bind, side, error));
   return KERF_OK;
 }
@@ -162,18 +177,12 @@ static kerf_status locate(const binding *bind, const case_value *entry, const do
 
 /* The cosine of the angle between a unit vector and the normal of a face. */
 static double normal_component(const kerf_mesh *mesh, kerf_index side, const double direction[3]) {
-  const kerf_index *vertices = mesh->cells[side / 4];
-  const int *corners = kerf_face_corners[side % 4];
-  const double *a = mesh->vertices[vertices[corners[0]]], *b = mesh->vertices[vertices[corners[1]]],
-               *c = mesh->vertices[vertices[corners[2]]];
-  double along = 0, square = 0;
-  for (int i = 0; i < 3; i++) {
-    const int j = (i + 1) % 3, k = (i + 2) % 3;
-    const double normal = (b[j] - a[j]) * (c[k] - a[k]) - (b[k] - a[k]) * (c[j] - a[j]);
-    along += normal * direction[i];
-    square += normal * normal;
-  }
-  return fabs(along) / sqrt(square);
+  const kerf_index cell = kerf_mesh_side_cell(mesh, side);
+  const int face = kerf_mesh_side_face(mesh, side);
+  const maxwell_geometry geometry = maxwell_geometry_amid(mesh, cell, face, 1);
+  const maxwell_facet facet =
+      maxwell_facet_of(&geometry, maxwell_frame(kerf_mesh_shape(mesh, cell), face));
+  return fabs(vector_dot(facet.normal, direction));
 }
 
 static kerf_status check_surface_current(const binding *bind, const maxwell_source *source,
@@ -182,11 +191,11 @@ static kerf_status check_surface_current(const binding *bind, const maxwell_sour
   double least = 1, most = 0;
   for (kerf_index i = 0; i < support->count; i++) {
     const kerf_index side = support->members[i];
-    if (model->walls[side / 4][side % 4] == MAXWELL_PEC)
+    if (model->walls[side] == MAXWELL_PEC)
       return CASE_REFUSE(source->entry, "on", error,
                          "the face at %s is a perfect conductor, which shorts a current on it; "
                          "choose another surface, or make this one \"pmc\" or \"absorbing\"",
-                         case_member_place(model->mesh, 2, side).text);
+                         case_member_place(model->mesh, bind->dimension - 1, side).text);
     const double normal = normal_component(model->mesh, side, source->direction);
     least = fmin(least, normal);
     most = fmax(most, normal);
@@ -215,9 +224,9 @@ static kerf_status gather_support(binding *bind, const maxwell_source *source, i
   const kerf_index total = case_member_count(bind->whole, dimension);
   kerf_index named = 0;
   if (!bind->chosen)
-    KERF_TAKE(&bind->scratch, bind->chosen, case_member_count(bind->whole, 2), error);
-  KERF_TRY(
-      case_select(dimension == 3 ? &bind->cells : &bind->sides, source->on, bind->chosen, error));
+    KERF_TAKE(&bind->scratch, bind->chosen, kerf_mesh_side_count(bind->whole), error);
+  KERF_TRY(case_select(dimension == bind->dimension ? &bind->cells : &bind->sides, source->on,
+                       bind->chosen, error));
   for (kerf_index member = 0; member < total; member++)
     named += bind->chosen[member];
   const double all_named = kerf_comm_sum(named);
@@ -226,18 +235,18 @@ static kerf_status gather_support(binding *bind, const maxwell_source *source, i
                        source->on->rest
                            ? "\"rest\" is empty, as the materials or boundaries name all"
                            : "is empty, so no current flows",
-                       dimension == 3 ? "cells" : "faces");
+                       dimension == bind->dimension ? "cells" : "faces");
   KERF_TAKE(&bind->model->pool, support->members, named, error);
   for (kerf_index member = 0; member < total; member++) {
     if (!bind->chosen[member] || !bind->keep[case_member_cell(bind->whole, dimension, member)])
       continue;
-    if (dimension == 2 && is_periodic(bind, member))
+    if (dimension < bind->dimension && is_periodic(bind, member))
       return CASE_REFUSE(source->entry, "on", error,
                          "the face at %s is periodic, and cannot carry a current; use a surface "
                          "inside the mesh",
-                         case_member_place(bind->whole, 2, member).text);
+                         case_member_place(bind->whole, bind->dimension - 1, member).text);
     support->members[support->count++] =
-        dimension == 3 ? bind->position[member] : kept_side(bind, member);
+        dimension == bind->dimension ? bind->position[member] : kept_side(bind, member);
   }
   const double all_kept = kerf_comm_sum(support->count);
   if (all_kept == 0)
@@ -256,9 +265,9 @@ static kerf_status place_source(binding *bind, const maxwell_source *source,
   KERF_TRY(maxwell_source_waveform(bind->spec, source, 0, &value, error));
   if (source->type == MAXWELL_DIPOLE)
     return locate(bind, source->entry, source->at, &support->point, error);
-  const int dimension = source->type == MAXWELL_VOLUME_CURRENT ? 3 : 2;
+  const int dimension = bind->dimension - (source->type == MAXWELL_SURFACE_CURRENT);
   KERF_TRY(gather_support(bind, source, dimension, support, error));
-  if (dimension == 2)
+  if (dimension < bind->dimension)
     KERF_TRY(check_surface_current(bind, source, support, error));
   if (support->count == 0)
     return KERF_OK;
@@ -286,7 +295,7 @@ static kerf_status try_fields(const maxwell_model *model, kerf_error *error) {
   double point[3], field[6];
   if (model->mesh->cell_count == 0)
     return KERF_OK;
-  case_member_centre(model->mesh, 3, 0, point);
+  maxwell_cell_centre(model->mesh, 0, point);
   if (spec->initial)
     KERF_TRY(maxwell_case_field(spec, spec->initial, point, 0, field, error));
   if (spec->exact)
@@ -295,9 +304,7 @@ static kerf_status try_fields(const maxwell_model *model, kerf_error *error) {
 }
 
 static kerf_status bind_case(binding *bind, kerf_error *error) {
-  if (kerf_mesh_require_straight_tets(bind->whole, "\"maxwell\"", error) != KERF_OK)
-    return CASE_REFUSE(case_find(case_root(bind->spec->file), "mesh"), "file", error, "%s",
-                       error->message);
+  KERF_TRY(maxwell_case_check_dimension(bind->spec, bind->dimension, error));
   kerf_text_print(&bind->model->warnings, "%s", bind->whole->notes);
   KERF_TRY(assign_materials(bind, error));
   KERF_TRY(mark_conductors(bind, error));
@@ -314,7 +321,8 @@ static kerf_status bind_case(binding *bind, kerf_error *error) {
 kerf_status maxwell_model_adopt(const maxwell_case *spec, kerf_mesh *mesh, maxwell_model *model,
                                 kerf_error *error) {
   *model = (maxwell_model){.spec = spec};
-  binding bind = {.model = model, .spec = spec, .whole = mesh};
+  binding bind = {
+      .model = model, .spec = spec, .whole = mesh, .dimension = kerf_mesh_dimension(mesh)};
   const kerf_status status = bind_case(&bind, error);
   if (bind.whole != model->mesh)
     kerf_mesh_destroy(bind.whole);

@@ -22,8 +22,11 @@ typedef struct maxwell_model {
   double low[3], high[3];   /* around those */
   kerf_seams seams;         /* those with no wall; their labels are materials */
   int32_t *materials;       /* [cell]: an index into spec->materials */
-  /* [cell][face]: a maxwell_wall. An interior sheet has it on both sides, and parts them. */
-  uint8_t (*walls)[4];
+  /* [side]: a maxwell_wall. An interior sheet has it on both sides, and parts them. */
+  uint8_t *walls;
+  int32_t
+      *conditions;  /* [side]: an index into spec->boundaries, or -1; NULL with no impedance wall */
+  bool will_refine; /* it is a sketch of a mesh that the solver refines */
   maxwell_support *supports; /* [source] */
   kerf_location *points;     /* [monitor]; unset for fields */
   kerf_text warnings;        /* a line each, for standard error and the summary */
@@ -41,7 +44,7 @@ kerf_status maxwell_model_adopt(const maxwell_case *spec, kerf_mesh *mesh, maxwe
 
 /* For kerf_import_partition, on one rank. `whole` is the mesh that the model was made from. */
 kerf_status maxwell_model_weigh(const maxwell_model *model, const kerf_mesh *whole,
-                                int32_t *weights, kerf_index (*neighbours)[4], kerf_error *error);
+                                int32_t *weights, kerf_index *neighbours, kerf_error *error);
 
 void maxwell_model_release(maxwell_model *model);
 

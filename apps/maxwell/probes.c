@@ -10,25 +10,33 @@ static int vectors_read(const maxwell_solver *solver) {
 
 /* Of one vector's values in the ring: all those of each probe's cell, [probe][node][component]. */
 static int64_t row_size(const maxwell_solver *solver) {
-  return (int64_t)solver->probes.own_count * solver->element->node_count * 6;
+  return (int64_t)solver->probes.own_count * solver->probes.nodes * 6;
 }
 
 static kerf_status list_probes(maxwell_solver *solver, double **offsets, kerf_error *error) {
   const maxwell_case *spec = solver->spec;
-  const int nodes = solver->element->node_count;
   maxwell_probes *probes = &solver->probes;
+  const int nodes = probes->nodes = maxwell_most_nodes(solver);
   kerf_pool *pool = &solver->context.pool;
   KERF_TAKE(pool, probes->monitors, spec->monitor_count, error);
   KERF_TAKE(pool, probes->slots, spec->monitor_count, error);
   KERF_TAKE(pool, probes->samples, MAXWELL_BATCH * spec->monitor_count * 6, error);
+  KERF_TAKE(pool, probes->geometries, spec->monitor_count, error);
   KERF_TAKE(pool, probes->bases, spec->monitor_count * nodes, error);
   KERF_TAKE(pool, *offsets, spec->monitor_count * nodes * 6, error);
   for (int monitor = 0; monitor < spec->monitor_count; monitor++) {
     if (spec->monitors[monitor].type == MAXWELL_FIELDS)
       continue;
     const kerf_location *point = &solver->model->points[monitor];
-    kerf_element_basis(solver->element, point->reference, probes->bases + probes->count * nodes);
-    for (int i = 0; point->cell != KERF_ELSEWHERE && i < 6 * nodes; i++)
+    const kerf_element *element = point->cell == KERF_ELSEWHERE
+                                      ? NULL
+                                      : maxwell_element_of(&solver->space.problem, point->cell);
+    if (element) {
+      kerf_element_basis(element, point->reference, probes->bases + probes->count * nodes);
+      probes->geometries[probes->count] = maxwell_geometry_at(
+          solver->model->mesh, point->cell, point->reference, solver->space.length);
+    }
+    for (int i = 0; element && i < 6 * element->node_count; i++)
       (*offsets)[row_size(solver) + i] =
           (double)maxwell_space_offset(&solver->space, point->cell, i / 6, i % 6);
     probes->slots[probes->count] = point->cell == KERF_ELSEWHERE ? -1 : probes->own_count++;
@@ -66,20 +74,18 @@ kerf_status maxwell_probes_record(maxwell_solver *solver, kerf_graph *graph, int
 
 static void interpolate(const maxwell_solver *solver, int place, int probe, double field[6]) {
   const maxwell_probes *probes = &solver->probes;
-  const int nodes = solver->element->node_count, rows = vectors_read(solver);
+  const int nodes = probes->nodes, rows = vectors_read(solver);
   const int64_t now = place * rows * row_size(solver) + (int64_t)probes->slots[probe] * nodes * 6;
   const int64_t before = now + (rows - 1) * row_size(solver);
   for (int c = 0; c < 6; c++) {
     field[c] = 0;
-    for (int node = 0; node < nodes; node++) {
+    for (int node = 0; maxwell_space_holds(&solver->space, c) && node < nodes; node++) {
       const double a = kerf_array_get(&probes->mirror, now + 6 * node + c);
       const double b = c < 3 ? a : kerf_array_get(&probes->mirror, before + 6 * node + c);
       field[c] += probes->bases[probe * nodes + node] * (a + b) / 2;
     }
   }
-  const kerf_index cell = solver->model->points[probes->monitors[probe]].cell;
-  const maxwell_geometry geometry = maxwell_space_geometry(&solver->space, cell);
-  maxwell_to_cartesian(&geometry, field);
+  maxwell_to_cartesian(&probes->geometries[probe], field);
   maxwell_to_si(solver, field);
   for (int c = 0; c < 6; c++)
     field[c] += 0.0; /* which makes -0 into 0, as the sum over several ranks does */
@@ -116,9 +122,11 @@ static void read_cell(const void *context, kerf_index cell, double (*values)[6])
   maxwell_space_read(&solver->space, &solver->mirrors[0], cell, values);
   if (solver->spec->leapfrog)
     maxwell_space_read(&solver->space, &solver->mirrors[1], cell, before);
-  for (int node = 0; node < solver->element->node_count; node++) {
+  for (int node = 0; node < maxwell_element_of(&solver->space.problem, cell)->node_count; node++) {
     for (int c = 3; solver->spec->leapfrog && c < 6; c++)
       values[node][c] = (values[node][c] + before[node][c]) / 2;
+    for (int c = 0; c < 6; c++)
+      values[node][c] *= maxwell_space_unit(&solver->space, c);
     maxwell_to_si(solver, values[node]);
   }
 }

@@ -8,18 +8,60 @@
 
 #include <kerf/whole.h>
 
+enum { MAXWELL_E, MAXWELL_H, MAXWELL_BOTH };
+
+/* Each is a tensor over the medium's scalar. */
+typedef struct {
+  double eps[3][3], mu[3][3], sigma[3][3];
+} maxwell_anisotropy;
+
 typedef struct {
   double eps, mu, sigma;
+  const maxwell_anisotropy *tensors; /* NULL if it is isotropic */
 } maxwell_medium;
+
+/* By shape; NULL for one that the mesh cannot hold. */
+typedef struct {
+  kerf_element *of[KERF_SHAPE_COUNT];
+} maxwell_elements;
 
 typedef struct {
   const kerf_mesh *mesh;
-  const kerf_element *element;
+  maxwell_elements elements;
   const maxwell_medium *media;
-  const int32_t *materials; /* [cell]: an index into media */
-  uint8_t (*walls)[4];      /* as in maxwell_model */
-  bool centered;            /* absorbing faces are upwind even so */
-  kerf_seams seams;         /* as in maxwell_model */
+  const int32_t *materials;  /* [cell]: an index into media */
+  const uint8_t *walls;      /* as in maxwell_model */
+  bool centered;             /* walls that take energy are upwind even so */
+  kerf_seams seams;          /* as in maxwell_model */
+  const int32_t *conditions; /* [side]: of an impedance wall, an index into resistances */
+  const double *resistances;
+  int in_plane; /* in 2D, the field that lies in the plane */
 } maxwell_problem;
+
+static inline const kerf_element *maxwell_element_of(const maxwell_problem *problem,
+                                                     kerf_index cell) {
+  return problem->elements.of[kerf_mesh_shape(problem->mesh, cell)];
+}
+
+static inline bool maxwell_wall_takes_energy(int wall) {
+  return wall == MAXWELL_ABSORBING || wall == MAXWELL_IMPEDANCE_WALL;
+}
+
+/* out[rows] = matrix[rows][columns] times values[columns]. */
+void maxwell_combine(int rows, int columns, const double *matrix, double (*values)[6],
+                     double (*out)[6]);
+
+/* Gives a function's six values at a reference point. */
+typedef kerf_status maxwell_function(const void *context, const double reference[3],
+                                     double values[6], kerf_error *error);
+
+/* Fills values[node] with a function's. */
+kerf_status maxwell_interpolate(const kerf_element *element, maxwell_function *function,
+                                const void *context, double (*values)[6], kerf_error *error);
+
+/* Makes those of a set of shapes. Destroy them afterwards, whatever the status. */
+kerf_status maxwell_elements_create(unsigned shape_set, int order, maxwell_elements *elements,
+                                    kerf_error *error);
+void maxwell_elements_destroy(const maxwell_elements *elements);
 
 #endif

@@ -1,5 +1,6 @@
-/* The Maxwell operator as the textbook gives it, in plain loops over Cartesian components. It
- * shares nothing with the templates, and is what kernels are checked against. */
+/* The Maxwell operator as the textbook gives it, in plain loops over dense matrices and Cartesian
+ * components. It shares nothing with the templates or their tables, and is what kernels are checked
+ * against. */
 #ifndef MAXWELL_REFERENCE_H
 #define MAXWELL_REFERENCE_H
 

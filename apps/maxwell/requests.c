@@ -1,19 +1,29 @@
 /* Which kernels the Maxwell solver is built from. */
 #include "apps/maxwell/solver.h"
 
-static bool has_own_absorbing_face(const maxwell_model *model) {
-  for (kerf_index cell = 0; cell < model->mesh->cell_count; cell++)
-    for (int face = 0; face < 4; face++)
-      if (model->walls[cell][face] == MAXWELL_ABSORBING)
-        return true;
+#include <string.h>
+
+static bool has_own_lossy_wall(const maxwell_model *model) {
+  for (kerf_index side = 0; side < kerf_mesh_side_count(model->mesh); side++)
+    if (maxwell_wall_takes_energy(model->walls[side]))
+      return true;
+  return false;
+}
+
+static bool is_anisotropic(const maxwell_case *spec) {
+  for (int i = 0; i < spec->material_count; i++)
+    if (spec->materials[i].anisotropic)
+      return true;
   return false;
 }
 
 const char *maxwell_stage_kernel(const maxwell_model *model) {
   const maxwell_case *spec = model->spec;
+  if (is_anisotropic(spec))
+    return spec->leapfrog ? "leapfrog_anisotropic" : "maxwell_anisotropic";
   if (spec->leapfrog)
-    return spec->centered && kerf_comm_max(has_own_absorbing_face(model)) == 0 ? "leapfrog"
-                                                                               : "leapfrog_damped";
+    return spec->centered && kerf_comm_max(has_own_lossy_wall(model)) == 0 ? "leapfrog"
+                                                                           : "leapfrog_damped";
   for (int i = 0; i < spec->material_count; i++)
     if (spec->materials[i].conductivity > 0)
       return "maxwell_lossy";
@@ -21,25 +31,71 @@ const char *maxwell_stage_kernel(const maxwell_model *model) {
 }
 
 const char *maxwell_energy_kernel(const maxwell_case *spec) {
+  if (is_anisotropic(spec))
+    return spec->leapfrog ? "leapfrog_energy_anisotropic" : "energy_anisotropic";
   return spec->leapfrog ? "leapfrog_energy" : "energy";
 }
 
-void maxwell_requests(const maxwell_model *model, kerf_request requests[MAXWELL_REQUEST_LIMIT],
-                      int *count) {
-  const maxwell_case *spec = model->spec;
-  const char *const kernels[] = {maxwell_stage_kernel(model),
-                                 maxwell_energy_kernel(spec),
-                                 "fold",
-                                 "gather",
-                                 "scatter",
-                                 "pack",
-                                 "unpack"};
-  /* The first two share their layouts, and so their knobs. */
-  for (*count = 0; *count < KERF_COUNT(kernels); ++*count)
-    requests[*count] = (kerf_request){.kernel = kernels[*count],
-                                      .element = "tet",
-                                      .precision = spec->precision,
-                                      .order = spec->order,
-                                      .knobs = *count < 2 ? spec->knobs : NULL,
-                                      .follows = *count == 1};
+/* Sets used[shape][geometry] for what any rank has, or will have once its pyramids are refined. */
+static void find_batches(const maxwell_model *model,
+                         double used[KERF_SHAPE_COUNT][MAXWELL_GEOMETRIES]) {
+  const kerf_mesh *mesh = model->mesh;
+  for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
+    const kerf_shape shape = kerf_mesh_shape(mesh, cell);
+    const int geometry = kerf_mesh_is_affine(mesh, cell) ? MAXWELL_STRAIGHT : MAXWELL_CURVED;
+    used[shape][geometry] = 1;
+    if (shape == KERF_PYRAMID && model->will_refine)
+      used[KERF_TET][geometry] = 1;
+  }
+  kerf_comm_maxima(*used, KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES);
+}
+
+typedef struct {
+  const maxwell_case *spec;
+  kerf_pool *pool;
+  kerf_request *items;
+  int count;
+} request_list;
+
+/* The kernels of a shape share their layouts, and so their knobs. Any others are over plain arrays.
+ */
+static kerf_status add(request_list *list, const char *kernel, int geometry, const char *shape,
+                       kerf_error *error) {
+  const char *first = list->count > 0 ? list->items[0].element : shape;
+  kerf_request *request = &list->items[list->count];
+  *request = (kerf_request){.element = shape ? shape : first,
+                            .precision = list->spec->precision,
+                            .order = list->spec->order,
+                            .knobs = shape ? list->spec->knobs : NULL,
+                            .follows = list->count > 0 && shape == first};
+  list->count++;
+  KERF_FORMAT(list->pool, request->kernel, error, "%s%s", kernel,
+              geometry == MAXWELL_CURVED ? "_curved" : "");
+  return KERF_OK;
+}
+
+kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool, kerf_request **requests,
+                             int *count, kerf_error *error) {
+  static const char *const plain[] = {"fold",  "gather", "scatter", "pack",    "unpack",
+                                      "clear", "dot",    "total",   "cg_step", "cg_turn"};
+  enum { WITHOUT_CG = 5 };
+  const char *const names[] = {maxwell_stage_kernel(model), maxwell_energy_kernel(model->spec)};
+  double used[KERF_SHAPE_COUNT][MAXWELL_GEOMETRIES] = {{0}};
+  find_batches(model, used);
+  request_list list = {.spec = model->spec, .pool = pool};
+  KERF_TAKE(pool, list.items,
+            KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * KERF_COUNT(names) + KERF_COUNT(plain), error);
+  bool solves = false;
+  for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++) {
+    for (int geometry = MAXWELL_STRAIGHT; geometry >= MAXWELL_CURVED; geometry--)
+      for (int i = 0; used[shape][geometry] && i < KERF_COUNT(names); i++)
+        KERF_TRY(add(&list, names[i], geometry, kerf_shapes[shape].name, error));
+    solves = solves || (model->spec->leapfrog && used[shape][MAXWELL_CURVED] && shape != KERF_HEX &&
+                        shape != KERF_QUAD);
+  }
+  for (int i = 0; i < (solves ? KERF_COUNT(plain) : WITHOUT_CG); i++)
+    KERF_TRY(add(&list, plain[i], MAXWELL_STRAIGHT, NULL, error));
+  *requests = list.items;
+  *count = list.count;
+  return KERF_OK;
 }

@@ -4,9 +4,9 @@
 #define MAXWELL_RESULTS_H
 
 #include "apps/maxwell/model.h"
+#include "apps/maxwell/problem.h"
 #include "apps/problem/problem.h"
 #include "apps/problem/record.h"
-#include "generator/element/element.h"
 
 #include <kerf/graph.h>
 #include <stdio.h>
@@ -15,7 +15,8 @@
 typedef struct {
   double time;
   const void *context;
-  /* values[node]: Ex, Ey, Ez, Hx, Hy, Hz at the nodes of a cell. Safe to call from many threads. */
+  /* values[node]: the covariant components of E and H in a cell, for lengths in mesh units. Safe to
+   * call from many threads. */
   void (*read)(const void *context, kerf_index cell, double (*values)[6]);
 } maxwell_snapshot;
 
@@ -42,10 +43,10 @@ typedef struct maxwell_results maxwell_results;
 kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, problem_start start,
                                   bool *resumes, kerf_error *error);
 
-/* Claims the folder and replaces kerf's earlier files there. Borrows model, element and run, which
+/* Claims the folder and replaces kerf's earlier files there. Borrows model, elements and run, which
  * must be filled but for `steps` and `seconds`, and adds its own warnings to the model's. */
 kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
-                                 const kerf_element *element, maxwell_run *run,
+                                 const maxwell_elements *elements, maxwell_run *run,
                                  maxwell_results **results, kerf_error *error);
 
 /* The field at the point of a probe or of resonances: for every step from 0, in order. */

@@ -6,16 +6,16 @@
 /* Stage s is u + FRACTIONS[s] dt L(the stage before), and the last is the new u. */
 static const double FRACTIONS[MAXWELL_STAGE_LIMIT] = {1.0 / 4, 1.0 / 3, 1.0 / 2, 1};
 
-/* Adds each source to one part of a vector. */
-static kerf_status record_sources(maxwell_solver *solver, int place, int stage, int part,
+/* Adds each source to MAXWELL_BOTH fields of a vector, or to one. */
+static kerf_status record_sources(maxwell_solver *solver, int place, int stage, int field,
                                   kerf_array vector, kerf_error *error) {
   const int sources = solver->spec->source_count;
   for (int i = 0; i < sources; i++) {
     const maxwell_drive *drive = &solver->drives[i];
-    const int64_t first = part * drive->counts[MAXWELL_E];
-    const int64_t count = solver->space.parts == 1
+    const int64_t first = field == MAXWELL_H ? drive->counts[MAXWELL_E] : 0;
+    const int64_t count = field == MAXWELL_BOTH
                               ? drive->counts[MAXWELL_E] + drive->counts[MAXWELL_H]
-                              : drive->counts[part];
+                              : drive->counts[field];
     const int amplitude = (place * sources + i) * solver->stages + stage;
     const kerf_binding bindings[] = {
         {"u", vector},
@@ -45,9 +45,10 @@ static kerf_status record_runge_kutta(maxwell_solver *solver, kerf_error *error)
     const kerf_array chain[] = {now, solver->vectors[2], next, solver->vectors[2], next};
     for (int s = 0; s < KERF_COUNT(FRACTIONS); s++) {
       const maxwell_stage stage = {chain[s], now, chain[s + 1], kerf_array_part(steps, s, 1),
-                                   &solver->table};
-      KERF_TRY(maxwell_space_record(&solver->space, &solver->steps[place], &stage, 0, error));
-      KERF_TRY(record_sources(solver, place, s, 0, stage.out, error));
+                                   .table = &solver->table};
+      KERF_TRY(
+          maxwell_space_record(&solver->space, &solver->steps[place], &stage, MAXWELL_BOTH, error));
+      KERF_TRY(record_sources(solver, place, s, MAXWELL_BOTH, stage.out, error));
     }
     KERF_TRY(maxwell_probes_record(solver, &solver->steps[place], place + 1, error));
   }
@@ -70,17 +71,22 @@ static kerf_status record_leapfrog(maxwell_solver *solver, kerf_error *error) {
   KERF_TRY(upload_steps(solver, (const double[]){1, -0.5}, 2, &steps, error));
   for (int place = 0; place < MAXWELL_BATCH; place++) {
     const kerf_array now = v[place % 2], next = v[1 - place % 2];
+    /* In 2D a half step writes both fields, one of them unchanged. */
+    const kerf_array middle = space->flat ? v[2] : next;
+    const maxwell_stage halves[] = {
+        {now, now, middle, steps, .table = &table},
+        {middle, space->flat ? middle : now, next, steps, .table = &table}};
     for (int field = MAXWELL_E; field <= MAXWELL_H; field++) {
-      const maxwell_stage stage = {field == MAXWELL_E ? now : next, now, next, steps, &table};
-      KERF_TRY(maxwell_space_record(space, &solver->steps[place], &stage, field, error));
-      KERF_TRY(record_sources(solver, place, 0, field, next, error));
+      KERF_TRY(maxwell_space_record(space, &solver->steps[place], &halves[field], field, error));
+      KERF_TRY(record_sources(solver, place, 0, field, halves[field].out, error));
     }
     KERF_TRY(maxwell_probes_record(solver, &solver->steps[place], place + 1, error));
   }
   /* The initial H goes half a step back, and from there a whole step on. A half step finds the
    * ghosts of its base as the one before left them, so the first needs those of E. */
-  const maxwell_stage stagger[] = {{v[0], v[0], v[1], kerf_array_part(steps, 1, 1), &table},
-                                   {v[0], v[1], v[0], steps, &table}};
+  const maxwell_stage stagger[] = {
+      {v[0], v[0], v[1], kerf_array_part(steps, 1, 1), .table = &table},
+      {v[space->flat], v[1], v[0], steps, .table = &table}};
   kerf_graph start = {0};
   for (int i = 0; !solver->run.resumed && i < KERF_COUNT(stagger); i++) {
     KERF_TRY(maxwell_space_exchange(space, &start, stagger[i].base, MAXWELL_H, error));

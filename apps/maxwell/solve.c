@@ -184,6 +184,7 @@ static kerf_status advise(maxwell_solver *solver, kerf_error *error) {
     kerf_text_print(&solver->model->warnings, "the run is slow because %s",
                     kerf_text_string(&line));
   kerf_text_release(&line);
+  maxwell_advise_walls(solver);
   return status;
 }
 
@@ -207,7 +208,7 @@ static kerf_status solve(loop *self, maxwell_model *model, kerf_error *error) {
   kerf_comm_barrier(); /* every rank has passed every check */
   catch_signal(SIGINT);
   catch_signal(SIGUSR2);
-  KERF_TRY(maxwell_results_open(job->folder, model, solver->element, &solver->run, &self->results,
+  KERF_TRY(maxwell_results_open(job->folder, model, &solver->elements, &solver->run, &self->results,
                                 error));
   kerf_comm_on_failure(save_results, self);
   job->ready(job->context);

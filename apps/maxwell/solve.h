@@ -7,13 +7,11 @@
 
 extern const problem_kind maxwell_kind;
 
-enum { MAXWELL_REQUEST_LIMIT = 8 };
-
 /* These are collective. */
 
-/* The kernels that a model needs. This alone needs no device. */
-void maxwell_requests(const maxwell_model *model, kerf_request requests[MAXWELL_REQUEST_LIMIT],
-                      int *count);
+/* The kernels that a model needs, in memory of pool. This alone needs no device. */
+kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool, kerf_request **requests,
+                             int *count, kerf_error *error);
 
 /* Sets up on the device, and appends size, memory, time step, worst cells and estimated time to
  * digest. Writes no file. */

@@ -1,22 +1,47 @@
 /* Setting the solver up: units, memory, the initial state and the energy. */
 #include "apps/maxwell/solver.h"
 
+#include "apps/case/groups.h"
 #include "apps/case/keys.h"
+#include "apps/maxwell/metrics.h"
 
 #include <math.h>
+
+static kerf_status scale_medium(maxwell_solver *solver, const maxwell_material *material,
+                                maxwell_medium *medium, kerf_error *error) {
+  const double sigma = material->conductivity * MAXWELL_IMPEDANCE * solver->model->mesh->unit;
+  *medium = (maxwell_medium){material->eps_r, material->mu_r, sigma, NULL};
+  if (!material->anisotropic)
+    return KERF_OK;
+  maxwell_anisotropy *tensors = NULL;
+  KERF_TAKE(&solver->context.pool, tensors, 1, error);
+  for (int i = 0; i < 3; i++)
+    for (int j = 0; j < 3; j++) {
+      tensors->eps[i][j] = material->eps[i][j] / material->eps_r;
+      tensors->mu[i][j] = material->mu[i][j] / material->mu_r;
+      tensors->sigma[i][j] =
+          sigma > 0 ? material->sigma[i][j] / material->conductivity : tensors->eps[i][j];
+    }
+  medium->tensors = tensors;
+  return KERF_OK;
+}
 
 static kerf_status create_space(maxwell_solver *solver, kerf_error *error) {
   const maxwell_model *model = solver->model;
   const maxwell_case *spec = solver->spec;
   maxwell_medium *media = NULL;
+  double *resistances = NULL;
   KERF_TAKE(&solver->context.pool, media, spec->material_count, error);
-  for (int i = 0; i < spec->material_count; i++) {
-    const maxwell_material *material = &spec->materials[i];
-    const double sigma = material->conductivity * MAXWELL_IMPEDANCE * model->mesh->unit;
-    media[i] = (maxwell_medium){material->eps_r, material->mu_r, sigma};
-  }
-  const maxwell_problem problem = {model->mesh,  solver->element, media,       model->materials,
-                                   model->walls, spec->centered,  model->seams};
+  KERF_TAKE(&solver->context.pool, resistances, spec->boundary_count, error);
+  for (int i = 0; i < spec->material_count; i++)
+    KERF_TRY(scale_medium(solver, &spec->materials[i], &media[i], error));
+  for (int i = 0; i < spec->boundary_count; i++)
+    resistances[i] = spec->boundaries[i].resistance / MAXWELL_IMPEDANCE;
+  const maxwell_problem problem = {model->mesh,  solver->elements,
+                                   media,        model->materials,
+                                   model->walls, spec->centered,
+                                   model->seams, model->conditions,
+                                   resistances,  spec->ez ? MAXWELL_H : MAXWELL_E};
   KERF_TRY(maxwell_space_create(&solver->context, &problem, maxwell_stage_kernel(model),
                                 &solver->space, error));
   if (maxwell_space_connect(&solver->space, spec->parallel.exchange, spec->parallel.staging,
@@ -32,7 +57,7 @@ static kerf_status create_space(maxwell_solver *solver, kerf_error *error) {
 
 static kerf_status allocate(maxwell_solver *solver, kerf_error *error) {
   const maxwell_space *space = &solver->space;
-  const int count = solver->spec->leapfrog ? 2 : 3;
+  const int count = solver->spec->leapfrog && !space->flat ? 2 : 3;
   const double needed = (double)count * space->parts * (double)space->part_size *
                         (double)kerf_scalar_size(space->real);
   const int sharers = space->kernel->threads ? 1 : kerf_local_ranks(); /* of the host's memory */
@@ -47,44 +72,38 @@ static kerf_status allocate(maxwell_solver *solver, kerf_error *error) {
         kerf_device_name(solver->context.device), 1e-9 * available);
   for (int i = 0; i < count; i++)
     KERF_TRY(maxwell_space_vector(space, &solver->vectors[i], error));
-
-  const kerf_kernel *energy = NULL;
-  KERF_TRY(
-      kerf_context_kernel(&solver->context, maxwell_energy_kernel(solver->spec), &energy, error));
-  const kerf_slot *partials = &energy->slots[energy->slot_count - 1];
-  for (int field = MAXWELL_E; field <= MAXWELL_H; field++)
-    KERF_TRY(kerf_sum_create(&solver->context, partials, solver->model->mesh->cell_count,
-                             &solver->energies[field], error));
-  return KERF_OK;
+  return maxwell_meters_create(solver, error);
 }
 
-kerf_status maxwell_record_energy(maxwell_solver *solver, kerf_graph *graph, kerf_array before,
-                                  kerf_array now, kerf_error *error) {
-  const maxwell_space *space = &solver->space;
-  for (int part = 0; part < space->parts; part++) {
-    const kerf_binding bindings[] = {
-        {"before", maxwell_space_part(space, part == MAXWELL_E ? now : before, part)},
-        {"u", maxwell_space_part(space, now, part)},
-        {"metric", space->metric},
-        {"kinds", space->cell_kinds},
-        {"coefficients", solver->table.parts[part]},
-        {"energy", solver->energies[part].terms},
-        {"electric", solver->energies[MAXWELL_E].terms},
-        {"magnetic", solver->energies[MAXWELL_H].terms},
-        {0}};
-    KERF_TRY(kerf_graph_add(&solver->context, graph, maxwell_energy_kernel(solver->spec), bindings,
-                            solver->model->mesh->cell_count, error));
+int maxwell_most_nodes(const maxwell_solver *solver) {
+  int most = 0;
+  for (const maxwell_block *block = solver->space.blocks;
+       block < solver->space.blocks + KERF_SHAPE_COUNT; block++)
+    most = block->element && block->element->node_count > most ? block->element->node_count : most;
+  return most;
+}
+
+void maxwell_advise_walls(const maxwell_solver *solver) {
+  const kerf_mesh *mesh = solver->model->mesh;
+  kerf_contender worst = {0};
+  case_phrase place = {""};
+  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {
+    double metrics[KERF_FACE_NODE_LIMIT][3];
+    if (!maxwell_wall_takes_energy(solver->model->walls[side]))
+      continue;
+    const kerf_contender own = {1 - maxwell_face_metrics(&solver->space, side, metrics),
+                                mesh->cell_ids[kerf_mesh_side_cell(mesh, side)]};
+    if (own.score > 0 && kerf_contender_beats(own, worst)) {
+      worst = own;
+      place = case_member_place(mesh, kerf_mesh_dimension(mesh) - 1, side);
+    }
   }
-  return KERF_OK;
-}
-
-kerf_status maxwell_read_energy(const maxwell_solver *solver, const kerf_graph *graph,
-                                double energies[2], kerf_error *error) {
-  KERF_TRY(kerf_graph_run(&solver->context, graph, error));
-  for (int field = MAXWELL_E; field <= MAXWELL_H; field++)
-    KERF_TRY(kerf_sum_read(&solver->context, &solver->energies[field], &energies[field], error));
-  kerf_comm_sums(energies, 2);
-  return KERF_OK;
+  kerf_whole_contest(&worst, &place, sizeof place);
+  if (worst.score > 0)
+    case_warn(case_root(solver->spec->file), "boundaries", &solver->model->warnings,
+              "the wall at %s is so distorted that its impedance is evened out there to keep it "
+              "stable; use smaller or better cells on it",
+              place.text);
 }
 
 void maxwell_to_si(const maxwell_solver *solver, double field[6]) {
@@ -92,20 +111,42 @@ void maxwell_to_si(const maxwell_solver *solver, double field[6]) {
     field[c] *= solver->field_scale / (c < 3 ? 1 : MAXWELL_IMPEDANCE);
 }
 
+typedef struct {
+  const maxwell_solver *solver;
+  kerf_index cell;
+} initial_cell;
+
+static kerf_status sample_initial(const void *context, const double reference[3], double values[6],
+                                  kerf_error *error) {
+  const initial_cell *at = context;
+  const maxwell_space *space = &at->solver->space;
+  const maxwell_case *spec = at->solver->spec;
+  const maxwell_geometry geometry =
+      maxwell_geometry_at(space->problem.mesh, at->cell, reference, space->length);
+  double point[3];
+  kerf_mesh_position(space->problem.mesh, at->cell, reference, point);
+  KERF_TRY(maxwell_case_field(spec, spec->initial, point, 0, values, error));
+  for (int c = 0; c < 6; c++) {
+    if (values[c] != 0 && !maxwell_space_holds(space, c))
+      return CASE_REFUSE(case_root(spec->file), "initial", error,
+                         "gives %c%c = %g at %s, but field = \"%s\" has no such component; make it "
+                         "0, or change field",
+                         "EH"[c / 3], "xyz"[c % 3], values[c], case_point(point).text,
+                         spec->ez ? "Ez" : "Hz");
+    values[c] *= c < 3 ? 1 : MAXWELL_IMPEDANCE;
+  }
+  maxwell_to_covariant(&geometry, values);
+  return KERF_OK;
+}
+
 /* Interpolates `initial` into a mirror of doubles, for a field scale of 1 V/m. */
 static kerf_status interpolate(const maxwell_solver *solver, const kerf_array *mirror,
                                kerf_error *error) {
-  const kerf_mesh *mesh = solver->model->mesh;
-  for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
-    double values[KERF_NODE_LIMIT][6], point[3];
-    for (int node = 0; node < solver->element->node_count; node++) {
-      kerf_mesh_position(mesh, cell, solver->element->nodes[node], point);
-      KERF_TRY(
-          maxwell_case_field(solver->spec, solver->spec->initial, point, 0, values[node], error));
-      for (int c = 3; c < 6; c++)
-        values[node][c] *= MAXWELL_IMPEDANCE;
-    }
-    maxwell_space_write(&solver->space, mirror, cell, values);
+  for (initial_cell at = {solver, 0}; at.cell < solver->model->mesh->cell_count; at.cell++) {
+    double values[KERF_NODE_LIMIT][6];
+    KERF_TRY(maxwell_interpolate(maxwell_element_of(&solver->space.problem, at.cell),
+                                 sample_initial, &at, values, error));
+    maxwell_space_write(&solver->space, mirror, at.cell, values);
   }
   return KERF_OK;
 }
@@ -160,7 +201,8 @@ kerf_status maxwell_solver_create(maxwell_model *model, const char *resumed, max
                                    .executor = model->spec->parallel.executor,
                                    .seed = (uint64_t)model->spec->parallel.seed << 32};
   KERF_TRY(kerf_comm_start(model->seams.count > 0, error));
-  KERF_TRY(kerf_element_create("tet", solver->spec->order, &solver->element, error));
+  KERF_TRY(maxwell_elements_create(kerf_mesh_shape_set(model->mesh), solver->spec->order,
+                                   &solver->elements, error));
   KERF_TRY(kerf_device_open(kerf_local_rank(), &solver->context.device, error));
   KERF_TRY(create_space(solver, error));
   KERF_TRY(allocate(solver, error));
@@ -186,5 +228,5 @@ void maxwell_solver_release(maxwell_solver *solver) {
   kerf_text_release(&solver->identity);
   kerf_device_close(solver->context.device);
   kerf_pool_release(&solver->context.pool);
-  kerf_element_destroy(solver->element);
+  maxwell_elements_destroy(&solver->elements);
 }

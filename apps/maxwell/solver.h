@@ -28,7 +28,9 @@ typedef struct {
 typedef struct {
   int count;
   int *monitors;
-  double *bases; /* [count][node] */
+  double *bases;                /* [count][nodes] */
+  maxwell_geometry *geometries; /* [count] */
+  int nodes;                    /* the most that a cell has */
   kerf_array ring, mirror;
   int *slots; /* [count]: each one's place in a row of the ring, or -1 on another rank */
   int own_count;
@@ -40,7 +42,7 @@ typedef struct {
   maxwell_model *model;
   const maxwell_case *spec;
   kerf_context context;
-  kerf_element *element;
+  maxwell_elements elements;
   maxwell_space space;
   maxwell_table table;
   double metres, seconds, field_scale; /* one unit of each */
@@ -49,10 +51,12 @@ typedef struct {
   double evaluation_seconds; /* of wall time */
 
   /* After step n the state is vectors[n % 2]. Leapfrog keeps H half a step ahead there, and half a
-   * step behind in the other. Runge-Kutta has a third vector for its stages. */
+   * step behind in the other. Runge-Kutta has a third vector for its stages, as has leapfrog in 2D.
+   */
   kerf_array vectors[3];
-  kerf_array mirrors[2];                   /* of the first two, made when they are needed */
-  kerf_sum energies[2];                    /* electric and magnetic */
+  kerf_array mirrors[2];        /* of the first two, made when they are needed */
+  struct maxwell_meter *meters; /* of the energy */
+  int meter_count;
   maxwell_drive *drives;                   /* [source] */
   int stages;                              /* amplitudes that a source takes in a step */
   kerf_array amplitudes, amplitude_mirror; /* [place][source][stage] */
@@ -73,6 +77,15 @@ kerf_status maxwell_solver_create(maxwell_model *model, const char *resumed, max
                                   kerf_error *error);
 void maxwell_solver_release(maxwell_solver *solver);
 
+/* The most nodes that a cell has, on any rank. */
+int maxwell_most_nodes(const maxwell_solver *solver);
+
+/* Collective. Warns of curved walls that could not follow their faces. */
+void maxwell_advise_walls(const maxwell_solver *solver);
+
+/* energy.c */
+kerf_status maxwell_meters_create(maxwell_solver *solver, kerf_error *error);
+
 /* Records the electric energy of `now`, and the magnetic one between `before` and `now`. */
 kerf_status maxwell_record_energy(maxwell_solver *solver, kerf_graph *graph, kerf_array before,
                                   kerf_array now, kerf_error *error);
@@ -81,7 +94,7 @@ kerf_status maxwell_record_energy(maxwell_solver *solver, kerf_graph *graph, ker
 kerf_status maxwell_read_energy(const maxwell_solver *solver, const kerf_graph *graph,
                                 double energies[2], kerf_error *error);
 
-/* Turns scaled Cartesian values into V/m and A/m. */
+/* Turns scaled values into V/m and A/m. */
 void maxwell_to_si(const maxwell_solver *solver, double field[6]);
 
 /* watchdog.c. Gives the electric and magnetic energy now, and fails if they show growth. */

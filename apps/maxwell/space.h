@@ -1,8 +1,9 @@
-/* A Maxwell problem on the device, laid out for one kernel.
+/* A Maxwell problem on the device, laid out for one family of kernels.
  *
  * Lengths are divided by `length`, a power of two near the size of a cell, so that single precision
  * serves at any scale. A vector holds E and H in covariant components: side by side, or, for a
- * kernel that takes one field at a time, all of E and then all of H. */
+ * kernel that takes one field at a time, all of E and then all of H. In 2D it holds only the three
+ * components of the polarisation. Each such part has a block for each shape. */
 #ifndef MAXWELL_SPACE_H
 #define MAXWELL_SPACE_H
 
@@ -11,43 +12,91 @@
 
 #include <kerf/halo.h>
 
-enum { MAXWELL_GHOST_FACE = 3 };
+/* Curved cells come first, so that the arrays that they alone have start at place 0. */
+enum { MAXWELL_CURVED, MAXWELL_STRAIGHT, MAXWELL_GEOMETRIES };
+
+/* What a kernel reads of the materials' tensors and, on curved cells, of the metric. */
+typedef struct {
+  kerf_array media, losses;
+} maxwell_tensors;
+
+/* The cells of a block that one kernel takes. */
+typedef struct {
+  const kerf_kernel *kernel, *second; /* NULL if the program has none */
+  /* Places. Those before `interior` have no seam. The first two start tiles. */
+  kerf_index begin, interior, end;
+  kerf_array metric;          /* the slot `metric` or `face_metric` */
+  kerf_array curls;           /* from the kernel to the second */
+  maxwell_tensors tensors[2]; /* by part */
+} maxwell_batch;
+
+/* The cells of one shape, and then a ghost for each side whose neighbour is in no such block here:
+ * first those that bridge to another shape, and from `first_seam` on those of seams. */
+typedef struct {
+  const kerf_element *element; /* NULL if the program has no kernel for this shape */
+  const kerf_layout *layout;
+  int64_t offset, size; /* in a part, in scalars */
+  maxwell_batch batches[MAXWELL_GEOMETRIES];
+  kerf_index first_ghost, first_seam, end;
+  kerf_array links, kinds;
+} maxwell_block;
+
+/* Sides that have a ghost. */
+typedef struct {
+  kerf_seams sides;
+  kerf_index *places; /* of their ghosts, in their own blocks */
+} maxwell_ghosts;
 
 typedef struct {
   kerf_context *context;
   maxwell_problem problem;
-  const kerf_kernel *kernel;
+  const kerf_kernel *kernel; /* one of them */
   double length;
   int64_t dofs; /* on all ranks */
   kerf_scalar real;
-  const kerf_layout *layout;
+  bool flat;
   int parts;          /* of a vector: 1 or 2 */
   int64_t part_size;  /* in scalars, with the ghosts */
-  kerf_index *places; /* [cell]: on the device; NULL if they are the same */
-  /* Places before `interior` have no seam, and the ghosts start at `first_ghost`: whole tiles. */
-  kerf_index interior, first_ghost;
-  kerf_halo halo;
+  int64_t first_seam; /* the first scalar of a part that a message may fill */
+  kerf_index *places; /* [cell]: in its block; NULL if they are the same */
+  maxwell_block blocks[KERF_SHAPE_COUNT];
+  maxwell_ghosts bridges, seams;
+  kerf_halo halo, bridge; /* the second has no peer, and so a single buffer */
   maxwell_kinds kinds;
-  kerf_array metric, links, cell_kinds; /* those that the kernel has a slot for */
 } maxwell_space;
 
-/* Collective. Borrows the context and what the problem points to. The context owns all that this
- * makes. */
+/* Collective. `kernel` is the name of those for straight cells. Borrows the context and what the
+ * problem points to. The context owns all that this makes. */
 kerf_status maxwell_space_create(kerf_context *context, const maxwell_problem *problem,
                                  const char *kernel, maxwell_space *space, kerf_error *error);
 
-/* stages.c. Sets places, interior and first_ghost. */
-kerf_status maxwell_space_place(maxwell_space *space, kerf_error *error);
+/* The kernel of that name, with its suffixes, for a shape; NULL if the program has none. */
+const kerf_kernel *maxwell_find_kernel(const kerf_context *context, const char *name,
+                                       kerf_shape shape, int geometry, bool second);
 
-/* Makes the halo. A space with seams needs it before any task is recorded. */
-kerf_status maxwell_space_connect(maxwell_space *space, kerf_exchange exchange,
-                                  kerf_staging staging, kerf_error *error);
+static inline const maxwell_block *maxwell_space_block(const maxwell_space *space,
+                                                       kerf_index cell) {
+  return &space->blocks[kerf_mesh_shape(space->problem.mesh, cell)];
+}
 
 static inline kerf_index maxwell_space_place_of(const maxwell_space *space, kerf_index cell) {
   return space->places ? space->places[cell] : cell;
 }
 
-maxwell_geometry maxwell_space_geometry(const maxwell_space *space, kerf_index cell);
+static inline bool maxwell_space_is_curved(const maxwell_space *space, kerf_index cell) {
+  return maxwell_space_place_of(space, cell) <
+         maxwell_space_block(space, cell)->batches[MAXWELL_CURVED].end;
+}
+
+/* Whether a vector has one of the six components. */
+static inline bool maxwell_space_holds(const maxwell_space *space, int component) {
+  return !space->flat || (component % 3 < 2) == (component / 3 == space->problem.in_plane);
+}
+
+/* The mesh units in the length that a covariant component is scaled by. */
+static inline double maxwell_space_unit(const maxwell_space *space, int component) {
+  return space->flat && component % 3 == 2 ? 1 : space->length;
+}
 
 /* A zero vector on the device. */
 kerf_status maxwell_space_vector(const maxwell_space *space, kerf_array *vector, kerf_error *error);
@@ -55,10 +104,15 @@ kerf_status maxwell_space_vector(const maxwell_space *space, kerf_array *vector,
 /* The part of a vector that holds MAXWELL_E or MAXWELL_H. */
 kerf_array maxwell_space_part(const maxwell_space *space, kerf_array vector, int field);
 
-/* Where one of the six components lies in a vector. */
+/* A block of that part, with its layout. */
+kerf_array maxwell_space_view(const maxwell_space *space, const maxwell_block *block,
+                              kerf_array vector, int field);
+
+/* Where a component that it holds lies in a vector. */
 int64_t maxwell_space_offset(const maxwell_space *space, kerf_index cell, int node, int component);
 
-/* Between a vector's mirror and Cartesian values[node], for one cell. */
+/* Between a vector's mirror and covariant values[node], for one cell. What it does not hold is 0.
+ */
 void maxwell_space_read(const maxwell_space *space, const kerf_array *mirror, kerf_index cell,
                         double (*values)[6]);
 void maxwell_space_write(const maxwell_space *space, const kerf_array *mirror, kerf_index cell,
@@ -68,34 +122,61 @@ void maxwell_space_write(const maxwell_space *space, const kerf_array *mirror, k
 void maxwell_space_noise(const maxwell_space *space, uint64_t seed, kerf_index cell,
                          double (*values)[6]);
 
-/* The coefficients on the device, for each part of a vector. */
+/* places.c. Gives every cell and ghost its place, once the blocks have their kernels. */
+kerf_status maxwell_space_place(maxwell_space *space, kerf_error *error);
+
+/* ghosts.c. What the slot `links` holds for a side. */
+int64_t maxwell_space_link(const maxwell_space *space, kerf_index side);
+
+/* Makes the halo. A space with seams, or of several shapes, needs it before any task is recorded.
+ */
+kerf_status maxwell_space_connect(maxwell_space *space, kerf_exchange exchange,
+                                  kerf_staging staging, kerf_error *error);
+
+/* These record the filling of the ghosts in a part of a vector: of the bridges and the start of the
+ * messages, and then their end. */
+kerf_status maxwell_space_send(const maxwell_space *space, kerf_graph *graph, kerf_array part,
+                               kerf_error *error);
+kerf_status maxwell_space_receive(const maxwell_space *space, kerf_graph *graph, kerf_array part,
+                                  kerf_error *error);
+
+/* Both at once, for the part that holds a field. */
+kerf_status maxwell_space_exchange(const maxwell_space *space, kerf_graph *graph, kerf_array vector,
+                                   int field, kerf_error *error);
+
+/* tables.c. Uploads what the kernels read of each cell. */
+kerf_status maxwell_space_fill(maxwell_space *space, kerf_error *error);
+
+/* What they read of the materials, for each shape. In 2D the rows for one field leave the other as
+ * it is. */
 typedef struct {
-  kerf_array parts[2];
+  struct {
+    kerf_array rows[3];                             /* for MAXWELL_E, MAXWELL_H or MAXWELL_BOTH */
+    maxwell_tensors tensors[MAXWELL_GEOMETRIES][2]; /* by part */
+  } of[KERF_SHAPE_COUNT];
 } maxwell_table;
 
 /* Changes a copy of a row. `step` is passed through from maxwell_space_table. */
 typedef void maxwell_adjustment(maxwell_update row[2], double step);
 
-/* adjust may be NULL. */
+/* adjust may be NULL. A step above 0 is leapfrog's, in which tensors conduct implicitly. */
 kerf_status maxwell_space_table(const maxwell_space *space, maxwell_adjustment *adjust, double step,
                                 maxwell_table *table, kerf_error *error);
 
-/* out = base + step L u, with whole vectors and a step of one number. */
+/* stages.c. out = base + step L u, with whole vectors and a step of one number. */
 typedef struct {
   kerf_array u, base, out, step;
   const maxwell_table *table;
+  kerf_array fluxes; /* for the kernels that have that slot */
 } maxwell_stage;
 
-/* Records the filling of the ghosts, in the part of a vector that holds a field. */
-kerf_status maxwell_space_exchange(const maxwell_space *space, kerf_graph *graph, kerf_array vector,
-                                   int field, kerf_error *error);
-
-/* Records the exchange of u, and the space's kernel for one part of out. A kernel that takes one
- * field at a time may read the ghosts of base too, which must be filled already. */
+/* Records the exchange of u, and the kernels for MAXWELL_BOTH fields of out, or under leapfrog for
+ * one. Those that take one field at a time may read the ghosts of base too, which must be filled
+ * already. */
 kerf_status maxwell_space_record(const maxwell_space *space, kerf_graph *graph,
-                                 const maxwell_stage *stage, int part, kerf_error *error);
+                                 const maxwell_stage *stage, int field, kerf_error *error);
 
-/* Records it for every part, and fills those ghosts. */
+/* Records it for both fields, and fills those ghosts. */
 kerf_status maxwell_space_record_all(const maxwell_space *space, kerf_graph *graph,
                                      const maxwell_stage *stage, kerf_error *error);
 

@@ -14,14 +14,39 @@ enum { RADIUS_BITS = 8 };
 /* The automatic step over the estimated limit. The estimate is up to a few percent too long. */
 static const double SAFETY = 0.88;
 
-/* About the radius that a mesh of such cells would have. */
+/* The surface of a cell with this geometry throughout, over its volume times the dimension. */
+static double inverse_inradius(kerf_shape shape, const maxwell_geometry *geometry) {
+  static const double volumes[KERF_SHAPE_COUNT] = {
+      [KERF_TET] = 1.0 / 6, [KERF_HEX] = 1,     [KERF_TRI] = 0.5,
+      [KERF_QUAD] = 1,      [KERF_PRISM] = 0.5, [KERF_PYRAMID] = 1.0 / 3};
+  double surface = 0;
+  for (int face = 0; face < kerf_shapes[shape].face_count; face++)
+    surface += maxwell_facet_of(geometry, maxwell_frame(shape, face)).area *
+               (kerf_face_shape(shape, face) == KERF_TRI ? 0.5 : 1);
+  return surface / (kerf_shapes[shape].dimension * volumes[shape] * geometry->determinant);
+}
+
+/* About the radius that a mesh of such cells would have. A curved cell is judged near its worst
+ * corner. */
 static double stiffness_of(const maxwell_solver *solver, kerf_index cell) {
-  const maxwell_geometry g = maxwell_space_geometry(&solver->space, cell);
-  const maxwell_update *row = solver->space.kinds.rows[solver->space.kinds.of_cell[cell]];
-  const double inradius = g.determinant / (g.areas[0] + g.areas[1] + g.areas[2] + g.areas[3]);
+  const maxwell_space *space = &solver->space;
+  const kerf_shape shape = kerf_mesh_shape(space->problem.mesh, cell);
+  const maxwell_update *row = space->kinds.rows[space->kinds.of_cell[cell]];
+  maxwell_geometry geometry =
+      maxwell_geometry_amid(space->problem.mesh, cell, KERF_WHOLE_CELL, space->length);
+  double thinness = inverse_inradius(shape, &geometry), point[3];
+  for (int i = 0, corner[3];
+       maxwell_space_is_curved(space, cell) && i < kerf_shapes[shape].corner_count; i++) {
+    kerf_shape_centre(shape, KERF_WHOLE_CELL, point);
+    kerf_lattice_point(shape, 1, i, corner);
+    for (int d = 0; d < 3; d++)
+      point[d] += 0.85 * (corner[d] - point[d]);
+    geometry = maxwell_geometry_at(space->problem.mesh, cell, point, space->length);
+    thinness = fmax(thinness, inverse_inradius(shape, &geometry));
+  }
   const double speed = 1 / sqrt(row[MAXWELL_E].capacity * row[MAXWELL_H].capacity);
   const int order = solver->spec->order;
-  const double waves = 0.35 * (order + 1) * (order + 3) * speed / inradius;
+  const double waves = 0.35 * (order + 1) * (order + 3) * speed * thinness;
   return waves + (solver->spec->leapfrog ? 0 : row[MAXWELL_E].decay);
 }
 
@@ -68,8 +93,7 @@ static worst_cell describe_cell(const maxwell_solver *solver, ranked_cell ranked
   worst_cell worst = {.stiffness = ranked.stiffness,
                       .tag = solver->model->mesh->cell_tags[ranked.cell],
                       .conducts = !solver->spec->leapfrog && decay > ranked.stiffness / 2};
-  kerf_mesh_position(solver->model->mesh, ranked.cell, (const double[]){0.25, 0.25, 0.25},
-                     worst.centre);
+  maxwell_cell_centre(solver->model->mesh, ranked.cell, worst.centre);
   return worst;
 }
 
@@ -108,15 +132,19 @@ static void write_start(const maxwell_solver *solver, const kerf_array *mirror,
                         const ranked_cell *ranked, double stiffest) {
   const maxwell_space *space = &solver->space;
   const maxwell_update *row = space->kinds.rows[space->kinds.of_cell[ranked->cell]];
-  const double volume = maxwell_space_geometry(space, ranked->cell).determinant;
+  const maxwell_geometry geometry =
+      maxwell_geometry_amid(space->problem.mesh, ranked->cell, KERF_WHOLE_CELL, space->length);
+  const double volume = geometry.determinant;
   const double weight = fmax(1e-6, pow(ranked->stiffness / stiffest, 8));
   const double scales[2] = {weight / sqrt(volume * row[MAXWELL_E].capacity),
                             weight / sqrt(volume * row[MAXWELL_H].capacity)};
   double values[KERF_NODE_LIMIT][6];
   maxwell_space_noise(space, 0, ranked->cell, values);
-  for (int node = 0; node < solver->element->node_count; node++)
+  for (int node = 0; node < maxwell_element_of(&space->problem, ranked->cell)->node_count; node++) {
     for (int c = 0; c < 6; c++)
       values[node][c] *= scales[c / 3];
+    maxwell_to_covariant(&geometry, values[node]);
+  }
   maxwell_space_write(space, mirror, ranked->cell, values);
 }
 
@@ -143,7 +171,7 @@ static void symmetrise(maxwell_update row[2], double step) {
   (void)step;
   row[MAXWELL_E].decay = row[MAXWELL_H].decay = 1;
   row[MAXWELL_H].scale = -row[MAXWELL_H].scale;
-  for (int face = 0; face < 4; face++)
+  for (int face = 0; face < KERF_FACE_LIMIT; face++)
     row[MAXWELL_H].penalties[face] = -row[MAXWELL_H].penalties[face];
 }
 
@@ -166,7 +194,7 @@ static kerf_status record(iteration *power, kerf_error *error) {
   for (int k = 0; k < 2; k++) {
     const kerf_array u = solver->vectors[k];
     const kerf_array base = solver->spec->leapfrog ? u : solver->vectors[2]; /* still zero */
-    const maxwell_stage stage = {u, base, solver->vectors[1 - k], power->step, &table};
+    const maxwell_stage stage = {u, base, solver->vectors[1 - k], power->step, .table = &table};
     KERF_TRY(maxwell_space_record_all(space, &power->applications[k], &stage, error));
     KERF_TRY(maxwell_record_energy(solver, &power->norms[k], u, u, error));
   }

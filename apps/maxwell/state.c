@@ -1,6 +1,7 @@
 /* The solver's state in a checkpoint. A node has the covariant components of E and Z0 H, in V/m
  * times mesh units, and under leapfrog then those of H a step earlier. The scales are powers of
- * two, so the values pass exactly. */
+ * two, so the values pass exactly. In 2D it has only those of the polarisation, with z as a plain
+ * component. Zeros follow a cell that has fewer nodes than the largest. */
 #include "apps/maxwell/solver.h"
 
 #include <kerf/checkpoint.h>
@@ -12,24 +13,38 @@ typedef struct {
   double steps;
 } transfer;
 
-static int node_width(const maxwell_solver *solver) {
-  return solver->spec->leapfrog ? 9 : 6;
+/* Component c of a node is the state's up to 6, and from there on that of H a step earlier. */
+static bool is_stored(const maxwell_solver *solver, int c) {
+  return (c < 6 || solver->spec->leapfrog) &&
+         maxwell_space_holds(&solver->space, c < 6 ? c : c - 3);
+}
+
+static int cell_width(const maxwell_solver *solver) {
+  int width = 0;
+  for (int c = 0; c < 9; c++)
+    width += is_stored(solver, c);
+  return width * maxwell_most_nodes(solver);
 }
 
 static void visit_cell(const void *context, kerf_index cell, double *values) {
   const transfer *job = context;
   const maxwell_solver *solver = job->solver;
   const maxwell_space *space = &solver->space;
-  const double scale = solver->field_scale * space->length;
-  for (int node = 0; node < space->layout->nodes; node++)
-    for (int c = 0; c < node_width(solver); c++, values++) {
+  const double *end = values + cell_width(solver);
+  for (int node = 0; node < maxwell_element_of(&space->problem, cell)->node_count; node++)
+    for (int c = 0; c < 9; values += is_stored(solver, c++)) {
+      if (!is_stored(solver, c))
+        continue;
       const kerf_array *mirror = &solver->mirrors[c / 6];
       const int64_t offset = maxwell_space_offset(space, cell, node, c < 6 ? c : c - 3);
+      const double scale = solver->field_scale * maxwell_space_unit(space, c);
       if (job->loads)
         kerf_array_set(mirror, offset, *values / scale);
       else
         *values = kerf_array_get(mirror, offset) * scale;
     }
+  while (!job->loads && values < end)
+    *values++ = 0;
 }
 
 static kerf_status move_state(transfer *job, const char *folder, kerf_pool *scratch,
@@ -52,7 +67,7 @@ static kerf_status move_state(transfer *job, const char *folder, kerf_pool *scra
                                  .numbers = numbers,
                                  .journal = run->journal,
                                  .mesh = solver->model->mesh,
-                                 .width = node_width(solver) * solver->element->node_count,
+                                 .width = cell_width(solver),
                                  .visit = visit_cell,
                                  .context = job};
   return (job->loads ? kerf_checkpoint_read : kerf_checkpoint_write)(&state, path, previous, error);

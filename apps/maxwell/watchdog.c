@@ -23,7 +23,12 @@ static peak_cell find_peak(const maxwell_solver *solver, const maxwell_snapshot 
   for (kerf_index cell = 0; cell < mesh->cell_count && isfinite(largest); cell++) {
     double values[KERF_NODE_LIMIT][6];
     snapshot->read(snapshot->context, cell, values);
-    for (int i = 0; i < 6 * solver->element->node_count && isfinite(largest); i++) {
+    const maxwell_geometry geometry = maxwell_geometry_amid(mesh, cell, KERF_WHOLE_CELL, 1);
+    for (int i = 0;
+         i < 6 * maxwell_element_of(&solver->space.problem, cell)->node_count && isfinite(largest);
+         i++) {
+      if (i % 6 == 0)
+        maxwell_to_cartesian(&geometry, values[i / 6]);
       const double size = fabs(values[i / 6][i % 6]) * (i % 6 < 3 ? 1 : MAXWELL_IMPEDANCE);
       if (!(size <= largest)) {
         largest = isnan(size) ? INFINITY : size;
@@ -33,7 +38,7 @@ static peak_cell find_peak(const maxwell_solver *solver, const maxwell_snapshot 
   }
   peak_cell found = {.tag = peak < 0 ? 0 : mesh->cell_tags[peak]};
   if (peak >= 0)
-    kerf_mesh_position(mesh, peak, (const double[]){0.25, 0.25, 0.25}, found.centre);
+    maxwell_cell_centre(mesh, peak, found.centre);
   kerf_comm_best(largest, &found, sizeof found);
   return found;
 }
@@ -64,7 +69,8 @@ kerf_status maxwell_watch_energy(maxwell_solver *solver, double joules[2], kerf_
     return report_growth(solver, norm, error);
   solver->bound = fmax(NORM_FLOOR, fmin(bound, norm));
 
-  const double unit = pow(solver->field_scale, 2) * pow(solver->metres, 3) /
+  const double unit = pow(solver->field_scale, 2) *
+                      pow(solver->metres, kerf_mesh_dimension(solver->model->mesh)) /
                       (MAXWELL_IMPEDANCE * MAXWELL_LIGHT_SPEED);
   for (int field = MAXWELL_E; field <= MAXWELL_H; field++)
     joules[field] = unit * energies[field];

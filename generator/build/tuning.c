@@ -140,10 +140,15 @@ static kerf_status generate_with(const order *job, const kerf_winner *winner, ke
   KERF_FORMAT(job->pool, settings, error, "%s %s", winner->knobs, job->set.fixed);
   KERF_TRY(kerf_settings_split(job->pool, settings, &knobs, error));
   KERF_TAKE(job->pool, tuned, job->count, error);
+  const char **shared = NULL; /* those that shape the layouts */
+  KERF_TAKE(job->pool, shared, job->set.count + 1, error);
+  for (int i = 0, kept = 0; knobs[i] && kept < job->set.count; i++)
+    if (strncmp(knobs[i], "schedule=", 9) == 0 || strncmp(knobs[i], "width=", 6) == 0)
+      shared[kept++] = knobs[i];
   for (int i = 0; i < job->count; i++) {
     tuned[i] = job->requests[i];
     if (i == 0 || tuned[i].follows)
-      tuned[i].knobs = knobs;
+      tuned[i].knobs = i == 0 ? knobs : shared;
   }
   return generate(job, tuned, error);
 }

@@ -1,6 +1,7 @@
 /* The module `element`: a reference element as Lua tables. Lists count from 1, and the numbers of
  * nodes and vertices in them from 0, as in the code that is emitted. */
 #include "generator/element/basis.h"
+#include "generator/element/edges.h"
 #include "generator/element/line.h"
 #include "generator/lua/host.h"
 
@@ -26,12 +27,21 @@ static void push_list(lua_State *L, const double *values, int count) {
   }
 }
 
-static void push_matrix(lua_State *L, const double *entries, int rows, int columns) {
+static void set_list(lua_State *L, const char *key, const double *values, int count) {
+  push_list(L, values, count);
+  lua_setfield(L, -2, key);
+}
+
+static void push_columns(lua_State *L, const double *entries, int rows, int columns, int stride) {
   lua_createtable(L, rows, 0);
   for (int i = 0; i < rows; i++) {
-    push_list(L, entries + i * columns, columns);
+    push_list(L, entries + i * stride, columns);
     lua_rawseti(L, -2, i + 1);
   }
+}
+
+static void push_matrix(lua_State *L, const double *entries, int rows, int columns) {
+  push_columns(L, entries, rows, columns, columns);
 }
 
 static void push_matrices(lua_State *L, const double *entries, int count, int rows, int columns) {
@@ -50,34 +60,70 @@ static void push_integers(lua_State *L, const int *values, int count) {
   }
 }
 
-/* A view of a face under a twist. Its first three nodes are its corners, and nodes 0 to 3 are the
- * vertices. */
-static void push_views(lua_State *L, const kerf_element *element, int face) {
-  const int twists = KERF_COUNT(kerf_twists), count = element->face_node_count;
-  lua_createtable(L, twists, 0);
-  for (int twist = 0; twist < twists; twist++) {
-    push_integers(L, element->face_nodes + (face * twists + twist) * count, count);
-    lua_rawseti(L, -2, twist + 1);
+static void push_view(lua_State *L, const kerf_element *element, int face, int twist) {
+  const int twists = kerf_twist_count(kerf_face_shape(element->shape, face));
+  const kerf_face_frame frame =
+      kerf_face_frame_of(element->shape, face, twist < twists ? twist : twists - 1);
+  lua_newtable(L);
+  push_integers(L, kerf_element_face(element, face, twist), element->face_sizes[face]);
+  lua_setfield(L, -2, "nodes");
+  lua_createtable(L, 2, 0);
+  for (int edge = 0; edge < 2; edge++) {
+    push_integers(L, frame.edges[edge], 3);
+    lua_rawseti(L, -2, edge + 1);
   }
+  lua_setfield(L, -2, "edges");
+  lua_pushinteger(L, frame.turn);
+  lua_setfield(L, -2, "turn");
 }
 
-static void push_element(lua_State *L, const kerf_element *element) {
-  const int count = element->node_count, faces = KERF_COUNT(kerf_face_corners);
-  lua_newtable(L);
-  push_matrix(L, element->nodes[0], count, 3);
-  lua_setfield(L, -2, "nodes");
-  push_matrices(L, element->derivatives, 3, count, count);
+static void set_faces(lua_State *L, const kerf_element *element) {
+  const int faces = kerf_shapes[element->shape].face_count;
+  lua_createtable(L, faces, 0);
+  for (int face = 0; face < faces; face++) {
+    lua_createtable(L, element->twist_count, 0);
+    for (int twist = 0; twist < element->twist_count; twist++) {
+      push_view(L, element, face, twist);
+      lua_rawseti(L, -2, twist + 1);
+    }
+    lua_rawseti(L, -2, face + 1);
+  }
+  lua_setfield(L, -2, "faces");
+  lua_pushinteger(L, kerf_link_views(faces, element->twist_count));
+  lua_setfield(L, -2, "link_views");
+}
+
+static void set_matrices(lua_State *L, const kerf_element *element) {
+  const kerf_shape_facts *facts = &kerf_shapes[element->shape];
+  const int count = element->node_count, stride = element->face_node_count;
+  push_matrices(L, element->derivatives, facts->dimension, count, count);
   lua_setfield(L, -2, "derivatives");
   push_matrix(L, element->mass, count, count);
   lua_setfield(L, -2, "mass");
-  push_matrices(L, element->lift, faces, count, element->face_node_count);
-  lua_setfield(L, -2, "lifts");
-  lua_createtable(L, faces, 0);
-  for (int face = 0; face < faces; face++) {
-    push_views(L, element, face);
+  lua_newtable(L);
+  for (int face = 0; face < (element->shape == KERF_LINE ? 2 : facts->face_count); face++) {
+    push_columns(L, element->lift + face * count * stride, count, element->face_sizes[face],
+                 stride);
     lua_rawseti(L, -2, face + 1);
   }
-  lua_setfield(L, -2, "face_nodes");
+  lua_setfield(L, -2, "lifts");
+  push_matrix(L, element->to_points, element->point_count, count);
+  lua_setfield(L, -2, "to_points");
+  push_matrix(L, element->from_points, count, element->point_count);
+  lua_setfield(L, -2, "from_points");
+  set_list(L, "weights", element->weights, element->point_count);
+}
+
+static void push_element(lua_State *L, const kerf_element *element) {
+  lua_newtable(L);
+  push_matrix(L, element->nodes[0], element->node_count, 3);
+  lua_setfield(L, -2, "nodes");
+  push_matrix(L, element->points[0], element->point_count, 3);
+  lua_setfield(L, -2, "points");
+  set_faces(L, element);
+  set_matrices(L, element->line ? element->line : element);
+  lua_pushboolean(L, element->line != NULL);
+  lua_setfield(L, -2, "factored");
 }
 
 static int create(lua_State *L) {
@@ -90,11 +136,6 @@ static int create(lua_State *L) {
   kerf_host_check(L, kerf_element_create(shape, order, element, &error), &error);
   push_element(L, *element);
   return 1;
-}
-
-static void set_list(lua_State *L, const char *key, const double *values, int count) {
-  push_list(L, values, count);
-  lua_setfield(L, -2, key);
 }
 
 static int line(lua_State *L) {
@@ -179,6 +220,38 @@ static int tabulate(lua_State *L) {
   return 2;
 }
 
+/* The matrix is the call's argument of that number. */
+static double *read_matrix(lua_State *L, int argument, int rows, int columns) {
+  double *entries = lua_newuserdatauv(L, sizeof(double) * rows * columns, 0);
+  for (int i = 0; i < rows; i++) {
+    luaL_argcheck(L, lua_rawgeti(L, argument, i + 1) == LUA_TTABLE && luaL_len(L, -1) == columns,
+                  argument, "the sizes differ");
+    for (int j = 0; j < columns; j++) {
+      lua_rawgeti(L, -1, j + 1);
+      entries[i * columns + j] = lua_tonumber(L, -1);
+      lua_pop(L, 1);
+    }
+    lua_pop(L, 1);
+  }
+  return entries;
+}
+
+static int multiply(lua_State *L) {
+  const int rows = (int)luaL_len(L, 1), inner = (int)luaL_len(L, 2);
+  lua_rawgeti(L, 2, 1);
+  const int columns = (int)luaL_len(L, -1);
+  const double *a = read_matrix(L, 1, rows, inner), *b = read_matrix(L, 2, inner, columns);
+  double *product = lua_newuserdatauv(L, sizeof(double) * rows * columns, 0);
+  for (int entry = 0; entry < rows * columns; entry++) {
+    long double sum = 0;
+    for (int k = 0; k < inner; k++)
+      sum += (long double)a[entry / columns * inner + k] * b[k * columns + entry % columns];
+    product[entry] = (double)sum;
+  }
+  push_matrix(L, product, rows, columns);
+  return 1;
+}
+
 static void push_shapes(lua_State *L) {
   lua_newtable(L);
   for (const kerf_shape_facts *facts = kerf_shapes; facts < kerf_shapes + KERF_SHAPE_COUNT;
@@ -197,8 +270,9 @@ static void push_shapes(lua_State *L) {
 }
 
 int kerf_host_open_element(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"create", create}, {"line", line}, {"rule", rule}, {"tabulate", tabulate}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"create", create},     {"line", line},
+                                       {"multiply", multiply}, {"rule", rule},
+                                       {"tabulate", tabulate}, {NULL, NULL}};
   luaL_newlib(L, functions);
   push_shapes(L);
   lua_setfield(L, -2, "shapes");

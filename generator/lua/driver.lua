@@ -21,6 +21,7 @@ local driver = {}
 ---@field physics_path? string
 ---@field physics_text? string
 ---@field family? boolean
+---@field entry? KernelEntry in place of the name
 
 ---One of the list that a file in templates/kernels returns.
 ---@class KernelEntry
@@ -28,11 +29,15 @@ local driver = {}
 ---@field purpose string
 ---@field build fun(element: Element, options: table): Kernel
 ---@field knobs? fun(element: Element): Knob[] its own, whose values are the options
----@field shape? "continuous"|"any" of its cells, if not discontinuous tetrahedra
+---@field shape? "continuous"|"any" of its cells, if they are not discontinuous
 ---@field plain? boolean it has no cells to scatter from
 ---@field family? KernelEntry[] all that come from its physics
 ---@field companion? boolean it is left out of lists
+---@field second? { purpose: string, build: fun(element: Element): Kernel } comes with it, unless the element is factored
 ---@field path? string
+
+---Between the passes and the finish: the sums go to the points, through `at`, and back. The matrices are a line's.
+---@alias Weighing { forward: Matrix, at: (fun(point: Point, sums: Value[][]): Value[][]), backward: Matrix }
 
 ---A kernel over discontinuous cells has passes, one over continuous cells a frame with its sweeps or
 ---dense matrices, and one over plain arrays `each`.
@@ -41,6 +46,8 @@ local driver = {}
 ---@field passes? Pass[]
 ---@field channels? integer fields that go through the same matrices: 1 or 2
 ---@field finish? fun(point: Point, sums: Value[][]) at each node, with the products by channel
+---@field over? "points" what the sums are at, if not the nodes
+---@field weighing? Weighing of a factored element
 ---@field frame? Frame
 ---@field dense? Dense
 ---@field sweeps? Sweep[]
@@ -184,7 +191,8 @@ end
 ---@param own Knob[] the kernel's
 local function choose_schedule(config, given, own)
   local kernel = config.kernel
-  local names = kernel.passes and config.target.schedules(config.single)
+  local by_axes = config.element.factored and config.target.api and { "axes" }
+  local names = kernel.passes and (by_axes or config.target.schedules(config.single))
     or kernel.frame and { (kernel.sweeps and "line_" or "dense_") .. (config.target.api and "threads" or "lanes") }
     or { kernel.peak and "peak" or "stream" }
   local choice = { name = "schedule", values = names, default = names[1] }
@@ -204,17 +212,20 @@ end
 ---@param elements table<string, Element> those made so far
 ---@return Configuration with no layouts or plan yet
 local function declare(target, request, elements)
-  local entry, single = find_kernel(request), request.precision == "f32"
+  local entry, single = request.entry or find_kernel(request), request.precision == "f32"
   if not single and request.precision ~= "f64" then
     host.refuse(('no precision "%s"; use f64 or f32'):format(request.precision))
   end
   local shape = ("%s_p%d"):format(request.element, request.order)
   local facts = element_module.shapes[request.element]
-  if entry.shape == "continuous" and (not facts or facts.dimension < 2) then
+  if entry.shape == "continuous" and (not facts or facts.dimension < 2 or facts.name == "prism" or facts.name == "pyramid") then
     host.refuse(('%s on "%s" is not supported yet; use --element hex, tet, quad or tri'):format(entry.name,
       request.element))
+  elseif not entry.shape and request.element == "line" then
+    host.refuse('there is no element "line"; use tri, quad, tet, hex, prism or pyramid')
   elseif not entry.shape then
     elements[shape] = elements[shape] or element_module.create(request.element, request.order)
+    elements[shape].order, elements[shape].shape = request.order, facts
   end
   local element = not entry.shape and elements[shape] or { order = request.order, shape = facts } ---@type any
   local given, own = knobs.parse(request.knobs), entry.knobs and entry.knobs(element) or {}
@@ -257,6 +268,20 @@ local function companion_request(request, entry)
   return setmetatable(made, { __index = request }) --[[@as Request]]
 end
 
+---It shares buffers with the first, and so takes the knobs that shape their layout.
+---@param request Request
+---@param first Configuration
+---@return Request
+local function second_request(request, first)
+  local entry = setmetatable({ name = first.entry.name .. "_second", path = first.entry.path }, { __index = first.entry.second })
+  local made = { entry = entry, knobs = { "schedule=" .. first.knobs.schedule } }
+  made.knobs[2] = first.knobs.width and "width=" .. first.knobs.width
+  for _, setting in ipairs(request.knobs) do -- HACK
+    made.knobs[#made.knobs + 1] = setting:match("^2(.*)") -- HACK
+  end -- HACK
+  return setmetatable(made, { __index = request }) --[[@as Request]]
+end
+
 ---@param machine { name: string, family: string, architecture: string }
 ---@param requests Request[]
 ---@return { name: string, flags: string, sources: Source[], table: Source, threads: integer, shared_bytes: integer }
@@ -266,6 +291,9 @@ function driver.generate(machine, requests)
   for _, request in ipairs(requests) do
     local own = configure(target, request, elements)
     configs[#configs + 1] = own
+    if own.entry.second and not own.element.factored then
+      configs[#configs + 1] = configure(target, second_request(request, own), elements)
+    end
     for _, entry in ipairs(request.family and own.entry.family or {}) do
       configs[#configs + 1] = entry.companion and configure(target, companion_request(request, entry), elements) or nil
     end

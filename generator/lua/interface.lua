@@ -1,4 +1,5 @@
 -- What surrounds a schedule's text: the source's opening, its header, and the ABI's descriptors.
+local cells = require("schedules.pieces.cells")
 local code = require("code")
 local template = require("template")
 
@@ -36,14 +37,17 @@ extern "C" {
 #endif
 % if kernel.passes then
 
-/* The reference cell has the vertices 0, e1, e2 and e3, and a cell must be positively oriented.
- * Face f lies opposite vertex f, and its corners are the other vertices, rising. Under twist t,
- * corner i of a face is corner p[i] of the neighbour's, for the t-th permutation p of (0, 1, 2) in
- * lexicographic order. */
+/* The reference cell is the ${element.shape.name} of kerf/shape.h, and a cell must be positively oriented.
+ * A field's component i is its product with column i of the Jacobian. A view is ${#element.faces[1]} * face + twist + 1.
+ * Under twist t, corner i of a face is corner p[i] of the neighbour's. On a triangle p is the t-th
+ * permutation of (0, 1, 2) in lexicographic order. Otherwise p[i] is i, with its two bits swapped if
+ * t > 3, XOR t mod 4. */
 enum {
   ${prefix}_order = ${order},
   ${prefix}_node_count = ${#element.nodes},
-  ${prefix}_face_node_count = ${#element.face_nodes[1][1]},
+  ${prefix}_point_count = ${#element.points},
+  ${prefix}_face_count = ${#element.faces},
+  ${prefix}_face_node_count = ${#face_nodes[1]},
   ${prefix}_width = ${plan.width}
 };
 
@@ -53,7 +57,15 @@ static inline const double *${prefix}_node(int node) {
   return nodes[node];
 }
 
-/* The node that is the j-th of a face. */
+% if layouts.media and layouts.media.nodes > 1 or kernel.over then
+/* The same for a point of the rule. */
+static inline const double *${prefix}_point(int point) {
+  ${code.rows("static const double points", element.points, false)}
+  return points[point];
+}
+
+% end
+/* The node that is the j-th of a face. A face with fewer than the most repeats its last. */
 static inline int ${prefix}_face_node(int face, int j) {
   ${code.rows("static const int nodes", face_nodes)}
   return nodes[face][j];
@@ -188,6 +200,9 @@ static const kerf_kernel ${c.prefix}_kernel = {
   .executed_flops = ${plan.executed_flops},
   .compulsory_bytes = ${plan.bytes},
   .launch = ${c.prefix}_start,
+  % if c.kernel.passes then
+  .element = "${c.element.shape.name}",
+  % end
   % if c.kernel.frame then
   .order = ${c.order},
   .linear = ${c.kernel.linear and 1 or 0},
@@ -239,11 +254,10 @@ end
 ---@param config Configuration with its plan
 ---@return Source source, Source header
 function interface.files(config)
-  local faces = config.element.face_nodes or {}
   local names = {
     rounding = config.kernel.frame and "" or " and end is rounded up to one",
     banner = banner(config), real = real_type(config), code = code, declaration = config.launcher,
-    face_nodes = code.range(#faces, function(face) return faces[face + 1][1] end),
+    face_nodes = config.kernel.passes and cells.face_rows(config),
   }
   return { name = config.prefix .. "." .. config.target.extension, text = source(names, config) .. "\n" },
     { name = config.prefix .. ".h", text = header(names, config) .. "\n" }

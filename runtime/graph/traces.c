@@ -24,25 +24,35 @@ static void sort_seams(const kerf_seams *seams, int direction, entry *order) {
   qsort(order, seams->count, sizeof *order, by_rank_and_sender);
 }
 
+static int width_of(const kerf_halo_shape *shape, kerf_index seam) {
+  return shape->width_of ? shape->width_of(shape->context, seam) : shape->width;
+}
+
+/* The two sides of a face are as wide, so each rank's values take the same range in both
+ * directions. */
 static kerf_status create(kerf_context *context, kerf_pool *scratch, const kerf_halo_shape *shape,
                           kerf_halo *halo, kerf_error *error) {
-  const int64_t width = shape->width, count = shape->seams->count * width;
+  const kerf_index seams = shape->seams->count;
+  int64_t count = 0;
+  for (kerf_index i = 0; i < seams; i++)
+    count += width_of(shape, i);
   entry *order = NULL;
   double *plus = NULL;
-  KERF_TAKE(scratch, order, shape->seams->count, error);
-  KERF_TAKE(scratch, plus, 3 * count + width, error);
+  int32_t *ranks = NULL;
+  KERF_TAKE(scratch, order, seams, error);
+  KERF_TAKE(scratch, plus, 3 * count + shape->width, error);
+  KERF_TAKE(scratch, ranks, count, error);
   double *minus = plus + count, *ghosts = minus + count, *unused = ghosts + count;
   sort_seams(shape->seams, OUTGOING, order);
-  for (int64_t i = 0; i < shape->seams->count; i++)
-    shape->offsets(shape->context, order[i].seam, plus + i * width, minus + i * width, unused);
+  for (int64_t i = 0, at = 0; i < seams; at += width_of(shape, order[i++].seam))
+    shape->offsets(shape->context, order[i].seam, plus + at, minus + at, unused);
   sort_seams(shape->seams, INCOMING, order);
-  for (int64_t i = 0; i < shape->seams->count; i++)
-    shape->offsets(shape->context, order[i].seam, unused, unused, ghosts + i * width);
-  int32_t *ranks = NULL;
-  KERF_TAKE(scratch, ranks, shape->seams->count, error);
-  for (kerf_index i = 0; i < shape->seams->count; i++)
-    ranks[i] = order[i].rank;
-  KERF_TRY(kerf_halo_connect(context, ranks, shape->seams->count, shape->width,
+  for (int64_t i = 0, at = 0; i < seams; i++) {
+    shape->offsets(shape->context, order[i].seam, unused, unused, ghosts + at);
+    for (const int64_t end = at + width_of(shape, order[i].seam); at < end; at++)
+      ranks[at] = order[i].rank;
+  }
+  KERF_TRY(kerf_halo_connect(context, ranks, count, 1,
                              (kerf_transport){shape->scalar, shape->exchange, shape->staging}, halo,
                              error));
   if (count == 0)

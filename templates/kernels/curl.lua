@@ -1,15 +1,16 @@
+local Slots = require("kernels.pieces.slots")
 local operators = require("kernels.pieces.operators")
-local slots = require("kernels.pieces.slots")
 
 ---@param element Element
 ---@return Kernel
 local function curl(element)
-  local out = slots.nodal("out", "write", 6, "curl E, then curl H, in the components of u", true)
+  local s = Slots.of(element, {})
+  local out = s:nodal("out", "write", "the curl of each field, in the components of u", true)
   return {
-    slots = { slots.u, slots.metric, out },
-    channels = 2,
-    passes = { operators.curl(element, slots.fields(slots.u)) },
-    finish = operators.store_covariant(out),
+    slots = { s.u, s.metric, out },
+    channels = s.channels,
+    passes = { operators.curl(s) },
+    finish = operators.store_covariant(s, out),
   }
 end
 

@@ -1,13 +1,14 @@
+local Slots = require("kernels.pieces.slots")
+local code = require("code")
 local operators = require("kernels.pieces.operators")
-local slots = require("kernels.pieces.slots")
 
 ---@param element Element
 ---@return Kernel
 local function flux(element)
-  local coefficients, out = slots.coefficients(2), slots.fluxes("write")
-  local passes = {}
-  for face = 0, 3 do
-    local fluxes_at = operators.flux(element, face, operators.coupled(coefficients))
+  local s = Slots.of(element, {})
+  local out = s:fluxes("write")
+  local passes = code.range(#element.faces, function(face)
+    local fluxes_at = operators.flux(s, face, s.u)
     local function at(point)
       for channel, fluxes in ipairs(fluxes_at(point)) do
         point:store(out, 2 * channel - 2, fluxes[1])
@@ -15,13 +16,9 @@ local function flux(element)
       end
       return {}
     end
-    passes[face + 1] = { face = face, at = at, products = {} }
-  end
-  return {
-    slots = { slots.u, slots.metric, slots.links, slots.kinds, coefficients, out },
-    channels = 2,
-    passes = passes,
-  }
+    return { face = face, at = at, products = {} }
+  end)
+  return { slots = { s.u, s.metric, s.links, s.kinds, s.coefficients, out }, channels = s.channels, passes = passes }
 end
 
 ---@type KernelEntry[]

@@ -1,26 +1,20 @@
+local Slots = require("kernels.pieces.slots")
+local code = require("code")
 local operators = require("kernels.pieces.operators")
-local slots = require("kernels.pieces.slots")
 
 ---@param element Element
 ---@return Kernel
 local function lift(element)
-  local fluxes = slots.fluxes("read")
-  local out = slots.nodal("out", "write", 6, "the lifted fluxes, in covariant components", true)
+  local s = Slots.of(element, {})
+  local fluxes, out = s:fluxes("read"), s:nodal("out", "write", "the lifted fluxes, in covariant components", true)
   local function read(point)
-    return {
-      { point:value(fluxes, 0), point:value(fluxes, 1) },
-      { point:value(fluxes, 2), point:value(fluxes, 3) },
-    }
-  end
-  local passes = {}
-  for face = 0, 3 do
-    passes[face + 1] = operators.lift(element, face, read)
+    return code.range(s.channels, function(c) return { point:value(fluxes, 2 * c), point:value(fluxes, 2 * c + 1) } end)
   end
   return {
-    slots = { fluxes, slots.metric, out },
-    channels = 2,
-    passes = passes,
-    finish = operators.store_covariant(out),
+    slots = { fluxes, s.metric, out },
+    channels = s.channels,
+    passes = code.range(#element.faces, function(face) return operators.lift(s, face, read) end),
+    finish = operators.store_covariant(s, out),
   }
 end
 

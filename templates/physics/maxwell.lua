@@ -26,35 +26,56 @@ end
 ---A cell's metric G = J'J / det J turns a curl in the reference cell into covariant components.
 ---@param G Value[][]
 ---@param curl Value[]
----@param i integer
----@return Value
-function maxwell.covariant(G, curl, i)
-  return G[i][1] * curl[1] + G[i][2] * curl[2] + G[i][3] * curl[3]
+---@return Value[]
+function maxwell.covariant(G, curl)
+  local field = {}
+  for i = 1, 3 do
+    field[i] = G[i][1] * curl[1] + G[i][2] * curl[2] + G[i][3] * curl[3]
+  end
+  return field
 end
 
----The product of two fields times the cell's Jacobian, a' G^-1 b. It goes by G = L D L', since
----cofactors lose all their digits on a needle in single precision.
+---G = L D L', since cofactors lose all their digits on a needle in single precision.
 ---@param G Value[][]
----@param a Value[]
----@param b Value[]
----@return Value
-function maxwell.inner(G, a, b)
+---@return { l21: Value, l31: Value, l32: Value, inverses: Value[] }
+local function factor(G)
   local d1 = 1 / G[1][1]
   local l21, l31 = G[2][1] * d1, G[3][1] * d1
   local d2 = 1 / (G[2][2] - l21 * G[2][1])
   local g32 = G[3][2] - l31 * G[2][1]
   local l32 = g32 * d2
-  local d3 = 1 / (G[3][3] - l31 * G[3][1] - l32 * g32)
+  return { l21 = l21, l31 = l31, l32 = l32, inverses = { d1, d2, 1 / (G[3][3] - l31 * G[3][1] - l32 * g32) } }
+end
 
-  ---@param v Value[]
-  ---@return Value[]
-  local function eliminate(v)
-    local second = v[2] - l21 * v[1]
-    return { v[1], second, v[3] - l31 * v[1] - l32 * second }
-  end
+---@param f table from factor
+---@param v Value[]
+---@return Value[]
+local function eliminate(f, v)
+  local second = v[2] - f.l21 * v[1]
+  return { v[1], second, v[3] - f.l31 * v[1] - f.l32 * second }
+end
 
-  local x, y = eliminate(a), eliminate(b)
-  return d1 * x[1] * y[1] + d2 * x[2] * y[2] + d3 * x[3] * y[3]
+---The product of two fields times the cell's Jacobian, a' G^-1 b.
+---@param G Value[][]
+---@param a Value[]
+---@param b Value[]
+---@return Value
+function maxwell.inner(G, a, b)
+  local f = factor(G)
+  local x, y, d = eliminate(f, a), eliminate(f, b), f.inverses
+  return d[1] * x[1] * y[1] + d[2] * x[2] * y[2] + d[3] * x[3] * y[3]
+end
+
+---The inverse of maxwell.covariant.
+---@param G Value[][]
+---@param field Value[]
+---@return Value[]
+function maxwell.contravariant(G, field)
+  local f = factor(G)
+  local x, d = eliminate(f, field), f.inverses
+  local third = d[3] * x[3]
+  local second = d[2] * x[2] - f.l32 * third
+  return { d[1] * x[1] - f.l21 * second - f.l31 * third, second, third }
 end
 
 return maxwell

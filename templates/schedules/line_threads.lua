@@ -4,6 +4,7 @@ local SweepLine = require("schedules.pieces.line")
 local cells = require("schedules.pieces.cells")
 local code = require("code")
 local launcher = require("schedules.pieces.gpu")
+local pad = require("schedules.pieces.banks")
 local template = require("template")
 
 local source = template [=[
@@ -88,50 +89,6 @@ function ThreadLine:scatter(component, values)
   end
 end
 
----The passes that shared memory needs for one access of every line, in each sweep.
----@param config Configuration
----@param strides table
----@return integer
-local function bank_passes(config, strides)
-  local banks, copies, total = 128 // config.real_bytes, config.kernel.copies, 0
-  local nodes, rows, points = SweepLine.buffer_size(config.kernel)
-  for axis, weight in pairs({ z = 2, y = rows > 1 and 5 or 0, x = 3 }) do
-    local counts = { axis == "x" and rows or nodes, axis == "z" and math.min(nodes, rows) or points }
-    local steps = SweepLine.steps(axis, strides)
-    local lines, seen, most = counts[1] * counts[2], {}, 0
-    for thread = 0, math.min(config.knobs.cells * lines * copies, 256) - 1 do
-      local line = thread // copies % lines
-      local at = thread // (lines * copies) * strides.cell + line // counts[1] * steps[2] + line % counts[1] * steps[1]
-      local bank = (at + thread % copies) % banks
-      if thread % banks == 0 then
-        seen, most = {}, 0
-      end
-      seen[bank] = (seen[bank] or 0) + 1
-      total, most = total + (seen[bank] > most and weight or 0), math.max(most, seen[bank])
-    end
-  end
-  return total
-end
-
----Pads rows, planes and cells for the fewest bank conflicts, by a quarter at most.
----@param config Configuration
----@return table
-local function choose_strides(config)
-  local kernel, best, least = config.kernel, nil, math.huge
-  local x, nodes, rows, points = kernel.copies, SweepLine.buffer_size(kernel)
-  for row = nodes * x, nodes * x + 2 do
-    for plane = row * rows, row * rows + 8 do
-      for cell = plane * points, plane * points + (config.knobs.cells > 1 and 8 or 0) do
-        local strides = { x = x, y = row, z = plane, cell = cell, buffer = cell * config.knobs.cells }
-        local growth = cell / (nodes * x * rows * points)
-        local cost = growth <= 1.25 and bank_passes(config, strides) * (1 + growth) or math.huge
-        best, least = cost < least and strides or best, math.min(cost, least)
-      end
-    end
-  end
-  return assert(best)
-end
-
 ---Factors lie [cell][x][factor][z][y], so that neighbouring threads read neighbouring addresses.
 ---@param slot Slot
 ---@param n integer points along an edge
@@ -199,7 +156,7 @@ return {
     for _, slot in ipairs(kernel.slots) do
       config.layouts[slot.name] = slot.over and layout_of(slot, kernel.extents.points)
     end
-    local strides = choose_strides(config)
+    local strides = pad(config, { copies = kernel.copies, SweepLine.buffer_size(kernel) })
     local traced = ThreadLine:trace(config, "real", strides)
     local lines = kernel.frame.point_count // kernel.extents.points * kernel.copies
     local wave = config.target.wave_width --[[@as integer]]

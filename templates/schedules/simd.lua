@@ -4,6 +4,7 @@ local LanePoint = require("schedules.pieces.simd_point")
 local cells = require("schedules.pieces.cells")
 local code = require("code")
 local contraction = require("schedules.pieces.simd_contraction")
+local factored = require("schedules.pieces.simd_factored")
 local prefetch = require("schedules.pieces.simd_prefetch")
 local products = require("schedules.pieces.products")
 local template = require("template")
@@ -19,7 +20,7 @@ local source = template [[
 #define SHUFFLE __builtin_shufflevector
 
 typedef real vec __attribute__((vector_size(${target.vector_bytes})));
-enum { NODES = ${nodes}, FACE_NODES = ${face_nodes}, WIDTH = ${width} };
+enum { NODES = ${nodes}, FACE_NODES = ${face_nodes}, WIDTH = ${width}, FACES = ${#element.faces}, VIEWS = ${element.link_views} };
 
 % if layouts.links then
 ${tables}
@@ -38,10 +39,11 @@ static void do_tile(${parameters}, int64_t tile, int64_t next) {
   % end
   % for i, pass in ipairs(kernel.passes) do
 
+  % local j = pass.face and "j" or "node"
   ${loads[i]}
   { /* ${pass.face and "Face " .. pass.face or "The volume"}. */
     ${loops[i].before}
-    for (int ${pass.face and "j = 0; j < FACE_NODES; j++" or "node = 0; node < NODES; node++"}) {
+    for (int ${j} = 0; ${j} < ${counts[i]}; ${j}++) {
       ${prefetch.streams(config, pass.face)}
       ${loops[i].body}
     }
@@ -50,6 +52,17 @@ static void do_tile(${parameters}, int64_t tile, int64_t next) {
   % if kernel.finish then
 
   ${contraction.call}
+  % if kernel.weighing then
+
+  ${loads[#loops - 1]}
+  { /* The points. */
+    ${loops[#loops - 1].before}
+    for (int node = 0; node < NODES; node++) {
+      ${loops[#loops - 1].body}
+    }
+  }
+  ${contraction.back}
+  % end
 
   ${loads[#loops]}
   ${loops[#loops].before}
@@ -152,8 +165,12 @@ local function trace(config, width)
     end)
     starts[i + 1] = starts[i] + count * cells.points(config, pass)
   end
+  local function sum(channel, i) return ("sums[%d][node][%d]"):format(channel, i) end
+  if config.kernel.weighing then
+    cells.weigh(new_point(), sum)
+  end
   if config.kernel.finish then
-    cells.finish(new_point(), function(channel, i) return ("sums[%d][node][%d]"):format(channel, i) end)
+    cells.finish(new_point(), sum)
   end
   return points, starts
 end
@@ -161,6 +178,9 @@ end
 ---@type Schedule
 return {
   knobs = function(config)
+    if config.element.factored then
+      return { { name = "prefetch", values = { "yes", "no" }, default = "yes" } }
+    end
     local most = (config.target.vector_registers - 4) // cells.SUMS
     local small = cells.points(config) <= 10
     return {
@@ -179,10 +199,13 @@ return {
     local loads, stores = stage(config, points, width)
     local loops = code.range(#points, function(i) return points[i + 1].scope:close() end)
     local dense, pointwise = cells.flops(config, loops, nodes)
-    local contract = config.kernel.finish and contraction(config, starts) or { flops = 0 }
-    local tables = cells.tables(config, LanePoint.edge_table(config))
+    local contract = config.kernel.finish and (config.element.factored and factored or contraction)(config, starts)
+      or { flops = 0 }
+    dense = config.element.factored and contract.flops or dense
+    local tables, passes = cells.tables(config, true), config.kernel.passes
     local text = source({
-      nodes = nodes, face_nodes = #config.element.face_nodes[1][1], width = width, sum_count = cells.SUMS,
+      nodes = nodes, face_nodes = cells.face_nodes(config), width = width, sum_count = cells.SUMS,
+      counts = code.range(#passes, function(i) return cells.points(config, passes[i + 1]) end),
       operand_count = starts[#starts], loops = loops, loads = loads, stores = stores, tables = tables,
       transposes = transpose.definitions(width), contraction = contract, prefetch = prefetch, config = config,
       chunk = math.max(1, CHUNK_NODES // (nodes * width)),

@@ -6,12 +6,13 @@ local FragmentPoint = require("schedules.pieces.fragment_point")
 local Scope = require("schedules.pieces.scope")
 local cells = require("schedules.pieces.cells")
 local code = require("code")
+local defaults = require("schedules.pieces.tensor_defaults")
 local host = require("host")
 local launcher = require("schedules.pieces.gpu")
 local template = require("template")
 
 local source = template [=[
-enum { FACE_NODES = ${face_nodes}, WIDTH = ${width}, WAVES = ${knobs.waves}, SPLIT = ${knobs.split} };
+enum { WIDTH = ${width}, WAVES = ${knobs.waves}, SPLIT = ${knobs.split} };
 /* Nodes go in by groups of 4, and come out by panels of DEPTH groups, of which a wave keeps SHARE. */
 enum { GROUPS = ${groups}, FACE_GROUPS = ${face_groups}, PANELS = ${panels}, SHARE = ${share} };
 enum { DEPTH = ${depth}, LANES = ${target.wave_width} };
@@ -24,8 +25,9 @@ ${target.matrix_instruction}
 ${target.streaming}
 % if views then
 
-/* A view is 6 * face + twist + 1: the offsets of its nodes, and of its corners' components. */
+/* A view is ${#element.faces[1]} * face + twist + 1: the offsets of its nodes, and its edges or corners. */
 ${views}
+${edges}
 % end
 % if kernel.finish then
 
@@ -43,7 +45,7 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
   % end
   % if views then
   const auto view_nodes = (int16_t(*)[4 * FACE_GROUPS])(kerf_shared + ${8 * staged_count});
-  const auto view_corners = (int16_t(*)[4])(view_nodes + 25);
+  [[maybe_unused]] const auto view_corners = (int16_t(*)[4])(view_nodes + ${#element.faces * #element.faces[1] + 1});
   for (int i = threadIdx.x; i < ${view_count}; i += LANES * WAVES)
     ((int16_t *)view_nodes)[i] = views[i];
   % end
@@ -65,7 +67,7 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
       ${loops[i].before}
       % for _, run in ipairs(runs[i]) do
       #pragma unroll ${pass.face and knobs.face_unroll or knobs.unroll}
-      for (int k = ${run.from}; k < ${run.to or pass.face and "FACE_GROUPS" or "GROUPS"}; k++) {
+      for (int k = ${run.from}; k < ${run.to}; k++) {
         ${pass.face and "[[maybe_unused]] const int j = 4 * k + t;" or ""}
         ${loops[i].body}
         ${run.multiplication}
@@ -181,7 +183,7 @@ end
 local function view_table(config)
   local layout, entries = cells.linked_layout(config), {}
   if layout then
-    local columns = code.round_up(#config.element.face_nodes[1][1], 4)
+    local columns = code.round_up(cells.face_nodes(config), 4)
     local nodes, corners = cells.views(config, layout, columns)
     for _, row in ipairs(nodes) do
       table.move(row, 1, columns, #entries + 1, entries)
@@ -237,41 +239,10 @@ local function staged_start(config, starts)
   return starts[first]
 end
 
--- The fastest on an H100, by channels and order: split, waves, blocks, unroll, face_unroll,
--- fetch_base, fetch_next. Loads in flight matter more than occupancy, so few waves unroll far.
-local FOR_8_CELLS = {
-  {
-    { 1, 8, 2, 1, 1, 0, 0 }, { 1, 12, 1, 3, 2, 0, 0 }, { 1, 8, 1, 5, 3, 0, 0 }, { 1, 8, 1, 9, 4, 0, 0 },
-    { 1, 8, 1, 2, 2, 0, 0 }, { 3, 12, 1, 3, 2, 0, 0 }, { 3, 9, 1, 3, 1, 0, 0 }, { 4, 8, 1, 3, 1, 0, 0 },
-  },
-  {
-    { 1, 8, 2, 1, 1, 0, 0 }, { 1, 12, 1, 3, 2, 0, 0 }, { 1, 8, 1, 5, 3, 2, 0 }, { 1, 8, 1, 9, 4, 2, 0 },
-    { 1, 8, 1, 2, 2, 0, 1 }, { 2, 8, 1, 3, 7, 2, 1 }, { 3, 9, 1, 3, 1, 2, 1 }, { 4, 8, 1, 3, 1, 2, 1 },
-  },
-}
-
--- Where two channels in single precision differ: their loads take half the registers.
-local SINGLE = { [3] = { 1, 12, 1, 5, 3, 2, 0 }, [5] = { 1, 8, 1, 4, 6, 0, 1 }, [6] = { 3, 12, 1, 3, 7, 2, 1 } }
-
--- The same for panels of 16, chosen by the compiler's report to need no scratch memory.
-local FOR_16_CELLS = {
-  {
-    { 1, 4, 2, 1, 1, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 }, { 1, 4, 1, 1, 1, 0, 0 }, { 1, 4, 1, 1, 1, 0, 0 },
-    { 2, 8, 1, 1, 1, 0, 0 }, { 3, 6, 1, 1, 1, 0, 0 }, { 2, 4, 1, 1, 1, 0, 0 }, { 4, 4, 1, 1, 1, 0, 0 },
-  },
-  {
-    { 1, 4, 2, 1, 1, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 },
-    { 2, 8, 1, 1, 1, 0, 0 }, { 3, 6, 1, 1, 1, 0, 0 }, { 2, 4, 1, 1, 1, 0, 0 }, { 4, 4, 1, 1, 1, 0, 0 },
-  },
-}
-
 ---@type Schedule
 return {
   knobs = function(config)
-    local order, channels = config.order, config.kernel.channels
-    local split, waves, blocks, unroll, face_unroll, fetch_base, fetch_next = table.unpack(
-      config.target.matrix_shape.cells == 16 and FOR_16_CELLS[channels][order]
-      or config.single and channels == 2 and SINGLE[order] or FOR_8_CELLS[channels][order])
+    local split, waves, blocks, unroll, face_unroll, fetch_base, fetch_next = table.unpack(defaults(config))
     local room, lead = config.target.shared_bytes // 1024 - 4, config.target.fetch_line and 6 or 0
     return {
       { name = "split", from = 1, to = panel_count(config), default = split },
@@ -300,14 +271,15 @@ return {
     end)
     local loops, views, entries, starts = trace(config), view_table(config), pack(config)
     local panels, start = panel_count(config), staged_start(config, starts)
-    local share, face_nodes = parts(panels, knobs.split), #config.element.face_nodes[1][1]
+    local share, face_nodes = parts(panels, knobs.split), cells.face_nodes(config)
     -- A partly staged pass takes two loops: in one, the compiler would merge both loads into a flat one.
     local runs = {}
     for i, pass in ipairs(config.kernel.passes) do
-      runs[i] = { { from = 0, is_staged = starts[i] >= start } }
+      local groups = parts(cells.points(config, pass), 4)
+      runs[i] = { { from = 0, to = groups, is_staged = starts[i] >= start } }
       if starts[i] < start and start < starts[i + 1] then
         local cut = (start - starts[i]) // group_size(config, pass)
-        runs[i] = { { from = 0, to = cut, is_staged = false }, { from = cut, is_staged = true } }
+        runs[i] = { { from = 0, to = cut, is_staged = false }, { from = cut, to = groups, is_staged = true } }
       end
       for _, run in ipairs(runs[i]) do
         run.multiplication = multiplication({
@@ -326,11 +298,12 @@ return {
     end)
     plan.executed_flops = products + pointwise * rows // width
     plan.text = source({
-      threads = plan.threads, width = width, face_nodes = face_nodes, groups = parts(nodes, 4),
+      threads = plan.threads, width = width, groups = parts(nodes, 4),
       panels = panels, share = share,
       face_groups = parts(face_nodes, 4), depth = rows // 4, sum_count = cells.SUMS, loops = loops,
       views = #views > 0 and code.numbers(config.target.constant .. " int16_t views", views),
       matrices = code.numbers(config.target.constant .. " __align__(16) double matrices", entries, false),
+      edges = not cells.has_corners(config) and #views > 0 and cells.edge_table(config) or {},
       view_count = #views, staged_start = start, staged_count = #entries - start,
       runs = runs, fetches = prefetches(config, #loops),
       pointers = cells.tile_pointers(config, code.scalar, function(slot)

@@ -201,12 +201,13 @@ end
 ---@type Schedule
 return {
   knobs = function(config)
-    local nodes = cells.points(config)
+    local nodes = #config.element.nodes -- which all kernels of an element agree on, and so on the layout
     local width = nodes <= 10 and 64 or nodes <= 56 and 32 or nodes <= 120 and 16 or 8
     local form, rows = "blocked", config.single and nodes > 20 and 8 or 4
     if config.target.small_cache then
-      form, rows = "tiled", fullest_rows(nodes, width, config.target.wave_width)
+      form, rows = "tiled", fullest_rows(cells.points(config), width, config.target.wave_width)
     end
+    rows = math.max(rows, code.round_up(cells.points(config), 512 // width) * width // 512)
     return {
       { name = "form", values = { "blocked", "tiled", "unrolled" }, default = nodes <= 4 and "unrolled" or form },
       { name = "rows", from = 1, to = 16, default = rows },
@@ -228,7 +229,7 @@ return {
     plan.useful_flops, plan.executed_flops = products.flops(config, loops)
     plan.per_block, plan.resident = 1, false
     plan.text = source({
-      nodes = cells.points(config), face_nodes = #config.element.face_nodes[1][1], groups = groups,
+      nodes = cells.points(config), face_nodes = cells.face_nodes(config), groups = groups,
       sum_count = cells.SUMS, loops = loops, chunks = chunks, tables = cells.tables(config),
       matrices = knobs.form ~= "unrolled" and #entries > 0 and code.numbers(
         config.target.constant .. " __align__(16) real matrices", entries, config.single),

@@ -8,7 +8,7 @@
 /* Rates reach a thousand times the field at order 5, and each sums a few hundred terms. */
 static const double ROUNDING = 1e-10;
 
-static const maxwell_medium MEDIA[] = {{2, 3, 0}, {7, 0.5, 0}, {2, 3, 0.4}};
+static const maxwell_medium MEDIA[] = {{2, 3, 0, NULL}, {7, 0.5, 0, NULL}, {2, 3, 0.4, NULL}};
 enum { PLAIN, DENSE, LOSSY };
 enum { CELLS = 48, HIGHEST_ORDER = 5 };
 static const double SIZE[3] = {1, 1.5, 0.8};
@@ -44,8 +44,8 @@ static void open_box(int order, maxwell_wall wall, bool centered) {
     for (int face = 0; face < 4; face++)
       box.walls[cell][face] = box.mesh->across[cell][face] == KERF_NO_SIDE ? wall : MAXWELL_NO_WALL;
   }
-  box.problem =
-      (maxwell_problem){box.mesh, box.element, MEDIA, box.materials, box.walls, centered, {0}};
+  box.problem = (maxwell_problem){box.mesh,      {{box.element}}, MEDIA,
+                                  box.materials, *box.walls,      .centered = centered};
 }
 
 static void close_box(void) {

@@ -21,7 +21,7 @@ static kerf_status prepare(maxwell_results *results, const char *folder, kerf_er
 }
 
 kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
-                                 const kerf_element *element, maxwell_run *run,
+                                 const maxwell_elements *elements, maxwell_run *run,
                                  maxwell_results **results, kerf_error *error) {
   kerf_pool pool = {0};
   maxwell_results *opened;
@@ -30,7 +30,7 @@ kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
   *opened = (maxwell_results){.pool = pool,
                               .model = model,
                               .spec = model->spec,
-                              .element = element,
+                              .elements = elements,
                               .run = run,
                               .record = {.file = model->spec->file, .warnings = &model->warnings},
                               .energy = NAN,

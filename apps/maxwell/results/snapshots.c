@@ -1,38 +1,80 @@
 /* What needs the whole field: frames for ParaView, and the error against the exact solution. */
+#include "apps/maxwell/geometry.h"
 #include "apps/maxwell/results/state.h"
 
 #include <math.h>
 #include <unistd.h>
 
-/* The solution at the same reference points of every cell. */
+/* The solution at the same reference points of every cell of a shape. */
 typedef struct {
+  const kerf_mesh *mesh;
   const maxwell_snapshot *snapshot;
-  int node_count, point_count;
-  double *basis; /* [point][node] */
+  struct {
+    kerf_quadrature rule;
+    int node_count;
+    double *basis; /* [point][node] */
+  } of[KERF_SHAPE_COUNT];
 } sampler;
 
-static kerf_status make_sampler(kerf_pool *pool, const kerf_element *element,
-                                const maxwell_snapshot *snapshot, double (*points)[3], int count,
+/* Gives the points for an element, in memory of pool. */
+typedef kerf_status point_chooser(kerf_pool *pool, const maxwell_results *results, kerf_shape shape,
+                                  kerf_quadrature *rule, kerf_error *error);
+
+static kerf_status make_sampler(kerf_pool *pool, const maxwell_results *results,
+                                const maxwell_snapshot *snapshot, point_chooser *choose,
                                 sampler *made, kerf_error *error) {
-  *made = (sampler){snapshot, element->node_count, count, NULL};
-  KERF_TAKE(pool, made->basis, count * element->node_count, error);
-  for (int p = 0; p < count; p++)
-    kerf_element_basis(element, points[p], &made->basis[p * element->node_count]);
+  *made = (sampler){.mesh = results->model->mesh, .snapshot = snapshot};
+  for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++) {
+    const kerf_element *element = results->elements->of[shape];
+    kerf_quadrature *rule = &made->of[shape].rule;
+    if (!element)
+      continue;
+    KERF_TRY(choose(pool, results, shape, rule, error));
+    made->of[shape].node_count = element->node_count;
+    KERF_TAKE(pool, made->of[shape].basis, rule->count * element->node_count, error);
+    for (int p = 0; p < rule->count; p++)
+      kerf_element_basis(element, rule->points[p], &made->of[shape].basis[p * element->node_count]);
+  }
   return KERF_OK;
+}
+
+/* Fills values[point] with Cartesian E and H. */
+static void sample_cell(const sampler *from, kerf_index cell, double (*values)[6]) {
+  const kerf_shape shape = kerf_mesh_shape(from->mesh, cell);
+  const kerf_quadrature *rule = &from->of[shape].rule;
+  const bool affine = kerf_mesh_is_affine(from->mesh, cell);
+  double nodal[KERF_NODE_LIMIT][6];
+  from->snapshot->read(from->snapshot->context, cell, nodal);
+  maxwell_combine(rule->count, from->of[shape].node_count, from->of[shape].basis, nodal, values);
+  maxwell_geometry geometry = maxwell_geometry_amid(from->mesh, cell, KERF_WHOLE_CELL, 1);
+  for (int p = 0; p < rule->count; p++) {
+    if (!affine)
+      geometry = maxwell_geometry_at(from->mesh, cell, rule->points[p], 1);
+    maxwell_to_cartesian(&geometry, values[p]);
+  }
 }
 
 /* Fills values[point][3] with E (field 0) or H (field 1). */
 static void sample_field(const void *context, int field, kerf_index cell, double *values) {
   const sampler *from = context;
-  double nodal[KERF_NODE_LIMIT][MAXWELL_COMPONENTS];
-  from->snapshot->read(from->snapshot->context, cell, nodal);
-  for (int p = 0; p < from->point_count; p++)
-    for (int axis = 0; axis < 3; axis++) {
-      double sum = 0;
-      for (int n = 0; n < from->node_count; n++)
-        sum += from->basis[p * from->node_count + n] * nodal[n][3 * field + axis];
-      values[3 * p + axis] = sum;
-    }
+  const int count = from->of[kerf_mesh_shape(from->mesh, cell)].rule.count;
+  double both[count][6];
+  sample_cell(from, cell, both);
+  for (int i = 0; i < 3 * count; i++)
+    values[i] = both[i / 3][3 * field + i % 3];
+}
+
+/* It shows the cells as curved as they are. */
+static int frame_order(const maxwell_results *results) {
+  const int degree = results->model->mesh->degree;
+  return results->spec->order > degree ? results->spec->order : degree;
+}
+
+static kerf_status frame_points(kerf_pool *pool, const maxwell_results *results, kerf_shape shape,
+                                kerf_quadrature *rule, kerf_error *error) {
+  KERF_TAKE(pool, rule->points, kerf_lattice_size(shape, frame_order(results)), error);
+  rule->count = kerf_vtu_nodes_of(shape, frame_order(results), rule->points);
+  return KERF_OK;
 }
 
 kerf_status maxwell_frame_list(maxwell_results *results, int monitor, int64_t step, int ranks,
@@ -54,16 +96,14 @@ static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch, int
                                int64_t step, const maxwell_snapshot *snapshot, kerf_error *error) {
   static const kerf_vtu_field fields[] = {{"E", 3}, {"H", 3}};
   const kerf_mesh *mesh = results->model->mesh;
-  double nodes[KERF_VTU_NODE_LIMIT][3];
-  const int count = kerf_vtu_nodes(results->element->order, nodes);
   sampler at_nodes;
-  KERF_TRY(make_sampler(scratch, results->element, snapshot, nodes, count, &at_nodes, error));
+  KERF_TRY(make_sampler(scratch, results, snapshot, frame_points, &at_nodes, error));
   int32_t *materials; /* counted from 1, as the case counts them */
   KERF_TAKE(scratch, materials, mesh->cell_count, error);
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
     materials[cell] = results->model->materials[cell] + 1;
   const kerf_vtu grid = {.mesh = mesh,
-                         .order = results->element->order,
+                         .order = frame_order(results),
                          .time = snapshot->time,
                          .field_count = KERF_COUNT(fields),
                          .fields = fields,
@@ -82,27 +122,30 @@ static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch, int
 
 /* Integrals of |E|^2 + Z0^2 |H|^2, over a volume in mesh units. */
 typedef struct {
-  kerf_quadrature rule;
   sampler at_points;
-  double *values[2]; /* E and H in one cell: [point][3] */
   double difference, exact;
 } comparison;
+
+static kerf_status error_points(kerf_pool *pool, const maxwell_results *results, kerf_shape shape,
+                                kerf_quadrature *rule, kerf_error *error) {
+  return kerf_quadrature_create(pool, shape, results->spec->order + 2, false, rule, error);
+}
 
 static kerf_status compare_cell(const maxwell_results *results, comparison *sums, kerf_index cell,
                                 kerf_error *error) {
   const kerf_mesh *mesh = results->model->mesh;
-  double edges[3][3], point[3], exact[MAXWELL_COMPONENTS];
-  const double jacobian = kerf_mesh_edges(mesh, cell, edges);
-  for (int field = 0; field < 2; field++)
-    sample_field(&sums->at_points, field, cell, sums->values[field]);
-  for (int p = 0; p < sums->rule.count; p++) {
-    kerf_mesh_position(mesh, cell, sums->rule.points[p], point);
+  const kerf_quadrature *rule = &sums->at_points.of[kerf_mesh_shape(mesh, cell)].rule;
+  double columns[3][3], point[3], exact[MAXWELL_COMPONENTS], values[rule->count][6];
+  sample_cell(&sums->at_points, cell, values);
+  for (int p = 0; p < rule->count; p++) {
+    const double jacobian = kerf_mesh_jacobian(mesh, cell, rule->points[p], columns);
+    kerf_mesh_position(mesh, cell, rule->points[p], point);
     KERF_TRY(maxwell_case_field(results->spec, results->spec->exact, point,
                                 sums->at_points.snapshot->time, exact, error));
     for (int c = 0; c < MAXWELL_COMPONENTS; c++) {
       const double weight =
-          jacobian * sums->rule.weights[p] * (c < 3 ? 1 : MAXWELL_IMPEDANCE * MAXWELL_IMPEDANCE);
-      const double difference = sums->values[c / 3][3 * p + c % 3] - exact[c];
+          jacobian * rule->weights[p] * (c < 3 ? 1 : MAXWELL_IMPEDANCE * MAXWELL_IMPEDANCE);
+      const double difference = values[p][c] - exact[c];
       sums->difference += weight * difference * difference;
       sums->exact += weight * exact[c] * exact[c];
     }
@@ -114,16 +157,12 @@ static kerf_status measure_error(maxwell_results *results, kerf_pool *scratch,
                                  const maxwell_snapshot *snapshot, kerf_error *error) {
   const kerf_mesh *mesh = results->model->mesh;
   comparison sums = {0};
-  KERF_TRY(kerf_quadrature_tet(scratch, 2 * results->element->order + 2, &sums.rule, error));
-  KERF_TRY(make_sampler(scratch, results->element, snapshot, sums.rule.points, sums.rule.count,
-                        &sums.at_points, error));
-  for (int field = 0; field < 2; field++)
-    KERF_TAKE(scratch, sums.values[field], 3 * sums.rule.count, error);
+  KERF_TRY(make_sampler(scratch, results, snapshot, error_points, &sums.at_points, error));
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
     KERF_TRY(compare_cell(results, &sums, cell, error));
   sums.difference = kerf_comm_sum(sums.difference);
   sums.exact = kerf_comm_sum(sums.exact);
-  results->l2_error = sqrt(sums.difference) * pow(mesh->unit, 1.5);
+  results->l2_error = sqrt(sums.difference) * pow(mesh->unit, kerf_mesh_dimension(mesh) / 2.0);
   results->relative_l2_error = sums.exact > 0 ? sqrt(sums.difference / sums.exact) : NAN;
   return KERF_OK;
 }

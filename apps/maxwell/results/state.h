@@ -46,7 +46,7 @@ struct maxwell_results {
   kerf_pool pool;
   maxwell_model *model;
   const maxwell_case *spec;
-  const kerf_element *element;
+  const maxwell_elements *elements;
   maxwell_run *run;
   bool replaying; /* the journal */
 

@@ -56,6 +56,8 @@ typedef struct {
   int32_t stores_inside; /* it overwrites the nodes inside a cell, and adds to the others */
   int32_t order;
   int32_t linear; /* it is its own derivative */
+
+  const char *element; /* the shape of its cells, if they are discontinuous; or else NULL */
 } kerf_kernel;
 
 /* The kernels generated for this program, ending in NULL, and the target that they are for. */

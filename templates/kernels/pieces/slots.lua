@@ -1,131 +1,207 @@
 -- The buffers that the Maxwell kernels share, and how a point reads them.
-local slots = {}
+-- In 2D one vector holds both fields: two components of the one that lies in the plane, and then the
+-- z component of the other. Its curl is what updates it.
+local code = require("code")
 
 ---@class Slot
 ---@field name string
 ---@field access "read"|"write"|"update"
 ---@field scalar "real"|"i32"|"i64"
 ---@field purpose string
----@field over? "nodes"|"faces"|"cells"|"partials"|"lattice" what it has values for; nil for a plain array
+---@field over? "nodes"|"points"|"faces"|"cells"|"partials"|"lattice" what it has values for; nil for a plain array
 ---@field count? integer along an edge of a lattice
 ---@field components? integer at each of those, or in a row of a table
 ---@field once? boolean each value is touched once, so caches need not keep it
 
----Three components of a slot, from `first` on.
----@alias Field { slot: Slot, first: integer }
+---@class Variant
+---@field leapfrog? boolean in 3D it takes one field at a time
+---@field curved? boolean
+---@field anisotropic? boolean
+
+---@class Slots
+---@field element Element
+---@field flat boolean
+---@field channels integer vectors at a node
+---@field updates integer fields with their coefficients in a row
+---@field curved? boolean
+---@field u Slot
+---@field links Slot
+---@field kinds Slot
+---@field coefficients Slot
+---@field step Slot
+---@field metric Slot of a face, and of the cell unless there is `media`
+---@field media? Slot
+local Slots = {}
+Slots.__index = Slots
+
+-- Where a symmetric matrix keeps its entries.
+local PLACES = { { 0, 3, 4 }, { 3, 1, 5 }, { 4, 5, 2 } }
+
+---@param name string
+---@param over string?
+---@param components integer?
+---@param purpose string
+---@return Slot
+local function input(name, over, components, purpose)
+  return { name = name, access = "read", scalar = "real", over = over, components = components, purpose = purpose }
+end
+
+---@return integer
+function Slots:entry_count()
+  return self.flat and 4 or 6
+end
+
+---@param variant Variant
+function Slots:add_geometry(variant)
+  local entries = self.flat and "11, 22, 33, 12" or "11, 22, 33, 12, 13, 23"
+  self.metric = variant.curved
+    and input("face_metric", "faces", self.flat and 1 or 2,
+      "the first edge's products with both, over their cross product's length")
+    or input("metric", "cells", self:entry_count() + #self.element.faces,
+      ("J'J / det J as %s; then det J over each face's edges' cross product"):format(entries))
+  if variant.curved or variant.anisotropic then
+    local count = variant.anisotropic and self.channels or 1
+    self.media = input("media", variant.curved and "points" or "cells", count * self:entry_count(), variant.anisotropic
+      and ("for each field, J' A J / det J as %s, where A is capacity over its tensor"):format(entries)
+      or "J'J / det J as " .. entries)
+    self.media.once, self.metric.once = variant.curved, variant.curved
+  end
+end
+
+---@param element Element
+---@param variant Variant
+---@return Slots
+function Slots.of(element, variant)
+  local flat, faces = element.shape.dimension == 2, #element.faces
+  local self = setmetatable({ element = element, flat = flat, curved = variant.curved }, Slots)
+  self.channels = (flat or variant.leapfrog) and 1 or 2
+  self.updates = flat and 2 or self.channels
+  self.u = self:nodal("u", "read", (flat and "x and y of one field, and z of the other"
+    or variant.leapfrog and "one field" or "E, then H") .. ": component i is the product with column i of J")
+  self.links = input("links", "cells", faces,
+    ("for each face, %d * neighbour + %d * its face + twist + 1; or 0 for a zero field outside"):format(
+      element.link_views, #element.faces[1]))
+  self.kinds = input("kinds", "cells", 1, "the cell's row of `coefficients`")
+  self.links.scalar, self.kinds.scalar = "i32", "i32"
+  self.coefficients = input("coefficients", nil, self.updates * (3 + 2 * faces),
+    "rows with, for each field that is updated: scale, decay, capacity, the faces'\nweights and the faces' penalties")
+  self.step = input("step", nil, nil, "one number")
+  self:add_geometry(variant)
+  return self
+end
 
 ---@param name string
 ---@param access "read"|"write"
----@param components integer
 ---@param purpose string
 ---@param once? boolean
 ---@return Slot
-function slots.nodal(name, access, components, purpose, once)
-  return {
-    name = name, access = access, scalar = "real", over = "nodes", components = components,
-    purpose = purpose, once = once,
-  }
+function Slots:nodal(name, access, purpose, once)
+  local slot = input(name, "nodes", 3 * self.channels, purpose)
+  slot.access, slot.once = access, once
+  return slot
+end
+
+---@param name string
+---@param access "read"|"write"
+---@param purpose string
+---@return Slot
+function Slots:at_points(name, access, purpose)
+  local slot = self:nodal(name, access, purpose, true)
+  slot.over = "points"
+  return slot
 end
 
 ---@param access "read"|"write"
 ---@return Slot
-function slots.fluxes(access)
-  return {
-    name = "fluxes", access = access, scalar = "real", over = "faces", components = 4,
-    purpose = "n x (E* - E), then n x (H* - H), times twice the face's area, as multiples of the\n"
-      .. "edges from its first corner; node = face * face_nodes + j",
-  }
+function Slots:fluxes(access)
+  local slot = input("fluxes", "faces", 2 * self.channels,
+    "n x (X* - X) for each field, times the length of the edges' cross product, as multiples of\n"
+    .. "the edges from the face's first corner; node = face * face_nodes + j")
+  slot.access = access
+  return slot
 end
 
----@type Slot
-slots.u = slots.nodal("u", "read", 6, "E, then H: component i is the product with v[i + 1] - v[0]")
-
----@type Slot
-slots.metric = {
-  name = "metric", access = "read", scalar = "real", over = "cells", components = 10,
-  purpose = "J'J / det J as 11, 22, 33, 12, 13, 23; then det J over twice each face's area",
-}
-
----@type Slot
-slots.links = {
-  name = "links", access = "read", scalar = "i32", over = "cells", components = 4,
-  purpose = "for each face, 32 * neighbour + 6 * its face + twist + 1; or 0 for a zero field outside",
-}
-
----@type Slot
-slots.kinds = {
-  name = "kinds", access = "read", scalar = "i32", over = "cells", components = 1,
-  purpose = "the cell's row of `coefficients`",
-}
-
----@type Slot
-slots.step = { name = "step", access = "read", scalar = "real", purpose = "one number" }
-
-local COLUMNS = { scale = 0, decay = 1, capacity = 2, weight = 3, penalty = 7 }
-local COLUMN_COUNT = 11
-
----@param updates integer how many fields have their coefficients in a row
 ---@return Slot
-function slots.coefficients(updates)
-  return {
-    name = "coefficients", access = "read", scalar = "real", components = updates * COLUMN_COUNT,
-    purpose = "rows with, for each field that is updated: scale, decay, capacity, four faces'\n"
-      .. "weights and four faces' penalties",
-  }
+function Slots:losses()
+  local slot = input("losses", self.curved and "nodes" or "cells", 10,
+    "by rows, what turns the conducting field into its loss over decay; then a spare")
+  slot.once = self.curved
+  return slot
+end
+
+---@param channel integer
+---@param i integer a component of that channel of u
+---@return integer update the place of its field in a row of coefficients, from 1
+function Slots:update_of(channel, i)
+  return self.flat and (i < 3 and 1 or 2) or channel
+end
+
+---@param channel integer
+---@return integer channel the one that its curl updates
+function Slots:partner(channel)
+  return self.channels + 1 - channel
 end
 
 ---@param point Point
----@param slot Slot from slots.coefficients
----@param update integer the field being updated, from 1
+---@param update integer
 ---@param name "scale"|"decay"|"capacity"|"weight"|"penalty"
 ---@param face? integer from 0
 ---@return Value
-function slots.coefficient(point, slot, update, name, face)
-  return point:coefficient(slot, (update - 1) * COLUMN_COUNT + COLUMNS[name] + (face or 0))
+function Slots:coefficient(point, update, name, face)
+  local faces = #self.element.faces
+  local column = ({ scale = 0, decay = 1, capacity = 2, weight = 3, penalty = 3 + faces })[name]
+  return point:coefficient(self.coefficients, (update - 1) * (3 + 2 * faces) + column + (face or 0))
 end
 
 ---@param point Point
----@param i integer a vertex of the cell
----@param j integer another
----@return Value entry of J'J / det J; 0 for vertex 0, from which the edges start
-function slots.metric_entry(point, i, j)
-  if i == 0 or j == 0 then
-    return 0
-  end
-  return point:value(slots.metric, i == j and i - 1 or i + j)
+---@param slot Slot that holds symmetric matrices
+---@param i integer
+---@param j integer
+---@param first? integer where the matrix starts
+---@return Value
+function Slots:entry(point, slot, i, j, first)
+  return PLACES[i][j] < self:entry_count() and point:value(slot, (first or 0) + PLACES[i][j]) or 0
 end
 
 ---@param point Point
----@return Value[][]
-function slots.cell_metric(point)
-  local G = { {}, {}, {} }
-  for i = 1, 3 do
-    for j = 1, 3 do
-      G[i][j] = slots.metric_entry(point, i, j)
+---@param channel integer
+---@return Value[][] G what turns a curl into the rate of that channel, but for its scale
+function Slots:medium(point, channel)
+  local slot, count = self.media or self.metric, self:entry_count()
+  local first = self.media and slot.components > count and (channel - 1) * count or 0
+  return code.range(3, function(i)
+    return code.range(3, function(j) return self:entry(point, slot, i + 1, j + 1, first) end)
+  end)
+end
+
+---@param point Point
+---@param slot Slot
+---@return Value[][] vectors by channel
+function Slots:vectors(point, slot)
+  return code.range(self.channels, function(channel)
+    return code.range(3, function(i) return point:value(slot, 3 * channel + i) end)
+  end)
+end
+
+---@param point Point
+---@param slot Slot
+---@param vectors Value[][] by channel
+function Slots.store(point, slot, vectors)
+  for channel, vector in ipairs(vectors) do
+    for i, value in ipairs(vector) do
+      point:store(slot, 3 * channel + i - 4, value)
     end
   end
-  return G
 end
 
----@param point Point
----@param field Field
----@return Value[]
-function slots.vector(point, field)
-  local vector = {}
-  for i = 1, 3 do
-    vector[i] = point:value(field.slot, field.first + i - 1)
+---@param ... Slot|false|nil
+---@return Slot[] those that are given
+function Slots.list(...)
+  local list = {}
+  for i = 1, select("#", ...) do
+    list[#list + 1] = select(i, ...) or nil
   end
-  return vector
+  return list
 end
 
----@param slot Slot
----@return Field[] fields one for every three components
-function slots.fields(slot)
-  local fields = {}
-  for first = 0, slot.components - 1, 3 do
-    fields[#fields + 1] = { slot = slot, first = first }
-  end
-  return fields
-end
-
-return slots
+return Slots

@@ -17,9 +17,23 @@ local cells = {}
 
 ---@param config Configuration
 ---@param pass? Pass
----@return integer points of the pass, or the cell's nodes
+---@return integer points of the pass; or those that the kernel has sums for
 function cells.points(config, pass)
-  return pass and pass.face and #config.element.face_nodes[1][1] or #config.element.nodes
+  local element = config.element
+  if pass and pass.face then
+    return #element.faces[pass.face + 1][1].nodes
+  end
+  return (pass or config.kernel).over == "points" and #element.points or #element.nodes
+end
+
+---@param config Configuration
+---@return integer nodes of the largest face
+function cells.face_nodes(config)
+  local most = 0
+  for _, views in ipairs(config.element.faces) do
+    most = math.max(most, #views[1].nodes)
+  end
+  return most
 end
 
 ---Values lie [tile][node][component][lane].
@@ -40,13 +54,13 @@ end
 ---@param config Configuration
 ---@param width integer
 ---@param partials integer partial sums a cell
----@param nodal? fun(slot: Slot, nodes: integer): Layout for slots over nodes and faces
+---@param nodal? fun(slot: Slot, nodes: integer): Layout for slots over nodes, points and faces
 function cells.lay_out(config, width, partials, nodal)
-  local faces = config.element.face_nodes
-  local nodes = { nodes = cells.points(config), faces = #faces * #faces[1][1], cells = 1 }
-  nodes.partials = partials
+  local element = config.element
+  local nodes = { nodes = #element.nodes, points = #element.points, cells = 1, partials = partials }
+  nodes.faces = #element.faces * cells.face_nodes(config)
   for _, slot in ipairs(config.kernel.slots) do
-    if nodal and (slot.over == "nodes" or slot.over == "faces") then
+    if nodal and slot.over and slot.over ~= "cells" and slot.over ~= "partials" then
       config.layouts[slot.name] = nodal(slot, nodes[slot.over])
     elseif slot.over then
       config.layouts[slot.name] = cells.lanes(nodes[slot.over], slot.components, width)
@@ -85,42 +99,75 @@ function cells.linked_layout(config)
   end
 end
 
----A view is a neighbour's face under a twist: 6 * face + twist + 1, or 0 for no neighbour.
+---A view is a neighbour's face under a twist: twists * face + twist + 1, or 0 for no neighbour.
+---@param config Configuration
+---@param columns integer
+---@param none integer the entries of view 0
+---@param entry fun(view: View, column: integer): integer from 1
+---@return integer[][] rows by view
+function cells.by_view(config, columns, none, entry)
+  local rows = { code.range(columns, function() return none end) }
+  for _, views in ipairs(config.element.faces) do
+    for _, view in ipairs(views) do
+      rows[#rows + 1] = code.range(columns, function(i) return entry(view, i + 1) end)
+    end
+  end
+  return rows
+end
+
+---A tetrahedron's edges start or end at vertices, each of which has a component or, for vertex 0, none.
+---@param config Configuration
+---@return boolean
+function cells.has_corners(config)
+  return config.element.shape.name == "tet"
+end
+
 ---@param config Configuration
 ---@param layout Layout
 ---@param columns integer face nodes a view; the last node fills those that are spare
 ---@return integer[][] nodes, integer[][] corners offsets by view; -1 for a corner with no component
 function cells.views(config, layout, columns)
-  local nodes, corners = { code.range(columns, function() return 0 end) }, { { -1, -1, -1 } }
-  for _, twists in ipairs(config.element.face_nodes) do
-    for _, list in ipairs(twists) do
-      nodes[#nodes + 1] = code.range(columns, function(j)
-        return layout.node_offsets[list[math.min(j + 1, #list)] + 1]
-      end)
-      corners[#corners + 1] = code.range(3, function(corner)
-        return layout.component_offsets[list[corner + 1]] or -1
-      end)
-    end
-  end
-  return nodes, corners
+  local nodes = cells.by_view(config, columns, 0, function(view, j)
+    return layout.node_offsets[view.nodes[math.min(j, #view.nodes)] + 1]
+  end)
+  return nodes, cells.has_corners(config) and cells.by_view(config, 3, -1, function(view, corner)
+    return layout.component_offsets[view.nodes[corner]] or -1
+  end) or {}
 end
 
 ---@param config Configuration
----@param corner_table? string a definition in place of view_corners
+---@return string definition of view_edges
+function cells.edge_table(config)
+  return code.rows(config.target.constant .. " real view_edges", cells.by_view(config, 6, 0, function(view, i)
+    return view.edges[(i + 2) // 3][(i - 1) % 3 + 1]
+  end))
+end
+
+---@param config Configuration
+---@param by_edges? boolean even where there are corners
 ---@return string[] definitions of the tables that Point reads
-function cells.tables(config, corner_table)
+function cells.tables(config, by_edges)
   local layout = cells.linked_layout(config)
   if not layout then
     return {}
   end
-  local faces, prefix = config.element.face_nodes, config.target.constant .. " int32_t "
-  local nodes, corners = cells.views(config, layout, #faces[1][1])
+  local faces, prefix = config.element.faces, config.target.constant .. " int32_t "
+  local nodes, corners = cells.views(config, layout, cells.face_nodes(config))
   return {
-    "/* A view is 6 * face + twist + 1: the offsets of its nodes, and of its corners' components. */",
+    ("/* A view is %d * face + twist + 1: the offsets of its nodes, and its edges or corners. */"):format(#faces[1]),
     code.rows(prefix .. "view_nodes", nodes),
-    corner_table or code.rows(prefix .. "view_corners", corners),
-    code.rows(prefix .. "face_nodes", code.range(#faces, function(f) return faces[f + 1][1] end)),
+    (by_edges or not corners[1]) and cells.edge_table(config) or code.rows(prefix .. "view_corners", corners),
+    code.rows(prefix .. "face_nodes", cells.face_rows(config)),
   }
+end
+
+---@param config Configuration
+---@return integer[][] nodes by face; the last fills the entries that are spare
+function cells.face_rows(config)
+  return code.range(#config.element.faces, function(face)
+    local nodes = config.element.faces[face + 1][1].nodes
+    return code.range(cells.face_nodes(config), function(j) return nodes[math.min(j + 1, #nodes)] end)
+  end)
 end
 
 ---@param pass Pass
@@ -147,14 +194,35 @@ function cells.evaluate(point, pass, keep)
   end
 end
 
+---@param point Point
+---@param sum fun(channel: integer, i: integer): string
+---@param copy? string a name under which to load them first
+---@return Value[][]
+local function sums_at(point, sum, copy)
+  return code.range(point.config.kernel.channels, function(channel)
+    return code.range(cells.SUMS, function(i)
+      return copy and point.scope:load(true, ("%s%d_%d"):format(copy, channel, i), "%s", sum(channel, i))
+        or expr.symbol(sum(channel, i), true)
+    end)
+  end)
+end
+
 ---Runs the kernel's last pointwise function.
 ---@param point Point
 ---@param sum fun(channel: integer, i: integer): string where a sum is, in C; from 0
 function cells.finish(point, sum)
-  local kernel = point.config.kernel
-  kernel.finish(point, code.range(kernel.channels, function(channel)
-    return code.range(cells.SUMS, function(i) return expr.symbol(sum(channel, i), true) end)
-  end))
+  point.config.kernel.finish(point, sums_at(point, sum))
+end
+
+---Runs the pointwise function of the kernel's weighing, which replaces the sums.
+---@param point Point
+---@param sum fun(channel: integer, i: integer): string as for cells.finish
+function cells.weigh(point, sum)
+  for channel, values in ipairs(point.config.kernel.weighing.at(point, sums_at(point, sum, "sum"))) do
+    for i, value in ipairs(values) do
+      point.scope:emit(sum(channel - 1, i - 1) .. " = @;", value)
+    end
+  end
 end
 
 ---@param class Point

@@ -23,7 +23,7 @@ end
 ---@return Layout
 function FragmentPoint.layout(config, slot, nodes)
   local channels, group = config.kernel.channels, group_of(config)
-  local run = slot.over == "faces" and nodes // 4 or nodes
+  local run = slot.over == "faces" and nodes // #config.element.faces or nodes
   local padded, each = code.round_up(run, 4), slot.components // channels
   return {
     nodes = nodes, components = slot.components, width = group // 4 // channels, lane_stride = 4 * channels,
@@ -52,10 +52,10 @@ function FragmentPoint:address(slot, component)
   local group_size = slot.components // channels * group_of(self.config)
   local offset = layout.component_offsets[component + 1] + self.shift * layout.lane_stride
   if self.face and slot.over == "nodes" then
-    self.scope:declare(true, "const int node = view_nodes[%d][j];", 6 * self.face + 1)
+    self.scope:declare(true, "const int node = view_nodes[%d][j];", #self.config.element.faces[1] * self.face + 1)
     return ("%s_tile + node + %d"):format(slot.name, offset)
   end
-  offset = offset + (self.face and self.face * layout.tile_size // 4 or 0)
+  offset = offset + (self.face and self.face * layout.tile_size // #self.config.element.faces or 0)
   return ("%s_tile + t * %d + k * %d + %d"):format(slot.name, channels, group_size, offset)
 end
 
@@ -82,19 +82,19 @@ function FragmentPoint:value(slot, component)
   return self.scope:load(true, name, "%s(%s)", load, address)
 end
 
-function FragmentPoint:across(slot, first, corner)
+function FragmentPoint:across(slot, first, which)
   if not self:is_paired() then
-    return Point.across(self, slot, first, corner)
+    return Point.across(self, slot, first, which)
   end
-  local is_absent, offset = self:locate_across(slot, corner)
-  local pair = ("%s ? pair{0, 0} : *(const pair *)(%s + (%s))"):format(is_absent, slot.name, offset)
-  return self:half_of(("%s_across%d"):format(slot.name, corner), first > 0, pair)
+  local is_absent, offset = self:locate_across(slot, which)
+  local pair = ("%s*(const pair *)(%s + (%s))"):format(is_absent and is_absent .. " ? pair{0, 0} : " or "", slot.name, offset)
+  return self:half_of(("%s_across%d"):format(slot.name, which), first > 0, pair)
 end
 
 function FragmentPoint:store(slot, component, value)
   local each = slot.components // self.config.kernel.channels
   local address = self:address(slot, component % each)
-  local guard = self.face and "if (j < FACE_NODES) " or ""
+  local guard = self.face and ("if (j < %d) "):format(#self.config.element.faces[self.face + 1][1].nodes) or ""
   if not self:is_paired() then
     return self.scope:emit(("%sstore_once(%s, @);"):format(guard, address), value)
   end

@@ -1,6 +1,7 @@
 -- What a kernel's pointwise functions see: one node of one cell. This class spells it for values
 -- that lie [tile][node][component][lane], where `NAME_tile` points at this cell's first one.
 -- Schedules derive from it and override what differs.
+local cells = require("schedules.pieces.cells")
 local expr = require("expr")
 
 ---@class Point
@@ -36,7 +37,7 @@ function Point:cell_entry(slot, component)
 end
 
 ---The loop's variable is `node`, or `j` on a face.
----@param slot Slot over nodes or faces
+---@param slot Slot over nodes, points or faces
 ---@param component integer
 ---@return string
 function Point:entry(slot, component)
@@ -99,44 +100,64 @@ function Point:coefficient(slot, column)
   return self.scope:load(false, name, "%s[%d]", row, column)
 end
 
----Declares where the neighbour keeps a corner's component.
+---Declares `view`, and `across`: where the cell beyond this face starts.
 ---@param slot Slot
----@param corner integer
----@return string is_absent, string offset both in C
-function Point:locate_across(slot, corner)
+function Point:locate_neighbour(slot)
   local scope, s, layout = self.scope, self.suffix, self.config.layouts[slot.name]
+  local views = self.config.element.link_views
   scope:declare(false, "const unsigned link%s = links_tile[%d];", s,
     self.face * self.stride + self.shift)
-  scope:declare(false, "const unsigned view%s = link%s %% 32, neighbour%s = link%s / 32;", s, s, s, s)
+  scope:declare(false, "const unsigned view%s = link%s %% %d, neighbour%s = link%s / %d;", s, s, views, s, s, views)
   scope:declare(false, "const int64_t across%s = (int64_t)(neighbour%s / WIDTH) * %d + "
     .. "neighbour%s %% WIDTH * %d;", s, s, layout.tile_size, s, layout.lane_stride)
-  local name = ("corner%d%s"):format(corner, s)
-  scope:declare(false, "const int %s = view_corners[view%s][%d];", name, s, corner)
+end
+
+---Declares where the neighbour keeps one of the three values that give its field along the face.
+---@param slot Slot
+---@param which integer 0 to 2: a corner of the face if there are corners, and otherwise a component
+---@return string? is_absent, string offset both in C
+function Point:locate_across(slot, which)
+  local scope, s = self.scope, self.suffix
+  self:locate_neighbour(slot)
+  local name = ("corner%d%s"):format(which, s)
+  if cells.has_corners(self.config) then
+    scope:declare(false, "const int %s = view_corners[view%s][%d];", name, s, which)
+  else
+    name = tostring(self.config.layouts[slot.name].component_offsets[which + 1])
+  end
   scope:declare(true, "const int node_across%s = view_nodes[view%s][j];", s, s)
-  return name .. " < 0", ("across%s + (%s + node_across%s)"):format(s, name, s)
+  return cells.has_corners(self.config) and name .. " < 0" or nil, ("across%s + (%s + node_across%s)"):format(s, name, s)
 end
 
----The neighbour's field at this face node, along the edge from its vertex 0 to one corner of the
----face. It is zero where that corner is vertex 0, or where the slot `links` gives no neighbour.
+---That value at this face node. A corner's is zero at vertex 0, and where there is no neighbour.
 ---@param slot Slot
 ---@param first integer the field's first component
----@param corner integer 0 to 2
+---@param which integer
 ---@return Expr
-function Point:across(slot, first, corner)
-  local is_absent, offset = self:locate_across(slot, corner)
-  local name = ("%s_%d_across%d%s"):format(slot.name, first, corner, self.suffix)
+function Point:across(slot, first, which)
+  local is_absent, offset = self:locate_across(slot, which)
+  local name = ("%s_%d_across%d%s"):format(slot.name, first, which, self.suffix)
   local start = self.config.layouts[slot.name].component_offsets[first + 1]
-  return self.scope:load(true, name, "%s ? 0 : %s[%s + %d]", is_absent, slot.name, offset, start)
+  return self.scope:load(true, name, "%s%s[%s + %d]", is_absent and is_absent .. " ? 0 : " or "", slot.name, offset, start)
 end
 
----The neighbour's field at this face node, along the face's edge from corner 0 to another.
+---The neighbour's field at this face node, along one of the face's edges; 0 if there is no neighbour.
 ---@param slot Slot
 ---@param first integer the field's first component
----@param corner integer 1 or 2
+---@param edge integer 1 or 2
 ---@return Value
-function Point:along(slot, first, corner)
-  local start = self:across(slot, first, 0)
-  return self:across(slot, first, corner) - start
+function Point:along(slot, first, edge)
+  if cells.has_corners(self.config) then
+    local start = self:across(slot, first, 0)
+    return self:across(slot, first, edge) - start
+  end
+  local sum, flat = 0, self.config.element.shape.dimension == 2 ---@type Value, boolean
+  for c = flat and 2 * (edge - 1) or 0, flat and edge or 2 do
+    local value, column = self:across(slot, first, c), 3 * (edge - 1) + c
+    local name = ("edge%d%s"):format(column, self.suffix)
+    sum = sum + self.scope:load(false, name, "view_edges[view%s][%d]", self.suffix, column) * value
+  end
+  return sum
 end
 
 return Point

@@ -69,9 +69,9 @@ const real *views[WIDTH];
 #pragma GCC unroll 16
 for (int lane = 0; lane < WIDTH; lane++) {
   const unsigned link = links_tile[${face} * WIDTH + lane];
-  neighbours[lane] = (link / 32 + (link == 0) * tile * WIDTH) * ${cell_size};
-  nodes[lane] = view_nodes[link % 32];
-  views[lane] = view_edges[link % 32];
+  neighbours[lane] = (link / ${views} + (link == 0) * tile * WIDTH) * ${cell_size};
+  nodes[lane] = view_nodes[link % ${views}];
+  views[lane] = view_edges[link % ${views}];
 }
 ${edges}
 ]]
@@ -80,7 +80,7 @@ ${edges}
 function LanePoint:along(slot, first, edge)
   local scope, name = self.scope, slot.name .. "_across"
   scope:declare(false, "%s", neighbours({
-    face = self.face, cell_size = self.config.layouts[slot.name].lane_stride,
+    face = self.face, views = self.config.element.link_views, cell_size = self.config.layouts[slot.name].lane_stride,
     edges = self.load_rows("edges", "views[%d]", 6, self.width),
   }))
   local row = slot.name .. " + neighbours[%d] + nodes[%d][j]"
@@ -91,21 +91,6 @@ function LanePoint:along(slot, first, edge)
     sum = sum + weight * expr.symbol(("%s[%d]"):format(name, first + c), true)
   end
   return sum
-end
-
----@param config Configuration
----@return string definition of view_edges
-function LanePoint.edge_table(config)
-  local rows = { { 0, 0, 0, 0, 0, 0 } }
-  for _, twists in ipairs(config.element.face_nodes) do
-    for _, corners in ipairs(twists) do
-      rows[#rows + 1] = code.range(6, function(i)
-        local vertex = i % 3 + 1
-        return vertex == corners[i // 3 + 2] and 1 or vertex == corners[1] and -1 or 0
-      end)
-    end
-  end
-  return code.rows("static const real view_edges", rows)
 end
 
 return LanePoint

@@ -61,7 +61,7 @@ static void assert_walls(const maxwell_wall planes[4], maxwell_wall others) {
     const bool outer = model.mesh->across[side / 4][side % 4] == KERF_NO_SIDE;
     const bool on_plane = fabs(x - round(x)) < 0.1; /* other centres are a third away */
     const maxwell_wall off_plane = outer ? others : MAXWELL_NO_WALL;
-    ck_assert_int_eq(model.walls[side / 4][side % 4], on_plane ? planes[lround(x)] : off_plane);
+    ck_assert_int_eq(model.walls[side], on_plane ? planes[lround(x)] : off_plane);
   }
 }
 

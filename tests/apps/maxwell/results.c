@@ -1,5 +1,6 @@
 /* The results of a Maxwell run, with formulas standing in for the solver. */
 #include "apps/maxwell/results.h"
+#include "apps/maxwell/geometry.h"
 #include "tests/support/outputs.h"
 #include "tests/support/support.h"
 
@@ -14,7 +15,7 @@ typedef struct {
   case_file *file;
   maxwell_case spec;
   maxwell_model model;
-  kerf_element *element;
+  maxwell_elements elements;
   maxwell_run run;
   maxwell_results *results;
   kerf_text digest;
@@ -38,19 +39,23 @@ static void start(fake_run *fake, int64_t steps, const char *sources, const char
   ASSERT_OK(case_open("case.lua", text, (const char *[]){NULL}, &fake->file, &error));
   ASSERT_OK(maxwell_case_read(fake->file, &fake->spec, &error));
   ASSERT_OK(maxwell_model_create(&fake->spec, NULL, &fake->model, &error));
-  ASSERT_OK(kerf_element_create("tet", 2, &fake->element, &error));
-  ASSERT_OK(maxwell_results_open(test_path("out"), &fake->model, fake->element, &fake->run,
+  ASSERT_OK(maxwell_elements_create(1 << KERF_TET, 2, &fake->elements, &error));
+  ASSERT_OK(maxwell_results_open(test_path("out"), &fake->model, &fake->elements, &fake->run,
                                  &fake->results, &error));
 }
 
 /* Ex = x^2 in mesh units, and Hz = 1 / Z0. */
 static void read_cell(const void *context, kerf_index cell, double (*values)[6]) {
   const fake_run *fake = context;
-  for (int n = 0; n < fake->element->node_count; n++) {
+  const kerf_element *element = fake->elements.of[KERF_TET];
+  const maxwell_geometry geometry =
+      maxwell_geometry_amid(fake->model.mesh, cell, KERF_WHOLE_CELL, 1);
+  for (int n = 0; n < element->node_count; n++) {
     double point[3];
-    kerf_mesh_position(fake->model.mesh, cell, fake->element->nodes[n], point);
+    kerf_mesh_position(fake->model.mesh, cell, element->nodes[n], point);
     const double field[6] = {point[0] * point[0], 0, 0, 0, 0, 1 / MAXWELL_IMPEDANCE};
     memcpy(values[n], field, sizeof field);
+    maxwell_to_covariant(&geometry, values[n]);
   }
 }
 
@@ -76,7 +81,7 @@ static void advance(fake_run *fake, int64_t last, double disturbed) {
 static const char *finish(fake_run *fake, const char *status, const char *cause) {
   ASSERT_OK(maxwell_results_finish(fake->results, status, cause, &fake->digest, &error));
   maxwell_results_close(fake->results);
-  kerf_element_destroy(fake->element);
+  maxwell_elements_destroy(&fake->elements);
   maxwell_model_release(&fake->model);
   case_close(fake->file);
   return test_read(test_path("out/summary.json"));

@@ -1,0 +1,48 @@
+-- The default knobs of the tensor schedule: split, waves, blocks, unroll, face_unroll, fetch_base and
+-- fetch_next. The tables are for tetrahedra, by channels and order.
+local cells = require("schedules.pieces.cells")
+local code = require("code")
+
+-- The fastest on an H100. Loads in flight matter more than occupancy, so few waves unroll far.
+local FOR_8_CELLS = {
+  {
+    { 1, 8, 2, 1, 1, 0, 0 }, { 1, 12, 1, 3, 2, 0, 0 }, { 1, 8, 1, 5, 3, 0, 0 }, { 1, 8, 1, 9, 4, 0, 0 },
+    { 1, 8, 1, 2, 2, 0, 0 }, { 3, 12, 1, 3, 2, 0, 0 }, { 3, 9, 1, 3, 1, 0, 0 }, { 4, 8, 1, 3, 1, 0, 0 },
+  },
+  {
+    { 1, 8, 2, 1, 1, 0, 0 }, { 1, 12, 1, 3, 2, 0, 0 }, { 1, 8, 1, 5, 3, 2, 0 }, { 1, 8, 1, 9, 4, 2, 0 },
+    { 1, 8, 1, 2, 2, 0, 1 }, { 2, 8, 1, 3, 7, 2, 1 }, { 3, 9, 1, 3, 1, 2, 1 }, { 4, 8, 1, 3, 1, 2, 1 },
+  },
+}
+
+-- Where two channels in single precision differ: their loads take half the registers.
+local SINGLE = { [3] = { 1, 12, 1, 5, 3, 2, 0 }, [5] = { 1, 8, 1, 4, 6, 0, 1 }, [6] = { 3, 12, 1, 3, 7, 2, 1 } }
+
+-- The same for panels of 16, chosen by the compiler's report to need no scratch memory.
+local FOR_16_CELLS = {
+  {
+    { 1, 4, 2, 1, 1, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 }, { 1, 4, 1, 1, 1, 0, 0 }, { 1, 4, 1, 1, 1, 0, 0 },
+    { 2, 8, 1, 1, 1, 0, 0 }, { 3, 6, 1, 1, 1, 0, 0 }, { 2, 4, 1, 1, 1, 0, 0 }, { 4, 4, 1, 1, 1, 0, 0 },
+  },
+  {
+    { 1, 4, 2, 1, 1, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 }, { 1, 8, 1, 1, 1, 0, 0 },
+    { 2, 8, 1, 1, 1, 0, 0 }, { 3, 6, 1, 1, 1, 0, 0 }, { 2, 4, 1, 1, 1, 0, 0 }, { 4, 4, 1, 1, 1, 0, 0 },
+  },
+}
+
+---Any other kernel takes the knobs of the first tetrahedron that has as many panels of sums. Beyond
+---the last, more waves share a tile.
+---@param config Configuration
+---@return integer[]
+return function(config)
+  local size, channels, order = config.target.matrix_shape.cells, config.kernel.channels, 1
+  local rows = code.round_up(cells.points(config), size)
+  while order < 8 and code.round_up((order + 1) * (order + 2) * (order + 3) // 6, size) < rows do
+    order = order + 1
+  end
+  order = cells.has_corners(config) and not config.kernel.over and config.order or order
+  local row = size == 16 and FOR_16_CELLS[channels][order]
+    or config.single and channels == 2 and SINGLE[order] or FOR_8_CELLS[channels][order]
+  local split = math.min(config.target.wave_width == 32 and 16 or 8, code.round_up(rows, 48) // 48)
+  return split > row[1] and order == 8 and { split, split, 1, 1, 1, 0, 0 } or row
+end
