@@ -68,9 +68,12 @@ end
 ---@param edges integer[][]
 ---@return Value[]
 local function jump(point, slot, channel, edges)
-  local first = 3 * channel - 3
+  local first, inside = 3 * channel - 3, {}
+  for i = 1, 3 do -- the cell's own loads go first, as they wait for no link
+    inside[i] = (edges[1][i] ~= 0 or edges[2][i] ~= 0) and point:value(slot, first + i - 1)
+  end
   return code.range(2, function(e)
-    return point:along(slot, first, e + 1) - along(edges[e + 1], function(i) return point:value(slot, first + i - 1) end)
+    return point:along(slot, first, e + 1) - along(edges[e + 1], function(i) return inside[i] end)
   end)
 end
 
@@ -101,7 +104,8 @@ function operators.flux(s, face, damped)
   return function(point)
     return code.range(s.channels, function(c)
       local partner = s:partner(c + 1)
-      local own, other = jump(point, s.u, c + 1, view.edges), damped and jump(point, damped, partner, view.edges)
+      local other = damped and jump(point, damped, partner, view.edges)
+      local own = jump(point, s.u, c + 1, view.edges)
       return code.range(2, function(edge)
         local update = s:update_of(partner, 2 + edge)
         return maxwell.flux(own, other, {
