@@ -12,9 +12,22 @@
 #define MAXWELL_IMPEDANCE 376.730313412 /* of vacuum, in ohms (CODATA 2022) */
 #define MAXWELL_PERMITTIVITY (1 / (MAXWELL_IMPEDANCE * MAXWELL_LIGHT_SPEED)) /* of vacuum, F/m */
 
+/* A term of the relative permittivity, with exp(+jwt) and all rates in rad/s. It is
+ * strength / (resonance^2 - w^2 + j w damping), or if it is of first order strength / (damping + j
+ * w). */
+typedef struct {
+  bool first_order;
+  double strength, damping, resonance;
+} maxwell_pole;
+
+enum { MAXWELL_POLE_LIMIT = 16 };
+
 typedef struct {
   case_selection on;
-  bool pec; /* model = "pec": the cells are dropped */
+  bool pml; /* the cells are a matched layer, which continues the materials that it touches */
+  int pole_count;
+  maxwell_pole poles[MAXWELL_POLE_LIMIT]; /* they add to eps_r, and to a tensor in proportion */
+  bool pec;                               /* model = "pec": the cells are dropped */
   /* Of tensors, the geometric means of the eigenvalues, and for conductivity the arithmetic mean.
    * But where it decays evenly, conductivity / eps_r is the ratio of sigma to eps. */
   double eps_r, mu_r, conductivity;

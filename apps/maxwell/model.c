@@ -320,7 +320,7 @@ static kerf_status bind_case(binding *bind, kerf_error *error) {
 
 kerf_status maxwell_model_adopt(const maxwell_case *spec, kerf_mesh *mesh, maxwell_model *model,
                                 kerf_error *error) {
-  *model = (maxwell_model){.spec = spec};
+  *model = (maxwell_model){.spec = spec, .incidence.source = -1};
   binding bind = {
       .model = model, .spec = spec, .whole = mesh, .dimension = kerf_mesh_dimension(mesh)};
   const kerf_status status = bind_case(&bind, error);

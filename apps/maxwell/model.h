@@ -4,6 +4,7 @@
 #define MAXWELL_MODEL_H
 
 #include "apps/maxwell/case.h"
+#include "apps/maxwell/surface.h"
 
 #include <kerf/whole.h>
 
@@ -28,8 +29,12 @@ typedef struct maxwell_model {
       *conditions;  /* [side]: an index into spec->boundaries, or -1; NULL with no impedance wall */
   bool will_refine; /* it is a sketch of a mesh that the solver refines */
   maxwell_support *supports; /* [source] */
-  kerf_location *points;     /* [monitor]; unset for fields */
-  kerf_text warnings;        /* a line each, for standard error and the summary */
+  maxwell_incidence incidence;
+  maxwell_surface *surfaces; /* [monitor]; for those that have `on` */
+  bool *in_layer; /* [cell], or NULL if there is no matched layer; `materials` has what it continues
+                   */
+  kerf_location *points; /* [monitor]; unset for fields */
+  kerf_text warnings;    /* a line each, for standard error and the summary */
 } maxwell_model;
 
 /* `prepared` is as for case_mesh_load. All faults of the case that show without stepping are

@@ -276,9 +276,6 @@ local function second_request(request, first)
   local entry = setmetatable({ name = first.entry.name .. "_second", path = first.entry.path }, { __index = first.entry.second })
   local made = { entry = entry, knobs = { "schedule=" .. first.knobs.schedule } }
   made.knobs[2] = first.knobs.width and "width=" .. first.knobs.width
-  for _, setting in ipairs(request.knobs) do -- HACK
-    made.knobs[#made.knobs + 1] = setting:match("^2(.*)") -- HACK
-  end -- HACK
   return setmetatable(made, { __index = request }) --[[@as Request]]
 end
 

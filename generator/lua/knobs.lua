@@ -33,7 +33,7 @@ function knobs.parse(settings)
     if not name then
       host.refuse(('knob "%s": write it as KEY=VALUE, such as form=unrolled'):format(setting))
     end
-    given[name] = not name:match("^2") and value or nil -- HACK
+    given[name] = value
   end
   return given
 end

@@ -232,8 +232,8 @@ end
 
 -- The fastest on an H100, by order: cells and registers, for straight and for curved hexahedra.
 local DEFAULTS = {
-  { { 32, 96 }, { 14, 128 }, { 8, 128 }, { 5, 168 }, { 3, 168 }, { 2, 255 }, { 1, 255 }, { 1, 255 } },
-  { { 32, 96 }, { 14, 128 }, { 8, 128 }, { 5, 168 }, { 3, 168 }, { 2, 255 }, { 1, 255 }, { 1, 255 } },
+  { { 16, 128 }, { 7, 168 }, { 4, 168 }, { 1, 168 }, { 3, 255 }, { 1, 255 }, { 1, 255 }, { 1, 255 } },
+  { { 16, 128 }, { 14, 128 }, { 4, 168 }, { 5, 168 }, { 3, 168 }, { 2, 255 }, { 1, 255 }, { 1, 255 } },
 }
 
 ---@type Schedule
@@ -249,7 +249,7 @@ return {
       { name = "cells", from = 1, to = 1024 // lines, default = math.max(1, math.min(count, config.target.shared_bytes // bytes)) },
       { name = "registers", from = 32, to = 255, default = registers },
       { name = "prefetch", values = config.target.fetch_line and { "yes", "no" } or { "no" },
-        default = config.target.fetch_line and "yes" or "no" },
+        default = config.target.fetch_line and not config.kernel.weighing and config.order < 7 and "yes" or "no" },
     }
   end,
 

@@ -242,7 +242,7 @@ end
 ---@type Schedule
 return {
   knobs = function(config)
-    local split, waves, blocks, unroll, face_unroll, fetch_base, fetch_next = table.unpack(defaults(config))
+    local split, waves, blocks, unroll, face_unroll, fetch_base, fetch_next, staged = table.unpack(defaults(config))
     local room, lead = config.target.shared_bytes // 1024 - 4, config.target.fetch_line and 6 or 0
     return {
       { name = "split", from = 1, to = panel_count(config), default = split },
@@ -250,7 +250,7 @@ return {
       { name = "blocks", from = 1, to = 8, default = blocks },
       { name = "unroll", from = 1, to = 42, default = unroll },
       { name = "face_unroll", from = 1, to = 12, default = face_unroll },
-      { name = "staged_kb", from = 0, to = room, default = math.min(room, 128) },
+      { name = "staged_kb", from = 0, to = room, default = math.min(room, staged or 128) },
       { name = "fetch_base", from = 0, to = lead, default = fetch_base },
       { name = "fetch_next", from = 0, to = lead, default = fetch_next },
     }
