@@ -9,4 +9,8 @@
 kerf_status case_monitor_name(case_value *entry, const char *reserved, const char **name,
                               kerf_error *error);
 
+/* Reads a required key: a number, a list of them, or { from, to, count } for even steps. */
+kerf_status case_sweep(case_value *table, const char *key, case_range range, double **values,
+                       int *count, kerf_error *error);
+
 #endif

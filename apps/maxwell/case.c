@@ -2,7 +2,6 @@
 #include "apps/maxwell/case.h"
 
 #include "apps/case/groups.h"
-#include "apps/case/monitors.h"
 #include "generator/element/element.h"
 
 #include <string.h>
@@ -27,7 +26,7 @@ static kerf_status read_boundary(case_value *entry, maxwell_boundary *boundary, 
   return case_groups_read(entry, "on", &boundary->on, error);
 }
 
-static kerf_status read_band(case_value *entry, double band[2], kerf_error *error) {
+kerf_status maxwell_read_band(case_value *entry, double band[2], kerf_error *error) {
   KERF_TRY(case_numbers(entry, "band", 2, CASE_NOT_NEGATIVE, NULL, band, error));
   if (band[0] >= band[1])
     return CASE_REFUSE(entry, "band", error,
@@ -36,8 +35,8 @@ static kerf_status read_band(case_value *entry, double band[2], kerf_error *erro
 }
 
 /* Two numbers leave z at 0. maxwell_case_check_dimension refuses them in 3D. */
-static kerf_status read_vector(case_value *entry, const char *key, double vector[3], int *count,
-                               kerf_error *error) {
+kerf_status maxwell_read_vector(case_value *entry, const char *key, double vector[3], int *count,
+                                kerf_error *error) {
   const case_value *list = case_find(entry, key);
   *count = list && list->item_count == 2 ? 2 : 3;
   if (list && list->item_count != *count)
@@ -47,9 +46,9 @@ static kerf_status read_vector(case_value *entry, const char *key, double vector
   return case_numbers(entry, key, *count, CASE_ANY, NULL, vector, error);
 }
 
-static kerf_status read_direction(case_value *entry, double direction[3], kerf_error *error) {
+kerf_status maxwell_read_direction(case_value *entry, double direction[3], kerf_error *error) {
   int count = 0;
-  KERF_TRY(read_vector(entry, "direction", direction, &count, error));
+  KERF_TRY(maxwell_read_vector(entry, "direction", direction, &count, error));
   const double length = hypot(hypot(direction[0], direction[1]), direction[2]);
   if (length == 0)
     return CASE_REFUSE(entry, "direction", error, "is zero; give a vector such as { 0, 0, 1 }");
@@ -66,7 +65,7 @@ static kerf_status read_waveform(case_value *entry, const maxwell_source *previo
   if (!pulsed)
     return case_callable(entry, "waveform", &source->waveform, error);
   const double *band = source->band;
-  KERF_TRY(read_band(entry, source->band, error));
+  KERF_TRY(maxwell_read_band(entry, source->band, error));
   if (band[0] > 0 && band[1] > MAXWELL_PULSE_RATIO_LIMIT * band[0])
     return CASE_REFUSE(entry, "band", error,
                        "is { %g, %g }, and a pulse that reaches so low would be very long; raise "
@@ -89,32 +88,13 @@ static kerf_status read_source(case_value *entry, const maxwell_source *previous
   KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
   source->type = (maxwell_current)kind;
   source->entry = entry;
-  KERF_TRY(kind == MAXWELL_DIPOLE ? read_vector(entry, "at", source->at, &source->at_count, error)
-                                  : case_groups_read(entry, "on", &source->on, error));
-  KERF_TRY(read_direction(entry, source->direction, error));
+  KERF_TRY(kind == MAXWELL_DIPOLE
+               ? maxwell_read_vector(entry, "at", source->at, &source->at_count, error)
+               : case_groups_read(entry, "on", &source->on, error));
+  KERF_TRY(maxwell_read_direction(entry, source->direction, error));
   KERF_TRY(case_number(entry, "amplitude", CASE_ANY, 1, &source->amplitude, error));
   KERF_TRY(case_callable(entry, "profile", &source->profile, error));
   return read_waveform(entry, previous, source, error);
-}
-
-static kerf_status read_monitor(case_value *entry, maxwell_monitor *monitor, kerf_error *error) {
-  static const case_kind kinds[] = {[MAXWELL_PROBE] = {"probe", "type name at", ""},
-                                    [MAXWELL_RESONANCES] = {"resonances", "type name at band", ""},
-                                    [MAXWELL_FIELDS] = {"fields", "type name every", ""},
-                                    {.name = "far_field"},
-                                    {.name = "cross_sections"}};
-  int kind = 0;
-  KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
-  monitor->type = (maxwell_watch)kind;
-  monitor->entry = entry;
-  KERF_TRY(case_monitor_name(entry, "energy ports", &monitor->name, error));
-  if (kind != MAXWELL_FIELDS)
-    KERF_TRY(read_vector(entry, "at", monitor->at, &monitor->at_count, error));
-  if (kind == MAXWELL_RESONANCES)
-    KERF_TRY(read_band(entry, monitor->band, error));
-  if (case_find(entry, "every"))
-    KERF_TRY(case_number(entry, "every", CASE_POSITIVE, CASE_REQUIRED, &monitor->every, error));
-  return KERF_OK;
 }
 
 static kerf_status read_regions(case_value *root, maxwell_case *spec, kerf_error *error) {
@@ -144,7 +124,7 @@ static kerf_status read_sources_and_monitors(case_value *root, maxwell_case *spe
   KERF_TRY(case_list(root, "monitors", &list, error));
   KERF_TAKE(case_pool(spec->file), spec->monitors, list->item_count, error);
   for (case_value *entry = list->first; entry; entry = entry->next)
-    KERF_TRY(read_monitor(entry, &spec->monitors[spec->monitor_count++], error));
+    KERF_TRY(maxwell_monitor_read(entry, &spec->monitors[spec->monitor_count++], error));
   return KERF_OK;
 }
 

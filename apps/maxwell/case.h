@@ -69,15 +69,33 @@ typedef struct {
   const case_value *entry; /* for messages */
 } maxwell_source;
 
-typedef enum { MAXWELL_PROBE, MAXWELL_RESONANCES, MAXWELL_FIELDS } maxwell_watch;
+/* Those from MAXWELL_FAR_FIELD on are Fourier monitors, and have frequencies. */
+typedef enum {
+  MAXWELL_PROBE,
+  MAXWELL_RESONANCES,
+  MAXWELL_FIELDS,
+  MAXWELL_FAR_FIELD,
+  MAXWELL_CROSS_SECTIONS,
+  MAXWELL_POWER,
+  MAXWELL_REFLECTANCE,
+  MAXWELL_TRANSMITTANCE,
+  MAXWELL_PROBE_PHASORS, /* a probe with frequencies */
+  MAXWELL_FIELD_PHASORS  /* fields with frequencies */
+} maxwell_watch;
 
 typedef struct {
   maxwell_watch type;
   const char *name;
-  double at[3];            /* of a probe, or of resonances */
-  int at_count;            /* as for a source */
-  double band[2];          /* of resonances, in Hz */
-  double every;            /* seconds between fields; 0 for the last step alone */
+  double at[3];        /* of a probe, or of resonances */
+  int at_count;        /* as for a source */
+  double band[2];      /* of resonances, in Hz */
+  double every;        /* seconds between fields; 0 for the last step alone */
+  case_selection on;   /* a surface, or NULL */
+  double direction[3]; /* a unit vector, along which `power` counts; zeros if the case gives none */
+  int frequency_count, theta_count, phi_count;
+  double *frequencies;     /* in Hz. From wavelengths, they are known only once there is a model. */
+  double *wavelengths;     /* in vacuum, in mesh units; NULL if the case gives frequencies */
+  double *theta, *phi;     /* in degrees */
   const case_value *entry; /* for messages */
 } maxwell_monitor;
 
@@ -109,6 +127,22 @@ kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *e
 
 /* Its part for one item of `materials`. */
 kerf_status maxwell_material_read(case_value *entry, maxwell_material *material, kerf_error *error);
+
+/* Its part for one item of `monitors`. */
+kerf_status maxwell_monitor_read(case_value *entry, maxwell_monitor *monitor, kerf_error *error);
+
+/* Makes frequencies of wavelengths, given the metres in a mesh unit. */
+void maxwell_monitor_tune(const maxwell_monitor *monitor, double unit);
+
+/* The `type` that the case gave. */
+const char *maxwell_monitor_type(const maxwell_monitor *monitor);
+
+/* Readers that sources and monitors share. Two numbers leave z at 0, and a direction is made a unit
+ * vector. */
+kerf_status maxwell_read_band(case_value *entry, double band[2], kerf_error *error);
+kerf_status maxwell_read_vector(case_value *entry, const char *key, double vector[3], int *count,
+                                kerf_error *error);
+kerf_status maxwell_read_direction(case_value *entry, double direction[3], kerf_error *error);
 
 /* Refuses keys that do not suit a mesh of this dimension, 2 or 3. */
 kerf_status maxwell_case_check_dimension(const maxwell_case *spec, int dimension,

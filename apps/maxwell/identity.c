@@ -82,7 +82,6 @@ static void print_material(kerf_text *text, int item, const maxwell_material *ma
 }
 
 static void print_case(const sampling *at) {
-  static const char *const watches[] = {"probe", "resonances", "fields"};
   const maxwell_case *spec = at->spec;
   kerf_text *text = at->text;
   kerf_error unheard;
@@ -99,9 +98,13 @@ static void print_case(const sampling *at) {
     print_source(at, i);
   for (int i = 0; i < spec->monitor_count; i++) {
     const maxwell_monitor *monitor = &spec->monitors[i];
-    kerf_text_print(text, "monitors[%d] = %s %s\n", i + 1, watches[monitor->type], monitor->name);
+    kerf_text_print(text, "monitors[%d] = %s %s\n", i + 1, maxwell_monitor_type(monitor),
+                    monitor->name);
     print_numbers(text, "monitors", i, "at", monitor->at, 3);
     print_numbers(text, "monitors", i, "every", &monitor->every, 1);
+    if (monitor->frequency_count)
+      print_numbers(text, "monitors", i, "frequencies", monitor->frequencies,
+                    monitor->frequency_count);
   }
   for (int i = 0; spec->initial && i < SAMPLES; i++) {
     double field[6];

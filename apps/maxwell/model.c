@@ -284,7 +284,8 @@ static kerf_status place_sources_and_monitors(binding *bind, kerf_error *error) 
     KERF_TRY(place_source(bind, &spec->sources[i], &model->supports[i], error));
   for (int i = 0; i < spec->monitor_count; i++) {
     const maxwell_monitor *monitor = &spec->monitors[i];
-    if (monitor->type != MAXWELL_FIELDS)
+    maxwell_monitor_tune(monitor, model->mesh->unit);
+    if (monitor->at_count)
       KERF_TRY(locate(bind, monitor->entry, monitor->at, &model->points[i], error));
   }
   return KERF_OK;

@@ -8,7 +8,8 @@
 #include <kerf/comm.h>
 #include <string.h>
 
-enum { CHECKPOINT_VERSION = 1, CHECKPOINT_BLOCK = 1 << 20 /* values moved at a time */ };
+/* A file with the cells' table alone is written as version 1. */
+enum { CHECKPOINT_VERSION = 2, CHECKPOINT_BLOCK = 1 << 20 /* values moved at a time */ };
 
 /* Attributes of the root, beside the solver's numbers */
 #define CHECKPOINT_VERSION_NAME "kerf_checkpoint_version"
@@ -21,6 +22,34 @@ enum { CHECKPOINT_VERSION = 1, CHECKPOINT_BLOCK = 1 << 20 /* values moved at a t
 #define CHECKPOINT_IDS "ids"
 #define CHECKPOINT_SUMS "checksums"
 #define CHECKPOINT_VALUES "values"
+
+/* Table 0 is that of the cells, which has no name, and the others follow. */
+static inline kerf_checkpoint_table checkpoint_table(const kerf_checkpoint *state, int index) {
+  if (index > 0)
+    return state->tables[index - 1];
+  return (kerf_checkpoint_table){
+      "",           state->mesh->cell_count, state->mesh->cell_ids, state->width,
+      state->visit, state->context};
+}
+
+typedef struct {
+  char text[256];
+} checkpoint_name;
+
+/* Of one of a table's three datasets. */
+static inline checkpoint_name checkpoint_set(const kerf_checkpoint_table *table, const char *part) {
+  checkpoint_name name;
+  snprintf(name.text, sizeof name.text, "%s%s%s", table->name, *table->name ? "." : "", part);
+  return name;
+}
+
+/* Values that a buffer must hold: a block, and a row of any table. */
+static inline int64_t checkpoint_room(const kerf_checkpoint *state) {
+  int64_t room = CHECKPOINT_BLOCK;
+  for (int t = 0; t <= state->table_count; t++)
+    room = checkpoint_table(state, t).width > room ? checkpoint_table(state, t).width : room;
+  return room;
+}
 
 /* Continues a checksum over the bytes, eight at a time. */
 static inline uint64_t checkpoint_sum(uint64_t sum, const void *bytes, size_t length) {

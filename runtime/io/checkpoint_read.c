@@ -15,6 +15,7 @@ typedef struct {
   kerf_pool scratch;
   hid_t file;
   double *block;
+  kerf_checkpoint_table table; /* the one being read */
   kerf_error *error;
 } reader;
 
@@ -33,6 +34,13 @@ static kerf_status damaged(const reader *in, const char *part) {
     kerf_error_set(in->error, "%sremove it to resume from %s, or ", in->error->message,
                    in->previous);
   return KERF_REFUSE(in->error, "%sstart afresh with --overwrite", in->error->message);
+}
+
+/* `cells` is the fault in the words that suit the cells' own table. */
+static kerf_status damaged_table(const reader *in, const char *cells, const char *other) {
+  char part[512];
+  snprintf(part, sizeof part, "its table \"%s\" %s", in->table.name, other);
+  return damaged(in, *in->table.name ? part : cells);
 }
 
 static kerf_status read_attribute(const reader *in, const char *name, hid_t type, void *value) {
@@ -109,22 +117,24 @@ static int32_t keeper_of(kerf_id id) {
   return (int32_t)(kerf_scramble(id) % (uint64_t)kerf_ranks());
 }
 
-/* This rank's share of the rows, and a wish for each of its cells. */
+/* This rank's share of the rows, and a wish for each of its own. */
 static kerf_status list_entries(reader *in, kerf_parcel *parcel) {
-  const kerf_mesh *mesh = in->state->mesh;
-  const int64_t count = mesh->cell_count, first = kerf_comm_before(count);
+  const kerf_checkpoint_table *table = &in->table;
+  const checkpoint_name ids = checkpoint_set(table, CHECKPOINT_IDS),
+                        sums = checkpoint_set(table, CHECKPOINT_SUMS);
+  const int64_t count = table->count, first = kerf_comm_before(count);
   const int64_t total = (int64_t)kerf_comm_sum((double)count);
   entry *entries = NULL;
   uint64_t *columns = NULL;
   KERF_TAKE(&in->scratch, entries, 2 * count, in->error);
   KERF_TAKE(&in->scratch, columns, 2 * count, in->error);
-  if (count_rows(in, CHECKPOINT_VALUES, in->state->width) != total ||
-      count_rows(in, CHECKPOINT_IDS, 1) != total || count_rows(in, CHECKPOINT_SUMS, 1) != total ||
-      !read_rows(in, CHECKPOINT_IDS, H5T_NATIVE_INT64, first, count, columns) ||
-      !read_rows(in, CHECKPOINT_SUMS, H5T_NATIVE_UINT64, first, count, columns + count))
-    return damaged(in, "its cells cannot be read");
+  if (count_rows(in, checkpoint_set(table, CHECKPOINT_VALUES).text, table->width) != total ||
+      count_rows(in, ids.text, 1) != total || count_rows(in, sums.text, 1) != total ||
+      !read_rows(in, ids.text, H5T_NATIVE_INT64, first, count, columns) ||
+      !read_rows(in, sums.text, H5T_NATIVE_UINT64, first, count, columns + count))
+    return damaged_table(in, "its cells cannot be read", "cannot be read");
   for (kerf_index i = 0; i < count; i++) {
-    const kerf_id stored = (kerf_id)columns[i], wanted = mesh->cell_ids[i];
+    const kerf_id stored = (kerf_id)columns[i], wanted = table->ids[i];
     entries[2 * i] = (entry){keeper_of(stored), 0, -1, stored, first + i, columns[count + i]};
     entries[2 * i + 1] = (entry){keeper_of(wanted), kerf_rank(), i, wanted, 0, 0};
   }
@@ -142,7 +152,7 @@ static int by_row(const void *left, const void *right) {
   return (a->row > b->row) - (a->row < b->row);
 }
 
-/* Gives an entry for each of this rank's cells, by rising row. */
+/* Gives an entry for each of this rank's rows, by rising row. */
 static kerf_status find_rows(reader *in, kerf_parcel *found) {
   kerf_parcel listed = {0}, met;
   KERF_TRY(list_entries(in, &listed));
@@ -152,7 +162,8 @@ static kerf_status find_rows(reader *in, kerf_parcel *found) {
   for (int64_t i = 0; i < met.count; i += 2) {
     const entry row = entries[i], wish = entries[i + 1 < met.count ? i + 1 : i];
     if (row.cell >= 0 || wish.cell < 0 || row.id != wish.id)
-      return damaged(in, "its cells are not those of the mesh");
+      return damaged_table(in, "its cells are not those of the mesh",
+                           "has other rows than this case");
     entries[i / 2] = (entry){wish.owner, 0, wish.cell, row.id, row.row, row.sum};
   }
   met.count /= 2;
@@ -162,25 +173,26 @@ static kerf_status find_rows(reader *in, kerf_parcel *found) {
 }
 
 static bool read_run(const reader *in, hid_t set, const entry *entries, int64_t count) {
-  const kerf_checkpoint *state = in->state;
+  const kerf_checkpoint_table *table = &in->table;
   const int64_t first = entries[0].row, rows = entries[count - 1].row + 1 - first;
-  bool sound = checkpoint_move(set, H5T_NATIVE_DOUBLE, first, rows, state->width, in->block, false);
+  bool sound = checkpoint_move(set, H5T_NATIVE_DOUBLE, first, rows, table->width, in->block, false);
 #pragma omp parallel for reduction(&& : sound) if (count > 64)
   for (int64_t i = 0; i < count; i++) {
-    double *values = in->block + (entries[i].row - first) * state->width;
+    double *values = in->block + (entries[i].row - first) * table->width;
     sound = sound &&
-            checkpoint_sum(entries[i].id, values, state->width * sizeof *values) == entries[i].sum;
-    state->visit(state->context, entries[i].cell, values);
+            checkpoint_sum(entries[i].id, values, table->width * sizeof *values) == entries[i].sum;
+    table->visit(table->context, entries[i].cell, values);
   }
   return sound;
 }
 
-static kerf_status read_cells(reader *in) {
+static kerf_status read_table(reader *in) {
   kerf_parcel found;
   KERF_TRY(find_rows(in, &found));
   const entry *entries = found.items;
-  const int64_t batch = CHECKPOINT_BLOCK / in->state->width;
-  const hid_t set = H5Dopen2(in->file, CHECKPOINT_VALUES, H5P_DEFAULT);
+  const int64_t batch = checkpoint_room(in->state) / in->table.width;
+  const hid_t set =
+      H5Dopen2(in->file, checkpoint_set(&in->table, CHECKPOINT_VALUES).text, H5P_DEFAULT);
   bool sound = true;
   for (int64_t first = 0, end = 0; sound && first < found.count; first = end) {
     for (end++; end < found.count && entries[end].row - entries[first].row < batch &&
@@ -189,7 +201,9 @@ static kerf_status read_cells(reader *in) {
     sound = read_run(in, set, entries + first, end - first);
   }
   H5Dclose(set);
-  return kerf_comm_max(!sound) == 0 ? KERF_OK : damaged(in, "its fields fail their checksum");
+  return kerf_comm_max(!sound) == 0
+             ? KERF_OK
+             : damaged_table(in, "its fields fail their checksum", "fails its checksum");
 }
 
 static kerf_status read_file(reader *in) {
@@ -203,10 +217,14 @@ static kerf_status read_file(reader *in) {
   KERF_TRY(check_identity(in));
   for (const kerf_named_number *number = in->state->numbers; number->name; number++)
     KERF_TRY(read_attribute(in, number->name, H5T_NATIVE_DOUBLE, number->value));
-  KERF_TAKE(&in->scratch, in->block, CHECKPOINT_BLOCK, in->error);
+  KERF_TAKE(&in->scratch, in->block, checkpoint_room(in->state), in->error);
   if (kerf_rank() == 0)
     KERF_TRY(read_journal(in));
-  return read_cells(in);
+  for (int t = 0; t <= in->state->table_count; t++) {
+    in->table = checkpoint_table(in->state, t);
+    KERF_TRY(read_table(in));
+  }
+  return KERF_OK;
 }
 
 kerf_status kerf_checkpoint_read(const kerf_checkpoint *state, const char *path,

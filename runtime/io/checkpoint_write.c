@@ -1,4 +1,4 @@
-/* Rank 0 lays the file out alone, and then each rank writes its cells as one run of rows. Parallel
+/* Rank 0 lays the file out alone, and then each rank writes one run of each table. Parallel
  * HDF5 hangs if it fails to write its own structures, so they need no more room by then. */
 #include "runtime/io/checkpoint.h"
 
@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { STRUCTURE_BYTES = 1 << 16 };
+enum { STRUCTURE_BYTES = 1 << 16, TABLE_BYTES = 1 << 13 };
 
 typedef struct {
   const kerf_checkpoint *state;
@@ -17,7 +17,8 @@ typedef struct {
   char *draft;
   double *block;
   uint64_t *sums;
-  int64_t first, cells, journal_values;
+  int64_t *firsts, *rows;         /* [table]: those of earlier ranks, and of all */
+  int64_t values, journal_values; /* the first counts ids and checksums too */
   hid_t file;
   int fault; /* the first errno, or 0 */
 } writer;
@@ -35,9 +36,9 @@ static bool all_succeeded(writer *out) {
 
 /* HDF5 and MPI-IO recover badly from a full disk, so the room is tried for before they start. */
 static void try_for_room(writer *out) {
-  const int64_t values = out->cells * (out->state->width + 2) + out->journal_values;
   const off_t bytes =
-      (off_t)(values * sizeof(double) + strlen(out->state->identity) + STRUCTURE_BYTES);
+      (off_t)((out->values + out->journal_values) * sizeof(double) + strlen(out->state->identity) +
+              STRUCTURE_BYTES + (size_t)TABLE_BYTES * out->state->table_count);
   struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_FSIZE, &limit);
   errno = EFBIG;
@@ -106,48 +107,59 @@ static hid_t file_access(void) {
   return access;
 }
 
+static bool lay_out_table(const writer *out, int index) {
+  const kerf_checkpoint_table table = checkpoint_table(out->state, index);
+  const int64_t rows = out->rows[index];
+  const checkpoint_name ids = checkpoint_set(&table, CHECKPOINT_IDS),
+                        sums = checkpoint_set(&table, CHECKPOINT_SUMS),
+                        values = checkpoint_set(&table, CHECKPOINT_VALUES);
+  return H5Dclose(create_set(out, ids.text, H5T_NATIVE_INT64, rows, 1)) >= 0 &&
+         H5Dclose(create_set(out, sums.text, H5T_NATIVE_UINT64, rows, 1)) >= 0 &&
+         H5Dclose(create_set(out, values.text, H5T_NATIVE_DOUBLE, rows, table.width)) >= 0;
+}
+
 static bool lay_out(writer *out) {
   const hid_t access = file_access();
   out->file = H5Fcreate(out->draft, H5F_ACC_TRUNC, H5P_DEFAULT, access);
   H5Pclose(access);
-  bool written =
-      write_attribute(out, CHECKPOINT_VERSION_NAME, H5T_NATIVE_INT, &(int){CHECKPOINT_VERSION});
+  const int version = out->state->table_count ? CHECKPOINT_VERSION : 1;
+  bool written = write_attribute(out, CHECKPOINT_VERSION_NAME, H5T_NATIVE_INT, &version);
   for (const kerf_named_number *number = out->state->numbers; written && number->name; number++)
     written = write_attribute(out, number->name, H5T_NATIVE_DOUBLE, number->value);
-  return written && write_identity(out) && write_journal(out) &&
-         H5Dclose(create_set(out, CHECKPOINT_IDS, H5T_NATIVE_INT64, out->cells, 1)) >= 0 &&
-         H5Dclose(create_set(out, CHECKPOINT_SUMS, H5T_NATIVE_UINT64, out->cells, 1)) >= 0 &&
-         H5Dclose(create_set(out, CHECKPOINT_VALUES, H5T_NATIVE_DOUBLE, out->cells,
-                             out->state->width)) >= 0 &&
-         H5Fclose(out->file) >= 0;
+  written = written && write_identity(out) && write_journal(out);
+  for (int t = 0; written && t <= out->state->table_count; t++)
+    written = lay_out_table(out, t);
+  return written && H5Fclose(out->file) >= 0;
 }
 
-static void write_rows(writer *out, const char *name, hid_t type, int64_t first, int64_t count,
+static void write_rows(writer *out, checkpoint_name name, hid_t type, int64_t first, int64_t count,
                        int columns, const void *values) {
   if (out->fault)
     return;
-  const hid_t set = H5Dopen2(out->file, name, H5P_DEFAULT);
-  require(out,
-          checkpoint_move(set, type, out->first + first, count, columns, (void *)values, true));
+  const hid_t set = H5Dopen2(out->file, name.text, H5P_DEFAULT);
+  require(out, checkpoint_move(set, type, first, count, columns, (void *)values, true));
   require(out, H5Dclose(set) >= 0);
 }
 
-static void write_cells(writer *out) {
-  const kerf_checkpoint *state = out->state;
-  const int64_t cells = state->mesh->cell_count, batch = CHECKPOINT_BLOCK / state->width;
-  for (int64_t first = 0; first < cells && !out->fault; first += batch) {
-    const int64_t count = cells - first < batch ? cells - first : batch;
+static void write_table(writer *out, int index) {
+  const kerf_checkpoint_table table = checkpoint_table(out->state, index);
+  const int64_t rows = table.count, batch = checkpoint_room(out->state) / table.width;
+  const int64_t start = out->firsts[index];
+  for (int64_t first = 0; first < rows && !out->fault; first += batch) {
+    const int64_t count = rows - first < batch ? rows - first : batch;
 #pragma omp parallel for if (count > 64)
-    for (int64_t cell = first; cell < first + count; cell++) {
-      double *values = out->block + (cell - first) * state->width;
-      state->visit(state->context, (kerf_index)cell, values);
-      out->sums[cell] =
-          checkpoint_sum(state->mesh->cell_ids[cell], values, state->width * sizeof *values);
+    for (int64_t row = first; row < first + count; row++) {
+      double *values = out->block + (row - first) * table.width;
+      table.visit(table.context, (kerf_index)row, values);
+      out->sums[row] = checkpoint_sum(table.ids[row], values, table.width * sizeof *values);
     }
-    write_rows(out, CHECKPOINT_VALUES, H5T_NATIVE_DOUBLE, first, count, state->width, out->block);
+    write_rows(out, checkpoint_set(&table, CHECKPOINT_VALUES), H5T_NATIVE_DOUBLE, start + first,
+               count, table.width, out->block);
   }
-  write_rows(out, CHECKPOINT_IDS, H5T_NATIVE_INT64, 0, cells, 1, state->mesh->cell_ids);
-  write_rows(out, CHECKPOINT_SUMS, H5T_NATIVE_UINT64, 0, cells, 1, out->sums);
+  write_rows(out, checkpoint_set(&table, CHECKPOINT_IDS), H5T_NATIVE_INT64, start, rows, 1,
+             table.ids);
+  write_rows(out, checkpoint_set(&table, CHECKPOINT_SUMS), H5T_NATIVE_UINT64, start, rows, 1,
+             out->sums);
 }
 
 static bool reaches_disk(const char *path) {
@@ -176,7 +188,8 @@ static bool write_draft(writer *out) {
   if (!all_succeeded(out))
     return false;
   errno = 0;
-  write_cells(out);
+  for (int t = 0; t <= out->state->table_count; t++)
+    write_table(out, t);
   if (!all_succeeded(out))
     return false;
   require(out, H5Fclose(out->file) >= 0 && reaches_disk(out->draft));
@@ -205,6 +218,23 @@ static bool write_and_publish(writer *out, const char *path, const char *previou
   return all_succeeded(out);
 }
 
+static kerf_status measure_tables(writer *out, kerf_error *error) {
+  const int tables = out->state->table_count + 1;
+  kerf_index most = 0;
+  KERF_TAKE(&out->scratch, out->firsts, tables, error);
+  KERF_TAKE(&out->scratch, out->rows, tables, error);
+  for (int t = 0; t < tables; t++) {
+    const kerf_checkpoint_table table = checkpoint_table(out->state, t);
+    out->firsts[t] = kerf_comm_before(table.count);
+    out->rows[t] = (int64_t)kerf_comm_sum(table.count);
+    out->values += out->rows[t] * (table.width + 2);
+    most = table.count > most ? table.count : most;
+  }
+  KERF_TAKE(&out->scratch, out->block, checkpoint_room(out->state), error);
+  KERF_TAKE(&out->scratch, out->sums, most, error);
+  return KERF_OK;
+}
+
 static kerf_status write_file(writer *out, const char *path, const char *previous,
                               kerf_error *error) {
   const kerf_checkpoint *state = out->state;
@@ -216,11 +246,8 @@ static kerf_status write_file(writer *out, const char *path, const char *previou
   }
   kerf_comm_share(leader, sizeof leader);
   out->journal_values = leader[1];
-  out->first = kerf_comm_before(state->mesh->cell_count);
-  out->cells = (int64_t)kerf_comm_sum(state->mesh->cell_count);
+  KERF_TRY(measure_tables(out, error));
   KERF_FORMAT(&out->scratch, out->draft, error, "%s.%d.part", path, (int)leader[0]);
-  KERF_TAKE(&out->scratch, out->block, CHECKPOINT_BLOCK, error);
-  KERF_TAKE(&out->scratch, out->sums, state->mesh->cell_count, error);
   const bool had_one = access(path, F_OK) == 0;
   if (leads && had_one)
     unlink(previous); /* so that there is never need of room for three */
@@ -229,8 +256,7 @@ static kerf_status write_file(writer *out, const char *path, const char *previou
   if (leads && truncate(out->draft, 0) == 0) /* which frees its room even if it is still open */
     unlink(out->draft);
   return KERF_FAIL(error, "cannot write the checkpoint %s, of %.3g MB: %s; %s", path,
-                   8e-6 * (double)(out->cells * state->width + out->journal_values),
-                   strerror(out->fault),
+                   8e-6 * (double)(out->values + out->journal_values), strerror(out->fault),
                    had_one ? "the last one is intact, so make room and use --restart"
                            : "make room, or name another folder with -o");
 }

@@ -109,8 +109,8 @@ START_TEST(a_damaged_checkpoint_is_refused_and_the_one_before_resumes) {
     expect_refusal(SAVING, ranks, remedy);
     SHELL("cp whole.h5 " CHECKPOINT);
   }
-  set_version(2);
-  expect_refusal(SAVING, ranks, "is of version 2, and this kerf reads up to version 1");
+  set_version(3);
+  expect_refusal(SAVING, ranks, "is of version 3, and this kerf reads up to version 2");
   for (int i = 0; i < KERF_COUNT(others); i++) {
     SHELL("cp whole.h5 " CHECKPOINT " && %s " CHECKPOINT, others[i]);
     expect_refusal(SAVING, i == 1 ? ranks : 1, remedy);
@@ -139,7 +139,8 @@ static kerf_status transfer(bool loads, kerf_error *error) {
   const kerf_mesh mesh = {.cell_count = CELLS, .cell_ids = ids};
   const kerf_named_number named[] = {{"a", numbers},     {"b", numbers + 1}, {"c", numbers + 2},
                                      {"d", numbers + 3}, {"e", numbers + 4}, {0}};
-  kerf_checkpoint state = {"a case\n", named, NULL, &mesh, WIDTH, visit, loads ? held : NULL};
+  kerf_checkpoint state = {
+      "a case\n", named, NULL, &mesh, WIDTH, visit, .context = loads ? held : NULL};
   KERF_TRY(kerf_journal_open(".", &state.journal, error));
   if (!loads)
     fwrite(history, sizeof *history, JOURNAL, state.journal);

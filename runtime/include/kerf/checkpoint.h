@@ -11,6 +11,16 @@ typedef struct {
   double *value;
 } kerf_named_number;
 
+/* Values for some of the cells or sides. Every rank lists the same tables, with the same widths. */
+typedef struct {
+  const char *name;   /* it has no slash */
+  kerf_index count;   /* this rank's rows, perhaps none */
+  const kerf_id *ids; /* [count]: no two rows of a table, on any ranks, have the same */
+  int width;          /* values a row; at least 1 */
+  void (*visit)(const void *context, kerf_index row, double *values); /* as for the cells */
+  const void *context;
+} kerf_checkpoint_table;
+
 typedef struct {
   const char *identity;             /* lines that differ between one case and another */
   const kerf_named_number *numbers; /* the same on every rank; they end in a NULL name */
@@ -21,6 +31,8 @@ typedef struct {
    * and after the numbers are read. */
   void (*visit)(const void *context, kerf_index cell, double *values);
   const void *context;
+  const kerf_checkpoint_table *tables; /* beside that of the cells */
+  int table_count;
 } kerf_checkpoint;
 
 /* Collective. The file that was at path becomes `previous`. Whatever happens, and whenever the job

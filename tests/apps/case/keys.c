@@ -291,8 +291,6 @@ static const fixture_fault later_features[] = {
     {{"materials[1].loss_tangent=1e-3"}, "materials[1].loss_tangent: is"},
     {{"materials[1].model=gold_rakic"}, "materials[1].model: \"gold_rakic\" is"},
     {{"sources[1].type=plane_wave"}, "\"plane_wave\" is"},
-    {{"monitors[1].type=far_field"}, "\"far_field\" is"},
-    {{"monitors[1].type=cross_sections"}, "\"cross_sections\" is"},
 };
 
 START_TEST(a_later_feature_is_refused_by_name) {
