@@ -185,9 +185,9 @@ static kerf_status pose(kerf_pool *pool, const rule *with, maxwell_problem *prob
   KERF_TAKE(pool, walls, kerf_mesh_side_count(mesh), error);
   KERF_TAKE(pool, conditions, kerf_mesh_side_count(mesh), error);
   for (int i = 0; i < 3; i++)
-    media[i] = (maxwell_medium){1 + 1.75 * i, i == 1 ? 2.5 : 1, with->lossy ? 1.5 * i : 0,
-                                with->anisotropic && i > 0 ? &TENSORS[kerf_mesh_dimension(mesh) - 2]
-                                                           : NULL};
+    media[i] = (maxwell_medium){
+        1 + 1.75 * i, i == 1 ? 2.5 : 1, with->lossy ? 1.5 * i : 0,
+        .tensors = with->anisotropic && i > 0 ? &TENSORS[kerf_mesh_dimension(mesh) - 2] : NULL};
   for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {
     const kerf_index cell = kerf_mesh_side_cell(mesh, side), across = kerf_mesh_across(mesh, side);
     materials[cell] = (int32_t)(3 * (int64_t)cell / mesh->cell_count);

@@ -20,9 +20,8 @@ static void describe_cells(const maxwell_solver *solver, kerf_text *text) {
   const char *separator = "";
   for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++) {
     const maxwell_batch *batches = solver->space.blocks[shape].batches;
-    const double curved = kerf_comm_sum(batches[MAXWELL_CURVED].end);
-    const double all =
-        curved + kerf_comm_sum(batches[MAXWELL_STRAIGHT].end - batches[MAXWELL_STRAIGHT].begin);
+    const double curved = kerf_comm_sum(batches[MAXWELL_CURVED].count);
+    const double all = curved + kerf_comm_sum(batches[MAXWELL_STRAIGHT].count);
     if (all == 0)
       continue;
     kerf_text_print(text, "%s %.0f %s", separator, all, kerf_shapes[shape].plural);

@@ -6,16 +6,18 @@
 /* A wall counts as its maxwell_wall, plus this times the index of its resistance. */
 enum { WALLS = 8 };
 
-/* What lies beyond each face, as a material or minus a wall, and then the cell's own material. */
+/* What lies beyond each face, as a material or minus a wall, and then the cell's own material and
+ * whether it is in the layer. */
 typedef struct {
-  int32_t entries[KERF_FACE_LIMIT + 1];
+  int32_t entries[KERF_FACE_LIMIT + 2];
 } signature;
 
-enum { OWN = KERF_FACE_LIMIT };
+enum { OWN = KERF_FACE_LIMIT, IN_LAYER };
 
 static signature signature_of(const maxwell_problem *problem, kerf_index cell) {
   const kerf_mesh *mesh = problem->mesh;
-  signature found = {.entries[OWN] = problem->materials[cell]};
+  signature found = {.entries[OWN] = problem->materials[cell],
+                     .entries[IN_LAYER] = problem->in_layer && problem->in_layer[cell]};
   for (int face = 0; face < kerf_shapes[kerf_mesh_shape(mesh, cell)].face_count; face++) {
     const kerf_index side = kerf_mesh_face_stride(mesh) * cell + face,
                      across = kerf_mesh_across(mesh, side);
@@ -57,12 +59,14 @@ static void set_face(const maxwell_problem *problem, const signature *cell, int 
   }
 }
 
+/* In the layer, conduction is one of the poles. */
 static void set_row(const maxwell_problem *problem, const signature *cell, double length,
                     maxwell_update row[2]) {
   const maxwell_medium *medium = &problem->media[cell->entries[OWN]];
-  row[MAXWELL_E] = (maxwell_update){.scale = 1 / medium->eps,
-                                    .decay = medium->sigma * length / medium->eps,
-                                    .capacity = medium->eps};
+  row[MAXWELL_E] =
+      (maxwell_update){.scale = 1 / medium->eps,
+                       .decay = cell->entries[IN_LAYER] ? 0 : medium->sigma * length / medium->eps,
+                       .capacity = medium->eps};
   row[MAXWELL_H] = (maxwell_update){.scale = -1 / medium->mu, .capacity = medium->mu};
   for (int face = 0; face < KERF_FACE_LIMIT; face++)
     set_face(problem, cell, face, row);
@@ -103,6 +107,9 @@ static kerf_status fill(const maxwell_problem *problem, double length, kerf_pool
   KERF_TAKE(pool, kinds->of_cell, problem->mesh->cell_count, error);
   KERF_TRY(classify(problem, scratch, kinds, &signatures, error));
   KERF_TAKE(pool, kinds->rows, kinds->count, error);
+  KERF_TAKE(pool, kinds->cells, kinds->count, error);
+  for (kerf_index cell = 0; cell < problem->mesh->cell_count; cell++)
+    kinds->cells[kinds->of_cell[cell]] = cell;
   for (int32_t kind = 0; kind < kinds->count; kind++)
     set_row(problem, &signatures[kind], length, kinds->rows[kind]);
   return KERF_OK;

@@ -19,6 +19,7 @@ typedef struct {
   int32_t count;
   maxwell_update (*rows)[2]; /* [kind][MAXWELL_E or MAXWELL_H] */
   int32_t *of_cell;
+  kerf_index *cells; /* [kind]: one that is of it */
 } maxwell_kinds;
 
 /* Decay is for times in multiples of `length`. The arrays are in memory of pool. */

@@ -19,6 +19,7 @@ typedef struct {
   bool *keep;           /* [cell of whole] */
   kerf_index *position; /* [cell of whole]: its place in the model's mesh, if it is kept */
   case_assignment cells, sides;
+  int32_t *materials; /* [cell of whole]: their owners, but in the layer what that continues */
   kerf_joining joining;
   bool *chosen; /* [side of whole]: room for one selection at a time */
 } binding;
@@ -36,6 +37,29 @@ static kerf_status assign_materials(binding *bind, kerf_error *error) {
                                "{ on = \"rest\", eps_r = 1 }", error);
 }
 
+static bool is_in_layer(const binding *bind, kerf_index cell) {
+  return bind->spec->materials[bind->cells.owners[cell]].pml;
+}
+
+static kerf_status find_layer(binding *bind, kerf_error *error) {
+  maxwell_model *model = bind->model;
+  const kerf_index total = bind->whole->cell_count;
+  bool any = false;
+  bind->materials = bind->cells.owners;
+  for (kerf_index cell = 0; cell < total; cell++)
+    any = any || is_in_layer(bind, cell);
+  if (kerf_comm_max(any) == 0)
+    return KERF_OK;
+  KERF_TAKE(&bind->scratch, bind->materials, total, error);
+  KERF_TAKE(&model->pool, model->in_layer, total + 1, error);
+  for (kerf_index cell = 0; cell < total; cell++) {
+    bind->materials[cell] = bind->cells.owners[cell];
+    model->in_layer[cell] = is_in_layer(bind, cell);
+  }
+  return maxwell_layer_find(bind->spec, bind->whole, model->in_layer, bind->materials,
+                            &model->layer, &model->warnings, error);
+}
+
 static kerf_status mark_conductors(binding *bind, kerf_error *error) {
   maxwell_model *model = bind->model;
   const kerf_index total = bind->whole->cell_count;
@@ -44,10 +68,12 @@ static kerf_status mark_conductors(binding *bind, kerf_error *error) {
   KERF_TAKE(&model->pool, model->materials, total, error);
   kerf_index kept = 0;
   for (kerf_index cell = 0; cell < total; cell++) {
-    bind->keep[cell] = !bind->spec->materials[bind->cells.owners[cell]].pec;
+    bind->keep[cell] = !bind->spec->materials[bind->materials[cell]].pec;
     bind->position[cell] = kept;
+    if (model->in_layer)
+      model->in_layer[kept] = is_in_layer(bind, cell);
     if (bind->keep[cell])
-      model->materials[kept++] = bind->cells.owners[cell];
+      model->materials[kept++] = bind->materials[cell];
   }
   model->cells = (int64_t)kerf_comm_sum(kept);
   if (model->cells == 0)
@@ -77,7 +103,7 @@ static kerf_status set_wall(binding *bind, kerf_index side, kerf_error *error) {
   const kerf_seam *seam = across == KERF_SEAM ? kerf_seams_find(&bind->joining.seams, side) : NULL;
   const int32_t beyond =
       seam ? seam->other_label
-           : bind->cells.owners[kerf_mesh_side_cell(bind->whole, across < 0 ? side : across)];
+           : bind->materials[kerf_mesh_side_cell(bind->whole, across < 0 ? side : across)];
   const bool on_conductor = bind->spec->materials[beyond].pec;
   const int32_t owner = bind->sides.owners[side];
   maxwell_wall wall = on_conductor ? MAXWELL_PEC : MAXWELL_NO_WALL;
@@ -131,7 +157,7 @@ static kerf_status assign_boundaries(binding *bind, kerf_error *error) {
                                   .keep = bind->keep,
                                   .warnings = &model->warnings};
   bind->joining =
-      (kerf_joining){bind->whole, bind->cells.owners, spec->parallel.loopback, &bind->scratch, {0}};
+      (kerf_joining){bind->whole, bind->materials, spec->parallel.loopback, &bind->scratch, {0}};
   KERF_TRY(kerf_join_cuts(&bind->joining, error));
   KERF_TRY(case_assign(&bind->sides, selections, spec->boundary_count, &bind->scratch, error));
   KERF_TRY(join_periodic_faces(bind, error));
@@ -159,8 +185,8 @@ static kerf_status locate(const binding *bind, const case_value *entry, const do
   if (kerf_whole_locate(bind->model->mesh, point, location))
     return KERF_OK;
   const bool in_conductor = kerf_whole_locate(bind->whole, point, location);
-  const int material = (int)kerf_comm_max(
-      in_conductor && location->cell >= 0 ? bind->cells.owners[location->cell] : 0);
+  const int material =
+      (int)kerf_comm_max(in_conductor && location->cell >= 0 ? bind->materials[location->cell] : 0);
   if (in_conductor)
     return CASE_REFUSE(entry, "at", error,
                        "%s is inside the solid conductor of %s, where there is no field; move it",
@@ -258,15 +284,33 @@ static kerf_status gather_support(binding *bind, const maxwell_source *source, i
   return KERF_OK;
 }
 
+static kerf_status check_outside_layer(const binding *bind, const maxwell_source *source,
+                                       const char *key, kerf_index cell, kerf_error *error) {
+  const maxwell_model *model = bind->model;
+  if (cell == KERF_ELSEWHERE || !model->in_layer || !model->in_layer[cell])
+    return KERF_OK;
+  return CASE_REFUSE(source->entry, key, error,
+                     "drives the cell at %s, which is inside the matched layer, where fields are "
+                     "not physical; keep the source between %s and %s, and off their planes",
+                     case_member_place(model->mesh, bind->dimension, cell).text,
+                     case_point(model->layer.box[0]).text, case_point(model->layer.box[1]).text);
+}
+
 /* Also calls the source's functions once, so that a fault in them shows before any long work. */
 static kerf_status place_source(binding *bind, const maxwell_source *source,
                                 maxwell_support *support, kerf_error *error) {
   double value = 0, point[3], current[3];
   KERF_TRY(maxwell_source_waveform(bind->spec, source, 0, &value, error));
-  if (source->type == MAXWELL_DIPOLE)
-    return locate(bind, source->entry, source->at, &support->point, error);
+  if (source->type == MAXWELL_DIPOLE) {
+    KERF_TRY(locate(bind, source->entry, source->at, &support->point, error));
+    return check_outside_layer(bind, source, "at", support->point.cell, error);
+  }
   const int dimension = bind->dimension - (source->type == MAXWELL_SURFACE_CURRENT);
   KERF_TRY(gather_support(bind, source, dimension, support, error));
+  for (kerf_index i = 0; i < support->count; i++)
+    KERF_TRY(check_outside_layer(
+        bind, source, "on", case_member_cell(bind->model->mesh, dimension, support->members[i]),
+        error));
   if (dimension < bind->dimension)
     KERF_TRY(check_surface_current(bind, source, support, error));
   if (support->count == 0)
@@ -308,6 +352,7 @@ static kerf_status bind_case(binding *bind, kerf_error *error) {
   KERF_TRY(maxwell_case_check_dimension(bind->spec, bind->dimension, error));
   kerf_text_print(&bind->model->warnings, "%s", bind->whole->notes);
   KERF_TRY(assign_materials(bind, error));
+  KERF_TRY(find_layer(bind, error));
   KERF_TRY(mark_conductors(bind, error));
   KERF_TRY(assign_boundaries(bind, error));
   KERF_TRY(drop_conductors(bind, error));

@@ -3,7 +3,7 @@
 #ifndef MAXWELL_MODEL_H
 #define MAXWELL_MODEL_H
 
-#include "apps/maxwell/case.h"
+#include "apps/maxwell/layer.h"
 #include "apps/maxwell/surface.h"
 
 #include <kerf/whole.h>
@@ -33,6 +33,7 @@ typedef struct maxwell_model {
   maxwell_surface *surfaces; /* [monitor]; for those that have `on` */
   bool *in_layer; /* [cell], or NULL if there is no matched layer; `materials` has what it continues
                    */
+  maxwell_layer layer;
   kerf_location *points; /* [monitor]; unset for fields */
   kerf_text warnings;    /* a line each, for standard error and the summary */
 } maxwell_model;

@@ -1,4 +1,4 @@
-/* The order of the cells on the device. In each batch those with no seam come first. */
+/* The order of the cells on the device. In each range those with no seam come first. */
 #include "apps/maxwell/space.h"
 
 /* Blocks start at multiples of so many scalars, which aligns them for any kernel. */
@@ -30,35 +30,45 @@ static kerf_status list_bridges(maxwell_space *space, kerf_error *error) {
   return KERF_OK;
 }
 
-/* Cells are sorted by shape, geometry, and whether they have a seam. */
-enum { CLASSES = KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * 2 };
+/* Cells are sorted by shape, geometry, memories, and whether they have a seam. */
+enum { CLASSES = KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * MAXWELL_MEMORIES * 2 };
 
-static int class_of(kerf_shape shape, int geometry, bool has_seam) {
-  return (shape * MAXWELL_GEOMETRIES + geometry) * 2 + has_seam;
+static int class_of(kerf_shape shape, int geometry, int memories) {
+  return ((shape * MAXWELL_GEOMETRIES + geometry) * MAXWELL_MEMORIES + memories) * 2;
 }
 
 /* The kernel for curved cells is exact on straight ones, and serves where a program has no other.
  */
+static int geometry_of(const maxwell_space *space, kerf_index cell, int memories) {
+  const maxwell_batch *straight = &maxwell_space_block(space, cell)->batches[MAXWELL_STRAIGHT];
+  return straight->ranges[memories].kernel && kerf_mesh_is_affine(space->problem.mesh, cell)
+             ? MAXWELL_STRAIGHT
+             : MAXWELL_CURVED;
+}
+
 static kerf_status classify(const maxwell_space *space, uint8_t *classes, int64_t counts[CLASSES],
                             kerf_error *error) {
   const kerf_mesh *mesh = space->problem.mesh;
 #pragma omp parallel for schedule(static)
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
-    const bool straight = maxwell_space_block(space, cell)->batches[MAXWELL_STRAIGHT].kernel &&
-                          kerf_mesh_is_affine(mesh, cell);
+    const int memories = maxwell_memories_of(&space->problem, cell);
     classes[cell] =
-        class_of(kerf_mesh_shape(mesh, cell), straight ? MAXWELL_STRAIGHT : MAXWELL_CURVED, false);
+        class_of(kerf_mesh_shape(mesh, cell), geometry_of(space, cell, memories), memories);
   }
   for (kerf_index i = 0; i < space->seams.sides.count; i++)
     classes[kerf_mesh_side_cell(mesh, space->seams.sides.items[i].side)] |= 1;
-  for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
-    if (counts[classes[cell]]++ == 0 &&
-        !maxwell_space_block(space, cell)->batches[classes[cell] / 2 % MAXWELL_GEOMETRIES].kernel)
+  for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
+    const int memories = classes[cell] / 2 % MAXWELL_MEMORIES;
+    if (counts[classes[cell]]++ == 0 && !maxwell_space_block(space, cell)
+                                             ->batches[geometry_of(space, cell, memories)]
+                                             .ranges[memories]
+                                             .kernel)
       return KERF_REFUSE(error,
                          "%s: cell %lld is a %s %s, and there is no kernel %s for such cells here",
                          mesh->name, (long long)mesh->cell_tags[cell],
                          kerf_mesh_is_affine(mesh, cell) ? "straight" : "curved",
                          kerf_shapes[kerf_mesh_shape(mesh, cell)].name, space->kernel->name);
+  }
   return KERF_OK;
 }
 
@@ -67,14 +77,20 @@ static void divide_block(maxwell_block *block, kerf_shape shape, int64_t counts[
   const int width = block->layout->width;
   int64_t next = 0;
   for (int geometry = 0; geometry < MAXWELL_GEOMETRIES; geometry++) {
-    int64_t *own = counts + class_of(shape, geometry, false);
     maxwell_batch *batch = &block->batches[geometry];
-    batch->begin = (kerf_index)next;
-    batch->end = (kerf_index)(next + own[0] + own[1]);
-    batch->interior = own[1] ? (kerf_index)(next + own[0]) / width * width : batch->end;
-    own[1] = next + own[0];
-    own[0] = next;
-    next = round_up(batch->end, width);
+    batch->begin = batch->end = (kerf_index)next;
+    for (int memories = 0; memories < MAXWELL_MEMORIES; memories++) {
+      int64_t *own = counts + class_of(shape, geometry, memories);
+      maxwell_range *range = &batch->ranges[memories];
+      range->begin = (kerf_index)next;
+      range->end = (kerf_index)(next + own[0] + own[1]);
+      range->interior = own[1] ? (kerf_index)(next + own[0]) / width * width : range->end;
+      batch->count += range->end - range->begin;
+      batch->end = range->end > range->begin ? range->end : batch->end;
+      own[1] = next + own[0];
+      own[0] = next;
+      next = round_up(range->end, width);
+    }
   }
   block->first_ghost = block->end = (kerf_index)next;
 }

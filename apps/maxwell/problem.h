@@ -3,7 +3,7 @@
 #ifndef MAXWELL_PROBLEM_H
 #define MAXWELL_PROBLEM_H
 
-#include "apps/maxwell/case.h"
+#include "apps/maxwell/layer.h"
 #include "generator/element/element.h"
 
 #include <kerf/whole.h>
@@ -18,6 +18,8 @@ typedef struct {
 typedef struct {
   double eps, mu, sigma;
   const maxwell_anisotropy *tensors; /* NULL if it is isotropic */
+  int pole_count;
+  const maxwell_pole *poles; /* with their rates in these units */
 } maxwell_medium;
 
 /* By shape; NULL for one that the mesh cannot hold. */
@@ -35,7 +37,10 @@ typedef struct {
   kerf_seams seams;          /* as in maxwell_model */
   const int32_t *conditions; /* [side]: of an impedance wall, an index into resistances */
   const double *resistances;
-  int in_plane; /* in 2D, the field that lies in the plane */
+  int in_plane;         /* in 2D, the field that lies in the plane */
+  const bool *in_layer; /* as in maxwell_model */
+  maxwell_layer layer;
+  int pairs[2]; /* that a cell with poles has room for: outside the layer, and in it */
 } maxwell_problem;
 
 static inline const kerf_element *maxwell_element_of(const maxwell_problem *problem,

@@ -36,18 +36,36 @@ const char *maxwell_energy_kernel(const maxwell_case *spec) {
   return spec->leapfrog ? "leapfrog_energy" : "energy";
 }
 
-/* Sets used[shape][geometry] for what any rank has, or will have once its pyramids are refined. */
-static void find_batches(const maxwell_model *model,
-                         double used[KERF_SHAPE_COUNT][MAXWELL_GEOMETRIES]) {
+static int pairs_of(const maxwell_material *material, bool in_layer) {
+  return maxwell_pair_count(material->poles, material->pole_count,
+                            in_layer && material->conductivity > 0);
+}
+
+int maxwell_most_pairs(const maxwell_case *spec, bool in_layer) {
+  int most = 0;
+  for (int i = 0; i < spec->material_count; i++)
+    most = pairs_of(&spec->materials[i], in_layer) > most ? pairs_of(&spec->materials[i], in_layer)
+                                                          : most;
+  return most;
+}
+
+typedef double range_marks[MAXWELL_GEOMETRIES][MAXWELL_MEMORIES];
+
+/* Sets used[shape] for what any rank has, or will have once its pyramids are refined. */
+static void find_ranges(const maxwell_model *model, range_marks used[KERF_SHAPE_COUNT]) {
   const kerf_mesh *mesh = model->mesh;
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
     const kerf_shape shape = kerf_mesh_shape(mesh, cell);
     const int geometry = kerf_mesh_is_affine(mesh, cell) ? MAXWELL_STRAIGHT : MAXWELL_CURVED;
-    used[shape][geometry] = 1;
+    const bool in_layer = model->in_layer && model->in_layer[cell];
+    const int memories =
+        in_layer * MAXWELL_LAYER +
+        (pairs_of(&model->spec->materials[model->materials[cell]], in_layer) > 0) * MAXWELL_POLES;
+    used[shape][geometry][memories] = 1;
     if (shape == KERF_PYRAMID && model->will_refine)
-      used[KERF_TET][geometry] = 1;
+      used[KERF_TET][geometry][memories] = 1;
   }
-  kerf_comm_maxima(*used, KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES);
+  kerf_comm_maxima(**used, KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * MAXWELL_MEMORIES);
 }
 
 typedef struct {
@@ -59,8 +77,8 @@ typedef struct {
 
 /* The kernels of a shape share their layouts, and so their knobs. Any others are over plain arrays.
  */
-static kerf_status add(request_list *list, const char *kernel, int geometry, const char *shape,
-                       kerf_error *error) {
+static kerf_status add(request_list *list, const char *kernel, int geometry, int memories,
+                       const char *shape, kerf_error *error) {
   const char *first = list->count > 0 ? list->items[0].element : shape;
   kerf_request *request = &list->items[list->count];
   *request = (kerf_request){.element = shape ? shape : first,
@@ -69,8 +87,10 @@ static kerf_status add(request_list *list, const char *kernel, int geometry, con
                             .knobs = shape ? list->spec->knobs : NULL,
                             .follows = list->count > 0 && shape == first};
   list->count++;
-  KERF_FORMAT(list->pool, request->kernel, error, "%s%s", kernel,
-              geometry == MAXWELL_CURVED ? "_curved" : "");
+  KERF_FORMAT(
+      list->pool, request->kernel, error, "%s%s%s", kernel,
+      maxwell_suffix_of(memories, maxwell_most_pairs(list->spec, memories & MAXWELL_LAYER)).text,
+      geometry == MAXWELL_CURVED ? "_curved" : "");
   return KERF_OK;
 }
 
@@ -80,21 +100,27 @@ kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool, kerf_r
                                       "clear", "dot",    "total",   "cg_step", "cg_turn"};
   enum { WITHOUT_CG = 5 };
   const char *const names[] = {maxwell_stage_kernel(model), maxwell_energy_kernel(model->spec)};
-  double used[KERF_SHAPE_COUNT][MAXWELL_GEOMETRIES] = {{0}};
-  find_batches(model, used);
+  range_marks used[KERF_SHAPE_COUNT] = {{{0}}};
+  find_ranges(model, used);
   request_list list = {.spec = model->spec, .pool = pool};
   KERF_TAKE(pool, list.items,
-            KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * KERF_COUNT(names) + KERF_COUNT(plain), error);
+            KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * (MAXWELL_MEMORIES + 1) + KERF_COUNT(plain),
+            error);
   bool solves = false;
   for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++) {
-    for (int geometry = MAXWELL_STRAIGHT; geometry >= MAXWELL_CURVED; geometry--)
-      for (int i = 0; used[shape][geometry] && i < KERF_COUNT(names); i++)
-        KERF_TRY(add(&list, names[i], geometry, kerf_shapes[shape].name, error));
-    solves = solves || (model->spec->leapfrog && used[shape][MAXWELL_CURVED] && shape != KERF_HEX &&
-                        shape != KERF_QUAD);
+    for (int geometry = MAXWELL_STRAIGHT; geometry >= MAXWELL_CURVED; geometry--) {
+      const int before = list.count;
+      for (int memories = 0; memories < MAXWELL_MEMORIES; memories++)
+        if (used[shape][geometry][memories])
+          KERF_TRY(add(&list, names[0], geometry, memories, kerf_shapes[shape].name, error));
+      if (list.count > before)
+        KERF_TRY(add(&list, names[1], geometry, 0, kerf_shapes[shape].name, error));
+    }
+    solves = solves || (model->spec->leapfrog && used[shape][MAXWELL_CURVED][0] &&
+                        shape != KERF_HEX && shape != KERF_QUAD);
   }
   for (int i = 0; i < (solves ? KERF_COUNT(plain) : WITHOUT_CG); i++)
-    KERF_TRY(add(&list, plain[i], MAXWELL_STRAIGHT, NULL, error));
+    KERF_TRY(add(&list, plain[i], MAXWELL_STRAIGHT, 0, NULL, error));
   *requests = list.items;
   *count = list.count;
   return KERF_OK;

@@ -10,7 +10,17 @@
 static kerf_status scale_medium(maxwell_solver *solver, const maxwell_material *material,
                                 maxwell_medium *medium, kerf_error *error) {
   const double sigma = material->conductivity * MAXWELL_IMPEDANCE * solver->model->mesh->unit;
-  *medium = (maxwell_medium){material->eps_r, material->mu_r, sigma, NULL};
+  const double seconds = solver->model->mesh->unit / MAXWELL_LIGHT_SPEED;
+  maxwell_pole *poles = NULL;
+  KERF_TAKE(&solver->context.pool, poles, material->pole_count, error);
+  for (int i = 0; i < material->pole_count; i++) {
+    const maxwell_pole *pole = &material->poles[i];
+    poles[i] =
+        (maxwell_pole){pole->first_order, pole->strength * pow(seconds, pole->first_order ? 1 : 2),
+                       pole->damping * seconds, pole->resonance * seconds};
+  }
+  *medium =
+      (maxwell_medium){material->eps_r, material->mu_r, sigma, NULL, material->pole_count, poles};
   if (!material->anisotropic)
     return KERF_OK;
   maxwell_anisotropy *tensors = NULL;
@@ -37,11 +47,20 @@ static kerf_status create_space(maxwell_solver *solver, kerf_error *error) {
     KERF_TRY(scale_medium(solver, &spec->materials[i], &media[i], error));
   for (int i = 0; i < spec->boundary_count; i++)
     resistances[i] = spec->boundaries[i].resistance / MAXWELL_IMPEDANCE;
-  const maxwell_problem problem = {model->mesh,  solver->elements,
-                                   media,        model->materials,
-                                   model->walls, spec->centered,
-                                   model->seams, model->conditions,
-                                   resistances,  spec->ez ? MAXWELL_H : MAXWELL_E};
+  const maxwell_problem problem = {
+      model->mesh,
+      solver->elements,
+      media,
+      model->materials,
+      model->walls,
+      spec->centered,
+      model->seams,
+      model->conditions,
+      resistances,
+      spec->ez ? MAXWELL_H : MAXWELL_E,
+      model->in_layer,
+      model->layer,
+      {maxwell_most_pairs(spec, false), maxwell_most_pairs(spec, true)}};
   KERF_TRY(maxwell_space_create(&solver->context, &problem, maxwell_stage_kernel(model),
                                 &solver->space, error));
   if (maxwell_space_connect(&solver->space, spec->parallel.exchange, spec->parallel.staging,
@@ -58,8 +77,7 @@ static kerf_status create_space(maxwell_solver *solver, kerf_error *error) {
 static kerf_status allocate(maxwell_solver *solver, kerf_error *error) {
   const maxwell_space *space = &solver->space;
   const int count = solver->spec->leapfrog && !space->flat ? 2 : 3;
-  const double needed = (double)count * space->parts * (double)space->part_size *
-                        (double)kerf_scalar_size(space->real);
+  const double needed = (double)count * (double)space->size * (double)kerf_scalar_size(space->real);
   const int sharers = space->kernel->threads ? 1 : kerf_local_ranks(); /* of the host's memory */
   const double available = (double)kerf_device_available(solver->context.device) / sharers;
   kerf_comm_barrier(); /* before any rank takes its share */

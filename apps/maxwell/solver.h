@@ -71,6 +71,9 @@ typedef struct {
 const char *maxwell_stage_kernel(const maxwell_model *model);
 const char *maxwell_energy_kernel(const maxwell_case *spec);
 
+/* As maxwell_problem has them. */
+int maxwell_most_pairs(const maxwell_case *spec, bool in_layer);
+
 /* solver.c. Leaves the solver ready for its first step, or for the next after the checkpoint in the
  * folder `resumed`, unless that is NULL. Release it afterwards, whatever the status. */
 kerf_status maxwell_solver_create(maxwell_model *model, const char *resumed, maxwell_solver *solver,

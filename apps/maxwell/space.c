@@ -14,7 +14,7 @@ static double typical_length(const kerf_mesh *mesh, double cells) {
 
 const kerf_kernel *maxwell_find_kernel(const kerf_context *context, const char *name,
                                        kerf_shape shape, int geometry, bool second) {
-  char whole[64];
+  char whole[96];
   snprintf(whole, sizeof whole, "%s%s%s", name, geometry == MAXWELL_CURVED ? "_curved" : "",
            second ? "_second" : "");
   const kerf_kernel *const *each = context->kernels;
@@ -28,8 +28,18 @@ static void find_kernels(maxwell_space *space, const char *name, kerf_shape shap
   maxwell_block *block = &space->blocks[shape];
   for (int geometry = 0; geometry < MAXWELL_GEOMETRIES; geometry++) {
     maxwell_batch *batch = &block->batches[geometry];
-    batch->kernel = maxwell_find_kernel(space->context, name, shape, geometry, false);
-    batch->second = maxwell_find_kernel(space->context, name, shape, geometry, true);
+    for (int memories = MAXWELL_MEMORIES - 1; memories >= 0; memories--) {
+      maxwell_range *range = &batch->ranges[memories];
+      char whole[48];
+      snprintf(whole, sizeof whole, "%s%s", name,
+               maxwell_suffix_of(memories, space->problem.pairs[memories & MAXWELL_LAYER]).text);
+      range->kernel = maxwell_find_kernel(space->context, whole, shape, geometry, false);
+      range->second = maxwell_find_kernel(space->context, whole, shape, geometry, true);
+      if (range->kernel) {
+        batch->kernel = range->kernel;
+        batch->second = range->second;
+      }
+    }
     if (!batch->kernel)
       continue;
     const kerf_slot *field = kerf_kernel_slot(batch->kernel, "u");
@@ -61,13 +71,13 @@ kerf_status maxwell_space_create(kerf_context *context, const maxwell_problem *p
     nodes += maxwell_element_of(problem, cell)->node_count;
   space->dofs = (space->flat ? 3 : 6) * (int64_t)kerf_comm_sum((double)nodes);
   KERF_TRY(maxwell_kinds_create(problem, space->length, &context->pool, &space->kinds, error));
+  KERF_TRY(maxwell_space_remember(space, error));
   return maxwell_space_fill(space, error);
 }
 
 kerf_status maxwell_space_vector(const maxwell_space *space, kerf_array *vector,
                                  kerf_error *error) {
-  return kerf_array_create(space->context->device, space->real, space->parts * space->part_size,
-                           vector, error);
+  return kerf_array_create(space->context->device, space->real, space->size, vector, error);
 }
 
 kerf_array maxwell_space_part(const maxwell_space *space, kerf_array vector, int field) {

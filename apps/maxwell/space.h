@@ -3,7 +3,8 @@
  * Lengths are divided by `length`, a power of two near the size of a cell, so that single precision
  * serves at any scale. A vector holds E and H in covariant components: side by side, or, for a
  * kernel that takes one field at a time, all of E and then all of H. In 2D it holds only the three
- * components of the polarisation. Each such part has a block for each shape. */
+ * components of the polarisation. Each such part has a block for each shape. After them come the
+ * variables of poles and layers. */
 #ifndef MAXWELL_SPACE_H
 #define MAXWELL_SPACE_H
 
@@ -20,11 +21,25 @@ typedef struct {
   kerf_array media, losses;
 } maxwell_tensors;
 
-/* The cells of a block that one kernel takes. */
+/* What a cell remembers besides its fields, as bits. Each set has its own kernels. */
+enum { MAXWELL_LAYER = 1, MAXWELL_POLES = 2, MAXWELL_MEMORIES = 4 };
+
+/* The cells of a batch that one kernel takes. */
 typedef struct {
   const kerf_kernel *kernel, *second; /* NULL if the program has none */
   /* Places. Those before `interior` have no seam. The first two start tiles. */
   kerf_index begin, interior, end;
+  /* Unless it remembers nothing, its kernels count from `begin`, as these arrays do. */
+  kerf_array memory; /* its type, size and layout in a vector; it holds no values */
+  int64_t memory_offset;
+  kerf_array profile, jacobian;
+} maxwell_range;
+
+/* The cells of a block that are curved, or straight. */
+typedef struct {
+  const kerf_kernel *kernel, *second; /* those of one of its ranges */
+  kerf_index begin, end, count;       /* the places may have gaps */
+  maxwell_range ranges[MAXWELL_MEMORIES];
   kerf_array metric;          /* the slot `metric` or `face_metric` */
   kerf_array curls;           /* from the kernel to the second */
   maxwell_tensors tensors[2]; /* by part */
@@ -57,12 +72,14 @@ typedef struct {
   bool flat;
   int parts;          /* of a vector: 1 or 2 */
   int64_t part_size;  /* in scalars, with the ghosts */
+  int64_t size;       /* of a vector */
   int64_t first_seam; /* the first scalar of a part that a message may fill */
   kerf_index *places; /* [cell]: in its block; NULL if they are the same */
   maxwell_block blocks[KERF_SHAPE_COUNT];
   maxwell_ghosts bridges, seams;
   kerf_halo halo, bridge; /* the second has no peer, and so a single buffer */
   maxwell_kinds kinds;
+  kerf_array poles[2]; /* rows by kind, outside the layer and in it */
 } maxwell_space;
 
 /* Collective. `kernel` is the name of those for straight cells. Borrows the context and what the
@@ -97,6 +114,29 @@ static inline bool maxwell_space_holds(const maxwell_space *space, int component
 static inline double maxwell_space_unit(const maxwell_space *space, int component) {
   return space->flat && component % 3 == 2 ? 1 : space->length;
 }
+
+/* memory.c. The pairs of variables that a medium's poles take, and conduction too in the layer. */
+int maxwell_pair_count(const maxwell_pole *poles, int count, bool conducts);
+
+/* The suffix of the kernels for a set of memories, with so many pairs. */
+typedef struct {
+  char text[24];
+} maxwell_suffix;
+maxwell_suffix maxwell_suffix_of(int memories, int pairs);
+
+int maxwell_memories_of(const maxwell_problem *problem, kerf_index cell);
+const maxwell_range *maxwell_space_range(const maxwell_space *space, kerf_index cell);
+
+/* Gives the ranges their places in a vector, and uploads the poles. */
+kerf_status maxwell_space_remember(maxwell_space *space, kerf_error *error);
+
+/* A range's variables in a vector. */
+kerf_array maxwell_range_memory(const maxwell_range *range, kerf_array vector);
+
+/* The rate of the fastest oscillation or decay that a cell's poles have, and that with its layer's.
+ */
+double maxwell_pole_rate(const maxwell_space *space, kerf_index cell);
+double maxwell_memory_rate(const maxwell_space *space, kerf_index cell);
 
 /* A zero vector on the device. */
 kerf_status maxwell_space_vector(const maxwell_space *space, kerf_array *vector, kerf_error *error);

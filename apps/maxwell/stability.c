@@ -47,7 +47,8 @@ static double stiffness_of(const maxwell_solver *solver, kerf_index cell) {
   const double speed = 1 / sqrt(row[MAXWELL_E].capacity * row[MAXWELL_H].capacity);
   const int order = solver->spec->order;
   const double waves = 0.35 * (order + 1) * (order + 3) * speed * thinness;
-  return waves + (solver->spec->leapfrog ? 0 : row[MAXWELL_E].decay);
+  return waves + (solver->spec->leapfrog ? 0 : row[MAXWELL_E].decay) +
+         maxwell_memory_rate(space, cell);
 }
 
 typedef struct {
@@ -84,7 +85,7 @@ static void promote_stiffest(const kerf_mesh *mesh, ranked_cell *cells, kerf_ind
 typedef struct {
   double stiffness, centre[3];
   long long tag;
-  bool conducts;
+  bool conducts, remembers;
 } worst_cell;
 
 static worst_cell describe_cell(const maxwell_solver *solver, ranked_cell ranked) {
@@ -92,7 +93,9 @@ static worst_cell describe_cell(const maxwell_solver *solver, ranked_cell ranked
   const double decay = kinds->rows[kinds->of_cell[ranked.cell]][MAXWELL_E].decay;
   worst_cell worst = {.stiffness = ranked.stiffness,
                       .tag = solver->model->mesh->cell_tags[ranked.cell],
-                      .conducts = !solver->spec->leapfrog && decay > ranked.stiffness / 2};
+                      .conducts = !solver->spec->leapfrog && decay > ranked.stiffness / 2,
+                      .remembers =
+                          maxwell_memory_rate(&solver->space, ranked.cell) > ranked.stiffness / 2};
   maxwell_cell_centre(solver->model->mesh, ranked.cell, worst.centre);
   return worst;
 }
@@ -119,7 +122,9 @@ kerf_status maxwell_describe_worst_cells(const maxwell_solver *solver, int count
     kerf_text_print(
         text, "cell %lld at (%g, %g, %g) needs a step %.3g times shorter than a typical cell%s\n",
         worst.tag, worst.centre[0], worst.centre[1], worst.centre[2], worst.stiffness / typical,
-        worst.conducts ? ", for its conductivity" : "");
+        worst.conducts    ? ", for its conductivity"
+        : worst.remembers ? ", for its poles or its layer"
+                          : "");
     *ratio = i == 0 ? worst.stiffness / typical : *ratio;
   }
   kerf_pool_release(&scratch);
@@ -280,11 +285,20 @@ static kerf_status plan_steps(maxwell_solver *solver, kerf_error *error) {
   return KERF_OK;
 }
 
+/* A few cells with a stiff pole might not stand out in the iteration. */
+static double fastest_memory(const maxwell_space *space) {
+  double fastest = 0;
+  for (int32_t kind = 0; kind < space->kinds.count; kind++)
+    fastest = fmax(fastest, maxwell_pole_rate(space, space->kinds.cells[kind]));
+  return kerf_comm_max(fastest);
+}
+
 kerf_status maxwell_choose_step(maxwell_solver *solver, kerf_error *error) {
   double radius = 0;
   if (solver->run.resumed)
     return plan_steps(solver, error);
   KERF_TRY(estimate_radius(solver, &radius, error));
+  radius = fmax(radius, fastest_memory(&solver->space));
   const double grain = exp2(logb(radius) - RADIUS_BITS);
   radius = ceil(radius / grain) * grain;
   solver->run.step_limit = reach_of(solver->spec) / radius * solver->seconds;

@@ -8,42 +8,62 @@ typedef struct {
   kerf_graph *graph;
   const maxwell_stage *stage;
   int field;
+  kerf_shape shape;
+  int geometry, memories;
 } recording;
 
 static int other_field(int field) {
   return field == MAXWELL_E ? MAXWELL_H : MAXWELL_E;
 }
 
+/* What a kernel that counts from this place takes of an array. */
+static kerf_array from(kerf_index origin, kerf_array array) {
+  const int64_t first = array.layout ? kerf_layout_size(array.layout, origin) : 0;
+  return array.memory ? kerf_array_part(array, first, array.count - first) : array;
+}
+
 /* Cells before `interior` read no ghost of a seam. */
-static kerf_status record_range(const recording *with, kerf_shape shape, int geometry,
-                                kerf_launch launch, kerf_error *error) {
+static kerf_status record_cells(const recording *with, kerf_launch launch, kerf_error *error) {
   const maxwell_space *space = with->space;
   const maxwell_stage *stage = with->stage;
-  const maxwell_block *block = &space->blocks[shape];
-  const maxwell_batch *batch = &block->batches[geometry];
+  const maxwell_block *block = &space->blocks[with->shape];
+  const maxwell_batch *batch = &block->batches[with->geometry];
+  const maxwell_range *range = &batch->ranges[with->memories];
   const maxwell_tensors *tensors =
-      &stage->table->of[shape].tensors[geometry][with->field % space->parts];
-  const int64_t size = launch.end <= batch->interior
+      &stage->table->of[with->shape].tensors[with->geometry][with->field % space->parts];
+  const int64_t size = launch.end <= range->interior
                            ? kerf_layout_size(block->layout, block->first_seam)
                            : block->size;
+  const kerf_array u = kerf_array_part(
+      maxwell_space_view(space, block, stage->u, other_field(with->field)), 0, size);
+  const kerf_index origin = with->memories ? range->begin : 0;
   const kerf_binding bindings[] = {
-      {"u", kerf_array_part(maxwell_space_view(space, block, stage->u, other_field(with->field)), 0,
-                            size)},
+      {"all", u},
+      {"u", from(origin, u)},
       {"base",
-       kerf_array_part(maxwell_space_view(space, block, stage->base, with->field), 0, size)},
-      {"out", maxwell_space_view(space, block, stage->out, with->field)},
+       from(origin,
+            kerf_array_part(maxwell_space_view(space, block, stage->base, with->field), 0, size))},
+      {"out", from(origin, maxwell_space_view(space, block, stage->out, with->field))},
       {"step", stage->step},
       {"fluxes", stage->fluxes},
-      {"coefficients", stage->table->of[shape].rows[with->field]},
-      {geometry == MAXWELL_CURVED ? "face_metric" : "metric", batch->metric},
-      {"media", tensors->media},
-      {"losses", tensors->losses},
-      {"curls", batch->curls},
-      {"links", block->links},
-      {"kinds", block->kinds},
+      {"coefficients", stage->table->of[with->shape].rows[with->field]},
+      {with->geometry == MAXWELL_CURVED ? "face_metric" : "metric", from(origin, batch->metric)},
+      {"media", from(origin, tensors->media)},
+      {"losses", from(origin, tensors->losses)},
+      {"curls", from(origin, batch->curls)},
+      {"links", from(origin, block->links)},
+      {"kinds", from(origin, block->kinds)},
+      {"memory", maxwell_range_memory(range, stage->u)},
+      {"memory_base", maxwell_range_memory(range, stage->base)},
+      {"memory_out", maxwell_range_memory(range, stage->out)},
+      {"poles", space->poles[with->memories & MAXWELL_LAYER]},
+      {"profile", range->profile},
+      {"jacobian", range->jacobian},
       {0}};
   launch.bindings = bindings;
-  const kerf_kernel *const kernels[] = {batch->kernel, batch->second};
+  launch.begin -= origin;
+  launch.end -= origin;
+  const kerf_kernel *const kernels[] = {range->kernel, range->second};
   for (int i = 0; i < KERF_COUNT(kernels) && kernels[i] && launch.begin < launch.end; i++) {
     launch.kernel = kernels[i]->name;
     KERF_TRY(kerf_graph_launch(space->context, with->graph, launch, error));
@@ -53,52 +73,52 @@ static kerf_status record_range(const recording *with, kerf_shape shape, int geo
 
 /* MPI moves a message only while both ends poll, which a processor does between kernels, and a long
  * message takes several turns. A slice lasts some 100 microseconds. */
-static kerf_status record_interior(const recording *with, kerf_shape shape, int geometry,
+static kerf_status record_interior(const recording *with, const maxwell_range *range,
                                    kerf_error *error) {
   enum { MOST_SLICES = 48, SLICE_VALUES = 24000 };
-  const maxwell_block *block = &with->space->blocks[shape];
-  const maxwell_batch *batch = &block->batches[geometry];
-  const int64_t width = block->layout->width,
-                tiles = (batch->interior - batch->begin + width - 1) / width;
-  const int64_t values = tiles * block->layout->tile_size / omp_get_max_threads();
+  const kerf_layout *layout = with->space->blocks[with->shape].layout;
+  const int64_t width = layout->width, tiles = (range->interior - range->begin + width - 1) / width;
+  const int64_t values = tiles * layout->tile_size / omp_get_max_threads();
   const int64_t wanted = with->space->kernel->threads ? 1 : values / SLICE_VALUES + 1;
   const int64_t slices = wanted < MOST_SLICES ? wanted : MOST_SLICES;
   for (int64_t i = 0; i < slices; i++) {
     const kerf_launch slice = {
-        .begin = batch->begin + tiles * i / slices * width,
-        .end = i + 1 < slices ? batch->begin + tiles * (i + 1) / slices * width : batch->interior,
+        .begin = range->begin + tiles * i / slices * width,
+        .end = i + 1 < slices ? range->begin + tiles * (i + 1) / slices * width : range->interior,
         .label = "interior"};
-    KERF_TRY(record_range(with, shape, geometry, slice, error));
+    KERF_TRY(record_cells(with, slice, error));
   }
   return KERF_OK;
 }
 
 typedef enum { INTERIOR, BOUNDARY, WHOLE } portion;
 
-static kerf_status record_batches(const recording *with, portion which, kerf_error *error) {
-  for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++)
-    for (int geometry = 0; geometry < MAXWELL_GEOMETRIES; geometry++) {
-      const maxwell_batch *batch = &with->space->blocks[shape].batches[geometry];
-      const kerf_launch rest = {.begin = which == WHOLE ? batch->begin : batch->interior,
-                                .end = batch->end,
-                                .label = which == WHOLE ? NULL : "boundary"};
-      if (batch->begin < batch->end)
-        KERF_TRY(which == INTERIOR ? record_interior(with, shape, geometry, error)
-                                   : record_range(with, shape, geometry, rest, error));
-    }
+static kerf_status record_ranges(recording with, portion which, kerf_error *error) {
+  for (with.shape = 0; with.shape < KERF_SHAPE_COUNT; with.shape++)
+    for (with.geometry = 0; with.geometry < MAXWELL_GEOMETRIES; with.geometry++)
+      for (with.memories = 0; with.memories < MAXWELL_MEMORIES; with.memories++) {
+        const maxwell_range *range =
+            &with.space->blocks[with.shape].batches[with.geometry].ranges[with.memories];
+        const kerf_launch rest = {.begin = which == WHOLE ? range->begin : range->interior,
+                                  .end = range->end,
+                                  .label = which == WHOLE ? NULL : "boundary"};
+        if (range->begin < range->end)
+          KERF_TRY(which == INTERIOR ? record_interior(&with, range, error)
+                                     : record_cells(&with, rest, error));
+      }
   return KERF_OK;
 }
 
 kerf_status maxwell_space_record(const maxwell_space *space, kerf_graph *graph,
                                  const maxwell_stage *stage, int field, kerf_error *error) {
-  const recording with = {space, graph, stage, field};
+  const recording with = {space, graph, stage, .field = field};
   const kerf_array u = maxwell_space_part(space, stage->u, other_field(field));
   const bool overlaps = space->halo.piece_count > 0 && space->halo.exchange == KERF_OVERLAP;
   KERF_TRY(maxwell_space_send(space, graph, u, error));
   if (overlaps)
-    KERF_TRY(record_batches(&with, INTERIOR, error));
+    KERF_TRY(record_ranges(with, INTERIOR, error));
   KERF_TRY(maxwell_space_receive(space, graph, u, error));
-  return record_batches(&with, overlaps ? BOUNDARY : WHOLE, error);
+  return record_ranges(with, overlaps ? BOUNDARY : WHOLE, error);
 }
 
 kerf_status maxwell_space_record_all(const maxwell_space *space, kerf_graph *graph,

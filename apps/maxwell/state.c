@@ -47,6 +47,64 @@ static void visit_cell(const void *context, kerf_index cell, double *values) {
     *values++ = 0;
 }
 
+/* A table has the cells of one set of memories. A node has the layer's vectors and then the poles',
+ * in the order of their kernel's components, and in units in which a cell is `length` long. */
+typedef struct {
+  const transfer *job;
+  kerf_index *cells;
+  int width;
+} memory_table;
+
+static void visit_memory(const void *context, kerf_index row, double *values) {
+  const memory_table *table = context;
+  const maxwell_solver *solver = table->job->solver;
+  const maxwell_range *range = maxwell_space_range(&solver->space, table->cells[row]);
+  const kerf_layout *layout = range->memory.layout;
+  const kerf_index place = maxwell_space_place_of(&solver->space, table->cells[row]) - range->begin;
+  for (int i = 0; i < table->width; i++) {
+    const bool exists = i < layout->nodes * layout->components;
+    const int64_t offset =
+        exists ? range->memory_offset + kerf_layout_offset(layout, place, i / layout->components,
+                                                           i % layout->components)
+               : 0;
+    if (!table->job->loads)
+      values[i] = exists ? kerf_array_get(&solver->mirrors[0], offset) * solver->field_scale : 0;
+    else if (exists)
+      kerf_array_set(&solver->mirrors[0], offset, values[i] / solver->field_scale);
+  }
+}
+
+/* Appends those that any rank has cells for. */
+static kerf_status list_memories(const transfer *job, kerf_pool *scratch,
+                                 kerf_checkpoint_table *tables, int *count, kerf_error *error) {
+  static const char *const names[MAXWELL_MEMORIES] = {NULL, "layer", "poles", "layer_poles"};
+  const maxwell_problem *problem = &job->solver->space.problem;
+  for (int memories = 1; memories < MAXWELL_MEMORIES; memories++) {
+    kerf_index rows = 0;
+    for (kerf_index cell = 0; cell < problem->mesh->cell_count; cell++)
+      rows += maxwell_memories_of(problem, cell) == memories;
+    if (kerf_comm_max(rows) == 0)
+      continue;
+    const int components =
+        (memories & MAXWELL_LAYER ? (job->solver->space.flat ? 3 : 6) : 0) +
+        (memories & MAXWELL_POLES ? 6 * problem->pairs[memories & MAXWELL_LAYER] : 0);
+    memory_table *own = NULL;
+    kerf_id *ids = NULL;
+    KERF_TAKE(scratch, own, 1, error);
+    KERF_TAKE(scratch, ids, rows, error);
+    *own = (memory_table){.job = job, .width = components * maxwell_most_nodes(job->solver)};
+    KERF_TAKE(scratch, own->cells, rows, error);
+    for (kerf_index cell = 0, row = 0; row < rows; cell++) {
+      own->cells[row] = cell;
+      ids[row] = problem->mesh->cell_ids[cell];
+      row += maxwell_memories_of(problem, cell) == memories;
+    }
+    tables[(*count)++] =
+        (kerf_checkpoint_table){names[memories], rows, ids, own->width, visit_memory, own};
+  }
+  return KERF_OK;
+}
+
 static kerf_status move_state(transfer *job, const char *folder, kerf_pool *scratch,
                               kerf_error *error) {
   maxwell_solver *solver = job->solver;
@@ -63,13 +121,19 @@ static kerf_status move_state(transfer *job, const char *folder, kerf_pool *scra
                                        {"field_scale", &solver->field_scale},
                                        {"seconds", &run->seconds},
                                        {0}};
+  kerf_checkpoint_table *tables = NULL;
+  int table_count = 0;
+  KERF_TAKE(scratch, tables, MAXWELL_MEMORIES, error);
+  KERF_TRY(list_memories(job, scratch, tables, &table_count, error));
   const kerf_checkpoint state = {.identity = kerf_text_string(&solver->identity),
                                  .numbers = numbers,
                                  .journal = run->journal,
                                  .mesh = solver->model->mesh,
                                  .width = cell_width(solver),
                                  .visit = visit_cell,
-                                 .context = job};
+                                 .context = job,
+                                 .tables = tables,
+                                 .table_count = table_count};
   return (job->loads ? kerf_checkpoint_read : kerf_checkpoint_write)(&state, path, previous, error);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
   kerf_index begin, end;
   int part;
   double step;
+  kerf_index origin; /* the place of the array's first cell */
   kerf_array mirror;
 } filling;
 
@@ -22,7 +23,7 @@ static void put(const filling *job, kerf_index cell, int node, int first, int co
                 const double *values) {
   const kerf_layout *layout = job->mirror.layout;
   const int64_t start =
-      kerf_layout_offset(layout, maxwell_space_place_of(job->space, cell), node, 0);
+      kerf_layout_offset(layout, maxwell_space_place_of(job->space, cell) - job->origin, node, 0);
   for (int i = 0; i < count; i++)
     kerf_array_set(&job->mirror, start + layout->component_offsets[first + i], values[i]);
 }
@@ -106,6 +107,26 @@ static void fill_losses(const filling *job, kerf_index cell) {
   }
 }
 
+static void fill_profile(const filling *job, kerf_index cell) {
+  const maxwell_space *space = job->space;
+  for (int node = 0; node < job->mirror.layout->nodes; node++) {
+    double point[3], rates[4];
+    kerf_mesh_position(space->problem.mesh, cell, job->block->element->nodes[node], point);
+    maxwell_layer_rates(&space->problem.layer, point, rates);
+    for (int i = 0; i < KERF_COUNT(rates); i++)
+      rates[i] *= space->length;
+    put(job, cell, node, 0, KERF_COUNT(rates), rates);
+  }
+}
+
+static void fill_jacobian(const filling *job, kerf_index cell) {
+  for (int node = 0; node < job->mirror.layout->nodes; node++) {
+    const maxwell_geometry geometry = geometry_for(job, cell, job->block->element->nodes[node]);
+    for (int i = 0; i < 3; i++)
+      put(job, cell, node, 3 * i, 3, geometry.columns[i]);
+  }
+}
+
 static void fill_links(const filling *job, kerf_index cell) {
   const int faces = job->mirror.layout->components;
   double links[KERF_FACE_LIMIT];
@@ -130,7 +151,7 @@ static kerf_status upload(filling job, const maxwell_batch *batch, const char *n
     return KERF_OK;
   const maxwell_space *space = job.space;
   kerf_pool scratch = {0};
-  KERF_TRY(kerf_array_for_slot(space->context->device, slot, job.end, array, error));
+  KERF_TRY(kerf_array_for_slot(space->context->device, slot, job.end - job.origin, array, error));
   if (!fill)
     return KERF_OK;
   KERF_TRY(kerf_array_mirror(&scratch, *array, &job.mirror, error));
@@ -161,6 +182,14 @@ static kerf_status upload_tensors(const maxwell_space *space, const maxwell_bloc
   return KERF_OK;
 }
 
+static kerf_status fill_range(const maxwell_space *space, const maxwell_block *block,
+                              maxwell_range *range, kerf_error *error) {
+  const filling job = {space, block, range->begin, range->end, .origin = range->begin};
+  const maxwell_batch alone = {range->kernel, range->second, range->begin, .end = range->end};
+  KERF_TRY(upload(job, &alone, "profile", fill_profile, &range->profile, error));
+  return upload(job, &alone, "jacobian", fill_jacobian, &range->jacobian, error);
+}
+
 static kerf_status fill_block(const maxwell_space *space, maxwell_block *block, kerf_error *error) {
   const maxwell_batch *last = &block->batches[MAXWELL_STRAIGHT];
   last = last->begin < last->end ? last : &block->batches[MAXWELL_CURVED];
@@ -174,6 +203,8 @@ static kerf_status fill_block(const maxwell_space *space, maxwell_block *block, 
     KERF_TRY(upload(job, batch, "face_metric", fill_face_metric, &batch->metric, error));
     KERF_TRY(upload(job, batch, "curls", NULL, &batch->curls, error));
     KERF_TRY(upload_tensors(space, block, geometry, 0, batch->tensors, error));
+    for (maxwell_range *range = batch->ranges; range < batch->ranges + MAXWELL_MEMORIES; range++)
+      KERF_TRY(fill_range(space, block, range, error));
   }
   return KERF_OK;
 }

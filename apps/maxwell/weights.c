@@ -1,5 +1,6 @@
 /* The work of each cell, and which cells must talk, for the partitioner. */
 #include "apps/maxwell/model.h"
+#include "apps/maxwell/space.h"
 
 #include <math.h>
 
@@ -20,7 +21,11 @@ static double work_of(const maxwell_model *model, kerf_index cell) {
                    simplex = kerf_mesh_dimension(mesh) == 2 ? KERF_TRI : KERF_TET;
   const double size = (double)kerf_lattice_size(shape, model->spec->order) /
                       kerf_lattice_size(simplex, model->spec->order);
-  return TET_WEIGHT * size * COSTS[shape][!kerf_mesh_is_affine(mesh, cell)];
+  const maxwell_material *material = &model->spec->materials[model->materials[cell]];
+  /* The layer, and each pair of poles, moves as many bytes as the fields do. */
+  const int memories = (model->in_layer && model->in_layer[cell]) +
+                       maxwell_pair_count(material->poles, material->pole_count, false);
+  return TET_WEIGHT * size * (COSTS[shape][!kerf_mesh_is_affine(mesh, cell)] + memories);
 }
 
 kerf_status maxwell_model_weigh(const maxwell_model *model, const kerf_mesh *whole,

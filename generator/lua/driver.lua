@@ -34,6 +34,7 @@ local driver = {}
 ---@field family? KernelEntry[] all that come from its physics
 ---@field companion? boolean it is left out of lists
 ---@field second? { purpose: string, build: fun(element: Element): Kernel } comes with it, unless the element is factored
+---@field derive? fun(name: string): KernelEntry? an unlisted relative of that name
 ---@field path? string
 
 ---Between the passes and the finish: the sums go to the points, through `at`, and back. The matrices are a line's.
@@ -170,6 +171,11 @@ local function find_kernel(request)
     if entry.name == name then
       return entry
     end
+    local derived = entry.derive and entry.derive(name)
+    if derived then
+      derived.path = entry.path
+      return derived
+    end
     names[#names + 1] = not entry.companion and entry.name or nil
   end
   return host.refuse(('no kernel "%s"; there are %s'):format(name, table.concat(names, ", ")))
@@ -180,7 +186,7 @@ end
 local function compulsory_bytes(config)
   local bytes = 0
   for _, slot in ipairs(config.kernel.slots) do
-    local layout = config.layouts[slot.name]
+    local layout = not slot.linked and config.layouts[slot.name]
     bytes = bytes + (layout and layout.nodes * layout.components * code.scalar_bytes(config, slot) or 0)
   end
   return bytes

@@ -5,6 +5,7 @@
 -- A curved cell differs only in its mass, whose inverse is weight-adjusted: the metric is applied at
 -- the element's points, and the result projected back. A factored element does that in the same
 -- kernel. Any other leaves its curls at the points for a second.
+local Memory = require("kernels.pieces.memory")
 local Slots = require("kernels.pieces.slots")
 local operators = require("kernels.pieces.operators")
 
@@ -13,10 +14,12 @@ local operators = require("kernels.pieces.operators")
 ---@field purpose string
 ---@field lossy? boolean
 ---@field centred? boolean no jump is penalised
+---@field layer? boolean
+---@field pairs? integer of poles
 
 ---@param s Slots
 ---@param variant StageVariant
----@return table slots base, out and losses, and the one whose jumps are penalised
+---@return table slots base, out and losses, the one whose jumps are penalised, and any memory
 local function own_slots(s, variant)
   local apart = variant.leapfrog and not s.flat
   local own = {
@@ -24,6 +27,7 @@ local function own_slots(s, variant)
     out = s:nodal("out", "write", variant.leapfrog and "(1 - decay) base + step * scale * curl u"
       or "base + step * du/dt", true),
     losses = variant.anisotropic and s:losses() or nil,
+    memory = Memory.of(s, variant),
   }
   own.damped = not variant.centred and (apart and own.base or s.u) or nil
   return own
@@ -51,7 +55,7 @@ end
 ---@return fun(point: Point, rates: Value[][]) update from each channel's curl, in covariant components
 local function updater(s, variant, own)
   return function(point, rates)
-    local step = point:scalar(s.step)
+    local step, losses = point:scalar(s.step), own.memory and own.memory:losses(point)
     for channel, rate in ipairs(rates) do
       local target = s:partner(channel)
       for i = 1, 3 do
@@ -66,7 +70,7 @@ local function updater(s, variant, own)
         if variant.lossy and target == 1 then
           value = value - step * s:coefficient(point, update, "decay") * conducting(s, point, own.losses, s.u, i)
         end
-        point:store(own.out, c, value)
+        point:store(own.out, c, losses and value - step * losses[target][i] or value)
       end
     end
   end
@@ -81,8 +85,10 @@ local function fused(element, variant)
   local update = updater(s, variant, own)
   local function weigh(point, curls) return operators.covariant(s, point, curls) end
   local metric = (own.damped or not s.media) and s.metric
+  local slots = Slots.list(s.u, s.all, own.base, metric, s.media, own.losses, s.links, s.kinds, s.coefficients, s.step,
+    own.out)
   return {
-    slots = Slots.list(s.u, own.base, metric, s.media, own.losses, s.links, s.kinds, s.coefficients, s.step, own.out),
+    slots = own.memory and own.memory:extend(slots) or slots,
     channels = s.channels,
     passes = operators.galerkin_curl(s, own.damped),
     weighing = variant.curved and { forward = element.to_points, at = weigh, backward = element.from_points } or nil,
@@ -98,7 +104,8 @@ local function curls_at_points(element, variant)
   local damped = own_slots(s, variant).damped
   local curls = s:at_points("curls", "write", "the curl of each field with its lifted flux, in the reference cell")
   return {
-    slots = Slots.list(s.u, damped ~= s.u and damped, damped and s.metric, s.links, s.kinds, s.coefficients, curls),
+    slots = Slots.list(s.u, s.all, damped ~= s.u and damped, damped and s.metric, s.links, s.kinds, s.coefficients,
+      curls),
     channels = s.channels,
     over = "points",
     passes = operators.at_points(element, operators.galerkin_curl(s, damped)),
@@ -114,9 +121,10 @@ local function update_from_points(element, variant)
   local own, curls = own_slots(s, variant), s:at_points("curls", "read", "as the first kernel left them")
   local function weigh(point) return operators.covariant(s, point, s:vectors(point, curls)) end
   own.base.once = true
+  local slots = Slots.list((variant.lossy or own.memory) and s.u, own.base, curls, s.media, own.losses, s.kinds,
+    s.coefficients, s.step, own.out)
   return {
-    slots = Slots.list(variant.lossy and s.u, own.base, curls, s.media, own.losses, s.kinds, s.coefficients, s.step,
-      own.out),
+    slots = own.memory and own.memory:extend(slots) or slots,
     channels = s.channels,
     passes = { operators.each_component(s, element.from_points, weigh, "points") },
     finish = updater(s, variant, own),
@@ -133,19 +141,48 @@ local VARIANTS = {
   { name = "leapfrog_anisotropic", purpose = "half a leapfrog step with tensors", leapfrog = true, anisotropic = true },
 }
 
+---@param variant StageVariant
+---@param changes table
+---@return StageVariant
+local function changed(variant, changes)
+  return setmetatable(changes, { __index = variant })
+end
+
+---@param variant StageVariant
+---@return KernelEntry
+local function entry_of(variant)
+  return {
+    name = variant.name, purpose = variant.purpose,
+    build = function(element) return (variant.curved and not element.factored and curls_at_points or fused)(element, variant) end,
+    second = variant.curved and {
+      purpose = "the update that follows " .. variant.name,
+      build = function(element) return update_from_points(element, variant) end,
+    } or nil,
+  }
+end
+
+---A stage also comes as NAME[_layer][_polesN][_curved], for cells with a matched layer or N pairs of poles.
+---@param variant StageVariant
+---@param name string
+---@return KernelEntry?
+local function entry_with_memory(variant, name)
+  local layer, rest = name:match("^" .. variant.name .. "(_layer)(.*)$")
+  rest = rest or name:match("^" .. variant.name .. "(_poles.*)$") or "?"
+  local pairs, last = rest:match("^_poles([1-9]%d?)(.*)$")
+  rest = last or rest
+  return (rest == "" or rest == "_curved") and entry_of(changed(variant, {
+    name = name, purpose = variant.purpose .. ", on cells with a matched layer or poles", ranged = true,
+    layer = layer ~= nil, pairs = math.tointeger(tonumber(pairs)), curved = rest ~= "",
+  })) or nil
+end
+
 local entries = {} ---@type KernelEntry[]
 for _, variant in ipairs(VARIANTS) do
-  local curved = setmetatable({ curved = true }, { __index = variant }) --[[@as StageVariant]]
-  entries[#entries + 1] = {
-    name = variant.name, purpose = variant.purpose, build = function(element) return fused(element, variant) end,
-  }
-  entries[#entries + 1] = {
-    name = variant.name .. "_curved", purpose = variant.name .. " on curved cells",
-    build = function(element) return (element.factored and fused or curls_at_points)(element, curved) end,
-    second = {
-      purpose = "the update that follows " .. variant.name .. "_curved",
-      build = function(element) return update_from_points(element, curved) end,
-    },
-  }
+  local entry = entry_of(variant)
+  entry.derive = not variant.leapfrog and function(name) return entry_with_memory(variant, name) end or nil
+  entries[#entries + 1] = entry
+  entries[#entries + 1] = entry_of(changed(variant, {
+    name = variant.name .. "_curved", purpose = variant.name .. " on curved cells", curved = true,
+  }))
 end
 return entries

@@ -204,7 +204,7 @@ local function prefetches(config, count)
   for _, slot in ipairs(config.kernel.slots) do
     local layout = config.layouts[slot.name]
     local lead = slot.once and config.knobs.fetch_base or config.knobs.fetch_next
-    if layout and slot.access == "read" and lead > 0 then
+    if layout and slot.access == "read" and lead > 0 and not slot.linked then
       local size = layout.tile_size
       table.insert(fetches[math.max(1, count + 1 - lead)], (slot.once
         and "if (part == 0) prefetch(%s + tile * %d, %d, lane);"

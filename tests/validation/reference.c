@@ -8,7 +8,8 @@
 /* Rates reach a thousand times the field at order 5, and each sums a few hundred terms. */
 static const double ROUNDING = 1e-10;
 
-static const maxwell_medium MEDIA[] = {{2, 3, 0, NULL}, {7, 0.5, 0, NULL}, {2, 3, 0.4, NULL}};
+static const maxwell_medium MEDIA[] = {
+    {2, 3, 0, .tensors = NULL}, {7, 0.5, 0, .tensors = NULL}, {2, 3, 0.4, .tensors = NULL}};
 enum { PLAIN, DENSE, LOSSY };
 enum { CELLS = 48, HIGHEST_ORDER = 5 };
 static const double SIZE[3] = {1, 1.5, 0.8};

@@ -36,7 +36,7 @@ typedef struct {
   const kerf_layout *layout; /* NULL for a plain array */
 } kerf_slot;
 
-enum { KERF_SLOT_LIMIT = 16 };
+enum { KERF_SLOT_LIMIT = 20 };
 
 typedef struct {
   const char *name, *schedule;

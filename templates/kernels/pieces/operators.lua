@@ -62,18 +62,19 @@ local function along(edge, entry)
 end
 
 ---A field along a face's edges is the same sum of covariant components in every cell.
+---@param s Slots
 ---@param point Point
 ---@param slot Slot
 ---@param channel integer
 ---@param edges integer[][]
 ---@return Value[]
-local function jump(point, slot, channel, edges)
+local function jump(s, point, slot, channel, edges)
   local first, inside = 3 * channel - 3, {}
   for i = 1, 3 do -- the cell's own loads go first, as they wait for no link
     inside[i] = (edges[1][i] ~= 0 or edges[2][i] ~= 0) and point:value(slot, first + i - 1)
   end
   return code.range(2, function(e)
-    return point:along(slot, first, e + 1) - along(edges[e + 1], function(i) return inside[i] end)
+    return point:along(s.all or slot, first, e + 1) - along(edges[e + 1], function(i) return inside[i] end)
   end)
 end
 
@@ -104,8 +105,8 @@ function operators.flux(s, face, damped)
   return function(point)
     return code.range(s.channels, function(c)
       local partner = s:partner(c + 1)
-      local other = damped and jump(point, damped, partner, view.edges)
-      local own = jump(point, s.u, c + 1, view.edges)
+      local other = damped and jump(s, point, damped, partner, view.edges)
+      local own = jump(s, point, s.u, c + 1, view.edges)
       return code.range(2, function(edge)
         local update = s:update_of(partner, 2 + edge)
         return maxwell.flux(own, other, {

@@ -12,11 +12,13 @@ local code = require("code")
 ---@field count? integer along an edge of a lattice
 ---@field components? integer at each of those, or in a row of a table
 ---@field once? boolean each value is touched once, so caches need not keep it
+---@field linked? boolean it is read through links alone
 
 ---@class Variant
 ---@field leapfrog? boolean in 3D it takes one field at a time
 ---@field curved? boolean
 ---@field anisotropic? boolean
+---@field ranged? boolean its arrays start at its own first cell, so it reads neighbours from `all`
 
 ---@class Slots
 ---@field element Element
@@ -25,6 +27,7 @@ local code = require("code")
 ---@field updates integer fields with their coefficients in a row
 ---@field curved? boolean
 ---@field u Slot
+---@field all? Slot
 ---@field links Slot
 ---@field kinds Slot
 ---@field coefficients Slot
@@ -78,6 +81,10 @@ function Slots.of(element, variant)
   self.updates = flat and 2 or self.channels
   self.u = self:nodal("u", "read", (flat and "x and y of one field, and z of the other"
     or variant.leapfrog and "one field" or "E, then H") .. ": component i is the product with column i of J")
+  if variant.ranged then
+    self.all = self:nodal("all", "read", "u, from the cell that links count from")
+    self.all.linked = true
+  end
   self.links = input("links", "cells", faces,
     ("for each face, %d * neighbour + %d * its face + twist + 1; or 0 for a zero field outside"):format(
       element.link_views, #element.faces[1]))

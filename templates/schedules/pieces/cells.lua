@@ -77,7 +77,7 @@ function cells.tile_pointers(config, type, shift)
   local spare = config.kernel.frame and "__attribute__((unused)) " or "" -- a user's physics may not read a slot
   for _, slot in ipairs(config.kernel.slots) do
     local layout = config.layouts[slot.name]
-    if layout and type(slot) then
+    if layout and type(slot) and not slot.linked then
       local pointee = (slot.access == "read" and "const " or "") .. type(slot)
       local address = ("%s + tile * %d%s"):format(slot.name, layout.tile_size, shift(slot))
       if type(slot) ~= code.scalar(slot) then

@@ -98,7 +98,8 @@ end
 local function streams_of(config, turns)
   local streams = {}
   for _, slot in ipairs(config.kernel.slots) do
-    if (slot.over == "nodes" or slot.over == "points" or slot.over == "faces") and turns[#streams + 1] then
+    if (slot.over == "nodes" or slot.over == "points" or slot.over == "faces") and turns[#streams + 1]
+      and not slot.linked then
       local bytes, count = config.layouts[slot.name].tile_size * config.real_bytes, turns[#streams + 1]
       local share = bytes // config.kernel.channels
       streams[#streams + 1] = {

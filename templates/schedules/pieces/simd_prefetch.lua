@@ -9,6 +9,12 @@ local prefetch = {}
 
 local LINE, TILES_AHEAD = 64, 2
 
+---@param config Configuration
+---@return string name of the slot that links count in
+local function linked(config)
+  return config.layouts.all and "all" or "u"
+end
+
 local neighbours = template [[
 { /* Cells up to 256 back are still in cache. */
   unsigned far[FACES * WIDTH + 1];
@@ -19,7 +25,7 @@ local neighbours = template [[
   }
   for (int i = 0; i < count; i++) {
     % for at = 0, bytes + line // 2 - 1, line do
-    FETCH((uintptr_t)u + (uintptr_t)far[i] * ${bytes} + ${at});
+    FETCH((uintptr_t)${linked} + (uintptr_t)far[i] * ${bytes} + ${at});
     % end
   }
 }
@@ -31,7 +37,7 @@ function prefetch.neighbours(config)
   if config.knobs.prefetch ~= "yes" or not config.layouts.links then
     return ""
   end
-  return neighbours({ bytes = config.layouts.u.lane_stride * config.real_bytes, line = LINE })
+  return neighbours({ bytes = config.layouts.u.lane_stride * config.real_bytes, line = LINE, linked = linked(config) })
 end
 
 ---@param config Configuration
@@ -41,7 +47,7 @@ function prefetch.streams(config, face)
   local lines, turns = {}, #config.element.faces * cells.face_nodes(config)
   for _, slot in ipairs(config.knobs.prefetch == "yes" and face and config.kernel.slots or {}) do
     local layout = config.layouts[slot.name]
-    local bytes = layout and layout.tile_size * code.scalar_bytes(config, slot) or 0
+    local bytes = layout and not slot.linked and layout.tile_size * code.scalar_bytes(config, slot) or 0
     local each, lead = code.round_up(bytes, turns) // turns, TILES_AHEAD + (slot.name == "links" and 1 or 0)
     for at = 0, each - 1, LINE do
       lines[#lines + 1] = ("FETCH((uintptr_t)%s + (tile + %d) * %d + j * %d + %d);"):format(slot.name, lead, bytes,
@@ -83,7 +89,7 @@ function prefetch.faces(config, sweeps, calls)
   local lanes = config.target.vector_bytes // config.real_bytes
   text.parameter = ", const real *u, const uint32_t *far"
   text.list = far_faces({ room = math.max(#config.element.faces * lanes, 2 * calls * config.kernel.channels) })
-  text.argument = function(call) return (", u, far + channel * %d + %d"):format(2 * calls, 2 * (call - 1)) end
+  text.argument = function(call) return (", %s, far + channel * %d + %d"):format(linked(config), 2 * calls, 2 * (call - 1)) end
   return text
 end
 

@@ -1,0 +1,176 @@
+/* docs/scattering.md gives the reasons for the profile. */
+#include "apps/maxwell/layer.h"
+
+#include "apps/case/groups.h"
+#include "apps/maxwell/continuation.h"
+#include "apps/maxwell/geometry.h"
+#include "runtime/mesh/vector.h"
+
+#include <kerf/comm.h>
+#include <stdlib.h>
+
+/* A side is thinner than this share of the mesh only by rounding. */
+static const double ROUNDING = 1e-6;
+
+/* The logarithm of the reflection that a layer is asked for, by the node spacings across it. */
+static const double DEPTH_A_SPACING = 1.5, LEAST_DEPTH = 6, MOST_DEPTH = 20;
+static const double ADVISED_SPACINGS = 6;
+
+#define ENV(name, value) (getenv(name) ? atof(getenv(name)) : value)
+#define SHIFT ENV("SH", 1e-4)
+#define POWER ENV("PW", 2)
+
+void maxwell_layer_rates(const maxwell_layer *layer, const double point[3], double rates[4]) {
+  rates[3] = 0;
+  for (int x = 0; x < 3; x++) {
+    rates[x] = 0;
+    for (int side = 0; side < 2; side++) {
+      const double depth = (side ? 1 : -1) * (point[x] - layer->box[side][x]);
+      if (depth > 0 && layer->thickness[side][x] > 0)
+        rates[x] = layer->peak[side][x] * pow(depth / layer->thickness[side][x], POWER);
+      rates[3] = fmax(rates[3], ENV("S0", 0) * layer->peak[side][x]);
+    }
+  }
+  rates[3] += SHIFT * (rates[0] + rates[1] + rates[2]);
+}
+
+/* Of the corners of the cells in the layer, or of the others. */
+static void enclose(const kerf_mesh *mesh, const bool *in_layer, bool inside, double box[2][3]) {
+  for (int x = 0; x < 3; x++) {
+    box[0][x] = INFINITY;
+    box[1][x] = -INFINITY;
+  }
+  for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
+    for (int i = 0;
+         in_layer[cell] == inside && i < kerf_shapes[kerf_mesh_shape(mesh, cell)].corner_count; i++)
+      vector_enclose(mesh->vertices[kerf_mesh_corners(mesh, cell)[i]], box[0], box[1]);
+  for (int x = 0; x < 3; x++) {
+    box[0][x] = -kerf_comm_max(-box[0][x]);
+    box[1][x] = kerf_comm_max(box[1][x]);
+  }
+}
+
+static const case_value *entry_of(const maxwell_case *spec, int material) {
+  return spec->materials[material].on->value;
+}
+
+/* Adds to spans[side][x] the extent along x of each cell that lies beyond that side, and its count.
+ */
+static kerf_status survey(const maxwell_case *spec, const kerf_mesh *mesh, const bool *in_layer,
+                          const int32_t *materials, const maxwell_layer *layer,
+                          double spans[2][3][2], kerf_error *error) {
+  for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
+    if (!in_layer[cell])
+      continue;
+    double centre[3], low[3] = {INFINITY, INFINITY, INFINITY},
+                      high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    bool is_outside = false;
+    maxwell_cell_centre(mesh, cell, centre);
+    for (int i = 0; i < kerf_shapes[kerf_mesh_shape(mesh, cell)].corner_count; i++)
+      vector_enclose(mesh->vertices[kerf_mesh_corners(mesh, cell)[i]], low, high);
+    for (int i = 0; i < 6; i++) {
+      const int side = i / 3, x = i % 3;
+      if (layer->thickness[side][x] == 0 ||
+          (side ? 1 : -1) * (centre[x] - layer->box[side][x]) <= 0)
+        continue;
+      is_outside = true;
+      spans[side][x][0] += round(0x1p16 * (high[x] - low[x]) /
+                                 layer->thickness[side][x]); /* so that the sum is exact */
+      spans[side][x][1]++;
+    }
+    if (!is_outside)
+      return CASE_REFUSE(
+          entry_of(spec, materials[cell]), NULL, error,
+          "a matched layer must lie around a box whose sides are along the axes, but its cell at "
+          "%s is within the box of the other "
+          "cells, from %s to %s; draw such a box inside it, or use an \"absorbing\" face",
+          case_point(centre).text, case_point(layer->box[0]).text, case_point(layer->box[1]).text);
+  }
+  kerf_comm_sums(**spans, 12);
+  return KERF_OK;
+}
+
+/* The layer would not match a tensor that it does not commute with. */
+static kerf_status check_medium(const maxwell_case *spec, int index, kerf_error *error) {
+  const maxwell_material *material = &spec->materials[index];
+  bool diagonal = true;
+  for (int i = 0; i < 3; i++)
+    diagonal = diagonal && material->eps[i][(i + 1) % 3] == 0 && material->mu[i][(i + 1) % 3] == 0;
+  if (diagonal && material->decays_evenly)
+    return KERF_OK;
+  return CASE_REFUSE(entry_of(spec, index), NULL, error,
+                     "runs into the matched layer, which continues tensors only if they are "
+                     "diagonal and their loss is a multiple of eps_r; end it "
+                     "before the layer, or use an \"absorbing\" face");
+}
+
+/* Of the fastest medium in the layer, since all must share one profile. */
+static kerf_status find_speed(const maxwell_case *spec, const kerf_mesh *mesh, const bool *in_layer,
+                              const int32_t *materials, double *speed, kerf_error *error) {
+  *speed = 0;
+  for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
+    const maxwell_material *material = &spec->materials[materials[cell]];
+    if (!in_layer[cell] || material->pec)
+      continue;
+    KERF_TRY(check_medium(spec, materials[cell], error));
+    *speed = fmax(*speed, 1 / sqrt(material->eps_r * material->mu_r));
+  }
+  *speed = kerf_comm_max(*speed);
+  return KERF_OK;
+}
+
+static int first_layer(const maxwell_case *spec) {
+  int index = 0;
+  while (!spec->materials[index].pml)
+    index++;
+  return index;
+}
+
+static void choose_profile(const maxwell_case *spec, double spans[2][3][2], double speed,
+                           maxwell_layer *layer, kerf_text *warnings) {
+  double asked = 0, fewest = INFINITY;
+  int thinnest = 0;
+  for (int i = 0; i < spec->material_count; i++)
+    asked = spec->materials[i].pml ? fmax(asked, spec->materials[i].reflection) : asked;
+  for (int i = 0; i < 6; i++) {
+    const double *span = spans[i / 3][i % 3], thickness = layer->thickness[i / 3][i % 3];
+    if (thickness == 0)
+      continue;
+    const double spacings = spec->order * fmax(1, span[1] > 0 ? 0x1p16 * span[1] / span[0] : 1);
+    const double depth =
+        asked > 0 ? -log(asked) : fmin(MOST_DEPTH, fmax(LEAST_DEPTH, DEPTH_A_SPACING * spacings));
+    layer->peak[i / 3][i % 3] = (POWER + 1) * speed * depth / (2 * thickness);
+    layer->reflection = fmax(layer->reflection, exp(-depth));
+    thinnest = spacings < fewest ? i : thinnest;
+    fewest = fmin(fewest, spacings);
+  }
+  if (fewest < ADVISED_SPACINGS - 0.01)
+    case_warn(entry_of(spec, first_layer(spec)), NULL, warnings,
+              "the matched layer has only about %.2g node spacings across it at %cm%s, so it may "
+              "reflect over 1%% of a wave; make it %.2g times as thick, or raise the order",
+              fewest, "xyz"[thinnest % 3], thinnest < 3 ? "in" : "ax", ADVISED_SPACINGS / fewest);
+}
+
+kerf_status maxwell_layer_find(const maxwell_case *spec, const kerf_mesh *mesh,
+                               const bool *in_layer, int32_t *materials, maxwell_layer *layer,
+                               kerf_text *warnings, kerf_error *error) {
+  double outer[2][3], spans[2][3][2] = {{{0}}}, speed = 0;
+  *layer = (maxwell_layer){0};
+  enclose(mesh, in_layer, false, layer->box);
+  enclose(mesh, in_layer, true, outer);
+  if (layer->box[0][0] > layer->box[1][0])
+    return CASE_REFUSE(
+        entry_of(spec, first_layer(spec)), NULL, error,
+        "every cell of %s is in the matched layer; give the cells inside it a material",
+        mesh->name);
+  const double size = sqrt(vector_distance_squared(outer[0], outer[1]));
+  for (int i = 0; i < 6; i++) {
+    const double thickness = (i / 3 ? 1 : -1) * (outer[i / 3][i % 3] - layer->box[i / 3][i % 3]);
+    layer->thickness[i / 3][i % 3] = thickness > ROUNDING * size ? thickness : 0;
+  }
+  KERF_TRY(survey(spec, mesh, in_layer, materials, layer, spans, error));
+  KERF_TRY(maxwell_continue_materials(spec, mesh, in_layer, layer, materials, warnings, error));
+  KERF_TRY(find_speed(spec, mesh, in_layer, materials, &speed, error));
+  choose_profile(spec, spans, speed, layer, warnings);
+  return KERF_OK;
+}

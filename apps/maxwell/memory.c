@@ -1,0 +1,161 @@
+/* The variables of poles and of the matched layer: where they lie, and the poles' coefficients. */
+#include "apps/maxwell/space.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* As in templates/physics/dispersion.lua. */
+typedef struct {
+  double drive_a, aa, ab, drive_b, ba, bb, share;
+} pair;
+
+enum { PAIR_LIMIT = MAXWELL_POLE_LIMIT + 1, PAIR_COLUMNS = sizeof(pair) / sizeof(double) };
+
+int maxwell_pair_count(const maxwell_pole *poles, int count, bool conducts) {
+  int variables = conducts;
+  for (int i = 0; i < count; i++)
+    variables += poles[i].first_order ? 1 : 2;
+  return (variables + 1) / 2;
+}
+
+maxwell_suffix maxwell_suffix_of(int memories, int pairs) {
+  maxwell_suffix suffix;
+  const int length =
+      snprintf(suffix.text, sizeof suffix.text, "%s", memories & MAXWELL_LAYER ? "_layer" : "");
+  if (memories & MAXWELL_POLES)
+    snprintf(suffix.text + length, sizeof suffix.text - length, "_poles%d", pairs);
+  return suffix;
+}
+
+static bool is_in_layer(const maxwell_problem *problem, kerf_index cell) {
+  return problem->in_layer && problem->in_layer[cell];
+}
+
+int maxwell_memories_of(const maxwell_problem *problem, kerf_index cell) {
+  const maxwell_medium *medium = &problem->media[problem->materials[cell]];
+  const bool in_layer = is_in_layer(problem, cell);
+  return in_layer * MAXWELL_LAYER +
+         (medium->pole_count > 0 || (in_layer && medium->sigma > 0)) * MAXWELL_POLES;
+}
+
+const maxwell_range *maxwell_space_range(const maxwell_space *space, kerf_index cell) {
+  const int geometry = maxwell_space_is_curved(space, cell) ? MAXWELL_CURVED : MAXWELL_STRAIGHT;
+  return &maxwell_space_block(space, cell)
+              ->batches[geometry]
+              .ranges[maxwell_memories_of(&space->problem, cell)];
+}
+
+kerf_array maxwell_range_memory(const maxwell_range *range, kerf_array vector) {
+  kerf_array memory = kerf_array_part(vector, range->memory_offset, range->memory.count);
+  memory.layout = range->memory.layout;
+  return memory;
+}
+
+/* The layer acts on the whole displacement, so there conduction is a pole that never relaxes.
+ * Returns their count. */
+static int list_poles(const maxwell_space *space, kerf_index cell, maxwell_pole poles[PAIR_LIMIT]) {
+  const maxwell_medium *medium = &space->problem.media[space->problem.materials[cell]];
+  int count = medium->pole_count;
+  for (int i = 0; i < count; i++)
+    poles[i] = medium->poles[i];
+  if (medium->sigma > 0 && is_in_layer(&space->problem, cell))
+    poles[count++] = (maxwell_pole){.first_order = true, .strength = medium->sigma};
+  for (maxwell_pole *pole = poles; pole < poles + count; pole++) {
+    pole->strength *= pow(space->length, pole->first_order ? 1 : 2) / medium->eps;
+    pole->damping *= space->length;
+    pole->resonance *= space->length;
+  }
+  return count;
+}
+
+/* A pole of second order keeps its rate over its own frequency, so that both variables are of one
+ * size. */
+static void fill_pairs(const maxwell_space *space, kerf_index cell, pair *pairs) {
+  maxwell_pole poles[PAIR_LIMIT];
+  const int count = list_poles(space, cell, poles);
+  pair *half_full = NULL;
+  for (const maxwell_pole *pole = poles; pole < poles + count; pole++) {
+    const double square = pole->resonance * pole->resonance,
+                 frequency = sqrt(square + pole->strength);
+    if (!pole->first_order) {
+      *pairs++ = frequency == 0 ? (pair){0}
+                                : (pair){.ab = frequency,
+                                         .drive_b = pole->strength / frequency,
+                                         .ba = -square / frequency,
+                                         .bb = -pole->damping};
+    } else if (half_full) {
+      *half_full = (pair){half_full->drive_a, half_full->aa, .drive_b = pole->strength,
+                          .bb = -pole->damping, .share = 1};
+      half_full = NULL;
+    } else {
+      *(half_full = pairs++) = (pair){.drive_a = pole->strength, .aa = -pole->damping};
+    }
+  }
+}
+
+/* All poles pull on E together. */
+double maxwell_pole_rate(const maxwell_space *space, kerf_index cell) {
+  maxwell_pole poles[PAIR_LIMIT];
+  const int count = list_poles(space, cell, poles);
+  double strengths[2] = {0}, resonance = 0, damping = 0;
+  for (const maxwell_pole *pole = poles; pole < poles + count; pole++) {
+    strengths[pole->first_order] += pole->strength;
+    resonance = fmax(resonance, pole->resonance);
+    damping = fmax(damping, pole->damping);
+  }
+  return fmax(sqrt(resonance * resonance + strengths[0]), damping + strengths[1]);
+}
+
+double maxwell_memory_rate(const maxwell_space *space, kerf_index cell) {
+  double centre[3], rates[4] = {0};
+  if (is_in_layer(&space->problem, cell)) {
+    maxwell_cell_centre(space->problem.mesh, cell, centre);
+    maxwell_layer_rates(&space->problem.layer, centre, rates);
+  }
+  return maxwell_pole_rate(space, cell) + fmax(fmax(rates[0], rates[1]), rates[2]) * space->length;
+}
+
+static kerf_status upload_poles(maxwell_space *space, bool in_layer, kerf_pool *scratch,
+                                kerf_error *error) {
+  const int columns = 2 + PAIR_COLUMNS * space->problem.pairs[in_layer];
+  double *rows = NULL;
+  KERF_TAKE(scratch, rows, (int64_t)columns * space->kinds.count, error);
+  for (int32_t kind = 0; kind < space->kinds.count; kind++) {
+    const kerf_index cell = space->kinds.cells[kind];
+    double *row = rows + (int64_t)kind * columns;
+    row[space->flat ? space->problem.in_plane : 0] = 1;
+    if (is_in_layer(&space->problem, cell) == in_layer)
+      fill_pairs(space, cell, (pair *)(row + 2));
+  }
+  return kerf_array_of(space->context->device, space->real, rows,
+                       (int64_t)columns * space->kinds.count, &space->poles[in_layer], error);
+}
+
+/* Each starts on a cache line, as the parts end on one. */
+static void place_memory(maxwell_space *space, maxwell_range *range) {
+  const kerf_slot *slot =
+      range->begin < range->end
+          ? kerf_kernel_slot(range->second ? range->second : range->kernel, "memory")
+          : NULL;
+  if (!slot)
+    return;
+  range->memory = (kerf_array){
+      NULL, space->real, kerf_layout_size(slot->layout, range->end - range->begin), slot->layout};
+  range->memory_offset = space->size;
+  space->size += (range->memory.count + 63) / 64 * 64;
+}
+
+kerf_status maxwell_space_remember(maxwell_space *space, kerf_error *error) {
+  space->size = space->parts * space->part_size;
+  for (maxwell_block *block = space->blocks; block < space->blocks + KERF_SHAPE_COUNT; block++)
+    for (int i = 0; i < MAXWELL_GEOMETRIES * MAXWELL_MEMORIES; i++)
+      place_memory(space, &block->batches[i / MAXWELL_MEMORIES].ranges[i % MAXWELL_MEMORIES]);
+  kerf_pool scratch = {0};
+  kerf_status status = KERF_OK;
+  for (int in_layer = 0; in_layer < 2 && status == KERF_OK; in_layer++)
+    if (space->problem.pairs[in_layer] > 0)
+      status = upload_poles(space, in_layer, &scratch, error);
+  kerf_pool_release(&scratch);
+  return status;
+}
