@@ -6,8 +6,6 @@
 
 static const char SHARED_CUBE[] = "../shared/data/meshes/dgtd_resonant_box_tet4.msh";
 
-/* A mode may be listed more than once, where the mesh splits it. Every line found must be one of
- * the three lowest modes, and each of those must be found. */
 static void expect_cube_frequencies(const char *mesh, const char *name) {
   const outcome run = solve(
       (scenario){.mesh = mesh,
@@ -18,20 +16,13 @@ static void expect_cube_frequencies(const char *mesh, const char *name) {
                              "  band = { 1.5e8, 3.5e8 } }",
                  .time = "stop = 8e-8"});
   const char *summary = summary_of(run);
-  const int squares[3] = {2, 3, 5}; /* l^2 + m^2 + n^2 */
-  double errors[3] = {-1, -1, -1};
+  const double half = LIGHT_SPEED / 2, exact[3] = {half * sqrt(2), half * sqrt(3), half * sqrt(5)};
+  double errors[3];
   printf("  %s has %s DoFs, on %s\n", name, test_json_text(summary, "dofs"),
          test_json_text(summary, "device"));
-  for (int line = 0; line < test_json_count(summary, "results.modes"); line++) {
-    const double found =
-        test_json_number(summary, test_format("results.modes[%d].frequency_hz", line));
-    const int mode = (found > 2.35e8) + (found > 3e8);
-    errors[mode] = worse(errors[mode], fabs(found / (LIGHT_SPEED / 2 * sqrt(squares[mode])) - 1));
-  }
-  for (int mode = 0; mode < 3; mode++) {
-    ck_assert_msg(errors[mode] != -1, "mode %d is missing: %.2000s", mode + 1, run.output);
+  match_modes(run, 3, exact, 1e-3, errors);
+  for (int mode = 0; mode < 3; mode++)
     expect_below(errors[mode], 1e-5, "error of frequency %d of %s", mode + 1, name);
-  }
 }
 
 START_TEST(shared_cube_has_its_three_lowest_frequencies) {

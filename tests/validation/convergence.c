@@ -1,8 +1,6 @@
 /* Orders of accuracy in space and time, and agreement between targets. */
 #include "tests/validation/harness.h"
 
-static const char *const COMPONENTS[] = {"Ex", "Ey", "Ez", "Hx", "Hy", "Hz"};
-
 /* After 0.65 periods, when E and H are both large. */
 static double cube_mode_error(const char *mesh, int order) {
   const outcome run = solve((scenario){.mesh = mesh,
@@ -35,18 +33,6 @@ START_TEST(field_error_falls_as_fast_on_an_unstructured_mesh) {
                "rate at order %d, unstructured, from %.2e to %.2e", order, coarse, fine);
 }
 END_TEST
-
-/* The largest gap between the traces of probe `p`, over the peak of the field, with H as Z H. */
-static double trace_distance(outcome coarse, outcome fine, int stride) {
-  double gap = 0, peak = 0;
-  for (int c = 0; c < 6; c++) {
-    const test_series a = series_of(coarse, "p", COMPONENTS[c]);
-    const test_series b = series_of(fine, "p", COMPONENTS[c]);
-    gap = worse(gap, (c < 3 ? 1 : Z0) * distance(a, b, stride));
-    peak = worse(peak, (c < 3 ? 1 : Z0) * peak_of(b));
-  }
-  return gap / peak;
-}
 
 /* On one mesh the error in space cancels, so three steps that halve give the order in time. */
 static double order_in_time(scenario setup, double step, int steps) {

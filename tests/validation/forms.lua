@@ -49,6 +49,131 @@ function forms.cube_mode(eps_r, mu_r, conductivity)
   }
 end
 
+---@param a number[][]
+---@param b number[][]
+---@return number[][]
+local function product(a, b)
+  local result = {}
+  for i = 1, #a do
+    result[i] = {}
+    for j = 1, #b[1] do
+      result[i][j] = 0
+      for k = 1, #b do
+        result[i][j] = result[i][j] + a[i][k] * b[k][j]
+      end
+    end
+  end
+  return result
+end
+
+--- exp(t rates) - 1, by sixty doublings of a step so short that one term of the series serves.
+---@param rates number[][]
+---@param t number
+---@return number[][]
+local function change_over(rates, t)
+  local change = {}
+  for i = 1, 6 do
+    change[i] = {}
+    for j = 1, 6 do
+      change[i][j] = rates[i][j] * t / 2 ^ 60
+    end
+  end
+  for _ = 1, 60 do
+    local square = product(change, change)
+    for i = 1, 6 do
+      for j = 1, 6 do
+        change[i][j] = 2 * change[i][j] + square[i][j]
+      end
+    end
+  end
+  return change
+end
+
+---@class BoxMode
+---@field e number[] the peak of each component of E at t = 0, when H is zero
+---@field field string? the polarisation, for the unit square
+---@field eps_r number[]? a diagonal
+---@field mu_r number[]?
+---@field conductivity number[]?
+
+--- The peaks e and h of the six components obey eps e' = -k x h - sigma e and mu h' = -k x e.
+---@param mode BoxMode
+---@return number[][] rates for e and Z h
+local function rates_of(mode)
+  local k = { math.pi, math.pi, mode.field and 0 or math.pi }
+  local eps, mu = mode.eps_r or { 1, 1, 1 }, mode.mu_r or { 1, 1, 1 }
+  local rates = {}
+  for i = 1, 3 do
+    local next, last = i % 3 + 1, (i + 1) % 3 + 1
+    local e, h = { 0, 0, 0, 0, 0, 0 }, { 0, 0, 0, 0, 0, 0 }
+    e[i] = -(mode.conductivity or { 0, 0, 0 })[i] / (EPS0 * eps[i])
+    e[3 + last], e[3 + next] = -LIGHT_SPEED * k[next] / eps[i], LIGHT_SPEED * k[last] / eps[i]
+    h[last], h[next] = -LIGHT_SPEED * k[next] / mu[i], LIGHT_SPEED * k[last] / mu[i]
+    rates[i], rates[3 + i] = e, h
+  end
+  return rates
+end
+
+--- A field with half a wave along each axis of the conducting unit cube or square, whose material
+--- has diagonal tensors.
+---@param mode BoxMode
+---@return Field
+function forms.box_mode(mode)
+  local rates, peaks = rates_of(mode), {}
+  local start = { { mode.e[1] }, { mode.e[2] }, { mode.e[3] }, { 0 }, { 0 }, { 0 } }
+  local depth = mode.field == "Hz" and 0.5 or 0
+  return function(x, y, z, t)
+    t = t or 0
+    if not peaks[t] then
+      peaks[t] = product(change_over(rates, t), start)
+      for c = 1, 6 do
+        peaks[t][c] = (peaks[t][c][1] + start[c][1]) / (c > 3 and IMPEDANCE or 1)
+      end
+    end
+    x, y, z = math.pi * x, math.pi * y, math.pi * (mode.field and depth or z)
+    local a, cx, cy, cz = peaks[t], math.cos(x), math.cos(y), math.cos(z)
+    local sx, sy, sz = math.sin(x), math.sin(y), math.sin(z)
+    return a[1] * cx * sy * sz, a[2] * sx * cy * sz, a[3] * sx * sy * cz,
+      a[4] * sx * cy * cz, a[5] * cx * sy * cz, a[6] * cx * cy * sz
+  end
+end
+
+--- The rotation of the turned meshes, and its inverse: 0.7 about z, and in 3D then 0.4 about x.
+---@param flat boolean
+---@return number[][], number[][]
+local function rotation(flat)
+  local function about_z(a)
+    return { { math.cos(a), -math.sin(a), 0 }, { math.sin(a), math.cos(a), 0 }, { 0, 0, 1 } }
+  end
+  local function about_x(a)
+    return { { 1, 0, 0 }, { 0, math.cos(a), -math.sin(a) }, { 0, math.sin(a), math.cos(a) } }
+  end
+  local tilt = flat and 0 or 0.4
+  return product(about_x(tilt), about_z(0.7)), product(about_z(-0.7), about_x(-tilt))
+end
+
+---@param flat boolean
+---@param diagonal number[]
+---@return number[][]
+function forms.turned_tensor(flat, diagonal)
+  local there, back = rotation(flat)
+  local tensor = { { diagonal[1], 0, 0 }, { 0, diagonal[2], 0 }, { 0, 0, diagonal[3] } }
+  return product(there, product(tensor, back))
+end
+
+---@param flat boolean
+---@param field Field
+---@return Field
+function forms.turned(flat, field)
+  local there, back = rotation(flat)
+  return function(x, y, z, t)
+    local from = product(back, { { x }, { y }, { z } })
+    local ex, ey, ez, hx, hy, hz = field(from[1][1], from[2][1], from[3][1], t)
+    local to = product(there, { { ex, hx }, { ey, hy }, { ez, hz } })
+    return to[1][1], to[2][1], to[3][1], to[1][2], to[2][2], to[3][2]
+  end
+end
+
 --- In vacuum, (Z H, -E / Z) solves the problem whose electric and magnetic walls are exchanged.
 ---@param field Field
 ---@return Field

@@ -94,7 +94,8 @@ outcome solve(scenario setup) {
 void assert_same_probe(outcome run, outcome expected, const char *name) {
   const char *found = test_read(test_format("%s/%s.csv", run.folder, name));
   const char *wanted = test_read(test_format("%s/%s.csv", expected.folder, name));
-  ck_assert_double_gt(peak_of(series_of(expected, name, "Ey")), 0);
+  ck_assert_double_gt(
+      peak_of(series_of(expected, name, "Ey")) + peak_of(series_of(expected, name, "Ez")), 0);
   size_t line = 0;
   for (size_t i = 0; found[i] && found[i] == wanted[i]; i++)
     line = found[i] == '\n' ? i + 1 : line;
@@ -115,6 +116,11 @@ test_series series_of(outcome run, const char *name, const char *column) {
   const test_series series = test_csv_column(test_format("%s/%s.csv", run.folder, name), column);
   ck_assert_int_ge(series.count, 2);
   return series;
+}
+
+test_series energy_of(outcome run, const char *part) {
+  const bool flat = summary_number(run, "dimension") == 2;
+  return series_of(run, "energy", test_format("%s_j%s", part, flat ? "_per_m" : ""));
 }
 
 double last_of(test_series series) {
@@ -140,6 +146,19 @@ double distance(test_series coarse, test_series fine, int stride) {
   return largest;
 }
 
+static const char *const COMPONENTS[] = {"Ex", "Ey", "Ez", "Hx", "Hy", "Hz"};
+
+double trace_distance(outcome coarse, outcome fine, int stride) {
+  double gap = 0, peak = 0;
+  for (int c = 0; c < 6; c++) {
+    const test_series a = series_of(coarse, "p", COMPONENTS[c]);
+    const test_series b = series_of(fine, "p", COMPONENTS[c]);
+    gap = worse(gap, (c < 3 ? 1 : Z0) * distance(a, b, stride));
+    peak = worse(peak, (c < 3 ? 1 : Z0) * peak_of(b));
+  }
+  return gap / peak;
+}
+
 static void report(bool holds, double figure, const char *relation, double bound,
                    const char *format, va_list arguments) {
   char name[256];
@@ -161,6 +180,60 @@ void expect_above(double figure, double bound, const char *format, ...) {
   va_start(arguments, format);
   report(figure >= bound, figure, ">=", bound, format, arguments);
   va_end(arguments);
+}
+
+/* Leapfrog's discrete energy is constant even while its field explodes, so watch each part. */
+double growth(outcome run) {
+  const double first = energy_of(run, "energy").values[0];
+  return worse(peak_of(energy_of(run, "electric")),
+               peak_of(energy_of(run, "magnetic"))) /
+         first;
+}
+
+void expect_stopped(outcome run, const char *cause) {
+  ck_assert_msg(run.status == 1, "status %d: %.2000s", run.status, run.output);
+  ASSERT_CONTAINS(run.output, cause);
+  ck_assert_str_eq(test_json_text(summary_of(run), "status"), "failed");
+}
+
+/* A step 0.5% too long grows by a factor of 1.02 or more a step, or 10^8 in a thousand. */
+void expect_tight_step(scenario setup, int steps, const char *name) {
+  setup.time = test_format("steps = %d", steps);
+  const outcome stable = solve(setup);
+  const double step = summary_number(stable, "time_step_s");
+  expect_below(growth(stable), 1.5, "growth at the automatic step %.4g: %s, %s", step, name,
+               method_name(setup.method));
+  ck_assert_double_le(summary_number(stable, "step_estimate_evaluations"), 40);
+
+  setup.time = test_format("%s, step = %.17g, check_step = false", setup.time, 1.25 * step);
+  expect_stopped(attempt(setup), "is growing");
+}
+
+double energy_drift(scenario setup, int steps) {
+  setup.time = test_format("steps = %d", steps);
+  const outcome run = solve(setup);
+  const test_series energy = energy_of(run, "energy");
+  double drift = 0;
+  for (int i = 0; i < energy.count; i++)
+    drift = worse(drift, fabs(energy.values[i] / energy.values[0] - 1));
+  ck_assert_double_eq(summary_number(run, "steps"), steps);
+  return drift;
+}
+
+void match_modes(outcome run, int count, const double *exact, double spurious, double *errors) {
+  const char *lines = test_json_text(summary_of(run), "results.modes");
+  for (int mode = 0; mode < count; mode++)
+    errors[mode] = -1;
+  for (int line = 0; line < test_json_count(lines, ""); line++) {
+    const double found = test_json_number(lines, test_format("[%d].frequency_hz", line));
+    int mode = 0;
+    for (int other = 1; other < count; other++)
+      mode = fabs(found - exact[other]) < fabs(found - exact[mode]) ? other : mode;
+    errors[mode] = worse(errors[mode], fabs(found / exact[mode] - 1));
+    ck_assert_msg(errors[mode] < spurious, "%.9g Hz is spurious: %.2000s", found, run.output);
+  }
+  for (int mode = 0; mode < count; mode++)
+    ck_assert_msg(errors[mode] >= 0, "%.9g Hz is missing: %.2000s", exact[mode], run.output);
 }
 
 void add_sweep(TCase *tests, const TTest *test, int sampled, int all) {

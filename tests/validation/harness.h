@@ -70,6 +70,15 @@ double summary_number(outcome run, const char *path);
 test_series series_of(outcome run, const char *name, const char *column);
 double last_of(test_series series);
 
+/* The column of energy.csv for "energy", "electric" or "magnetic", in either dimension. */
+test_series energy_of(outcome run, const char *part);
+
+/* The most that the electric or the magnetic energy reaches, over their first sum. */
+double growth(outcome run);
+
+/* Solves for so many steps, and gives the largest relative change of the energy. */
+double energy_drift(scenario setup, int steps);
+
 /* The larger of two numbers, or NAN if either is one. */
 double worse(double a, double b);
 
@@ -77,12 +86,26 @@ double worse(double a, double b);
 double peak_of(test_series series);
 double distance(test_series coarse, test_series fine, int stride);
 
+/* The largest gap between the traces of probe `p`, over the peak of the field, with H as Z H. */
+double trace_distance(outcome coarse, outcome fine, int stride);
+
 const char *method_name(int index);
 bool is_centered(int method_index);
 
 /* Prints a figure, and fails the test unless it is within its bound. */
 void expect_below(double figure, double bound, const char *format, ...) KERF_PRINTF(3);
 void expect_above(double figure, double bound, const char *format, ...) KERF_PRINTF(3);
+
+/* Fails the test unless the run has failed, and says this. */
+void expect_stopped(outcome run, const char *cause);
+
+/* Fails the test unless the automatic step is stable, and a quarter more is not. */
+void expect_tight_step(scenario setup, int steps, const char *name);
+
+/* Matches each line of the monitor `modes` with the nearest of these frequencies, and gives each
+ * one's worst relative error. Fails the test if one has no line, or if a line is further than
+ * `spurious` from all. A mode may have several lines, where the mesh splits it. */
+void match_modes(outcome run, int count, const double *exact, double spurious, double *errors);
 
 /* Adds a loop test over the first `sampled` indices, or over all of them in a long run. */
 void add_sweep(TCase *tests, const TTest *test, int sampled, int all);

@@ -22,44 +22,19 @@ static scenario noisy(int mesh, int method_index, int order) {
   return setup;
 }
 
-/* Leapfrog's discrete energy is constant even while its field explodes, so watch each part. */
-static double growth(outcome run) {
-  const double first = series_of(run, "energy", "energy_j").values[0];
-  return worse(peak_of(series_of(run, "energy", "electric_j")),
-               peak_of(series_of(run, "energy", "magnetic_j"))) /
-         first;
-}
-
-static void expect_stopped(outcome run, const char *cause) {
-  ck_assert_msg(run.status == 1, "status %d: %.2000s", run.status, run.output);
-  ASSERT_CONTAINS(run.output, cause);
-  ck_assert_str_eq(test_json_text(summary_of(run), "status"), "failed");
-}
-
-static void expect_tight_step(int mesh, int method_index, int order) {
-  /* A step 0.5% too long grows by a factor of 1.02 or more a step, or 10^8 in these. */
-  const char *steps = "steps = 1000";
-  scenario setup = noisy(mesh, method_index, order);
-  setup.time = steps;
-  const outcome stable = solve(setup);
-  const double step = summary_number(stable, "time_step_s");
-  expect_below(growth(stable), 1.5, "growth at the automatic step %.4g: %s, order %d, %s", step,
-               MESH_NAMES[mesh], order, method_name(method_index));
-  expect_below(summary_number(stable, "step_estimate_evaluations"), 40, "its evaluations");
-
-  setup.time = test_format("%s, step = %.17g, check_step = false", steps, 1.25 * step);
-  const outcome unstable = attempt(setup);
-  expect_stopped(unstable, "is growing");
+static void expect_tight_on(int mesh, int method_index, int order) {
+  expect_tight_step(noisy(mesh, method_index, order), 1000,
+                    test_format("%s, order %d", MESH_NAMES[mesh], order));
 }
 
 START_TEST(automatic_step_is_stable_and_a_quarter_more_is_not) {
-  expect_tight_step(_i % MESH_COUNT, _i / MESH_COUNT, USUAL_ORDER);
+  expect_tight_on(_i % MESH_COUNT, _i / MESH_COUNT, USUAL_ORDER);
 }
 END_TEST
 
 START_TEST(automatic_step_is_as_tight_at_other_orders) {
   static const int orders[] = {1, 2, 4, 6};
-  expect_tight_step(_i % 3, _i / 12, orders[_i / 3 % 4]);
+  expect_tight_on(_i % 3, _i / 12, orders[_i / 3 % 4]);
 }
 END_TEST
 
@@ -67,14 +42,7 @@ START_TEST(centered_leapfrog_keeps_its_energy) {
   scenario setup = noisy(_i == 0 ? STRUCTURED : GRADED, CENTERED_LEAPFROG, USUAL_ORDER);
   setup.boundaries = test_format("{ on = '%s', type = 'pmc' }, { on = 'rest', type = 'pec' }",
                                  _i == 0 ? "zmax" : "top");
-  setup.time = "steps = 10000";
-  const outcome run = solve(setup);
-  const test_series energy = series_of(run, "energy", "energy_j");
-  double drift = 0;
-  for (int i = 0; i < energy.count; i++)
-    drift = worse(drift, fabs(energy.values[i] / energy.values[0] - 1));
-  ck_assert_double_eq(summary_number(run, "steps"), 10000);
-  expect_below(drift, 1e-12, "drift of the energy over 10,000 steps, %s",
+  expect_below(energy_drift(setup, 10000), 1e-12, "drift of the energy over 10,000 steps, %s",
                MESH_NAMES[_i == 0 ? STRUCTURED : GRADED]);
 }
 END_TEST
