@@ -35,7 +35,9 @@ static const cli_option output_study = {
 static const cli_option order = {
     .name = "--order", .value = "P", .help = "1 to 8, a range such as 1-6, or a list such as 2,4"};
 static const cli_option element = {
-    .name = "--element", .value = "E", .help = "tet; or hex, for bp1 to bp6 and physics files"};
+    .name = "--element",
+    .value = "E",
+    .help = "tet, hex, tri or quad; for the Maxwell kernels also prism or pyramid"};
 static const cli_option precision = {
     .name = "--precision", .value = "F", .help = "f64 (default) or f32"};
 static const cli_option knob = {

@@ -324,7 +324,7 @@ end
 function driver.list()
   local lines = {}
   for _, entry in ipairs(all_kernels()) do
-    lines[#lines + 1] = not entry.companion and ("%-17s%s\n"):format(entry.name, entry.purpose) or nil
+    lines[#lines + 1] = not entry.companion and ("%-27s %s\n"):format(entry.name, entry.purpose) or nil
   end
   return table.concat(lines)
 end

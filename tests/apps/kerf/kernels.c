@@ -11,6 +11,7 @@ START_TEST(gen_lists_the_kernels) {
   ASSERT_STATUS(TEST_KERF(&output, "gen", "--list"), 0, output);
   for (int i = 0; i < KERF_COUNT(kernels); i++)
     ASSERT_CONTAINS(output, kernels[i]);
+  ASSERT_CONTAINS(output, "\nleapfrog_anisotropic_curved "); /* the longest name stands apart */
 }
 END_TEST
 
