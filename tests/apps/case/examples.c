@@ -1,6 +1,8 @@
-/* The examples, and the case that opens the manual, are valid and earn no warning. */
+/* The examples, and the case that opens the manual, are valid and earn no warning. Those on curved
+ * cells give the figures that their comments state. */
 #include "apps/maxwell/model.h"
 #include "tests/apps/case/fixture.h"
+#include "tests/support/outputs.h"
 
 static case_file *file;
 static maxwell_case spec;
@@ -54,6 +56,36 @@ START_TEST(a_param_reaches_the_geometry_and_a_prepared_mesh_keeps_its_unit) {
   ASSERT_CONTAINS(error.message, "was prepared with 0.01 m");
 }
 
+/* Gives the summary. */
+static const char *solve(const char *path, const char *setting) {
+  const char *output, *folder = test_path("out");
+  const int code =
+      TEST_KERF(&output, "run", path, "--target", "cpu", "--set", setting, "-o", folder);
+  ck_assert_msg(code == 0, "%s", output);
+  const char *summary = test_read(test_format("%s/summary.json", folder));
+  ck_assert_int_eq(test_json_count(summary, "warnings"), 0);
+  return summary;
+}
+
+START_TEST(the_pillbox_has_the_q_of_its_filling_and_walls) {
+  const char *summary = solve("apps/maxwell/examples/pillbox.lua", "order=3");
+  ck_assert_int_eq(test_json_count(summary, "results.modes"), 1);
+  /* The curved faces miss the radius by 5e-5. */
+  ck_assert_double_eq_tol(test_json_number(summary, "results.modes[0].frequency_hz") / 2.90364e9, 1,
+                          2e-4);
+  /* The walls cause a fifth of the loss, so this holds them to 5%. */
+  ck_assert_double_eq_tol(test_json_number(summary, "results.modes[0].q_physical") / 1976, 1, 0.01);
+}
+
+START_TEST(the_coaxial_line_has_its_cut_offs) {
+  static const char *const fields[] = {"field=Hz", "field=Ez"};
+  static const double lowest[] = {19.40435e9, 75.06583e9};
+  const char *summary = solve("apps/maxwell/examples/coax.lua", fields[_i]);
+  /* Curved cells are off by under 1e-5, and straight ones by over 1e-3. */
+  ck_assert_double_eq_tol(test_json_number(summary, "results.cutoffs[0].frequency_hz") / lowest[_i],
+                          1, 5e-5);
+}
+
 START_TEST(the_case_in_the_manual_is_sound) {
   kerf_error error;
   const char *start = strstr(test_read("docs/cases.md"), "return {");
@@ -69,6 +101,8 @@ Suite *test_suite(void) {
   tcase_add_checked_fixture(tests, NULL, release);
   tcase_add_test(tests, the_cavity_follows_its_params);
   tcase_add_test(tests, a_param_reaches_the_geometry_and_a_prepared_mesh_keeps_its_unit);
+  tcase_add_test(tests, the_pillbox_has_the_q_of_its_filling_and_walls);
+  tcase_add_loop_test(tests, the_coaxial_line_has_its_cut_offs, 0, 2);
   tcase_add_test(tests, the_case_in_the_manual_is_sound);
   return suite;
 }
