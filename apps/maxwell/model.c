@@ -168,6 +168,14 @@ static kerf_status locate(const binding *bind, const case_value *entry, const do
                        case_place(bind->spec->materials[material].on->value).text);
   double low[3], high[3];
   kerf_whole_bounds(bind->whole, low, high);
+  bool is_amid = true;
+  for (int x = 0; x < bind->dimension; x++)
+    is_amid = is_amid && low[x] <= point[x] && point[x] <= high[x];
+  if (is_amid)
+    return CASE_REFUSE(entry, "at", error,
+                       "%s is outside the mesh, in a hole of %s or beyond one of its walls; give "
+                       "a point in a cell, in mesh units",
+                       case_point(point).text, bind->whole->name);
   return CASE_REFUSE(entry, "at", error,
                      "%s is outside the mesh, as the cells of %s lie between %s and %s; give a "
                      "point in a cell, in mesh units",

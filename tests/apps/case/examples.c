@@ -86,6 +86,14 @@ START_TEST(the_coaxial_line_has_its_cut_offs) {
                           1, 5e-5);
 }
 
+START_TEST(a_point_in_the_inner_conductor_is_said_to_be_in_a_hole) {
+  kerf_error error;
+  ck_assert_int_eq(
+      build("apps/maxwell/examples/coax.lua", SETTINGS("sources[1].at={ 0, 0 }"), &error),
+      KERF_BAD_INPUT);
+  ASSERT_CONTAINS(error.message, "(0, 0, 0) is outside the mesh, in a hole of");
+}
+
 START_TEST(the_case_in_the_manual_is_sound) {
   kerf_error error;
   const char *start = strstr(test_read("docs/cases.md"), "return {");
@@ -103,6 +111,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_param_reaches_the_geometry_and_a_prepared_mesh_keeps_its_unit);
   tcase_add_test(tests, the_pillbox_has_the_q_of_its_filling_and_walls);
   tcase_add_loop_test(tests, the_coaxial_line_has_its_cut_offs, 0, 2);
+  tcase_add_test(tests, a_point_in_the_inner_conductor_is_said_to_be_in_a_hole);
   tcase_add_test(tests, the_case_in_the_manual_is_sound);
   return suite;
 }
