@@ -1,8 +1,9 @@
 -- Small matrices times lines of values, with the multiplications halved by their mirror symmetry.
+local contract = {}
 
 ---@param matrix Matrix
 ---@return boolean
-local function is_identity(matrix)
+function contract.is_identity(matrix)
   for i, row in ipairs(matrix) do
     for j, entry in ipairs(row) do
       if #row ~= #matrix or entry ~= (i == j and 1 or 0) then
@@ -31,12 +32,12 @@ end
 
 ---@param terms { matrix: Matrix, x: Value[] }[]
 ---@return Value[] sum of their products
-return function(terms)
+function contract.sum(terms)
   local count, y = #terms[1].matrix, {}
   for i = 1, (count + 1) // 2 do
     local halves, k = { 0, 0 }, count + 1 - i
     for _, term in ipairs(terms) do
-      if not is_identity(term.matrix) then
+      if not contract.is_identity(term.matrix) then
         add_row(halves, term.matrix, i, term.x)
       end
     end
@@ -44,9 +45,11 @@ return function(terms)
     y[i], y[k] = halves[1] + odd, halves[1] - odd
   end
   for _, term in ipairs(terms) do
-    for i = 1, is_identity(term.matrix) and count or 0 do
+    for i = 1, contract.is_identity(term.matrix) and count or 0 do
       y[i] = y[i] + term.x[i]
     end
   end
   return y
 end
+
+return contract

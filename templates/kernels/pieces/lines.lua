@@ -68,7 +68,7 @@ end
 ---@return boolean whether its sweep along y would change anything
 local function needs_y(tree)
   for _, branch in ipairs(tree.y) do
-    if not is_identity(branch.matrix) then
+    if not contract.is_identity(branch.matrix) then
       return true
     end
   end
@@ -82,12 +82,13 @@ local function towards_points(tree, extents)
   local nodes = extents.gathered
   local function along_z(line)
     for _, branch in ipairs(tree.z) do
-      line:write(branch.buffer, contract({ { matrix = branch.matrix, x = line:gather(branch.component) } }))
+      line:write(branch.buffer, contract.sum({ { matrix = branch.matrix, x = line:gather(branch.component) } }))
     end
   end
   local function along_y(line)
     for _, branch in ipairs(tree.y) do
-      line:write(branch.buffer, contract({ { matrix = branch.matrix, x = line:read(branch.parent.buffer, nodes) } }))
+      local x = line:read(branch.parent.buffer, nodes)
+      line:write(branch.buffer, contract.sum({ { matrix = branch.matrix, x = x } }))
     end
   end
   return {
@@ -111,7 +112,7 @@ local function collect(line, branches, belongs)
       terms[#terms + 1] = { matrix = transpose(branch.matrix), x = line:read(branch.buffer, #branch.matrix) }
     end
   end
-  return terms[1] and contract(terms)
+  return terms[1] and contract.sum(terms)
 end
 
 ---@param tree table
@@ -149,7 +150,7 @@ function lines.sweeps(extents, inputs, outputs, at)
   local before, after = branch_out(inputs), branch_out(outputs)
   local function along_x(line)
     local values = code.range(#inputs, function(i)
-      return contract({ { matrix = inputs[i + 1].x, x = line:read(before.of[i + 1].buffer, extents.gathered) } })
+      return contract.sum({ { matrix = inputs[i + 1].x, x = line:read(before.of[i + 1].buffer, extents.gathered) } })
     end)
     local results = code.range(extents.points, function(q)
       return at(line, q, code.range(#inputs, function(i) return values[i + 1][q + 1] end))
@@ -160,7 +161,7 @@ function lines.sweeps(extents, inputs, outputs, at)
         local x = code.range(extents.points, function(q) return results[q + 1][i] end)
         terms[#terms + 1] = after.of[i] == branch and { matrix = transpose(route.x), x = x } or nil
       end
-      line:write(branch.buffer, contract(terms))
+      line:write(branch.buffer, contract.sum(terms))
     end
   end
   local sweeps = #inputs > 0 and towards_points(before, extents) or {}

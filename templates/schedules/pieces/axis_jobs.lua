@@ -61,7 +61,7 @@ function jobs.trace(config, type, list, spell)
       matrix = code.range(n, function(k) return { first.matrix[k + 1][1], last.matrix[k + 1][1] } end),
       x = { load(first, 0), load(last, 0) },
     }
-    for k, value in ipairs(contract(terms)) do
+    for k, value in ipairs(contract.sum(terms)) do
       scope:emit(spell.result(job, k - 1), value)
     end
   end
@@ -76,7 +76,7 @@ end
 function jobs.transform(config, type, matrix)
   local scope = Scope.new(type, config.single)
   local x = code.range(#matrix, function(k) return scope:load(true, "x" .. k, "from[%d * in]", k) end)
-  for k, value in ipairs(contract({ { matrix = matrix, x = x } })) do
+  for k, value in ipairs(contract.sum({ { matrix = matrix, x = x } })) do
     scope:emit(("to[%d * out] = @;"):format(k - 1), value)
   end
   local loop = scope:close()
