@@ -241,6 +241,7 @@ kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *e
   KERF_TRY(read_regions(root, spec, error));
   KERF_TRY(read_sources_and_monitors(root, spec, error));
   KERF_TRY(read_time(root, spec, error));
+  KERF_TRY(maxwell_materials_check_method(spec, error));
   KERF_TRY(case_parallel_read(file, &spec->parallel, error));
   KERF_TRY(case_checkpoint_read(file, &spec->checkpoint, error));
   KERF_TRY(case_callable(root, "initial", &spec->initial, error));

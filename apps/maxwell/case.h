@@ -25,6 +25,7 @@ enum { MAXWELL_POLE_LIMIT = 16 };
 typedef struct {
   case_selection on;
   bool pml; /* the cells are a matched layer, which continues the materials that it touches */
+  double reflection; /* the layer's target, as an amplitude at normal incidence; 0 for automatic */
   int pole_count;
   maxwell_pole poles[MAXWELL_POLE_LIMIT]; /* they add to eps_r, and to a tensor in proportion */
   bool pec;                               /* model = "pec": the cells are dropped */
@@ -35,6 +36,7 @@ typedef struct {
   double sigma[3][3];         /* in S/m, with the loss tangent's; symmetric and semi-definite */
   bool anisotropic;           /* one of the three is not a multiple of the identity */
   bool decays_evenly;         /* sigma is a multiple of eps, or zero */
+  const case_value *entry;    /* for messages */
 } maxwell_material;
 
 typedef enum {
@@ -109,6 +111,9 @@ kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *e
 
 /* Its part for one item of `materials`. */
 kerf_status maxwell_material_read(case_value *entry, maxwell_material *material, kerf_error *error);
+
+/* Refuses a scheme or a flux that cannot solve the materials. */
+kerf_status maxwell_materials_check_method(const maxwell_case *spec, kerf_error *error);
 
 /* Refuses keys that do not suit a mesh of this dimension, 2 or 3. */
 kerf_status maxwell_case_check_dimension(const maxwell_case *spec, int dimension,

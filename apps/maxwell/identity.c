@@ -79,6 +79,13 @@ static void print_material(kerf_text *text, int item, const maxwell_material *ma
     print_numbers(text, "materials", item, keys[row][1], material->mu[row], 3);
     print_numbers(text, "materials", item, keys[row][2], material->sigma[row], 3);
   }
+  if (material->pml)
+    print_numbers(text, "materials", item, "pml with reflection", &material->reflection, 1);
+  for (int i = 0; i < material->pole_count; i++) {
+    const maxwell_pole *pole = &material->poles[i];
+    kerf_text_print(text, "materials[%d].poles[%d] = order %d, %.9g %.9g %.9g\n", item + 1, i + 1,
+                    pole->first_order ? 1 : 2, pole->strength, pole->damping, pole->resonance);
+  }
 }
 
 static void print_case(const sampling *at) {

@@ -1,6 +1,6 @@
 /* The keys of one material. */
 #include "apps/case/groups.h"
-#include "apps/maxwell/case.h"
+#include "apps/maxwell/poles.h"
 #include "apps/maxwell/tensor.h"
 
 #include <string.h>
@@ -84,19 +84,53 @@ static kerf_status read_tensor(case_value *entry, const char *key, case_range ra
   return KERF_OK;
 }
 
+static const char drude_example[] =
+    "poles = { { type = \"drude\", plasma_ev = 9, damping_ev = 0.07 } }";
+
+/* The number at this key, or 0. */
+static double number_at(const case_value *table, const char *key) {
+  const case_value *value = case_find(table, key);
+  return value && value->type == CASE_NUMBER ? value->number : 0;
+}
+
+static kerf_status refuse_complex(const case_value *value, kerf_error *error) {
+  const double re = number_at(value, "re"), im = number_at(value, "im");
+  if (im > 0)
+    return CASE_REFUSE(value, NULL, error,
+                       "has im = %g, which with exp(+jwt) is an active medium, and must be real in "
+                       "the time domain; for loss give loss_tangent, conductivity or poles",
+                       im);
+  if (re <= 0)
+    return CASE_REFUSE(value, NULL, error,
+                       "is complex with re = %g, but must be real and positive in the time domain; "
+                       "for a metal use Drude's model, such as %s",
+                       re, drude_example);
+  return CASE_REFUSE(value, NULL, error,
+                     "is complex, but must be real in the time domain; give eps_r = %g and "
+                     "loss_tangent = %g, or a conductivity in S/m",
+                     re, fabs(im) / re);
+}
+
 static kerf_status read_permittivity(case_value *entry, double eps[3][3], kerf_error *error) {
   const case_value *value = case_find(entry, "eps_r");
-  if (value && value->type == CASE_NUMBER && value->number < 0)
+  if (number_at(entry, "eps_r") < 0)
     return CASE_REFUSE(value, NULL, error,
-                       "is %g, but must be positive; a negative permittivity needs a dispersive "
-                       "model such as Drude's, which is not supported yet, so for a metal use "
-                       "conductivity or model = \"pec\"",
-                       value->number);
-  if (value && case_find(value, "im"))
-    return CASE_REFUSE(value, NULL, error,
-                       "is complex, but must be real in the time domain; for loss give "
-                       "conductivity, in S/m, or loss_tangent with at_frequency");
+                       "is %g, but must be positive; a negative permittivity cannot be constant, "
+                       "so use Drude's model, such as %s, or for a good conductor model = \"pec\"",
+                       value->number, drude_example);
+  if (value && (case_find(value, "re") || case_find(value, "im")))
+    return refuse_complex(value, error);
   return read_tensor(entry, "eps_r", CASE_POSITIVE, 1, eps, error);
+}
+
+static kerf_status read_loss(case_value *entry, const char *key, double fallback,
+                             double tensor[3][3], kerf_error *error) {
+  if (number_at(entry, key) < 0)
+    return CASE_REFUSE(entry, key, error,
+                       "is %g, but must be a finite number, 0 or more; loss is positive, and a "
+                       "negative value makes an active medium, whose field grows without bound",
+                       number_at(entry, key));
+  return read_tensor(entry, key, CASE_NOT_NEGATIVE, fallback, tensor, error);
 }
 
 /* Adds the conductivity that has this loss tangent at one frequency. */
@@ -108,7 +142,7 @@ static kerf_status read_loss_tangent(case_value *entry, maxwell_material *materi
                                "has no meaning without loss_tangent; add that, or remove it")
                  : KERF_OK;
   double tangent[3][3], frequency = 0;
-  KERF_TRY(read_tensor(entry, "loss_tangent", CASE_NOT_NEGATIVE, CASE_REQUIRED, tangent, error));
+  KERF_TRY(read_loss(entry, "loss_tangent", CASE_REQUIRED, tangent, error));
   if (!tuned)
     return CASE_REFUSE(entry, "loss_tangent", error,
                        "is not supported yet over a whole band; add at_frequency, in Hz, for the "
@@ -152,6 +186,27 @@ static void summarise(maxwell_material *material) {
                                                      : trace(material->sigma) / 3;
 }
 
+/* Refuses all keys but `on`, `pml` and these two, for this reason. */
+static kerf_status allow_only(const case_value *entry, const char *first, const char *second,
+                              const char *reason, kerf_error *error) {
+  for (const case_value *other = entry->first; other; other = other->next)
+    if (strcmp(other->key, "on") != 0 && strcmp(other->key, "pml") != 0 &&
+        strcmp(other->key, first) != 0 && strcmp(other->key, second) != 0)
+      return CASE_REFUSE(other, NULL, error, "has no meaning with %s; remove it", reason);
+  return KERF_OK;
+}
+
+static kerf_status read_layer(case_value *entry, maxwell_material *material, kerf_error *error) {
+  KERF_TRY(allow_only(entry, "reflection", "",
+                      "pml = true, since a layer continues the materials that it touches", error));
+  KERF_TRY(case_number(entry, "reflection", CASE_NOT_NEGATIVE, 0, &material->reflection, error));
+  if (material->reflection >= 1)
+    return CASE_REFUSE(entry, "reflection", error,
+                       "is %g, but must be an amplitude below 1, such as 1e-6, or 0 for automatic",
+                       material->reflection);
+  return KERF_OK;
+}
+
 static kerf_status read_conductor(case_value *entry, kerf_error *error) {
   const char *model = NULL;
   KERF_TRY(case_text(entry, "model", NULL, &model, error));
@@ -159,28 +214,55 @@ static kerf_status read_conductor(case_value *entry, kerf_error *error) {
     return CASE_REFUSE(entry, "model", error,
                        "\"%s\" is not supported yet; use \"pec\", or eps_r, mu_r and conductivity",
                        model);
-  for (const case_value *other = entry->first; other; other = other->next)
-    if (strcmp(other->key, "on") != 0 && strcmp(other->key, "model") != 0)
-      return CASE_REFUSE(other, NULL, error, "has no meaning with model = \"pec\"; remove it");
-  return KERF_OK;
+  return allow_only(entry, "model", "", "model = \"pec\"", error);
 }
 
 static kerf_status read_medium(case_value *entry, maxwell_material *material, kerf_error *error) {
   KERF_TRY(read_permittivity(entry, material->eps, error));
   KERF_TRY(read_tensor(entry, "mu_r", CASE_POSITIVE, 1, material->mu, error));
-  KERF_TRY(read_tensor(entry, "conductivity", CASE_NOT_NEGATIVE, 0, material->sigma, error));
+  KERF_TRY(read_loss(entry, "conductivity", 0, material->sigma, error));
+  KERF_TRY(maxwell_poles_read(entry, material, error));
   return read_loss_tangent(entry, material, error);
 }
 
 kerf_status maxwell_material_read(case_value *entry, maxwell_material *material,
                                   kerf_error *error) {
-  KERF_TRY(case_keys(entry, "on eps_r mu_r conductivity loss_tangent at_frequency model",
-                     "pml poles", error));
-  *material = (maxwell_material){.pec = case_find(entry, "model") != NULL};
+  KERF_TRY(case_keys(
+      entry, "on eps_r mu_r conductivity loss_tangent at_frequency model poles pml reflection", "",
+      error));
+  *material = (maxwell_material){.entry = entry, .pec = case_find(entry, "model") != NULL};
   for (int i = 0; i < 3; i++)
     material->eps[i][i] = material->mu[i][i] = 1;
   KERF_TRY(case_groups_read(entry, "on", &material->on, error));
-  KERF_TRY(material->pec ? read_conductor(entry, error) : read_medium(entry, material, error));
+  if (case_find(entry, "pml"))
+    KERF_TRY(case_flag(entry, "pml", false, &material->pml, error));
+  if (!material->pml && case_find(entry, "reflection"))
+    return CASE_REFUSE(entry, "reflection", error,
+                       "has no meaning without pml = true; add that, or remove it");
+  KERF_TRY(material->pml   ? read_layer(entry, material, error)
+           : material->pec ? read_conductor(entry, error)
+                           : read_medium(entry, material, error));
   summarise(material);
+  return KERF_OK;
+}
+
+kerf_status maxwell_materials_check_method(const maxwell_case *spec, kerf_error *error) {
+  const case_value *root = case_root(spec->file);
+  for (int i = 0; i < spec->material_count; i++) {
+    const maxwell_material *material = &spec->materials[i];
+    if (spec->leapfrog && (material->pml || material->pole_count > 0))
+      return CASE_REFUSE(
+          case_find(root, "time"), "scheme", error,
+          "is \"leapfrog\", which cannot step the %s of %s; use \"rk4\"%s",
+          material->pml ? "matched layer" : "poles", case_place(material->entry).text,
+          case_find(material->entry, "loss_tangent") && !case_find(material->entry, "at_frequency")
+              ? ", or give its loss_tangent an at_frequency"
+              : "");
+    if (spec->centered && material->pml)
+      return CASE_REFUSE(root, "flux", error,
+                         "is \"centered\", with which the matched layer of %s is not stable; use "
+                         "\"upwind\"",
+                         case_place(material->entry).text);
+  }
   return KERF_OK;
 }
