@@ -63,7 +63,7 @@ def main() -> None:
         "--cells",
         type=int,
         nargs="+",
-        default=[10, 14, 20, 24, 28, 30, 32, 40],
+        default=[10, 14, 20, 24, 28, 29, 30, 40],
         help="Meep's, a radius",
     )
     options = parser.parse_args()
