@@ -2,8 +2,6 @@
 #include "apps/maxwell/space.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
 
 /* As in templates/physics/dispersion.lua. */
 typedef struct {
@@ -11,22 +9,6 @@ typedef struct {
 } pair;
 
 enum { PAIR_LIMIT = MAXWELL_POLE_LIMIT + 1, PAIR_COLUMNS = sizeof(pair) / sizeof(double) };
-
-int maxwell_pair_count(const maxwell_pole *poles, int count, bool conducts) {
-  int variables = conducts;
-  for (int i = 0; i < count; i++)
-    variables += poles[i].first_order ? 1 : 2;
-  return (variables + 1) / 2;
-}
-
-maxwell_suffix maxwell_suffix_of(int memories, int pairs) {
-  maxwell_suffix suffix;
-  const int length =
-      snprintf(suffix.text, sizeof suffix.text, "%s", memories & MAXWELL_LAYER ? "_layer" : "");
-  if (memories & MAXWELL_POLES)
-    snprintf(suffix.text + length, sizeof suffix.text - length, "_poles%d", pairs);
-  return suffix;
-}
 
 static bool is_in_layer(const maxwell_problem *problem, kerf_index cell) {
   return problem->in_layer && problem->in_layer[cell];

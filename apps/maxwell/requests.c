@@ -1,7 +1,7 @@
 /* Which kernels the Maxwell solver is built from. */
 #include "apps/maxwell/solver.h"
 
-#include <string.h>
+#include <stdio.h>
 
 static bool has_own_lossy_wall(const maxwell_model *model) {
   for (kerf_index side = 0; side < kerf_mesh_side_count(model->mesh); side++)
@@ -34,6 +34,22 @@ const char *maxwell_energy_kernel(const maxwell_case *spec) {
   if (is_anisotropic(spec))
     return spec->leapfrog ? "leapfrog_energy_anisotropic" : "energy_anisotropic";
   return spec->leapfrog ? "leapfrog_energy" : "energy";
+}
+
+int maxwell_pair_count(const maxwell_pole *poles, int count, bool conducts) {
+  int variables = conducts;
+  for (int i = 0; i < count; i++)
+    variables += poles[i].first_order ? 1 : 2;
+  return (variables + 1) / 2;
+}
+
+maxwell_suffix maxwell_suffix_of(int memories, int pairs) {
+  maxwell_suffix suffix;
+  const int length =
+      snprintf(suffix.text, sizeof suffix.text, "%s", memories & MAXWELL_LAYER ? "_layer" : "");
+  if (memories & MAXWELL_POLES)
+    snprintf(suffix.text + length, sizeof suffix.text - length, "_poles%d", pairs);
+  return suffix;
 }
 
 static int pairs_of(const maxwell_material *material, bool in_layer) {

@@ -115,7 +115,7 @@ static inline double maxwell_space_unit(const maxwell_space *space, int componen
   return space->flat && component % 3 == 2 ? 1 : space->length;
 }
 
-/* memory.c. The pairs of variables that a medium's poles take, and conduction too in the layer. */
+/* requests.c. The pairs of variables that a medium's poles take, and conduction too in the layer. */
 int maxwell_pair_count(const maxwell_pole *poles, int count, bool conducts);
 
 /* The suffix of the kernels for a set of memories, with so many pairs. */
@@ -124,6 +124,7 @@ typedef struct {
 } maxwell_suffix;
 maxwell_suffix maxwell_suffix_of(int memories, int pairs);
 
+/* memory.c */
 int maxwell_memories_of(const maxwell_problem *problem, kerf_index cell);
 const maxwell_range *maxwell_space_range(const maxwell_space *space, kerf_index cell);
 
