@@ -34,7 +34,7 @@ static kerf_status check_uncoupled(const case_value *entry, const char *key,
 
 /* Whether a key is given as rows, with an entry between z and x or y. */
 static bool states_coupling(const case_value *entry, const char *key) {
-  const case_value *row = case_find(entry, key)->first;
+  const case_value *value = case_find(entry, key), *row = value ? value->first : NULL;
   const case_value *item = row ? row->next->next->first : NULL;
   return item && (item->number != 0 || item->next->number != 0);
 }
