@@ -28,10 +28,9 @@ void maxwell_layer_rates(const maxwell_layer *layer, const double point[3], doub
       const double depth = (side ? 1 : -1) * (point[x] - layer->box[side][x]);
       if (depth > 0 && layer->thickness[side][x] > 0)
         rates[x] = layer->peak[side][x] * pow(depth / layer->thickness[side][x], POWER);
-      rates[3] = fmax(rates[3], ENV("S0", 0) * layer->peak[side][x]);
     }
   }
-  rates[3] += SHIFT * (rates[0] + rates[1] + rates[2]);
+  rates[3] = layer->shift;
 }
 
 /* Of the corners of the cells in the layer, or of the others. */
@@ -126,7 +125,7 @@ static int first_layer(const maxwell_case *spec) {
   return index;
 }
 
-static void choose_profile(const maxwell_case *spec, double spans[2][3][2], double speed,
+static void choose_profile(const maxwell_case *spec, double spans[2][3][2], double speed, double unit,
                            maxwell_layer *layer, kerf_text *warnings) {
   double asked = 0, fewest = INFINITY;
   int thinnest = 0;
@@ -144,6 +143,12 @@ static void choose_profile(const maxwell_case *spec, double spans[2][3][2], doub
     thinnest = spacings < fewest ? i : thinnest;
     fewest = fmin(fewest, spacings);
   }
+  double lowest = INFINITY, highest_peak = 0;
+  for (int i = 0; i < spec->source_count; i++)
+    lowest = fmin(lowest, 2 * M_PI * spec->sources[i].band[0] * unit / MAXWELL_LIGHT_SPEED);
+  for (int i = 0; i < 6; i++)
+    highest_peak = fmax(highest_peak, layer->peak[i / 3][i % 3]);
+  layer->shift = fmax(ENV("A1", 0.005) * highest_peak, isfinite(lowest) ? ENV("A2", 0.15) * lowest : 0);
   if (fewest < ADVISED_SPACINGS - 0.01)
     case_warn(entry_of(spec, first_layer(spec)), NULL, warnings,
               "the matched layer has only about %.2g node spacings across it at %cm%s, so it may "
@@ -171,6 +176,6 @@ kerf_status maxwell_layer_find(const maxwell_case *spec, const kerf_mesh *mesh,
   KERF_TRY(survey(spec, mesh, in_layer, materials, layer, spans, error));
   KERF_TRY(maxwell_continue_materials(spec, mesh, in_layer, layer, materials, warnings, error));
   KERF_TRY(find_speed(spec, mesh, in_layer, materials, &speed, error));
-  choose_profile(spec, spans, speed, layer, warnings);
+  choose_profile(spec, spans, speed, mesh->unit, layer, warnings);
   return KERF_OK;
 }

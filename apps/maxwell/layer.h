@@ -12,6 +12,7 @@ typedef struct {
   double box[2][3];
   double thickness[2][3]; /* 0 where there is no layer */
   double peak[2][3];      /* sigma at that depth */
+  double shift; /* of the frequency, below which it stretches space and absorbs no more */
   double reflection;      /* of the continuous layer at normal incidence, on its weakest side */
 } maxwell_layer;
 

@@ -19,9 +19,10 @@ function dispersion.poles(pair, E, a, b)
   return pair.drive_a * E + pair.aa * a + pair.ab * b, pair.drive_b * E + pair.ba * a + pair.bb * b
 end
 
----The layer multiplies the time derivative z of Cartesian component x of D or B by s_y s_z / s_x, where
----s = 1 + sigma / z. That makes it z + (sigma_y + sigma_z - sigma_x) + (sigma_y - sigma_x) (sigma_z - sigma_x) /
----(z + sigma_x), and Q is the last term's memory. A small shift of z lets static fields die.
+---The layer multiplies the rate of Cartesian component x of D or B by s_y s_z / s_x, where s = 1 + sigma /
+---(jw + shift). Where sigma_y sigma_z is 0, that turns jw into jw + a + b / (jw + shift + sigma_x), and Q is the
+---last term's memory. Elsewhere the term in that product lacks a factor jw / (jw + shift), which would
+---take a second variable, and matters little so deep in an edge.
 ---@param sigma Value[]
 ---@param shift Value
 ---@param x integer
@@ -30,9 +31,9 @@ end
 ---@return Value loss what it takes from the rate of D
 ---@return Value rate of Q
 function dispersion.layer(sigma, shift, x, D, Q)
-  local y, z = sigma[x % 3 + 1] - sigma[x], sigma[(x + 1) % 3 + 1] - sigma[x]
-  local own = sigma[x] + shift
-  return (own + y + z) * D + Q, y * z * D - own * Q
+  local y, z = sigma[x % 3 + 1], sigma[(x + 1) % 3 + 1]
+  local a, own = y + z - sigma[x], sigma[x] + shift
+  return a * D + Q, (y * z - a * own) * D - own * Q
 end
 
 return dispersion
