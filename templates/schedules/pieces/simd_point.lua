@@ -57,6 +57,12 @@ function LanePoint:entry(slot, component)
   return Point.entry(self, slot, component)
 end
 
+---In every lane, as a term that has no other operand is a vector too.
+function LanePoint:scalar(slot)
+  self.scope:declare(false, "const vec %s_0 = %s[0] - (vec){0};", slot.name, slot.name)
+  return expr.symbol(slot.name .. "_0", false)
+end
+
 function LanePoint:coefficient(slot, column)
   self.touched[slot] = true
   return self.scope:load(false, ("%s_%d"):format(slot.name, column), "%s_tile[%d]", slot.name, column)
