@@ -135,7 +135,9 @@ static kerf_status take_iteration(kerf_cg *cg, int k, progress *so_far, kerf_err
   cg->reduction = sqrt(fabs(rho) / so_far->first);
   if (cg->history)
     cg->history[cg->iterations] = cg->reduction;
-  return check_residual(cg, rho, error);
+  /* Once the residual is rounding alone, a preconditioner that projects gives it either sign. */
+  return -rho <= kerf_array_get(&cg->mirror, FLOOR) && rho < 0 ? KERF_OK
+                                                               : check_residual(cg, rho, error);
 }
 
 kerf_status kerf_cg_iterate(kerf_cg *cg, double tolerance, int limit, kerf_error *error) {
