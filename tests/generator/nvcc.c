@@ -53,6 +53,21 @@ START_TEST(kernel_over_cells_compiles) {
 }
 END_TEST
 
+static const char *const other_shapes[] = {
+    "'maxwell_curved --element hex --order 3' 'leapfrog_anisotropic_curved --element tri --order "
+    "2'",
+    /* The rest are long. */
+    "'maxwell --element hex --order 7' 'leapfrog_anisotropic --element quad --order 8'",
+    "'maxwell_curved --element tet --order 4' 'maxwell_lossy --element prism --order 3'",
+    "'maxwell_anisotropic_curved --element pyramid --order 2 --precision f32'",
+    "'leapfrog_energy_curved --element tet --order 3' 'energy_curved --element hex --order 4'",
+};
+
+START_TEST(kernels_of_other_shapes_compile) {
+  compile(other_shapes[_i], _i % 2 ? "sm_80" : "sm_90", "");
+}
+END_TEST
+
 START_TEST(kernels_over_arrays_compile) {
   compile("gather scatter fold triad peak", _i ? "sm_80" : "sm_90",
           _i ? "--order 1" : "--order 1 --precision f32");
@@ -91,6 +106,8 @@ Suite *test_suite(void) {
   if (test_has_nvcc("the CUDA text compiles")) {
     tcase_add_loop_test(tests, kernel_over_cells_compiles, 0,
                         KERNELS * (test_is_long() ? VARIANTS : 2));
+    tcase_add_loop_test(test_case(suite, "shapes"), kernels_of_other_shapes_compile, 0,
+                        test_is_long() ? KERF_COUNT(other_shapes) : 1);
     tcase_add_loop_test(tests, kernels_over_arrays_compile, 0, 2);
     tcase_add_loop_test(tests, kernels_over_continuous_cells_compile, 0,
                         test_is_long() ? KERF_COUNT(continuous) : SHORT_CONTINUOUS);

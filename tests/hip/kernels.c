@@ -81,6 +81,23 @@ START_TEST(other_kernel_compiles_and_fits_in_lds) {
 }
 END_TEST
 
+static const char *const other_shapes[] = {
+    "maxwell_curved --element hex --order 3",
+    /* The rest are long. */
+    "maxwell --element hex --order 7",
+    "maxwell_anisotropic_curved --element hex --order 8",
+    "leapfrog_anisotropic --element quad --order 5 --precision f32",
+    "maxwell_curved --element tet --order 4",
+    "maxwell_lossy --element prism --order 3",
+    "leapfrog_damped_curved --element pyramid --order 2",
+    "maxwell --element tri --order 6",
+};
+
+START_TEST(kernel_of_another_shape_compiles_and_fits_in_lds) {
+  ck_assert_int_le(test_amd_compile("gfx90a", other_shapes[_i]).lds_bytes, LDS_BYTES);
+}
+END_TEST
+
 /* The sample is the fused kernel: in f64 at every order on gfx90a, and else at the highest. */
 static bool is_chosen(trial t) {
   const int departures = t.architecture + t.single;
@@ -104,6 +121,10 @@ Suite *test_suite(void) {
     if (a == 0)
       tcase_add_loop_test(tests, tiled_threads_have_no_scratch_either, test_is_long() ? 1 : ORDERS,
                           ORDERS + 1);
+    if (a == 0)
+      tcase_add_loop_test(test_case(suite, "shapes"),
+                          kernel_of_another_shape_compiles_and_fits_in_lds, 0,
+                          test_is_long() ? KERF_COUNT(other_shapes) : 1);
     if (!test_is_long())
       continue;
     tests = test_case(suite, test_format("%s others", architectures[a]));

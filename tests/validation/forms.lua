@@ -255,4 +255,17 @@ function forms.noise(x, y, z)
   return table.unpack(values)
 end
 
+--- The part of that in one polarisation of 2D, or all of it.
+---@param field string?
+---@return Field
+function forms.noise_in(field)
+  return function(x, y, z)
+    local values = { forms.noise(x, y, z) }
+    for c = 1, field and 6 or 0 do
+      values[c] = (c % 3 == 0) == ((c <= 3) == (field == "Ez")) and values[c] or 0
+    end
+    return table.unpack(values)
+  end
+end
+
 return forms

@@ -185,9 +185,7 @@ void expect_above(double figure, double bound, const char *format, ...) {
 /* Leapfrog's discrete energy is constant even while its field explodes, so watch each part. */
 double growth(outcome run) {
   const double first = energy_of(run, "energy").values[0];
-  return worse(peak_of(energy_of(run, "electric")),
-               peak_of(energy_of(run, "magnetic"))) /
-         first;
+  return worse(peak_of(energy_of(run, "electric")), peak_of(energy_of(run, "magnetic"))) / first;
 }
 
 void expect_stopped(outcome run, const char *cause) {

@@ -28,7 +28,12 @@ static const struct {
     {{HEXES, TURNED, NULL}, UPWIND_RK4, "loss, f32", LOSS, NULL, "precision = 'f32'"},
     {{MIXED_2D, TURNED, "Ez"}, UPWIND_RK4, "loss", LOSS, NULL, ""},
     {{MIXED_2D, TURNED, "Hz"}, UPWIND_LEAPFROG, "loss", LOSS, NULL, ""},
-    {{MIXED_2D, TURNED, "Hz"}, UPWIND_LEAPFROG, "wires", WIRES, "field = 'Hz', e = { 0, 1, 0 }", ""},
+    {{MIXED_2D, TURNED, "Hz"},
+     UPWIND_LEAPFROG,
+     "wires",
+     WIRES,
+     "field = 'Hz', e = { 0, 1, 0 }",
+     ""},
     {{MIXED_2D, AFFINE, "Hz"}, UPWIND_RK4, "loss", LOSS, NULL, ""},
     {{MIXED_2D, AFFINE, "Ez"}, UPWIND_RK4, "loss", LOSS, NULL, ""},
 };
@@ -67,17 +72,45 @@ START_TEST(automatic_step_allows_for_tensors) {
   const specimen which = cubes[_i % 3];
   scenario setup = on_cube(which, 1);
   setup.method = _i / 3;
-  setup.initial = "forms.noise";
-  setup.materials = turned_material(which.field ? "true" : "false",
-                                    "eps_r = { 1, 30, 4 }, mu_r = { 9, 1, 2 },"
-                                    "conductivity = { 2, 0, 0 }");
+  setup.initial = noise_in(which);
+  setup.materials =
+      turned_material(which.field ? "true" : "false", "eps_r = { 1, 30, 4 }, mu_r = { 9, 1, 2 },"
+                                                      "conductivity = { 2, 0, 0 }");
   expect_tight_step(setup, 1000, test_format("tensors, %s", specimen_name(which)));
+}
+END_TEST
+
+/* A passive medium only loses energy, and a slow gain shows late. */
+START_TEST(tensor_loss_on_curved_cells_adds_no_energy) {
+  static const specimen cubes[] = {
+      {MIXED_2D, CURVED, "Hz"}, {HEXES, CURVED, NULL}, {MIXED, CURVED, NULL}};
+  scenario setup = on_cube(cubes[_i % 3], 1);
+  setup.method = _i / 3;
+  setup.initial = noise_in(cubes[_i % 3]);
+  setup.materials =
+      "{ on = 'rest', eps_r = { 1, 30, 4 }, mu_r = { 9, 1, 2 }, conductivity = { 2, 0, 0 } }";
+  setup.time = "steps = 4000";
+  const test_series energy = energy_of(solve(setup), "energy");
+  expect_below(last_of(energy) / energy.values[energy.count / 2], 1,
+               "late gain with loss along one axis: %s, %s", specimen_name(cubes[_i % 3]),
+               method_name(setup.method));
 }
 END_TEST
 
 static const char *listener(specimen which, double frequency) {
   return test_format("{ type = 'resonances', name = 'modes', at = %s, band = { %g, %g } }",
                      point_in(which, 0.23, 0.17, 0.11), 0.9 * frequency, 1.1 * frequency);
+}
+
+/* A box has other modes of the same frequency, which its mesh rings faintly. */
+static double strongest_q(outcome run) {
+  const char *path = test_format("%s/modes.csv", run.folder);
+  const test_series amplitudes = test_csv_column(path, "amplitude");
+  int best = 0;
+  ck_assert_int_gt(amplitudes.count, 0);
+  for (int i = 1; i < amplitudes.count; i++)
+    best = amplitudes.values[i] > amplitudes.values[best] ? i : best;
+  return test_csv_column(path, "q").values[best];
 }
 
 /* Each wall reflects (R - Z) / (R + Z) of a plane wave, once in every crossing. */
@@ -94,11 +127,12 @@ START_TEST(flat_resistive_walls_give_their_q) {
                                  "{ on = 'rest', type = 'pec' }",
                                  resistance);
   if (!which.field) /* of the other walls, those of constant z must be magnetic */
-    setup.boundaries = test_format("{ on = { 'zmin', 'zmax' }, type = 'pmc' }, %s", setup.boundaries);
+    setup.boundaries =
+        test_format("{ on = { 'zmin', 'zmax' }, type = 'pmc' }, %s", setup.boundaries);
   setup.initial = "function(x) return 0, math.sin(math.pi * x), 0, 0, 0, 0 end";
   setup.monitors = listener(which, LIGHT_SPEED / 4);
   setup.time = "stop = 1e-7";
-  expect_below(fabs(summary_number(solve(setup), "results.modes[0].q") / q - 1), 5e-3,
+  expect_below(fabs(strongest_q(solve(setup)) / q - 1), 5e-3,
                "error of the Q of flat walls: %s, %s", specimen_name(which),
                method_name(setup.method));
 }
@@ -142,7 +176,7 @@ START_TEST(curved_resistive_walls_give_their_q) {
                               radius);
   setup.monitors = listener(which, k * LIGHT_SPEED / (2 * M_PI));
   setup.time = test_format("stop = %g", 60 / (k * LIGHT_SPEED));
-  expect_below(fabs(summary_number(solve(setup), "results.modes[0].q") / q - 1), 1e-2,
+  expect_below(fabs(strongest_q(solve(setup)) / q - 1), 1e-2,
                "error of the Q of a round %s: %s, %s", ROUNDS[_i].solid ? "hollow" : "wall",
                specimen_name(which), method_name(setup.method));
 }
@@ -153,6 +187,8 @@ Suite *test_suite(void) {
   TCase *tensors = test_case(suite, "tensors");
   add_sweep(tensors, anisotropic_cavity_follows_its_closed_form, 3, KERF_COUNT(MEDIA));
   add_sweep(tensors, automatic_step_allows_for_tensors, 2, 3 * METHOD_COUNT);
+  add_sweep(test_case(suite, "passive"), tensor_loss_on_curved_cells_adds_no_energy, 0,
+            3 * METHOD_COUNT);
   TCase *walls = test_case(suite, "walls");
   add_sweep(walls, flat_resistive_walls_give_their_q, 2, 3 * METHOD_COUNT);
   add_sweep(walls, curved_resistive_walls_give_their_q, 2, KERF_COUNT(ROUNDS));

@@ -129,6 +129,10 @@ const char *mode_keys(specimen which) {
                      which.field[0] == 'E' ? "{ 0, 0, 1 }" : "{ 1, -1, 0 }");
 }
 
+const char *noise_in(specimen which) {
+  return which.field ? test_format("forms.noise_in('%s')", which.field) : "forms.noise";
+}
+
 const char *point_in(specimen which, double x, double y, double z) {
   return which.field ? test_format("{ %g, %g }", x, y) : test_format("{ %g, %g, %g }", x, y, z);
 }

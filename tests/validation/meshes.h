@@ -32,6 +32,8 @@ const char *specimen_name(specimen which);
 /* The keys that forms.box_mode needs for the lowest mode in which every component moves. */
 const char *mode_keys(specimen which);
 
+const char *noise_in(specimen which);
+
 /* A Lua point, in the mesh's dimension. */
 const char *point_in(specimen which, double x, double y, double z);
 

@@ -58,8 +58,7 @@ END_TEST
 START_TEST(cubic_cylinder_from_gmsh_is_within_a_hundred_thousandth) {
   double errors[CYLINDER_MODES];
   const char *mesh = mesh_file("tests/validation/cylinder.geo", "cm");
-  match_modes(ring_cylinder(test_format("%s, cell_size = 1.4", mesh), ""), CYLINDER_MODES, CYLINDER,
-              SPURIOUS, errors);
+  match_modes(ring_cylinder(mesh, ""), CYLINDER_MODES, CYLINDER, SPURIOUS, errors);
   for (int mode = 0; mode < 3; mode++)
     expect_below(errors[mode], 1e-5, "cylinder.geo against %.8g Hz", CYLINDER[mode]);
 }
@@ -109,9 +108,9 @@ static void expect_cube_modes(const char *mesh, const char *name) {
 }
 
 START_TEST(cube_of_any_shapes_has_its_modes_and_no_others) {
-  static const specimen cubes[] = {
-      {MIXED, CURVED, NULL},    {MIXED, SKEWED, NULL},    {PYRAMIDS, AFFINE, NULL},
-      {PYRAMIDS, CURVED, NULL}, {PYRAMIDS, SKEWED, NULL}, {PRISMS, SKEWED, NULL}};
+  static const specimen cubes[] = {{MIXED, CURVED, NULL},    {MIXED, SKEWED, NULL},
+                                   {PYRAMIDS, AFFINE, NULL}, {PYRAMIDS, CURVED, NULL},
+                                   {PYRAMIDS, SKEWED, NULL}, {PRISMS, SKEWED, NULL}};
   expect_cube_modes(on_cube(cubes[_i], 1).mesh, specimen_name(cubes[_i]));
 }
 END_TEST

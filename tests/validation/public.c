@@ -14,10 +14,13 @@ START_TEST(public_mesh_is_stable_at_the_automatic_step) {
   ck_assert_int_eq(glob(SHARED("*"), 0, NULL, &files), 0);
   ck_assert_uint_eq(files.gl_pathc, PUBLIC_MESHES);
   const char *path = files.gl_pathv[_i % PUBLIC_MESHES];
+  const char *json = NULL;
+  ck_assert_int_eq(TEST_KERF(&json, "mesh", "info", path, "--json"), 0);
+  const bool flat = test_json_number(strchr(json, '{'), "dimension") == 2;
   const scenario setup = {.mesh = mesh_file(path, "m"),
                           .order = test_is_long() ? USUAL_ORDER : 1,
                           .method = _i / PUBLIC_MESHES,
-                          .initial = "forms.noise",
+                          .initial = flat ? "forms.noise_in('Hz')" : "forms.noise",
                           .time = "steps = 300"};
   const outcome run = solve(setup);
   const test_series energy = energy_of(run, "energy");
@@ -39,7 +42,8 @@ static double ring_frequency(int m, double guess) {
   double ends[2] = {guess - 0.2, guess + 0.2}, first = 0;
   for (int i = 0; i < 50; i++) {
     const double k = i ? (ends[0] + ends[1]) / 2 : ends[0];
-    const double value = slope(jn, m, k) * slope(yn, m, 2 * k) - slope(jn, m, 2 * k) * slope(yn, m, k);
+    const double value =
+        slope(jn, m, k) * slope(yn, m, 2 * k) - slope(jn, m, 2 * k) * slope(yn, m, k);
     first = i ? first : value;
     ends[value * first < 0] = k;
   }
@@ -53,7 +57,8 @@ START_TEST(periodic_sector_of_a_ring_has_the_modes_of_the_whole) {
   const outcome run = solve((scenario){
       .mesh = mesh_file(SHARED("mfem_periodic-annulus-sector"), "m"),
       .boundaries = "{ on = { 1, 2 }, type = 'pec' }, { on = 'rest', type = 'periodic' }",
-      .sources = "{ type = 'dipole', at = { 1.6, 0.4 }, direction = { 1, 2 }, band = { 5e7, 3e8 } }",
+      .sources =
+          "{ type = 'dipole', at = { 1.6, 0.4 }, direction = { 1, 2 }, band = { 5e7, 3e8 } }",
       .monitors = "{ type = 'resonances', name = 'modes', at = { 1, 1 }, band = { 5e7, 2e8 } }",
       .time = "stop = 2e-7"});
   match_modes(run, 2, exact, 1e-3, errors);

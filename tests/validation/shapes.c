@@ -39,7 +39,7 @@ END_TEST
 static scenario noisy(specimen which, int method_index) {
   scenario setup = on_cube(which, which.field ? 2 : 1);
   setup.method = method_index;
-  setup.initial = "forms.noise";
+  setup.initial = noise_in(which);
   return setup;
 }
 
@@ -62,7 +62,7 @@ START_TEST(centered_leapfrog_keeps_its_energy_in_a_round_cavity) {
   static const specimen rounds[] = {{MIXED_2D, CURVED, "Ez"}, {MIXED, CURVED, NULL}};
   scenario setup = on_round(rounds[_i], "");
   setup.method = CENTERED_LEAPFROG;
-  setup.initial = "forms.noise";
+  setup.initial = noise_in(rounds[_i]);
   setup.materials = "{ on = 'core', eps_r = 4, mu_r = 1.5 }, { on = 'shell' }";
   expect_below(energy_drift(setup, 50000), 1e-10, "drift of the energy over 50,000 steps, round %s",
                specimen_name(rounds[_i]));

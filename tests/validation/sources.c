@@ -95,30 +95,32 @@ static double complex spectrum(test_series times, test_series signal, double ome
 }
 
 /* A current I on the axis gives Ez = -(k Z I / 4) (H0(k r) + a J0(k r)), where the wall's Ez =
- * -Z H_phi sets a. At k = 2 that echo is a tenth of the wave. Between conducting ends a cylinder has
- * the same field, from the core's uniform current. */
+ * -Z H_phi sets a. At k = 2 that echo is a tenth of the wave. Between conducting ends a cylinder
+ * has the same field, from the core's uniform current. */
 START_TEST(round_absorbing_wall_reflects_what_its_condition_does) {
-  static const specimen rounds[] = {{MIXED_2D, CURVED, "Ez"}, {TRIS, CURVED, "Ez"},
-                                    {HEXES, CURVED, NULL},    {MIXED, CURVED, NULL}};
+  static const specimen rounds[] = {
+      {MIXED_2D, CURVED, "Ez"}, {TRIS, CURVED, "Ez"}, {HEXES, CURVED, NULL}, {MIXED, CURVED, NULL}};
   const specimen which = rounds[_i % 4];
   const double k = 2, omega = k * LIGHT_SPEED, tau = 3 / omega, r = 0.8;
   const double complex echo = -(j0(k) - I * y0(k) + I * (j1(k) - I * y1(k))) / (j0(k) + I * j1(k));
   const double current = STRENGTH * (which.field ? 1 : 2 * M_PI * CORE * j1(k * CORE) / k);
-  const double complex pulse = -I * sqrt(M_PI) * tau / 2 * (1 - exp(-9)) * cexp(-4 * I * omega * tau);
+  const double complex pulse =
+      -I * sqrt(M_PI) * tau / 2 * (1 - exp(-9)) * cexp(-4 * I * omega * tau);
   const double complex exact =
       -k * Z0 * current / 4 * (j0(k * r) - I * y0(k * r) + echo * j0(k * r)) * pulse;
 
   scenario setup = on_round(which, which.field ? "n = 6" : "n = 2");
   setup.method = _i < 4 ? UPWIND_RK4 : UPWIND_LEAPFROG;
   setup.boundaries = "{ on = 'wall', type = 'absorbing' }, { on = 'rest', type = 'pec' }";
-  setup.sources = burst(which.field ? "type = 'dipole', at = { 0, 0 }"
-                                    : "type = 'volume_current', on = 'core'",
-                        false, omega, tau);
+  setup.sources =
+      burst(which.field ? "type = 'dipole', at = { 0, 0 }" : "type = 'volume_current', on = 'core'",
+            false, omega, tau);
   setup.monitors = test_format("{ type = 'probe', name = 'p', at = %s }",
                                point_in(which, 0.6 * r, 0.8 * r, 0.2));
   setup.time = "stop = 1e-7";
   const outcome run = solve(setup);
-  const double complex found = spectrum(series_of(run, "p", "time_s"), series_of(run, "p", "Ez"), omega);
+  const double complex found =
+      spectrum(series_of(run, "p", "time_s"), series_of(run, "p", "Ez"), omega);
   expect_below(cabs(found / exact - 1), 5e-3, "error inside an absorbing circle: %s, %s",
                specimen_name(which), method_name(setup.method));
 }

@@ -27,9 +27,8 @@ static const char *materials_of(int index) {
                            ? "eps_r = { { 2, 0.5, 0 }, { 0.5, 3, 0 }, { 0, 0, 4 } },"
                              "mu_r = { 1, 2, 3 }, conductivity = { 1e-3, 0, 2e-3 }"
                            : "eps_r = 2, mu_r = 1.5";
-  return test_format(CASES[index].round ? "{ on = 'core', %s }, { on = 'shell' }"
-                                        : "{ on = 'box', %s }",
-                     medium);
+  return test_format(
+      CASES[index].round ? "{ on = 'core', %s }, { on = 'shell' }" : "{ on = 'box', %s }", medium);
 }
 
 /* Noise puts a jump on every face. The cube is periodic, which joins unlike shapes in a mixture. */
@@ -55,7 +54,7 @@ static scenario busy(int index) {
                               round ? "ring" : "ymin", drive);
   setup.monitors =
       test_format("{ type = 'probe', name = 'p', at = %s }", point_in(which, 0.41, 0.63, 0.32));
-  setup.initial = "forms.noise";
+  setup.initial = noise_in(which);
   setup.time = "steps = 40";
   return setup;
 }
@@ -136,7 +135,8 @@ START_TEST(checkpoint_resumes_on_other_ranks) {
   run.status = TEST_KERF(&run.output, "run", write_case(setup), "-o", run.folder, "--target",
                          target_of(setup), "-n", "2", "--restart");
   ck_assert_double_eq(summary_number(succeeded(run), "resumed_from_step"), 17);
-  const double energies = last_of(energy_of(run, "energy")) / last_of(energy_of(expected, "energy"));
+  const double energies =
+      last_of(energy_of(run, "energy")) / last_of(energy_of(expected, "energy"));
   expect_below(worse(trace_distance(run, expected, 1), fabs(energies - 1)), ROUNDING,
                "gap after a restart: %s", name_of(_i));
 }
@@ -158,7 +158,8 @@ START_TEST(check_counts_each_shape_and_foresees_the_step) {
   const char *output = NULL;
   ck_assert_int_eq(
       TEST_KERF(&output, "check", write_case(setup), "--target", target_of(setup), "-n", "2"), 0);
-  ASSERT_CONTAINS(output, _i ? "3 hexahedra (3 curved), 8 prisms (8 curved)" : "12 quadrilaterals (");
+  ASSERT_CONTAINS(output,
+                  _i ? "3 hexahedra (3 curved), 8 prisms (8 curved)" : "12 quadrilaterals (");
   ASSERT_CONTAINS(output, test_format("size       %.0f DoFs", summary_number(run, "dofs")));
   ASSERT_CONTAINS(output, test_format("time step  %.6g s", summary_number(run, "time_step_s")));
   ASSERT_CONTAINS(output, "The worst cells");
@@ -168,7 +169,8 @@ END_TEST
 /* The wave crosses the periodic faces, which lie between unlike shapes. Order 3 represents it to a
  * few parts in a thousand. */
 START_TEST(wave_passes_between_periodic_faces_of_unlike_shapes) {
-  static const specimen cubes[] = {{MIXED_2D, CURVED, "Hz"}, {MIXED, CURVED, NULL}, {MIXED, AFFINE, NULL}};
+  static const specimen cubes[] = {
+      {MIXED_2D, CURVED, "Hz"}, {MIXED, CURVED, NULL}, {MIXED, AFFINE, NULL}};
   scenario setup = on_cube(cubes[_i], 2);
   setup.boundaries = test_format("{ on = 'xmin', type = 'periodic', to = 'xmax' }, %s"
                                  "{ on = 'rest', type = 'pec' }",
@@ -185,8 +187,11 @@ START_TEST(frame_holds_the_cartesian_field_at_its_points) {
   static const char *const components[] = {"Ex", "Ey", "Ez", "Hx", "Hy", "Hz"};
   const char *field = CASES[_i].which.field, *output = NULL;
   scenario setup = busy(_i);
-  setup.initial = "function(x, y, z) local f = {} for c = 1, 6 do"
-                  "  f[c] = (c + x - y / c + z) / (c > 3 and 400 or 1) end return f end";
+  setup.initial =
+      test_format("function(x, y, z) local f = { %s(0.1, 0.2, 0.3) } for c = 1, 6 do"
+                  "  f[c] = f[c] == 0 and 0 or (c + x - y / c + z) / (c > 3 and 400 or 1)"
+                  "end return f end",
+                  noise_in(CASES[_i].which));
   setup.monitors = "{ type = 'fields', name = 'f', every = 1 }";
   setup.time = "steps = 1, step = 1e-16";
   setup.ranks = 1 + _i % 2;

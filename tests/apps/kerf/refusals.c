@@ -116,20 +116,12 @@ START_TEST(degenerate_cell_is_refused) {
 }
 END_TEST
 
-static const struct {
-  const char *nodes, *element, *fault, *remedy;
-} other_cells[] = {
-    {SAMPLE_NODES, "1 2 2 1 1 1 2 3\n", "2D meshes are not supported yet", "gmsh -3"},
-    {SAMPLE_NODES "6 2 2 0\n7 2 0 2\n8 0 2 2\n", "1 5 2 1 1 1 2 6 3 4 7 5 8\n",
-     "hexahedra (hex), such as cell 1 at (1, 1, 1)", "tetrahedra alone"},
-    {"1 0 0 0\n2 2 0 0\n3 0 2 0\n4 0 0 2\n5 1 0 -0.1\n6 1 1 0\n7 0 1 0\n8 0 0 1\n9 0 1 1\n10 1 0 "
-     "1\n",
-     "1 11 2 1 1 1 2 3 4 5 6 7 8 9 10\n", "is curved (order 2, with a node 0.1 off its face)",
-     "gmsh -order 1"}};
-
-START_TEST(cells_that_maxwell_cannot_solve_on_are_refused) {
-  assert_mesh_refused(sample_mesh(other_cells[_i].nodes, other_cells[_i].element),
-                      other_cells[_i].fault, other_cells[_i].remedy);
+/* The middle of one edge is pulled through the opposite face. */
+START_TEST(tangled_cell_is_refused) {
+  const char *nodes = "1 0 0 0\n2 2 0 0\n3 0 2 0\n4 0 0 2\n5 1 1.5 1.5\n6 1 1 0\n7 0 1 0\n"
+                      "8 0 0 1\n9 0 1 1\n10 1 0 1\n";
+  assert_mesh_refused(sample_mesh(nodes, "7 11 2 1 1 1 2 3 4 5 6 7 8 9 10\n"), "cell 7 at (",
+                      "tangled");
 }
 END_TEST
 
@@ -167,8 +159,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, damaged_mesh_is_refused);
   tcase_add_test(tests, unglued_cells_are_refused);
   tcase_add_test(tests, degenerate_cell_is_refused);
-  tcase_add_loop_test(tests, cells_that_maxwell_cannot_solve_on_are_refused, 0,
-                      KERF_COUNT(other_cells));
+  tcase_add_test(tests, tangled_cell_is_refused);
   tcase_add_test(tests, script_named_msh_is_not_run);
   tcase_add_test(tests, options_beside_a_mesh_are_not_run);
   return suite;

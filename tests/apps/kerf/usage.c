@@ -68,7 +68,7 @@ static const char *const mistakes[][2] = {
     {"gen curl --order 1 -o $CASE", "name another folder"},
     {"gen curl --order 9 -o $CASE.d", "--order: \"9\" is not an order from 1 to 8"},
     {"gen crul --order 1 -o $CASE.d", "crul"},
-    {"gen curl --order 1 --element hex -o $CASE.d", "hex"},
+    {"gen curl --order 1 --element cube -o $CASE.d", "cube"},
     {"gen curl --order 1 --precision f16 -o $CASE.d", "f16"},
     {"gen curl --order 1 --knob colour=red -o $CASE.d", "colour"},
     {"bench curl --order 3-2", "--order: \"3-2\""},

@@ -5,6 +5,7 @@
 #include "tests/support/outputs.h"
 
 #include <float.h>
+#include <kerf/mesh.h>
 
 /* The first three are the operators on their own. */
 static const char *const kernels[] = {"curl",          "flux",     "lift",           "maxwell",
@@ -79,11 +80,20 @@ static const char *runnable(const char *target) {
   return strcmp(target, "avx512") == 0 && !kerf_machine_has_avx512() ? "emu:avx512" : target;
 }
 
-static void check(const trial *t) {
-  const int nodes = (t->order + 1) * (t->order + 2) * (t->order + 3) / 6;
+static int dofs_in_cell(kerf_shape shape, int order) {
+  kerf_error error;
+  kerf_element *element = NULL;
+  ASSERT_OK(kerf_element_create(kerf_shapes[shape].name, order, &element, &error));
+  const int dofs = 3 * (kerf_shapes[shape].dimension - 1) * element->node_count;
+  kerf_element_destroy(element);
+  return dofs;
+}
+
+static void check(kerf_shape shape, const trial *t) {
   const char *command = test_format(
-      "build/bin/kerf bench %s --element tet --order %d --target %s --precision %s --dofs %d",
-      t->kernel, t->order, runnable(t->with.target), t->with.precision, 6 * nodes * t->cells);
+      "build/bin/kerf bench %s --element %s --order %d --target %s --precision %s --dofs %d",
+      t->kernel, kerf_shapes[shape].name, t->order, runnable(t->with.target), t->with.precision,
+      dofs_in_cell(shape, t->order) * t->cells);
   const char *knobs[8];
   int count = 0;
   for (const char *word = t->with.knobs; *word; word += strspn(word, " ")) {
@@ -108,17 +118,57 @@ static void check(const trial *t) {
 }
 
 START_TEST(kernel_agrees_with_the_reference) {
-  check(&trials[_i]);
+  check(KERF_TET, &trials[_i]);
 }
 END_TEST
 
 START_TEST(ragged_knobs_and_tiny_meshes_agree_with_the_reference) {
-  check(&corners[_i]);
+  check(KERF_TET, &corners[_i]);
 }
 END_TEST
 
 START_TEST(largest_unrolled_kernels_agree_with_the_reference) {
-  check(&largest[_i]);
+  check(KERF_TET, &largest[_i]);
+}
+END_TEST
+
+static const kerf_shape shapes[] = {KERF_HEX,  KERF_TRI,   KERF_PYRAMID,
+                                    KERF_QUAD, KERF_PRISM, KERF_TET};
+static const char *const stages[] = {"maxwell",  "leapfrog_anisotropic", "maxwell_lossy",
+                                     "leapfrog", "maxwell_anisotropic",  "leapfrog_damped"};
+
+/* With no knob, a GPU takes hexahedra and quadrilaterals by their axes. */
+static const variant machines[] = {{"avx2", "f64", "schedule=simd"},
+                                   {"emu:cuda", "f64", ""},
+                                   {"emu:hip", "f32", ""},
+                                   {"emu:cuda", "f32", "schedule=thread"},
+                                   {"avx512", "f32", "schedule=simd"},
+                                   {"emu:hip", "f64", "schedule=thread"},
+                                   {"emu:hip", "f64", ""}};
+enum { SHAPES = KERF_COUNT(shapes), STAGES = KERF_COUNT(stages), MACHINES = KERF_COUNT(machines) };
+
+/* 27 or 49 bricks leave the last tile partial. */
+static void check_shape(kerf_shape shape, const char *stage, bool curved, int order, variant with) {
+  const bool factored = shape == KERF_HEX || shape == KERF_QUAD;
+  const int bricks = kerf_shapes[shape].dimension == 3 ? 27 : 49;
+  if (!*with.knobs)
+    with.knobs = factored ? "schedule=axes" : "schedule=tensor";
+  check(shape, &(trial){test_format("%s%s", stage, curved ? "_curved" : ""), order,
+                        bricks * kerf_cells_in_brick(shape), with});
+}
+
+/* Over 12 turns each shape has every stage, curved and straight. Machines and orders rotate. */
+START_TEST(every_shape_agrees_with_the_reference) {
+  const int shape = _i % SHAPES, turn = _i / SHAPES;
+  check_shape(shapes[shape], stages[(shape + turn / 2) % STAGES], turn % 2 == 0,
+              1 + (shape + turn + turn / 4) % 4, machines[(shape + turn + 1) % MACHINES]);
+}
+END_TEST
+
+START_TEST(every_shape_agrees_at_high_orders) {
+  const int shape = _i % SHAPES, turn = _i / SHAPES;
+  check_shape(shapes[shape], stages[turn < 2 ? 0 : shape], (shape + turn) % 2,
+              turn < 2 ? 8 : 5 + shape % 3, machines[turn]);
 }
 END_TEST
 
@@ -150,6 +200,11 @@ Suite *test_suite(void) {
   tcase_add_loop_test(test_case(suite, "corners"),
                       ragged_knobs_and_tiny_meshes_agree_with_the_reference, 0,
                       KERF_COUNT(corners));
+  tcase_add_loop_test(test_case(suite, "shapes"), every_shape_agrees_with_the_reference, 0,
+                      SHAPES * (test_is_long() ? 2 * STAGES : 1));
+  if (test_is_long())
+    tcase_add_loop_test(test_case(suite, "orders"), every_shape_agrees_at_high_orders, 0,
+                        3 * SHAPES);
   if (test_is_long())
     tcase_add_loop_test(test_case(suite, "largest"),
                         largest_unrolled_kernels_agree_with_the_reference, 0, KERF_COUNT(largest));

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#define PYTHON "/usr/bin/python3" /* the one that sees Debian's python3-vtk9 */
 #define EMULATOR "emu:cuda"
 
 static const char *const EXCHANGES[] = {"overlap", "nonblocking", "blocking"};
@@ -286,7 +285,7 @@ START_TEST(vtk_reads_the_pieces_as_the_frames_of_one_rank) {
   if (!_i)
     setup.monitors = "{ type = 'fields', name = 'f', every = 4e-10 }";
   const outcome whole = solve(setup), pieces = solve_on(3, setup);
-  const char *output = kerf((const char *const[]){PYTHON, "tests/apps/maxwell/read_pieces.py",
+  const char *output = kerf((const char *const[]){TEST_PYTHON, "tests/apps/maxwell/read_pieces.py",
                                                   test_format("%s/f.pvd", whole.folder),
                                                   test_format("%s/f.pvd", pieces.folder), NULL});
   const int frames = (int)summary_number(whole, "results.f.frames");
@@ -400,16 +399,6 @@ START_TEST(a_large_box_gets_the_warnings_of_its_own_cells) {
 }
 END_TEST
 
-static bool has_vtk(void) {
-  const char *const argv[] = {PYTHON, "-c", "import vtkmodules.vtkIOXML", NULL};
-  kerf_text output = {0};
-  kerf_error error;
-  int code = 0;
-  const bool found = kerf_process_run(argv, &output, &code, &error) == KERF_OK && code == 0;
-  kerf_text_release(&output);
-  return found;
-}
-
 Suite *test_suite(void) {
   Suite *suite = suite_create("ranks");
   TCase *tests = test_case(suite, "modes");
@@ -425,8 +414,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, direct_staging_needs_an_mpi_that_reads_the_devices_memory);
   tests = test_case(suite, "files");
   tcase_add_loop_test(tests, warnings_name_the_same_cells_and_are_printed_once, 0, 2);
-  if (test_available(has_vtk(), "vtk_reads_the_pieces_as_the_frames_of_one_rank",
-                     "python3-vtk9 is not installed"))
+  if (test_has_vtk("vtk_reads_the_pieces_as_the_frames_of_one_rank"))
     tcase_add_loop_test(tests, vtk_reads_the_pieces_as_the_frames_of_one_rank, 0, 2);
   tcase_add_loop_test(tests, the_timeline_holds_every_ranks_tasks, 0, 2);
   tests = test_case(suite, "commands");

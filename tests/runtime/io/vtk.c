@@ -3,8 +3,6 @@
 
 #include <kerf/vtk.h>
 
-#define PYTHON "/usr/bin/python3" /* the one that sees Debian's python3-vtk9 */
-
 static kerf_error error;
 
 typedef struct {
@@ -83,7 +81,7 @@ START_TEST(vtk_interpolates_polynomials_exactly_at_every_order) {
     ASSERT_OK(write_box(test_path(name), order));
     ASSERT_OK(kerf_pvd_add(&collection, order, name, &error));
   }
-  const char *const argv[] = {PYTHON, "tests/runtime/io/check_vtu.py", collection.path, NULL};
+  const char *const argv[] = {TEST_PYTHON, "tests/runtime/io/check_vtu.py", collection.path, NULL};
   const char *output;
   const int code = test_run(argv, &output);
   ck_assert_msg(code == 0, "%.2000s", output);
@@ -100,7 +98,7 @@ START_TEST(vtk_follows_curved_cells_of_every_shape_at_every_order) {
     ASSERT_OK(write_mesh(test_path(name), make_bent(kind % 4, order < 3 ? order : 3), order));
     ASSERT_OK(kerf_pvd_add(&collection, order, name, &error));
   }
-  const char *const argv[] = {PYTHON, "tests/runtime/io/check_vtu.py", collection.path, "bent",
+  const char *const argv[] = {TEST_PYTHON, "tests/runtime/io/check_vtu.py", collection.path, "bent",
                               NULL};
   const char *output;
   const int code = test_run(argv, &output);
@@ -120,7 +118,7 @@ START_TEST(vtk_follows_prisms_pyramids_and_mixed_meshes_at_every_order) {
     ASSERT_OK(write_mesh(test_path(name), mesh, order));
     ASSERT_OK(kerf_pvd_add(&collection, order, name, &error));
   }
-  const char *const argv[] = {PYTHON, "tests/runtime/io/check_vtu.py", collection.path, "bent",
+  const char *const argv[] = {TEST_PYTHON, "tests/runtime/io/check_vtu.py", collection.path, "bent",
                               NULL};
   const char *output;
   const int code = test_run(argv, &output);
@@ -131,21 +129,12 @@ START_TEST(vtk_follows_prisms_pyramids_and_mixed_meshes_at_every_order) {
 }
 END_TEST
 
-static bool has_vtk(void) {
-  const char *const argv[] = {PYTHON, "-c", "import vtkmodules.vtkIOXML", NULL};
-  kerf_text output = {0};
-  int code = 0;
-  const bool found = kerf_process_run(argv, &output, &code, &error) == KERF_OK && code == 0;
-  kerf_text_release(&output);
-  return found;
-}
-
 Suite *test_suite(void) {
   Suite *suite = suite_create("vtk");
   TCase *tests = test_case(suite, "vtk");
   tcase_add_loop_test(tests, nodes_cover_the_lattice_once, 0, 6 * KERF_VTU_ORDER_LIMIT);
   tcase_add_test(tests, a_file_that_cannot_be_written_is_a_failure);
-  if (test_available(has_vtk(), "reading back with VTK", "python3-vtk9 is not installed")) {
+  if (test_has_vtk("reading back with VTK")) {
     tcase_add_test(tests, vtk_interpolates_polynomials_exactly_at_every_order);
     tcase_add_test(tests, vtk_follows_curved_cells_of_every_shape_at_every_order);
     tcase_add_test(tests, vtk_follows_prisms_pyramids_and_mixed_meshes_at_every_order);
