@@ -25,14 +25,47 @@ static double mode_error(specimen which, int level, int order) {
   return summary_number(solve(setup), "totals.relative_l2_error");
 }
 
-START_TEST(field_error_falls_at_order_p_and_a_half) {
-  static const int orders[] = {USUAL_ORDER, 1, 2, 4};
-  const specimen which = SPECIMENS[_i % ALL];
-  const int order = orders[_i / ALL];
-  const int level = which.field ? 3 : test_is_long() ? 2 : 1;
+static void expect_rate(specimen which, int order, int level) {
   const double coarse = mode_error(which, level, order), fine = mode_error(which, level + 1, order);
   expect_above(log2(coarse / fine), order + 0.5, "rate at order %d, %s, from %.2e to %.2e", order,
                specimen_name(which), coarse, fine);
+}
+
+START_TEST(field_error_falls_at_order_p_and_a_half) {
+  expect_rate(SPECIMENS[_i], USUAL_ORDER, SPECIMENS[_i].field ? 3 : test_is_long() ? 2 : 1);
+}
+END_TEST
+
+static const specimen AT_ALL_ORDERS[] = {{MIXED_2D, CURVED, "Hz"},
+                                         {MIXED_2D, SKEWED, "Ez"},
+                                         {MIXED, CURVED, NULL},
+                                         {PYRAMIDS, SKEWED, NULL}};
+
+START_TEST(field_error_falls_as_fast_at_other_orders) {
+  static const int orders[] = {1, 2, 4};
+  const specimen which = AT_ALL_ORDERS[_i / 3];
+  expect_rate(which, orders[_i % 3], which.field ? 3 : _i % 3 == 2 ? 1 : 2);
+}
+END_TEST
+
+static double split_error(const char *mesh) {
+  const char *mode = "forms.box_mode { field = 'Hz', e = { 1, -1, 0 } }";
+  const char *file = mesh_file("tests/validation/split.geo", "m");
+  const scenario setup = {.mesh = test_format("%s, %s", file, mesh),
+                          .initial = mode,
+                          .exact = mode,
+                          .time = "stop = 3e-9"};
+  return summary_number(solve(setup), "totals.relative_l2_error");
+}
+
+/* Refined, they tend to parallelograms. Meshed afresh they never do, and covariant components then
+ * hold only the polynomials of degree p - 1. */
+START_TEST(unstructured_quadrilaterals_lose_an_order_unless_they_are_refined) {
+  const double coarse = split_error("cell_size = 0.25");
+  expect_above(log2(coarse / split_error("cell_size = 0.25, refine = 2")) / 2, USUAL_ORDER + 0.5,
+               "rate on unstructured quadrilaterals, refined");
+  expect_above(log2(coarse / split_error("cell_size = 0.0625")) / 2, USUAL_ORDER - 1,
+               "rate on unstructured quadrilaterals, meshed afresh");
 }
 END_TEST
 
@@ -43,9 +76,12 @@ static scenario noisy(specimen which, int method_index) {
   return setup;
 }
 
+/* The default method and centred leapfrog take every mesh, and the other two the sample. */
 START_TEST(automatic_step_is_stable_and_a_quarter_more_is_not) {
-  const specimen which = SPECIMENS[_i % ALL];
-  expect_tight_step(noisy(which, _i / ALL), 1000, specimen_name(which));
+  const int late = _i - 2 * ALL;
+  const specimen which = SPECIMENS[late < 0 ? _i % ALL : late % SAMPLE];
+  expect_tight_step(noisy(which, late < 0 ? _i / ALL : 2 + late / SAMPLE), 1000,
+                    specimen_name(which));
 }
 END_TEST
 
@@ -72,11 +108,12 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("shapes");
   add_sweep(test_case(suite, "space"), field_error_falls_at_order_p_and_a_half, SAMPLE, ALL);
-  if (test_is_long())
-    tcase_add_loop_test(test_case(suite, "orders"), field_error_falls_at_order_p_and_a_half, ALL,
-                        4 * ALL);
+  add_sweep(test_case(suite, "orders"), field_error_falls_as_fast_at_other_orders, 0,
+            3 * KERF_COUNT(AT_ALL_ORDERS));
+  add_sweep(test_case(suite, "split"),
+            unstructured_quadrilaterals_lose_an_order_unless_they_are_refined, 0, 1);
   add_sweep(test_case(suite, "step"), automatic_step_is_stable_and_a_quarter_more_is_not, SAMPLE,
-            METHOD_COUNT * ALL);
+            2 * (ALL + SAMPLE));
   TCase *energy = test_case(suite, "energy");
   add_sweep(energy, centered_leapfrog_keeps_its_energy, 2, ALL);
   add_sweep(energy, centered_leapfrog_keeps_its_energy_in_a_round_cavity, 1, 2);

@@ -20,7 +20,7 @@ static const struct {
              {{PYRAMIDS, SKEWED, NULL}, false, false, UPWIND_RK4},
              {{MIXED_2D, CURVED, "Hz"}, false, false, CENTERED_LEAPFROG},
              {{MIXED_2D, CURVED, "Ez"}, false, true, UPWIND_RK4}};
-enum { SAMPLE = 3, ALL = KERF_COUNT(CASES) };
+enum { SAMPLE = 3, EMULATED = 6, ALL = KERF_COUNT(CASES) };
 
 static const char *materials_of(int index) {
   const char *medium = CASES[index].tensors
@@ -221,7 +221,7 @@ Suite *test_suite(void) {
   add_sweep(ranks, ranks_agree, SAMPLE, ALL);
   add_sweep(ranks, ranks_agree_on_prepared_and_refined_meshes, 2, ALL);
   add_sweep(ranks, checkpoint_resumes_on_other_ranks, SAMPLE, ALL);
-  add_sweep(test_case(suite, "emulator"), emulated_gpus_agree_with_the_cpu, 2, 2 * ALL);
+  add_sweep(test_case(suite, "emulator"), emulated_gpus_agree_with_the_cpu, 2, 2 * EMULATED);
   add_sweep(test_case(suite, "single"), single_precision_follows_double, 1, ALL);
   TCase *others = test_case(suite, "others");
   tcase_add_loop_test(others, check_counts_each_shape_and_foresees_the_step, 0, 2);

@@ -137,7 +137,8 @@ static const kerf_shape shapes[] = {KERF_HEX,  KERF_TRI,   KERF_PYRAMID,
 static const char *const stages[] = {"maxwell",  "leapfrog_anisotropic", "maxwell_lossy",
                                      "leapfrog", "maxwell_anisotropic",  "leapfrog_damped"};
 
-/* With no knob, a GPU takes hexahedra and quadrilaterals by their axes. */
+/* A GPU has only the schedule `axes` for hexahedra and quadrilaterals. For the rest, none means
+ * `tensor`. */
 static const variant machines[] = {{"avx2", "f64", "schedule=simd"},
                                    {"emu:cuda", "f64", ""},
                                    {"emu:hip", "f32", ""},
@@ -151,7 +152,7 @@ enum { SHAPES = KERF_COUNT(shapes), STAGES = KERF_COUNT(stages), MACHINES = KERF
 static void check_shape(kerf_shape shape, const char *stage, bool curved, int order, variant with) {
   const bool factored = shape == KERF_HEX || shape == KERF_QUAD;
   const int bricks = kerf_shapes[shape].dimension == 3 ? 27 : 49;
-  if (!*with.knobs)
+  if (!*with.knobs || (factored && strstr(with.target, "emu")))
     with.knobs = factored ? "schedule=axes" : "schedule=tensor";
   check(shape, &(trial){test_format("%s%s", stage, curved ? "_curved" : ""), order,
                         bricks * kerf_cells_in_brick(shape), with});
