@@ -1,13 +1,20 @@
 #include "apps/maxwell/advice.h"
 
 #include "apps/case/groups.h"
+#include "apps/maxwell/loss.h"
+#include "apps/maxwell/poles.h"
 #include "apps/maxwell/tensor.h"
+
+#include <string.h>
 
 /* With fewer node spacings than this to a wavelength, a wave is not even roughly right. */
 static const double least_nodes_per_wavelength = 4;
 
 /* Sizes of a mesh, in wavelengths, beyond which a wrong unit is likelier than intent. */
 static const double least_plausible_size = 0.02, greatest_plausible_size = 300;
+
+/* A frequency may pass the edge of a band by this factor, as one of them is often rounded. */
+static const double band_slack = 1.01;
 
 static void check_excitation(maxwell_model *model) {
   const maxwell_case *spec = model->spec;
@@ -45,6 +52,53 @@ static void check_monitor_band(maxwell_model *model, const maxwell_monitor *moni
         monitor->entry, "band", &model->warnings,
         "%g to %g Hz is outside every source's band, so little rings there; make them overlap",
         monitor->band[0], monitor->band[1]);
+}
+
+static bool is_excited(const maxwell_case *spec, double frequency) {
+  bool excited = spec->source_count == 0;
+  for (const maxwell_source *s = spec->sources; s < spec->sources + spec->source_count; s++)
+    excited = excited || s->waveform ||
+              (s->band[0] <= frequency * band_slack && frequency <= s->band[1] * band_slack);
+  return excited;
+}
+
+static const char *frequency_key(const maxwell_monitor *monitor) {
+  return monitor->wavelengths ? "wavelengths" : "frequencies";
+}
+
+static void check_monitor_frequencies(maxwell_model *model, const maxwell_monitor *monitor) {
+  int count = 0;
+  double first = 0;
+  for (int i = 0; i < monitor->frequency_count; i++)
+    if (!is_excited(model->spec, monitor->frequencies[i]) && count++ == 0)
+      first = monitor->frequencies[i];
+  if (count > 0)
+    case_warn(monitor->entry, frequency_key(monitor), &model->warnings,
+              "%g Hz is outside every source's band (%d of the %d are), where the pulse is weak "
+              "and errors are magnified; widen the band",
+              first, count, monitor->frequency_count);
+}
+
+static void check_material(maxwell_model *model, const maxwell_material *material) {
+  const maxwell_case *spec = model->spec;
+  const double *valid = material->valid;
+  if (material->misfit > MAXWELL_LOSS_TOLERANCE)
+    case_warn(material->entry, "loss_tangent", &model->warnings,
+              "is met only to %.2g%% over the band, with all the %d poles that a material can "
+              "have; give the material a narrower band",
+              100 * material->misfit, MAXWELL_POLE_LIMIT);
+  for (int i = 0; material->name && i < spec->source_count; i++) {
+    const double *band = spec->sources[i].band;
+    if (band[1] == 0 || (band[0] * band_slack >= valid[0] && band[1] <= valid[1] * band_slack))
+      continue;
+    case_warn(material->entry, "model", &model->warnings,
+              "\"%s\" is valid from %.4g to %.4g Hz (%.4g to %.4g um), and the band of %s is %g to "
+              "%g Hz; narrow it, or trust no result outside",
+              material->name, valid[0], valid[1], 1e6 * MAXWELL_LIGHT_SPEED / valid[1],
+              1e6 * MAXWELL_LIGHT_SPEED / valid[0], case_place(spec->sources[i].entry).text,
+              band[0], band[1]);
+    return;
+  }
 }
 
 /* The band that reaches highest: a source's, or a monitor's if no source has one. */
@@ -108,31 +162,115 @@ static double cell_size(const kerf_mesh *mesh, kerf_index cell) {
   return kerf_mesh_dimension(mesh) == 3 ? cbrt(measure) : sqrt(measure);
 }
 
-static void check_resolution(maxwell_model *model, top_band top) {
+/* The most that some frequencies ask of a material's cells. */
+typedef struct {
+  double frequency, index;
+  double depth; /* in metres, if the field dies within a wavelength; else 0 */
+} demand;
+
+/* For all of a material's cells, and for those on its surface, which must also resolve a skin. */
+typedef struct {
+  demand inside, surface;
+} demands;
+
+static void raise_demand(demand *most, demand other) {
+  if (other.frequency * other.index > most->frequency * most->index)
+    *most = other;
+}
+
+/* Without `skins` a frequency is only the top of a band, and all that counts is its wavelength. */
+static demands demands_of(const maxwell_model *model, const maxwell_material *material,
+                          const double *frequencies, int count, bool skins) {
+  const double plain = refractive_index(model, material);
+  demands most = {0};
+  for (const double *f = frequencies; f < frequencies + count; f++) {
+    const double complex n =
+        skins || material->pole_count > 0
+            ? plain * csqrt(maxwell_permittivity(material, *f) / material->eps_r)
+            : plain;
+    const double extinction = fabs(cimag(n));
+    const bool opaque = extinction > creal(n) / 2;
+    if (!opaque)
+      raise_demand(&most.inside, (demand){*f, cabs(n), 0});
+    if (!opaque || skins)
+      raise_demand(
+          &most.surface,
+          (demand){*f, cabs(n), opaque ? MAXWELL_LIGHT_SPEED / (2 * M_PI * *f * extinction) : 0});
+  }
+  return most;
+}
+
+static bool touches_another_material(const maxwell_model *model, kerf_index cell) {
+  const int stride = kerf_mesh_face_stride(model->mesh);
+  for (kerf_index side = stride * cell; side < stride * (cell + 1); side++) {
+    const kerf_index other = kerf_mesh_across(model->mesh, side);
+    if (other == KERF_NO_FACE || model->walls[side])
+      continue;
+    if ((other == KERF_SEAM
+             ? kerf_seams_find(&model->seams, side)->other_label
+             : model->materials[kerf_mesh_side_cell(model->mesh, other)]) != model->materials[cell])
+      return true;
+  }
+  return false;
+}
+
+/* The cell that resolves some frequencies worst. */
+typedef struct {
+  demand asked;
+  double spacing; /* of its nodes, in metres */
+  case_phrase place;
+} coarsest;
+
+static coarsest find_coarsest(const maxwell_model *model, const demands *of_materials) {
   const kerf_mesh *mesh = model->mesh;
-  kerf_contender greatest = {0}; /* size times refractive index */
+  kerf_contender greatest = {0};
   kerf_index worst = 0;
-  double index = 0;
+  coarsest found = {0};
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
-    if (cell == 0 || model->materials[cell] != model->materials[cell - 1])
-      index = refractive_index(model, &model->spec->materials[model->materials[cell]]);
-    const kerf_contender own = {cell_size(mesh, cell) * index, mesh->cell_ids[cell]};
+    const demands *both = &of_materials[model->materials[cell]];
+    const demand asked = both->surface.depth > 0 && touches_another_material(model, cell)
+                             ? both->surface
+                             : both->inside;
+    const double spacing = cell_size(mesh, cell) * mesh->unit / model->spec->order;
+    const kerf_contender own = {spacing * asked.index * asked.frequency, mesh->cell_ids[cell]};
     if (kerf_contender_beats(own, greatest)) {
       greatest = own;
       worst = cell;
+      found.asked = asked;
+      found.spacing = spacing;
     }
   }
-  case_phrase place = greatest.score > 0 ? case_member_place(mesh, kerf_mesh_dimension(mesh), worst)
-                                         : (case_phrase){""};
-  kerf_whole_contest(&greatest, &place, sizeof place);
-  const double spacing = greatest.score * mesh->unit / model->spec->order;
-  const double resolved = MAXWELL_LIGHT_SPEED / (least_nodes_per_wavelength * spacing);
-  if (top.frequency > resolved)
+  if (greatest.score > 0)
+    found.place = case_member_place(mesh, kerf_mesh_dimension(mesh), worst);
+  kerf_whole_contest(&greatest, &found, sizeof found);
+  return found;
+}
+
+static void check_resolution(maxwell_model *model, const case_value *entry, const char *key,
+                             const double *frequencies, int count) {
+  const maxwell_case *spec = model->spec;
+  demands of_materials[spec->material_count + 1];
+  for (int i = 0; i < spec->material_count; i++)
+    of_materials[i] =
+        demands_of(model, &spec->materials[i], frequencies, count, strcmp(key, "band") != 0);
+  const coarsest cell = find_coarsest(model, of_materials);
+  const double resolved =
+      MAXWELL_LIGHT_SPEED / (least_nodes_per_wavelength * cell.spacing * cell.asked.index);
+  if (cell.asked.frequency <= resolved)
+    return;
+  if (cell.asked.depth > 0)
     case_warn(
-        top.entry, "band", &model->warnings,
+        entry, key, &model->warnings,
+        "at %g Hz the skin depth is %.3g m, which the cell at %s does not resolve, with nodes "
+        "%.3g m apart at order %d; use smaller cells under the surface, or for a good "
+        "conductor an impedance wall",
+        cell.asked.frequency, cell.asked.depth, cell.place.text, cell.spacing, spec->order);
+  else
+    case_warn(
+        entry, key, &model->warnings,
         "reaches %g Hz, but at order %d the cell at %s resolves only about %.3g Hz; raise the "
         "order, use smaller cells, or check mesh.unit",
-        top.frequency, model->spec->order, place.text, resolved);
+        cell.asked.frequency, spec->order, cell.place.text, resolved);
 }
 
 void maxwell_advise(maxwell_model *model) {
@@ -143,7 +281,15 @@ void maxwell_advise(maxwell_model *model) {
   for (int i = 0; i < spec->monitor_count; i++)
     if (spec->monitors[i].type == MAXWELL_RESONANCES)
       check_monitor_band(model, &spec->monitors[i]);
+  for (int i = 0; i < spec->material_count; i++)
+    check_material(model, &spec->materials[i]);
   const top_band top = find_top_band(spec);
-  if (top.entry && check_unit(model, top))
-    check_resolution(model, top);
+  const bool plausible = !top.entry || check_unit(model, top);
+  if (top.entry && plausible)
+    check_resolution(model, top.entry, "band", &top.frequency, 1);
+  for (const maxwell_monitor *m = spec->monitors; m < spec->monitors + spec->monitor_count; m++) {
+    check_monitor_frequencies(model, m);
+    if (m->frequency_count > 0 && plausible)
+      check_resolution(model, m->entry, frequency_key(m), m->frequencies, m->frequency_count);
+  }
 }

@@ -140,12 +140,28 @@ static kerf_status read_step(case_value *time, double *step, kerf_error *error) 
   return KERF_OK;
 }
 
+static kerf_status read_decay(case_value *time, double *decay, kerf_error *error) {
+  if (!case_find(time, "decay"))
+    return KERF_OK;
+  KERF_TRY(case_number(time, "decay", CASE_ANY, CASE_REQUIRED, decay, error));
+  if (*decay <= 0 || *decay >= 1)
+    return CASE_REFUSE(time, "decay", error,
+                       "is %g, but must be between 0 and 1: the part of the peak energy at which "
+                       "the run ends, such as 1e-6",
+                       *decay);
+  if (!case_find(time, "stop") && !case_find(time, "steps"))
+    return CASE_REFUSE(time, NULL, error,
+                       "needs stop or steps beside decay, to end a run whose energy stays");
+  return KERF_OK;
+}
+
 static kerf_status read_time(case_value *root, maxwell_case *spec, kerf_error *error) {
   case_value *time = NULL;
   bool stops = false;
   int scheme = 0;
   KERF_TRY(case_table(root, "time", "{ stop = 20e-9 } or { steps = 1000 }", &time, error));
-  KERF_TRY(case_keys(time, "stop steps step check_step scheme", "decay", error));
+  KERF_TRY(case_keys(time, "stop steps decay step check_step scheme", "", error));
+  KERF_TRY(read_decay(time, &spec->time.decay, error));
   KERF_TRY(case_either(time, "stop", "steps", &stops, error));
   KERF_TRY(stops ? case_number(time, "stop", CASE_POSITIVE, CASE_REQUIRED, &spec->time.stop, error)
                  : case_integer(time, "steps", 1, step_count_limit, CASE_REQUIRED,
@@ -221,7 +237,7 @@ kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *e
   KERF_TRY(read_regions(root, spec, error));
   KERF_TRY(read_sources_and_monitors(root, spec, error));
   KERF_TRY(read_time(root, spec, error));
-  KERF_TRY(maxwell_materials_check_method(spec, error));
+  KERF_TRY(maxwell_materials_finish(spec, error));
   KERF_TRY(case_parallel_read(file, &spec->parallel, error));
   KERF_TRY(case_checkpoint_read(file, &spec->checkpoint, error));
   KERF_TRY(case_callable(root, "initial", &spec->initial, error));

@@ -36,7 +36,11 @@ typedef struct {
   double sigma[3][3];         /* in S/m, with the loss tangent's; symmetric and semi-definite */
   bool anisotropic;           /* one of the three is not a multiple of the identity */
   bool decays_evenly;         /* sigma is a multiple of eps, or zero */
-  const case_value *entry;    /* for messages */
+  const char *name;           /* of a named fit, or NULL */
+  double valid[2];            /* where that holds, in Hz */
+  double loss_tangent;        /* that holds over a band, or 0; the poles and sigma include it */
+  double misfit;              /* its largest relative error there */
+  case_value *entry;          /* for messages */
 } maxwell_material;
 
 typedef enum {
@@ -112,6 +116,7 @@ typedef struct {
   struct {
     double stop;     /* 0 if steps is given */
     int64_t steps;   /* 0 if stop is given */
+    double decay;    /* of the energy, at which the run ends early; 0 for none */
     double step;     /* 0 for the automatic step */
     bool check_step; /* false accepts a step beyond the stability limit */
   } time;
@@ -130,8 +135,13 @@ kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *e
 /* Its part for one item of `materials`. */
 kerf_status maxwell_material_read(case_value *entry, maxwell_material *material, kerf_error *error);
 
-/* Refuses a scheme or a flux that cannot solve the materials. */
-kerf_status maxwell_materials_check_method(const maxwell_case *spec, kerf_error *error);
+/* Once the other keys are read: fits the materials to the band, and refuses a scheme or a flux that
+ * cannot solve them. */
+kerf_status maxwell_materials_finish(maxwell_case *spec, kerf_error *error);
+
+/* The span of the sources' bands, or else of the monitors', in Hz; false if there is none. A lower
+ * edge of 0 counts as that of the pulse which it makes. */
+bool maxwell_case_band(const maxwell_case *spec, double band[2]);
 
 /* Its part for one item of `monitors`. */
 kerf_status maxwell_monitor_read(case_value *entry, maxwell_monitor *monitor, kerf_error *error);

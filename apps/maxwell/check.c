@@ -62,8 +62,9 @@ static void describe_run(const maxwell_solver *solver, kerf_text *text) {
                     (long long)run->seams / 2);
   kerf_text_print(text, "time step  %.6g s; the limit of stability is about %.3g s\n", run->step,
                   run->step_limit);
-  kerf_text_print(text, "steps      %lld, to %.6g s\n", (long long)run->planned_steps,
-                  (double)run->planned_steps * run->step);
+  kerf_text_print(text, "steps      %lld, to %.6g s%s\n", (long long)run->planned_steps,
+                  (double)run->planned_steps * run->step,
+                  solver->spec->time.decay > 0 ? ", or fewer if the energy decays" : "");
   kerf_text_print(text, "estimated  %.3g s of stepping, at %.3g GDoF/s\n",
                   evaluations * solver->evaluation_seconds,
                   1e-9 * dofs / solver->evaluation_seconds);

@@ -41,7 +41,7 @@ static bool states_coupling(const case_value *entry, const char *key) {
 
 static kerf_status check_plane_material(const case_value *entry, const maxwell_material *material,
                                         kerf_error *error) {
-  if (material->pec)
+  if (material->pec || material->pml || material->name)
     return KERF_OK;
   KERF_TRY(check_uncoupled(entry, "eps_r", material->eps, error));
   KERF_TRY(check_uncoupled(entry, "mu_r", material->mu, error));

@@ -1,5 +1,7 @@
 /* The keys of one material. */
 #include "apps/case/groups.h"
+#include "apps/maxwell/loss.h"
+#include "apps/maxwell/named.h"
 #include "apps/maxwell/poles.h"
 #include "apps/maxwell/tensor.h"
 
@@ -7,6 +9,9 @@
 
 /* What a tensor that was computed, say by rotating another, may be off by, relative to its size. */
 static const double rounding = 1e-12;
+
+/* The greatest ratio of the edges of a band that a material is fitted to. */
+static const double widest_band = 1e12;
 
 static double largest_entry(const double tensor[3][3]) {
   double largest = 0;
@@ -133,7 +138,7 @@ static kerf_status read_loss(case_value *entry, const char *key, double fallback
   return read_tensor(entry, key, CASE_NOT_NEGATIVE, fallback, tensor, error);
 }
 
-/* Adds the conductivity that has this loss tangent at one frequency. */
+/* With at_frequency, adds the conductivity that has this loss tangent there. */
 static kerf_status read_loss_tangent(case_value *entry, maxwell_material *material,
                                      kerf_error *error) {
   const bool lossy = case_find(entry, "loss_tangent"), tuned = case_find(entry, "at_frequency");
@@ -143,10 +148,15 @@ static kerf_status read_loss_tangent(case_value *entry, maxwell_material *materi
                  : KERF_OK;
   double tangent[3][3], frequency = 0;
   KERF_TRY(read_loss(entry, "loss_tangent", CASE_REQUIRED, tangent, error));
-  if (!tuned)
-    return CASE_REFUSE(entry, "loss_tangent", error,
-                       "is not supported yet over a whole band; add at_frequency, in Hz, for the "
-                       "conductivity that has this loss tangent there");
+  if (!tuned && !maxwell_tensor_is_scalar(tangent))
+    return CASE_REFUSE(
+        entry, "loss_tangent", error,
+        "is a tensor, and only a number can hold over a whole band; add at_frequency, "
+        "in Hz, for the conductivity that has this loss tangent there");
+  if (!tuned) {
+    material->loss_tangent = tangent[0][0];
+    return KERF_OK;
+  }
   KERF_TRY(case_number(entry, "at_frequency", CASE_POSITIVE, CASE_REQUIRED, &frequency, error));
   const double factor = 2 * M_PI * frequency * MAXWELL_PERMITTIVITY;
   if (maxwell_tensor_is_scalar(tangent))
@@ -207,14 +217,15 @@ static kerf_status read_layer(case_value *entry, maxwell_material *material, ker
   return KERF_OK;
 }
 
-static kerf_status read_conductor(case_value *entry, kerf_error *error) {
-  const char *model = NULL;
-  KERF_TRY(case_text(entry, "model", NULL, &model, error));
-  if (strcmp(model, "pec") != 0)
-    return CASE_REFUSE(entry, "model", error,
-                       "\"%s\" is not supported yet; use \"pec\", or eps_r, mu_r and conductivity",
-                       model);
-  return allow_only(entry, "model", "", "model = \"pec\"", error);
+static kerf_status read_model(case_value *entry, maxwell_material *material, kerf_error *error) {
+  KERF_TRY(maxwell_named_read(entry, material, error));
+  return material->pec ? allow_only(entry, "model", "", "model = \"pec\"", error)
+                       : allow_only(entry, "model", "band",
+                                    "a named model, which is the whole material", error);
+}
+
+static bool has_broad_loss(const case_value *entry) {
+  return case_find(entry, "loss_tangent") && !case_find(entry, "at_frequency");
 }
 
 static kerf_status read_medium(case_value *entry, maxwell_material *material, kerf_error *error) {
@@ -222,15 +233,19 @@ static kerf_status read_medium(case_value *entry, maxwell_material *material, ke
   KERF_TRY(read_tensor(entry, "mu_r", CASE_POSITIVE, 1, material->mu, error));
   KERF_TRY(read_loss(entry, "conductivity", 0, material->sigma, error));
   KERF_TRY(maxwell_poles_read(entry, material, error));
+  if (case_find(entry, "band") && !has_broad_loss(entry))
+    return CASE_REFUSE(
+        entry, "band", error,
+        "serves only a named model, or a loss_tangent without at_frequency; remove it");
   return read_loss_tangent(entry, material, error);
 }
 
 kerf_status maxwell_material_read(case_value *entry, maxwell_material *material,
                                   kerf_error *error) {
   KERF_TRY(case_keys(
-      entry, "on eps_r mu_r conductivity loss_tangent at_frequency model poles pml reflection", "",
-      error));
-  *material = (maxwell_material){.entry = entry, .pec = case_find(entry, "model") != NULL};
+      entry, "on eps_r mu_r conductivity loss_tangent at_frequency band model poles pml reflection",
+      "", error));
+  *material = (maxwell_material){.entry = entry};
   for (int i = 0; i < 3; i++)
     material->eps[i][i] = material->mu[i][i] = 1;
   KERF_TRY(case_groups_read(entry, "on", &material->on, error));
@@ -239,30 +254,95 @@ kerf_status maxwell_material_read(case_value *entry, maxwell_material *material,
   if (!material->pml && case_find(entry, "reflection"))
     return CASE_REFUSE(entry, "reflection", error,
                        "has no meaning without pml = true; add that, or remove it");
-  KERF_TRY(material->pml   ? read_layer(entry, material, error)
-           : material->pec ? read_conductor(entry, error)
-                           : read_medium(entry, material, error));
+  KERF_TRY(material->pml               ? read_layer(entry, material, error)
+           : case_find(entry, "model") ? read_model(entry, material, error)
+                                       : read_medium(entry, material, error));
   summarise(material);
   return KERF_OK;
 }
 
-kerf_status maxwell_materials_check_method(const maxwell_case *spec, kerf_error *error) {
+/* The material's own, or else the case's, which is then written back. */
+static kerf_status read_band(const maxwell_case *spec, case_value *entry, double band[2],
+                             kerf_error *error) {
+  double span[2];
+  if (!maxwell_case_band(spec, span) && !case_find(entry, "band"))
+    return CASE_REFUSE(entry, "loss_tangent", error,
+                       "holds over a band, and no source has one; add band = { lowest, highest } "
+                       "to the material, or at_frequency for a plain conductivity, in Hz");
+  KERF_TRY(case_numbers(entry, "band", 2, CASE_POSITIVE, span, band, error));
+  KERF_TRY(maxwell_read_band(entry, band, error));
+  if (band[1] > widest_band * band[0])
+    return CASE_REFUSE(entry, "band", error,
+                       "is { %g, %g }, which no fit can span; raise the lower edge to %g or more",
+                       band[0], band[1], band[1] / widest_band);
+  return KERF_OK;
+}
+
+static kerf_status fit_loss(const maxwell_case *spec, maxwell_material *material,
+                            kerf_error *error) {
+  double band[2];
+  KERF_TRY(read_band(spec, material->entry, band, error));
+  const maxwell_loss fit =
+      maxwell_loss_fit(material->loss_tangent, band, MAXWELL_POLE_LIMIT - material->pole_count);
+  material->misfit = fit.misfit;
+  for (int i = 0; i < fit.pole_count; i++) {
+    maxwell_pole pole = fit.poles[i];
+    pole.strength *= material->eps_r;
+    KERF_TRY(maxwell_poles_add(material->entry, "loss_tangent", pole, material, error));
+  }
+  for (int k = 0; k < 9; k++) {
+    double *eps = &material->eps[k / 3][k % 3];
+    material->sigma[k / 3][k % 3] += fit.conduction * MAXWELL_PERMITTIVITY * *eps;
+    *eps *= fit.instant;
+  }
+  summarise(material);
+  return KERF_OK;
+}
+
+/* Whether the built-in pulses are all that excites the field. */
+static bool is_band_limited(const maxwell_case *spec) {
+  bool limited = spec->source_count > 0 && !case_find(case_root(spec->file), "initial");
+  for (int i = 0; i < spec->source_count; i++)
+    limited = limited && !spec->sources[i].waveform;
+  return limited;
+}
+
+static kerf_status fit_model(const maxwell_case *spec, maxwell_material *material,
+                             kerf_error *error) {
+  double band[2];
+  if (!case_find(material->entry, "band") && !is_band_limited(spec))
+    return KERF_OK;
+  KERF_TRY(read_band(spec, material->entry, band, error));
+  maxwell_named_simplify(material, band);
+  for (int i = 0; i < 3; i++)
+    material->eps[i][i] = material->eps_r;
+  return KERF_OK;
+}
+
+static kerf_status check_method(const maxwell_case *spec, const maxwell_material *material,
+                                kerf_error *error) {
   const case_value *root = case_root(spec->file);
-  for (int i = 0; i < spec->material_count; i++) {
-    const maxwell_material *material = &spec->materials[i];
-    if (spec->leapfrog && (material->pml || material->pole_count > 0))
-      return CASE_REFUSE(
-          case_find(root, "time"), "scheme", error,
-          "is \"leapfrog\", which cannot step the %s of %s; use \"rk4\"%s",
-          material->pml ? "matched layer" : "poles", case_place(material->entry).text,
-          case_find(material->entry, "loss_tangent") && !case_find(material->entry, "at_frequency")
-              ? ", or give its loss_tangent an at_frequency"
-              : "");
-    if (spec->centered && material->pml)
-      return CASE_REFUSE(root, "flux", error,
-                         "is \"centered\", with which the matched layer of %s is not stable; use "
-                         "\"upwind\"",
-                         case_place(material->entry).text);
+  if (spec->leapfrog && (material->pml || material->pole_count > 0))
+    return CASE_REFUSE(case_find(root, "time"), "scheme", error,
+                       "is \"leapfrog\", which cannot step the %s of %s; use \"rk4\"%s",
+                       material->pml ? "matched layer" : "poles", case_place(material->entry).text,
+                       material->loss_tangent > 0 ? ", or give its loss_tangent an at_frequency"
+                                                  : "");
+  if (spec->centered && material->pml)
+    return CASE_REFUSE(root, "flux", error,
+                       "is \"centered\", which cannot be used with the matched layer of %s; use "
+                       "\"upwind\"",
+                       case_place(material->entry).text);
+  return KERF_OK;
+}
+
+kerf_status maxwell_materials_finish(maxwell_case *spec, kerf_error *error) {
+  for (maxwell_material *m = spec->materials; m < spec->materials + spec->material_count; m++) {
+    if (m->loss_tangent > 0)
+      KERF_TRY(fit_loss(spec, m, error));
+    if (m->name)
+      KERF_TRY(fit_model(spec, m, error));
+    KERF_TRY(check_method(spec, m, error));
   }
   return KERF_OK;
 }

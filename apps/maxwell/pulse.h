@@ -9,6 +9,9 @@
 /* The greatest ratio of a band's edges. */
 #define MAXWELL_PULSE_RATIO_LIMIT 1e6
 
+/* That ratio for the shortest pulse, which a lower edge of 0 asks for. */
+#define MAXWELL_PULSE_SHORTEST_RATIO 45
+
 typedef struct {
   double centre, width; /* in seconds; the pulse lasts from 0 to twice the centre */
   double carrier, spread;

@@ -24,8 +24,8 @@ typedef struct {
 typedef struct {
   const char *target, *device, *schedule;
   int64_t dofs;
-  double step, step_limit; /* the time step, and the estimated limit of its stability */
-  int64_t planned_steps, steps;
+  double step, step_limit;      /* the time step, and the estimated limit of its stability */
+  int64_t planned_steps, steps; /* the first comes down to the second when the energy has decayed */
   int step_evaluations, estimate_evaluations; /* of the right-hand side */
   double seconds;                             /* of the stepping loop */
   size_t device_bytes, host_bytes;            /* of all ranks; the peak of the largest */
@@ -56,6 +56,13 @@ kerf_status maxwell_results_sample(maxwell_results *results, int monitor, const 
 /* In joules, and in 2D for a metre of depth. For step 0, the last step and some between. */
 kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, double electric,
                                    double magnetic, kerf_error *error);
+
+/* Those between include every multiple of this. */
+enum { MAXWELL_ENERGY_GAP = 32 };
+
+/* Collective. Whether the run has met time.decay. Call it with the total energy at each such step
+ * and at the last, before maxwell_results_energy. */
+bool maxwell_results_decayed(maxwell_results *results, int64_t step, double energy);
 
 /* The energies at a step, and the power in watts that the flux's own penalties take. */
 typedef struct {

@@ -14,6 +14,8 @@ static const double COST_LIMIT = 10;
 /* A burst lasts about so many seconds at most, so that a signal is soon answered. */
 static const double BURST_SECONDS = 0.5;
 
+_Static_assert((int)MAXWELL_BATCH == (int)MAXWELL_ENERGY_GAP, "a batch ends with its energy");
+
 static volatile sig_atomic_t stop_signal;
 
 static void note_signal(int number) {
@@ -73,12 +75,17 @@ static bool needs_checkpoint(const loop *self) {
 static kerf_status observe(loop *self, kerf_error *error) {
   maxwell_solver *solver = &self->solver;
   const int64_t step = solver->run.steps;
-  const bool shows = maxwell_results_next_snapshot(self->results, step) == step;
-  const bool reports = step % MAXWELL_BATCH == 0 || step == solver->run.planned_steps || shows;
-  const bool saves = needs_checkpoint(self);
+  const bool due = step % MAXWELL_BATCH == 0 || step == solver->run.planned_steps;
   double joules[2] = {0};
   maxwell_snapshot snapshot;
-  if (reports || saves || self->signal || step == solver->run.first_step)
+  if (due) {
+    KERF_TRY(maxwell_watch_energy(solver, joules, error));
+    if (maxwell_results_decayed(self->results, step, joules[0] + joules[1]))
+      solver->run.planned_steps = step;
+  }
+  const bool shows = maxwell_results_next_snapshot(self->results, step) == step;
+  const bool reports = due || shows, saves = needs_checkpoint(self);
+  if (!due && (shows || saves || self->signal || step == solver->run.first_step))
     KERF_TRY(maxwell_watch_energy(solver, joules, error));
   if (step > solver->run.first_step) /* the end's files are no part of the loop's time */
     solver->run.seconds = kerf_clock_seconds() - self->origin;
@@ -168,6 +175,10 @@ static kerf_status run_steps(loop *self, kerf_error *error) {
   KERF_TRY(status);
 
   run->host_bytes = record_peak_host_bytes();
+  if (solver->spec->parallel.timeline_steps && solver->context.epoch == 0 && !self->signal)
+    kerf_text_print(&solver->model->warnings,
+                    "the timeline is empty, since the run ended before the steps that it traces, "
+                    "which are the last before time.stop; remove time.decay\n");
   if (solver->spec->parallel.timeline_steps)
     KERF_TRY(record_write_timeline(maxwell_results_record(self->results), &self->timeline, error));
   return run->steps < run->planned_steps ? report_stop(self, error) : KERF_OK;

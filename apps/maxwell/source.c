@@ -39,3 +39,22 @@ kerf_status maxwell_source_waveform(const maxwell_case *spec, const maxwell_sour
 double maxwell_source_end(const maxwell_source *source) {
   return source->waveform ? NAN : 2 * source->pulse.centre;
 }
+
+static void widen(double band[2], const double other[2]) {
+  if (other[1] == 0)
+    return;
+  band[0] = fmin(band[0], other[0] > 0 ? other[0] : other[1] / MAXWELL_PULSE_SHORTEST_RATIO);
+  band[1] = fmax(band[1], other[1]);
+}
+
+bool maxwell_case_band(const maxwell_case *spec, double band[2]) {
+  band[0] = INFINITY;
+  band[1] = 0;
+  for (int i = 0; i < spec->source_count; i++)
+    widen(band, spec->sources[i].band);
+  if (band[1] > 0)
+    return true;
+  for (int i = 0; i < spec->monitor_count; i++)
+    widen(band, spec->monitors[i].band);
+  return band[1] > 0;
+}

@@ -18,8 +18,8 @@ static bool has_lossy_wall(const maxwell_case *spec) {
   return false;
 }
 
-/* sigma / (2 eps) where that is the same everywhere and no wall takes energy: every mode's
- * physical decay. Else NAN. */
+/* sigma / (2 eps) where that is the same everywhere, and no wall, layer or pole takes energy: every
+ * mode's physical decay. Else NAN. */
 static double common_decay(const maxwell_case *spec) {
   double decay = NAN;
   if (has_lossy_wall(spec))
@@ -29,7 +29,7 @@ static double common_decay(const maxwell_case *spec) {
     const double own = m->conductivity / (2 * MAXWELL_PERMITTIVITY * m->eps_r);
     if (m->pec)
       continue;
-    if (!m->decays_evenly || fabs(own - decay) > 1e-12 * own)
+    if (m->pml || m->pole_count > 0 || !m->decays_evenly || fabs(own - decay) > 1e-12 * own)
       return NAN;
     decay = own;
   }

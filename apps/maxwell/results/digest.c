@@ -34,6 +34,11 @@ static void print_totals(const maxwell_results *results, kerf_text *digest) {
   if (isfinite(results->energy))
     kerf_text_print(digest, "Final energy: %s\n",
                     kerf_quantity_format(results->energy, 6, maxwell_energy_unit(results)).text);
+  if (results->ending.decayed)
+    kerf_text_print(
+        digest, "The energy fell to %.2g of its peak by %s, which ended the run\n",
+        results->ending.left,
+        kerf_quantity_format((double)results->run->steps * results->run->step, 4, "s").text);
   if (!isfinite(results->l2_error))
     return;
   kerf_text_print(digest, "L2 error: %.4e", results->l2_error);

@@ -17,6 +17,7 @@ static kerf_status prepare(maxwell_results *results, const char *folder, kerf_er
     if (recorder->spec->type == MAXWELL_RESONANCES)
       maxwell_resonances_start(results, &recorder->ringing);
   }
+  KERF_TRY(maxwell_ending_start(results, error));
   return kerf_rank() == 0 ? maxwell_files_open(results, error) : KERF_OK;
 }
 
@@ -82,6 +83,7 @@ kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, doubl
   const double time = (double)step * results->run->step;
   results->energy = electric + magnetic;
   results->peak_energy = fmax(results->peak_energy, results->energy);
+  KERF_TRY(maxwell_ending_note(results, step, error));
   const double row[1 + MAXWELL_ENERGIES] = {time, results->energy, electric, magnetic};
   for (int kind = 0; kind < MAXWELL_ENERGIES; kind++)
     kerf_trace_add(&results->energy_traces[kind], time, row[1 + kind]);
@@ -102,6 +104,8 @@ kerf_status maxwell_results_finish(maxwell_results *results, const char *status,
   if (!results->record.output)
     return KERF_OK;
   record_end_begin(&end, &results->record, status, cause);
+  if (maxwell_ending_cause(results))
+    maxwell_ending_warn(results);
   record_end_note(&end, flush_series(results, &end.latest));
   record_end_note(&end, kerf_csv_close(&results->energy_csv, &end.latest));
   for (int m = 0; m < results->spec->monitor_count; m++) {
@@ -125,6 +129,7 @@ void maxwell_results_close(maxwell_results *results) {
     kerf_text_release(&results->recorders[m].ringing.record);
   }
   kerf_text_release(&results->dissipation);
+  kerf_text_release(&results->ending.energies);
   kerf_output_close(results->record.output);
   kerf_pool_release(&results->pool);
 }

@@ -42,6 +42,16 @@ typedef struct {
   kerf_pvd collection;     /* of fields */
 } maxwell_recorder;
 
+/* What decides whether the energy has decayed. Only rank 0 has the energies. */
+typedef struct {
+  kerf_text energies; /* doubles, MAXWELL_ENERGY_GAP steps apart */
+  int64_t window;     /* how many earlier ones the envelope takes in */
+  double peak;
+  double earliest; /* the time by which the sources have finished */
+  double left;     /* the envelope over the peak, when it was last judged */
+  bool decayed;
+} maxwell_ending;
+
 struct maxwell_results {
   kerf_pool pool;
   maxwell_model *model;
@@ -53,6 +63,8 @@ struct maxwell_results {
   run_record record;
   maxwell_recorder *recorders; /* [monitor] */
   double flushed;              /* when the series last reached their files, by the clock */
+
+  maxwell_ending ending;
 
   kerf_csv energy_csv;
   kerf_trace energy_traces[MAXWELL_ENERGIES];
@@ -69,6 +81,13 @@ static inline bool maxwell_results_are_plane(const maxwell_results *results) {
 static inline const char *maxwell_energy_unit(const maxwell_results *results) {
   return maxwell_results_are_plane(results) ? "J/m" : "J";
 }
+
+/* ending.c. The note is of results->energy. The cause is "decay", "stop" or "steps", or NULL for a
+ * run that is not done. The warnings are for one that is. */
+kerf_status maxwell_ending_start(maxwell_results *results, kerf_error *error);
+kerf_status maxwell_ending_note(maxwell_results *results, int64_t step, kerf_error *error);
+const char *maxwell_ending_cause(const maxwell_results *results);
+void maxwell_ending_warn(const maxwell_results *results);
 
 /* files.c */
 kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error);

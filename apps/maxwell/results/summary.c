@@ -20,6 +20,9 @@ void maxwell_summary_facts(const void *context, kerf_json *json) {
   kerf_json_integer(json, "device_bytes", (int64_t)run->device_bytes);
   kerf_json_integer(json, "peak_host_bytes", (int64_t)run->host_bytes);
   kerf_json_integer(json, "steps", run->steps);
+  kerf_json_string(json, "ended_by", maxwell_ending_cause(results));
+  if (maxwell_ending_cause(results))
+    kerf_json_number(json, "energy_left", results->ending.left);
   if (run->resumed)
     kerf_json_integer(json, "resumed_from_step", run->first_step);
   kerf_json_number(json, "time_step_s", run->step);

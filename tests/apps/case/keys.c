@@ -232,7 +232,7 @@ static const fixture_fault faults[] = {
      "eigenvalues -1, 1 and 3, but all must be positive"},
     {{"materials[1].mu_r={{1,1,0}, {1,1,0}, {0,0,1}}"}, "mu_r: has the eigenvalues 0, 1 and 2"},
     {{"materials[1].conductivity={{0,1,0}, {1,0,0}, {0,0,0}}"}, "all must be 0 or more"},
-    {{"materials[1].loss_tangent=1e-3"}, "add at_frequency, in Hz"},
+    {{"materials[1].loss_tangent={1, 2, 3}"}, "add at_frequency, in Hz"},
     {{"materials[1].at_frequency=1e9"}, "at_frequency: has no meaning without loss_tangent"},
     {{"materials[1].loss_tangent=1", "materials[1].at_frequency=0"}, "at_frequency: is 0, but"},
     {{"materials[1].on=nil"}, "materials[1].on: is missing; give a group's name or number"},
@@ -285,9 +285,6 @@ START_TEST(a_bad_key_is_refused_with_place_value_and_remedy) {
 static const fixture_fault later_features[] = {
     {{"ports={}"}, "ports: is"},
     {{"frequencies={ 1e9 }"}, "frequencies: is"},
-    {{"time.decay=1e-6"}, "time.decay: is"},
-    {{"materials[1].loss_tangent=1e-3"}, "materials[1].loss_tangent: is"},
-    {{"materials[1].model=gold_rakic"}, "materials[1].model: \"gold_rakic\" is"},
     {{"sources[1].type=plane_wave"}, "\"plane_wave\" is"},
 };
 
