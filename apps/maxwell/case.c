@@ -3,6 +3,7 @@
 
 #include "apps/case/groups.h"
 #include "generator/element/element.h"
+#include "runtime/mesh/vector.h"
 
 #include <string.h>
 
@@ -76,6 +77,25 @@ static kerf_status read_waveform(case_value *entry, const maxwell_source *previo
   return KERF_OK;
 }
 
+/* Rounded numbers may miss a right angle by a little, which is taken out. */
+static kerf_status read_polarization(case_value *entry, maxwell_source *source, kerf_error *error) {
+  double *vector = source->polarization;
+  int count = 0;
+  KERF_TRY(maxwell_read_vector(entry, "polarization", vector, &count, error));
+  const double length = vector_length(vector), along = vector_dot(vector, source->direction);
+  if (length == 0)
+    return CASE_REFUSE(entry, "polarization", error, "is zero; give the direction of E");
+  if (fabs(along) > 1e-3 * length)
+    return CASE_REFUSE(
+        entry, "polarization", error,
+        "%s is at %.4g degrees to the direction; make it normal to %s", case_point(vector).text,
+        acos(fmax(-1, fmin(along / length, 1))) * 180 / M_PI, case_point(source->direction).text);
+  for (int axis = 0; axis < 3; axis++)
+    vector[axis] =
+        (vector[axis] - along * source->direction[axis]) / sqrt(length * length - along * along);
+  return KERF_OK;
+}
+
 static kerf_status read_source(case_value *entry, const maxwell_source *previous,
                                maxwell_source *source, kerf_error *error) {
   static const char current_keys[] = "type on direction amplitude profile band waveform";
@@ -83,7 +103,8 @@ static kerf_status read_source(case_value *entry, const maxwell_source *previous
       [MAXWELL_DIPOLE] = {"dipole", "type at direction amplitude band waveform", ""},
       [MAXWELL_VOLUME_CURRENT] = {"volume_current", current_keys, ""},
       [MAXWELL_SURFACE_CURRENT] = {"surface_current", current_keys, ""},
-      {.name = "plane_wave"}};
+      [MAXWELL_PLANE_WAVE] = {"plane_wave",
+                              "type on direction polarization amplitude band waveform", ""}};
   int kind = 0;
   KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
   source->type = (maxwell_current)kind;
@@ -92,6 +113,8 @@ static kerf_status read_source(case_value *entry, const maxwell_source *previous
                ? maxwell_read_vector(entry, "at", source->at, &source->at_count, error)
                : case_groups_read(entry, "on", &source->on, error));
   KERF_TRY(maxwell_read_direction(entry, source->direction, error));
+  if (case_find(entry, "polarization"))
+    KERF_TRY(read_polarization(entry, source, error));
   KERF_TRY(case_number(entry, "amplitude", CASE_ANY, 1, &source->amplitude, error));
   KERF_TRY(case_callable(entry, "profile", &source->profile, error));
   return read_waveform(entry, previous, source, error);

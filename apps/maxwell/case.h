@@ -54,16 +54,24 @@ typedef struct {
   double resistance; /* of an impedance wall, in ohms */
 } maxwell_boundary;
 
-typedef enum { MAXWELL_DIPOLE, MAXWELL_VOLUME_CURRENT, MAXWELL_SURFACE_CURRENT } maxwell_current;
+typedef enum {
+  MAXWELL_DIPOLE,
+  MAXWELL_VOLUME_CURRENT,
+  MAXWELL_SURFACE_CURRENT,
+  MAXWELL_PLANE_WAVE
+} maxwell_current;
 
 /* A current of amplitude * direction * profile(x) * waveform(t): in A m, A/m^2 or A/m. In 2D a
- * dipole is a line source, in A m for each metre of depth. */
+ * dipole is a line source, in A m for each metre of depth. A plane wave is as in surface.h. */
 typedef struct {
   maxwell_current type;
   double at[3];      /* a dipole's */
   int at_count;      /* how many numbers the case gave; z is 0 if two */
   case_selection on; /* a volume or surface current's */
   double direction[3], amplitude;
+  /* A plane wave's: the unit vector of E, and the seconds that it takes to cross the mesh. The
+   * model sets the second, and in 2D the first if the case does not. */
+  double polarization[3], crossing;
   double band[2];          /* in Hz; zeros when the case gives its own waveform */
   case_function waveform;  /* of t; optional */
   case_function profile;   /* of x, y, z; optional */
@@ -167,7 +175,8 @@ kerf_status maxwell_source_current(const maxwell_case *spec, const maxwell_sourc
 kerf_status maxwell_source_waveform(const maxwell_case *spec, const maxwell_source *source,
                                     double time, double *value, kerf_error *error);
 
-/* The built-in pulse is exactly zero after this time. NAN for a case's own waveform. */
+/* The built-in pulse is exactly zero after this time, all over the mesh. NAN for a case's own
+ * waveform. */
 double maxwell_source_end(const maxwell_source *source);
 
 #endif

@@ -1,6 +1,7 @@
 /* The keys of a Maxwell case that depend on the dimension of its mesh. */
 #include "apps/case/keys.h"
 #include "apps/maxwell/case.h"
+#include "runtime/mesh/vector.h"
 
 static kerf_status check_length(const case_value *entry, const char *key, kerf_error *error) {
   const case_value *list = case_find(entry, key);
@@ -16,6 +17,11 @@ static kerf_status check_solid(const maxwell_case *spec, kerf_error *error) {
   for (int i = 0; i < spec->source_count; i++) {
     KERF_TRY(check_length(spec->sources[i].entry, "at", error));
     KERF_TRY(check_length(spec->sources[i].entry, "direction", error));
+    KERF_TRY(check_length(spec->sources[i].entry, "polarization", error));
+    if (spec->sources[i].type == MAXWELL_PLANE_WAVE &&
+        !case_find(spec->sources[i].entry, "polarization"))
+      return CASE_REFUSE(spec->sources[i].entry, "polarization", error,
+                         "is missing, and the mesh is 3D; give the direction of E, as { x, y, z }");
   }
   for (int i = 0; i < spec->monitor_count; i++)
     KERF_TRY(check_length(spec->monitors[i].entry, "at", error));
@@ -68,13 +74,34 @@ static kerf_status check_plane_current(const maxwell_case *spec, const maxwell_s
   return KERF_OK;
 }
 
+/* E is along z, or along z x direction, unless the case reverses it. */
+static kerf_status polarize(const maxwell_case *spec, maxwell_source *source, kerf_error *error) {
+  const double *direction = source->direction;
+  const double wanted[3] = {spec->ez ? 0 : 0 - direction[1], spec->ez ? 0 : direction[0], spec->ez};
+  if (direction[2] != 0)
+    return CASE_REFUSE(source->entry, "direction", error,
+                       "has a part along z, but the mesh is 2D; give { x, y }");
+  const double along =
+      case_find(source->entry, "polarization") ? vector_dot(wanted, source->polarization) : 1;
+  if (fabs(along) < 1 - 1e-6)
+    return CASE_REFUSE(
+        source->entry, "polarization", error,
+        "is %s, but with field = \"%s\" E lies along %s; leave it out, or change field",
+        case_point(source->polarization).text, spec->ez ? "Ez" : "Hz", case_point(wanted).text);
+  for (int axis = 0; axis < 3; axis++)
+    source->polarization[axis] = copysign(1, along) * wanted[axis];
+  return KERF_OK;
+}
+
 static kerf_status check_plane(const maxwell_case *spec, kerf_error *error) {
   case_value *root = case_root(spec->file);
   const maxwell_material *material = spec->materials;
   for (const case_value *entry = case_find(root, "materials")->first; entry; entry = entry->next)
     KERF_TRY(check_plane_material(entry, material++, error));
   for (int i = 0; i < spec->source_count; i++)
-    KERF_TRY(check_plane_current(spec, &spec->sources[i], error));
+    KERF_TRY(spec->sources[i].type == MAXWELL_PLANE_WAVE
+                 ? polarize(spec, &spec->sources[i], error)
+                 : check_plane_current(spec, &spec->sources[i], error));
   const char *field = NULL; /* the default is written back only now that it applies */
   return case_text(root, "field", "Hz", &field, error);
 }

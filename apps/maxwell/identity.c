@@ -46,13 +46,15 @@ static void print_numbers(kerf_text *text, const char *list, int item, const cha
 }
 
 static void print_source(const sampling *at, int item) {
-  static const char *const types[] = {"dipole", "volume_current", "surface_current"};
+  static const char *const types[] = {"dipole", "volume_current", "surface_current", "plane_wave"};
   const maxwell_source *source = &at->spec->sources[item];
   kerf_error unheard;
   double values[3];
   kerf_text_print(at->text, "sources[%d].type = %s\n", item + 1, types[source->type]);
   print_numbers(at->text, "sources", item, "at", source->at, 3);
   print_numbers(at->text, "sources", item, "direction", source->direction, 3);
+  if (source->type == MAXWELL_PLANE_WAVE)
+    print_numbers(at->text, "sources", item, "polarization", source->polarization, 3);
   print_numbers(at->text, "sources", item, "amplitude", &source->amplitude, 1);
   print_numbers(at->text, "sources", item, "band", source->band, 2);
   for (int i = 0; source->waveform && i < SAMPLES; i++) {
@@ -164,7 +166,7 @@ static uint64_t assignment_sum(const maxwell_model *model) {
     if (kerf_mesh_across(mesh, side) != KERF_NO_FACE)
       sum += side_sum(model, side);
   for (int i = 0; i < model->spec->source_count; i++) {
-    const int each = model->spec->sources[i].type == MAXWELL_SURFACE_CURRENT ? stride : 1;
+    const int each = model->spec->sources[i].type == MAXWELL_VOLUME_CURRENT ? 1 : stride;
     for (kerf_index m = 0; m < model->supports[i].count; m++) {
       const kerf_index member = model->supports[i].members[m];
       sum += kerf_scramble(kerf_scramble(each * mesh->cell_ids[member / each] + member % each) + i);

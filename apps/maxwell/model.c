@@ -5,6 +5,7 @@
 #include "apps/case/periodic.h"
 #include "apps/maxwell/advice.h"
 #include "apps/maxwell/geometry.h"
+#include "apps/maxwell/placing.h"
 #include "runtime/mesh/vector.h"
 
 /* A component of a unit vector below this counts as none; mesh files may round coordinates. */
@@ -23,6 +24,11 @@ typedef struct {
   kerf_joining joining;
   bool *chosen; /* [side of whole]: room for one selection at a time */
 } binding;
+
+static maxwell_site site_of(binding *bind) {
+  return (maxwell_site){bind->model, &bind->sides, &bind->joining.seams, bind->position,
+                        &bind->scratch};
+}
 
 static kerf_status assign_materials(binding *bind, kerf_error *error) {
   const maxwell_case *spec = bind->spec;
@@ -209,16 +215,6 @@ static kerf_status locate(const binding *bind, const case_value *entry, const do
                      case_point(high).text);
 }
 
-/* The cosine of the angle between a unit vector and the normal of a face. */
-static double normal_component(const kerf_mesh *mesh, kerf_index side, const double direction[3]) {
-  const kerf_index cell = kerf_mesh_side_cell(mesh, side);
-  const int face = kerf_mesh_side_face(mesh, side);
-  const maxwell_geometry geometry = maxwell_geometry_amid(mesh, cell, face, 1);
-  const maxwell_facet facet =
-      maxwell_facet_of(&geometry, maxwell_frame(kerf_mesh_shape(mesh, cell), face));
-  return fabs(vector_dot(facet.normal, direction));
-}
-
 static kerf_status check_surface_current(const binding *bind, const maxwell_source *source,
                                          const maxwell_support *support, kerf_error *error) {
   maxwell_model *model = bind->model;
@@ -230,7 +226,9 @@ static kerf_status check_surface_current(const binding *bind, const maxwell_sour
                          "the face at %s is a perfect conductor, which shorts a current on it; "
                          "choose another surface, or make this one \"pmc\" or \"absorbing\"",
                          case_member_place(model->mesh, bind->dimension - 1, side).text);
-    const double normal = normal_component(model->mesh, side, source->direction);
+    double outward[3];
+    maxwell_side_normal(model->mesh, side, outward);
+    const double normal = fabs(vector_dot(outward, source->direction));
     least = fmin(least, normal);
     most = fmax(most, normal);
   }
@@ -248,14 +246,10 @@ static kerf_status check_surface_current(const binding *bind, const maxwell_sour
   return KERF_OK;
 }
 
-static bool is_periodic(const binding *bind, kerf_index side) {
-  const int32_t owner = bind->sides.owners[side];
-  return owner != CASE_NO_OWNER && bind->spec->boundaries[owner].type == MAXWELL_NO_WALL;
-}
-
 static kerf_status gather_support(binding *bind, const maxwell_source *source, int dimension,
                                   maxwell_support *support, kerf_error *error) {
   const kerf_index total = case_member_count(bind->whole, dimension);
+  const maxwell_site site = site_of(bind);
   kerf_index named = 0;
   if (!bind->chosen)
     KERF_TAKE(&bind->scratch, bind->chosen, kerf_mesh_side_count(bind->whole), error);
@@ -274,7 +268,7 @@ static kerf_status gather_support(binding *bind, const maxwell_source *source, i
   for (kerf_index member = 0; member < total; member++) {
     if (!bind->chosen[member] || !bind->keep[case_member_cell(bind->whole, dimension, member)])
       continue;
-    if (dimension < bind->dimension && is_periodic(bind, member))
+    if (dimension < bind->dimension && maxwell_site_is_periodic(&site, member))
       return CASE_REFUSE(source->entry, "on", error,
                          "the face at %s is periodic, and cannot carry a current; use a surface "
                          "inside the mesh",
@@ -309,6 +303,9 @@ static kerf_status place_source(binding *bind, const maxwell_source *source,
                                 maxwell_support *support, kerf_error *error) {
   double value = 0, point[3], current[3];
   KERF_TRY(maxwell_source_waveform(bind->spec, source, 0, &value, error));
+  const maxwell_site site = site_of(bind);
+  if (source->type == MAXWELL_PLANE_WAVE)
+    return maxwell_incidence_place(&site, (int)(source - bind->spec->sources), error);
   if (source->type == MAXWELL_DIPOLE) {
     KERF_TRY(locate(bind, source->entry, source->at, &support->point, error));
     return check_outside_layer(bind, source, "at", support->point.cell, error);

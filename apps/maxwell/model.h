@@ -12,7 +12,7 @@
 typedef struct {
   kerf_location point; /* a dipole's */
   kerf_index count;
-  kerf_index *members; /* a volume current's cells; a surface current's sides, both of each face */
+  kerf_index *members; /* a volume current's cells; else sides, both of each face */
 } maxwell_support;
 
 typedef struct maxwell_model {

@@ -37,5 +37,5 @@ kerf_status maxwell_source_waveform(const maxwell_case *spec, const maxwell_sour
 }
 
 double maxwell_source_end(const maxwell_source *source) {
-  return source->waveform ? NAN : 2 * source->pulse.centre;
+  return source->waveform ? NAN : 2 * source->pulse.centre + source->crossing;
 }

@@ -48,7 +48,7 @@ kerf_status maxwell_model_weigh(const maxwell_model *model, const kerf_mesh *who
       neighbours[stride * origins[side / stride] + side % stride] =
           origins[kerf_mesh_across(mesh, side) / stride];
   for (int i = 0; i < model->spec->source_count; i++) {
-    const bool on_faces = model->spec->sources[i].type == MAXWELL_SURFACE_CURRENT;
+    const bool on_faces = model->spec->sources[i].type != MAXWELL_VOLUME_CURRENT;
     for (kerf_index m = 0; m < model->supports[i].count; m++)
       weights[origins[model->supports[i].members[m] / (on_faces ? stride : 1)]] +=
           (1 + on_faces) * TET_WEIGHT / CURRENT_SHARE;

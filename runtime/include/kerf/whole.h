@@ -45,6 +45,26 @@ typedef struct {
 /* NULL if the side is none. */
 const kerf_seam *kerf_seams_find(const kerf_seams *seams, kerf_index side);
 
+/* What a face does to a label that reaches it. KERF_FLIPS changes its lowest bit. */
+typedef enum { KERF_PASSES, KERF_FLIPS, KERF_BLOCKS } kerf_crossing;
+
+/* A flood fill: each of labels[cell] becomes the least that can reach it, not counting the lowest
+ * bit. crossings[side] is a kerf_crossing, the same on both sides of a face. */
+kerf_status kerf_whole_spread(const kerf_mesh *mesh, const kerf_seams *seams,
+                              const uint8_t *crossings, int64_t *labels, kerf_error *error);
+
+typedef enum { KERF_RIM_NONE, KERF_RIM_FACE, KERF_RIM_ANCHOR } kerf_rim_role;
+
+typedef struct {
+  bool exists;
+  double point[3]; /* the middle of one of its edges */
+} kerf_rim;
+
+/* Finds the edges, or in 2D the vertices, that belong to an odd number of faces and to no anchor.
+ * roles[side] is a kerf_rim_role, and KERF_RIM_FACE on just one side of a face. */
+kerf_status kerf_whole_rim(const kerf_mesh *mesh, const uint8_t *roles, kerf_rim *rim,
+                           kerf_error *error);
+
 /* A mesh whose outer faces are being joined in pairs. */
 typedef struct {
   kerf_mesh *mesh;

@@ -288,7 +288,6 @@ static const fixture_fault later_features[] = {
     {{"time.decay=1e-6"}, "time.decay: is"},
     {{"materials[1].loss_tangent=1e-3"}, "materials[1].loss_tangent: is"},
     {{"materials[1].model=gold_rakic"}, "materials[1].model: \"gold_rakic\" is"},
-    {{"sources[1].type=plane_wave"}, "\"plane_wave\" is"},
 };
 
 START_TEST(a_later_feature_is_refused_by_name) {
