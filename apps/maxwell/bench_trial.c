@@ -245,7 +245,7 @@ static kerf_status record(maxwell_trial *trial, kerf_error *error) {
       maxwell_space_table(space, is_leapfrog(trial) ? decay_explicitly : NULL, 0, &table, error));
   const maxwell_stage stage = {trial->u,   is_leapfrog(trial) ? trial->u : trial->base,
                                trial->out, trial->step,
-                               &table,     trial->fluxes};
+                               &table,     .fluxes = trial->fluxes};
   return maxwell_space_record_all(space, &trial->graph, &stage, error);
 }
 

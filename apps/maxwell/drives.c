@@ -183,7 +183,8 @@ kerf_status maxwell_drives_create(maxwell_solver *solver, kerf_error *error) {
   const maxwell_case *spec = solver->spec;
   KERF_TAKE(&solver->context.pool, solver->drives, spec->source_count, error);
   for (int i = 0; i < spec->source_count; i++)
-    KERF_TRY(
-        create(solver, &spec->sources[i], &solver->model->supports[i], &solver->drives[i], error));
+    if (spec->sources[i].type != MAXWELL_PLANE_WAVE)
+      KERF_TRY(create(solver, &spec->sources[i], &solver->model->supports[i], &solver->drives[i],
+                      error));
   return KERF_OK;
 }

@@ -72,6 +72,44 @@ maxwell_facet maxwell_facet_of(const maxwell_geometry *geometry, const kerf_face
   return facet;
 }
 
+static maxwell_facet facet_at(const kerf_mesh *mesh, kerf_index side, const double reference[3]) {
+  const kerf_index cell = kerf_mesh_side_cell(mesh, side);
+  const maxwell_geometry geometry = maxwell_geometry_at(mesh, cell, reference, 1);
+  return maxwell_facet_of(
+      &geometry, maxwell_frame(kerf_mesh_shape(mesh, cell), kerf_mesh_side_face(mesh, side)));
+}
+
+static void side_centre(const kerf_mesh *mesh, kerf_index side, double reference[3]) {
+  kerf_shape_centre(kerf_mesh_shape(mesh, kerf_mesh_side_cell(mesh, side)),
+                    kerf_mesh_side_face(mesh, side), reference);
+}
+
+void maxwell_side_normal(const kerf_mesh *mesh, kerf_index side, double normal[3]) {
+  double centre[3];
+  side_centre(mesh, side, centre);
+  const maxwell_facet facet = facet_at(mesh, side, centre);
+  for (int d = 0; d < 3; d++)
+    normal[d] = facet.normal[d];
+}
+
+/* By a rule of second degree at least, whose points lie along the face's edges from its centre. */
+double maxwell_side_area(const kerf_mesh *mesh, kerf_index side) {
+  static const double G = 0.28867513459481288, S = 1.0 / 6;
+  const double points[3][4][2] = {
+      {{-G}, {G}}, {{-S, -S}, {2 * S, -S}, {-S, 2 * S}}, {{-G, -G}, {G, -G}, {-G, G}, {G, G}}};
+  const kerf_face_frame *frame = maxwell_frame(
+      kerf_mesh_shape(mesh, kerf_mesh_side_cell(mesh, side)), kerf_mesh_side_face(mesh, side));
+  const int count = kerf_shapes[kerf_mesh_side_shape(mesh, side)].corner_count;
+  double sum = 0, reference[3];
+  for (int q = 0; q < count; q++) {
+    side_centre(mesh, side, reference);
+    for (int i = 0; i < 6; i++)
+      reference[i % 3] += points[count - 2][q][i / 3] * frame->edges[i / 3][i % 3];
+    sum += facet_at(mesh, side, reference).area;
+  }
+  return sum / (count == 3 ? 6 : count);
+}
+
 void maxwell_to_covariant(const maxwell_geometry *geometry, double field[6]) {
   for (double *vector = field; vector < field + 6; vector += 3) {
     const double cartesian[3] = {vector[0], vector[1], vector[2]};

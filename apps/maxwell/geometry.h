@@ -36,6 +36,10 @@ typedef struct {
 
 maxwell_facet maxwell_facet_of(const maxwell_geometry *geometry, const kerf_face_frame *frame);
 
+/* A side's outward normal at its centre, and its area in mesh units. */
+void maxwell_side_normal(const kerf_mesh *mesh, kerf_index side, double normal[3]);
+double maxwell_side_area(const kerf_mesh *mesh, kerf_index side);
+
 /* Both convert E and H, in place. */
 void maxwell_to_covariant(const maxwell_geometry *geometry, double field[6]);
 void maxwell_to_cartesian(const maxwell_geometry *geometry, double field[6]);

@@ -1,9 +1,11 @@
 /* Ghost cells. One holds the neighbour's field along the two edges of a face, at the nodes of a
  * face of its own whose edges are two of its axes. That is all that the flux reads, so kernels see
- * a ghost as they do any other neighbour, be that on another rank or of another shape. */
+ * a ghost as they do any other neighbour, be that on another rank or of another shape. The
+ * sides that a plane wave enters by have ghosts too, to which its field is added. */
 #include "apps/maxwell/space.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The component that an edge runs along, forwards; or -1. */
 static int axis_of(const int edge[3]) {
@@ -45,13 +47,15 @@ static kerf_index ghost_of(const maxwell_space *space, kerf_index side) {
 
 int64_t maxwell_space_link(const maxwell_space *space, kerf_index side) {
   const kerf_mesh *mesh = space->problem.mesh;
-  if (space->problem.walls[side])
+  const bool lit = space->problem.lit && space->problem.lit[side];
+  if (space->problem.walls[side] && !lit)
     return 0;
   const maxwell_block *block = maxwell_space_block(space, kerf_mesh_side_cell(mesh, side));
   const int twists = block->element->twist_count, twist = mesh->side_twists[side];
   const int64_t views = kerf_link_views(kerf_shapes[block->element->shape].face_count, twists);
   const kerf_index across = kerf_mesh_across(mesh, side);
-  if (across == KERF_SEAM || maxwell_space_block(space, kerf_mesh_side_cell(mesh, across)) != block)
+  if (lit || across == KERF_SEAM ||
+      maxwell_space_block(space, kerf_mesh_side_cell(mesh, across)) != block)
     return ghost_of(space, side) * views + ghost_face(mesh, side) * twists +
            (sender_twists(mesh) ? 0 : twist) + 1;
   return maxwell_space_place_of(space, kerf_mesh_side_cell(mesh, across)) * views +
@@ -121,6 +125,39 @@ static void list_ghost(const maxwell_space *space, kerf_index side, int64_t star
                               block->layout->component_offsets[first] - start);
 }
 
+int maxwell_space_ghost(const maxwell_space *space, kerf_index side,
+                        maxwell_ghost_value values[MAXWELL_GHOST_LIMIT]) {
+  const kerf_mesh *mesh = space->problem.mesh;
+  const kerf_index cell = kerf_mesh_side_cell(mesh, side);
+  const kerf_element *element = maxwell_element_of(&space->problem, cell);
+  const int face = kerf_mesh_side_face(mesh, side), fields = space->flat ? 1 : 2;
+  const int twist = sender_twists(mesh)
+                        ? 0
+                        : opposite_twist(kerf_mesh_side_shape(mesh, side), mesh->side_twists[side]);
+  const kerf_face_frame frame = kerf_face_frame_of(element->shape, face, twist);
+  double offsets[MAXWELL_GHOST_LIMIT];
+  list_ghost(space, side, 0, offsets);
+  int count = 0;
+  for (int j = 0; j < element->face_sizes[face]; j++) {
+    const int node = kerf_element_face(element, face, twist)[j];
+    int untwisted = 0;
+    while (kerf_element_face(element, face, 0)[untwisted] != node)
+      untwisted++;
+    const maxwell_geometry geometry =
+        maxwell_geometry_on_face(mesh, element, side, untwisted, space->length);
+    const maxwell_facet facet = maxwell_facet_of(&geometry, &frame);
+    maxwell_ghost_value value;
+    kerf_mesh_position(mesh, cell, element->nodes[node], value.point);
+    for (int i = 0; i < 2 * fields; i++) {
+      value.offset = (int64_t)offsets[count];
+      value.field = space->flat ? (space->problem.in_plane + i) % 2 : i % 2;
+      memcpy(value.edge, facet.edges[i / fields], sizeof value.edge);
+      values[count++] = value;
+    }
+  }
+  return count;
+}
+
 static int seam_width(const void *context, kerf_index seam) {
   const maxwell_space *space = context;
   return trace_width(space, space->seams.sides.items[seam].side);
@@ -147,8 +184,9 @@ static kerf_status make_bridge(maxwell_space *space, kerf_pool *scratch, kerf_er
   for (int64_t i = 0, at = 0; i < sides->count; at += trace_width(space, sides->items[i++].side)) {
     const kerf_index side = sides->items[i].side,
                      across = kerf_mesh_across(space->problem.mesh, side);
-    list_trace(space, across, 1, offsets + at);
-    list_trace(space, across, -1, offsets + count + at);
+    /* Beyond an outer face the field is zero: any entry less itself. */
+    list_trace(space, across < 0 ? side : across, 1, offsets + at);
+    list_trace(space, across < 0 ? side : across, across < 0 ? 1 : -1, offsets + count + at);
     list_ghost(space, side, 0, offsets + 2 * count + at);
   }
   kerf_array *arrays[] = {&space->bridge.plus, &space->bridge.minus, &space->bridge.ghosts};
@@ -162,7 +200,7 @@ static kerf_status make_bridge(maxwell_space *space, kerf_pool *scratch, kerf_er
 kerf_status maxwell_space_connect(maxwell_space *space, kerf_exchange exchange,
                                   kerf_staging staging, kerf_error *error) {
   const kerf_halo_shape shape = {.seams = &space->seams.sides,
-                                 .width = 4 * KERF_FACE_NODE_LIMIT,
+                                 .width = MAXWELL_GHOST_LIMIT,
                                  .scalar = space->real,
                                  .exchange = exchange,
                                  .staging = staging,

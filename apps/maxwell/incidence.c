@@ -1,4 +1,5 @@
 /* Where a plane wave enters, and which cells hold the total field. */
+#include "apps/maxwell/geometry.h"
 #include "apps/maxwell/placing.h"
 #include "runtime/mesh/vector.h"
 
@@ -81,9 +82,12 @@ static kerf_status gather_sides(const placing *at, maxwell_support *support, ker
   for (kerf_index side = 0; side < kerf_mesh_side_count(at->whole); side++)
     count += at->sheet.chosen[side];
   KERF_TAKE(&at->model->pool, support->members, count, error);
+  KERF_TAKE(&at->model->pool, at->model->incidence.enters, kerf_mesh_side_count(at->model->mesh),
+            error);
   for (kerf_index side = 0; side < kerf_mesh_side_count(at->whole); side++)
     if (at->sheet.chosen[side]) {
       KERF_TRY(check_face(at, side, error));
+      at->model->incidence.enters[maxwell_site_side(at->site, side)] = true;
       support->members[support->count++] = maxwell_site_side(at->site, side);
     }
   return KERF_OK;
@@ -266,6 +270,9 @@ kerf_status maxwell_incidence_place(const maxwell_site *site, int source, kerf_e
         at.source->entry, NULL, error,
         "is a second plane wave, after %s, and a case takes only one; run a case for each",
         case_place(model->spec->sources[model->incidence.source].entry).text);
+  if (model->spec->leapfrog)
+    return CASE_REFUSE(at.source->entry, NULL, error,
+                       "a plane wave cannot be stepped by leapfrog; use time.scheme = \"rk4\"");
   model->incidence.source = source;
   KERF_TRY(check_periodic(&at, error));
   KERF_TRY(maxwell_sheet_create(site, request, &at.sheet, error));

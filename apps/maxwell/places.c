@@ -11,6 +11,8 @@ static int64_t round_up(int64_t count, int64_t multiple) {
 static bool is_bridged(const maxwell_problem *problem, kerf_index side) {
   const kerf_mesh *mesh = problem->mesh;
   const kerf_index across = kerf_mesh_across(mesh, side);
+  if (problem->lit && problem->lit[side])
+    return across != KERF_SEAM;
   return across >= 0 && !problem->walls[side] &&
          kerf_mesh_shape(mesh, kerf_mesh_side_cell(mesh, across)) !=
              kerf_mesh_shape(mesh, kerf_mesh_side_cell(mesh, side));
@@ -19,7 +21,7 @@ static bool is_bridged(const maxwell_problem *problem, kerf_index side) {
 static kerf_status list_bridges(maxwell_space *space, kerf_error *error) {
   const kerf_mesh *mesh = space->problem.mesh;
   kerf_seams *list = &space->bridges.sides;
-  const kerf_index sides = mesh->shapes ? kerf_mesh_side_count(mesh) : 0;
+  const kerf_index sides = mesh->shapes || space->problem.lit ? kerf_mesh_side_count(mesh) : 0;
   kerf_index count = 0;
   for (kerf_index side = 0; side < sides; side++)
     count += is_bridged(&space->problem, side);

@@ -49,8 +49,6 @@ kerf_status maxwell_sheet_rim(const maxwell_site *site, const maxwell_sheet *she
 bool maxwell_site_is_periodic(const maxwell_site *site, kerf_index side);
 /* The same side in the model's mesh, or -1 if its cell is dropped. */
 kerf_index maxwell_site_side(const maxwell_site *site, kerf_index side);
-/* The outward normal at its centre. */
-void maxwell_side_normal(const kerf_mesh *mesh, kerf_index side, double normal[3]);
 
 /* incidence.c. Fills model->incidence, and that source's support with the sides that it enters by:
  * both of each face. */

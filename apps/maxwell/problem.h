@@ -40,7 +40,8 @@ typedef struct {
   int in_plane;         /* in 2D, the field that lies in the plane */
   const bool *in_layer; /* as in maxwell_model */
   maxwell_layer layer;
-  int pairs[2]; /* that a cell with poles has room for: outside the layer, and in it */
+  int pairs[2];    /* that a cell with poles has room for: outside the layer, and in it */
+  const bool *lit; /* [side], or NULL: a plane wave enters by it, so it needs a ghost */
 } maxwell_problem;
 
 static inline const kerf_element *maxwell_element_of(const maxwell_problem *problem,

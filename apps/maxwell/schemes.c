@@ -44,8 +44,9 @@ static kerf_status record_runge_kutta(maxwell_solver *solver, kerf_error *error)
     const kerf_array now = solver->vectors[place % 2], next = solver->vectors[1 - place % 2];
     const kerf_array chain[] = {now, solver->vectors[2], next, solver->vectors[2], next};
     for (int s = 0; s < KERF_COUNT(FRACTIONS); s++) {
-      const maxwell_stage stage = {chain[s], now, chain[s + 1], kerf_array_part(steps, s, 1),
-                                   .table = &solver->table};
+      maxwell_stage stage = {chain[s], now, chain[s + 1], kerf_array_part(steps, s, 1),
+                             .table = &solver->table};
+      maxwell_wave_light(&solver->wave, place, s, &stage);
       KERF_TRY(
           maxwell_space_record(&solver->space, &solver->steps[place], &stage, MAXWELL_BOTH, error));
       KERF_TRY(record_sources(solver, place, s, MAXWELL_BOTH, stage.out, error));
@@ -109,6 +110,7 @@ kerf_status maxwell_scheme_start(maxwell_solver *solver, kerf_error *error) {
     KERF_TRY(kerf_array_of(device, KERF_I64, drive->offsets, count, &drive->device_offsets, error));
     KERF_TRY(kerf_array_of(device, real, drive->weights, count, &drive->device_weights, error));
   }
+  KERF_TRY(maxwell_wave_create(solver, error));
   solver->stages = solver->run.step_evaluations;
   KERF_TRY(kerf_array_create(device, real, MAXWELL_BATCH * sources * solver->stages,
                              &solver->amplitudes, error));
@@ -138,24 +140,31 @@ static kerf_status fit_cubic(const maxwell_solver *solver, const maxwell_source 
 
 /* For fourth order the waveform goes through the field's own recurrence, with d/dt for L. What the
  * last stage gets is its mean over the step, which is also what leapfrog takes. */
-static void stage_values(const double cubic[4], double values[MAXWELL_STAGE_LIMIT]) {
+kerf_status maxwell_stage_waveforms(const maxwell_solver *solver, const maxwell_source *source,
+                                    int64_t step, double values[MAXWELL_STAGE_LIMIT],
+                                    kerf_error *error) {
+  double cubic[4];
+  KERF_TRY(fit_cubic(solver, source, step, cubic, error));
   double stage[4] = {cubic[0], cubic[1], cubic[2], cubic[3]};
   for (int s = 0; s < MAXWELL_STAGE_LIMIT; s++) {
-    values[s] = FRACTIONS[s] * stage[0];
+    values[s] = stage[0];
     for (int i = 0; i < 3; i++)
       stage[i] = cubic[i] + FRACTIONS[s] * (i + 1) * stage[i + 1];
   }
+  return KERF_OK;
 }
 
 static kerf_status set_amplitudes(maxwell_solver *solver, int64_t step, double *input,
                                   kerf_error *error) {
   const int sources = solver->spec->source_count, stages = solver->stages;
   for (int i = 0; i < sources; i++) {
-    double cubic[4], values[MAXWELL_STAGE_LIMIT], largest = 0;
-    KERF_TRY(fit_cubic(solver, &solver->spec->sources[i], step, cubic, error));
-    stage_values(cubic, values);
+    double values[MAXWELL_STAGE_LIMIT], largest = 0;
+    if (solver->spec->sources[i].type == MAXWELL_PLANE_WAVE)
+      continue;
+    KERF_TRY(maxwell_stage_waveforms(solver, &solver->spec->sources[i], step, values, error));
     for (int s = 0; s < stages; s++) {
-      const double amplitude = solver->step * values[MAXWELL_STAGE_LIMIT - stages + s];
+      const int index = MAXWELL_STAGE_LIMIT - stages + s;
+      const double amplitude = solver->step * (FRACTIONS[index] * values[index]);
       kerf_array_set(&solver->amplitude_mirror, (step % MAXWELL_BATCH * sources + i) * stages + s,
                      amplitude);
       largest = fmax(largest, fabs(amplitude));
@@ -170,6 +179,7 @@ kerf_status maxwell_scheme_advance(maxwell_solver *solver, int64_t first, int64_
   const kerf_context *context = &solver->context;
   for (int64_t step = first; step < last; step++)
     KERF_TRY(set_amplitudes(solver, step, input, error));
+  KERF_TRY(maxwell_wave_advance(solver, first, last, input, error));
   KERF_TRY(kerf_array_upload(context->device, solver->amplitudes, solver->amplitude_mirror, error));
   for (int64_t step = first; step < last; step++)
     KERF_TRY(kerf_graph_run(context, &solver->steps[step % MAXWELL_BATCH], error));

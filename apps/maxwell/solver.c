@@ -60,7 +60,8 @@ static kerf_status create_space(maxwell_solver *solver, kerf_error *error) {
       spec->ez ? MAXWELL_H : MAXWELL_E,
       model->in_layer,
       model->layer,
-      {maxwell_most_pairs(spec, false), maxwell_most_pairs(spec, true)}};
+      {maxwell_most_pairs(spec, false), maxwell_most_pairs(spec, true)},
+      model->incidence.enters};
   KERF_TRY(maxwell_space_create(&solver->context, &problem, maxwell_stage_kernel(model),
                                 &solver->space, error));
   if (maxwell_space_connect(&solver->space, spec->parallel.exchange, spec->parallel.staging,
@@ -176,7 +177,7 @@ static double largest_of(const double *values, int64_t count) {
   return largest;
 }
 
-/* The scale is a power of two near the largest initial value or source weight. */
+/* The scale is a power of two near the largest initial value, source weight or incident field. */
 static kerf_status load_state(maxwell_solver *solver, kerf_pool *scratch, kerf_error *error) {
   kerf_array initial = solver->vectors[0], mirror;
   initial.scalar = KERF_F64;
@@ -190,6 +191,8 @@ static kerf_status load_state(maxwell_solver *solver, kerf_pool *scratch, kerf_e
     const maxwell_drive *drive = &solver->drives[i];
     largest = fmax(largest, largest_of(drive->weights, drive->counts[0] + drive->counts[1]));
   }
+  if (solver->model->incidence.source >= 0)
+    largest = fmax(largest, fabs(solver->spec->sources[solver->model->incidence.source].amplitude));
   largest = kerf_comm_max(largest);
   solver->field_scale = largest > 0 ? exp2(logb(largest)) : 1;
 

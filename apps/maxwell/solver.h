@@ -24,6 +24,17 @@ typedef struct {
   kerf_array device_offsets, device_weights;
 } maxwell_drive;
 
+/* A plane wave. Row i of its window is the step `batch` - `behind` + i. */
+typedef struct {
+  maxwell_injection injections[2];
+  int64_t width, reach; /* the rows of the window, or 0 with no wave; and those that a step reads */
+  int64_t batch, behind;
+  int64_t known; /* the rows that are filled */
+  double (*values)[MAXWELL_STAGE_LIMIT];
+  kerf_array tables, mirror; /* [stage][row] */
+  double norm; /* what a step adds to the norm of the state at most, for a waveform of 1 */
+} maxwell_wave;
+
 /* The monitors that sample a point. */
 typedef struct {
   int count;
@@ -63,6 +74,7 @@ typedef struct {
   kerf_graph steps[MAXWELL_BATCH], energy_graphs[2];
   kerf_graph *dissipation_graphs; /* [2], made when they are needed */
   maxwell_probes probes;
+  maxwell_wave wave;
   double bound;       /* on the norm of the state */
   kerf_text identity; /* made when a checkpoint first needs it */
 } maxwell_solver;
@@ -134,6 +146,21 @@ kerf_status maxwell_scheme_start(maxwell_solver *solver, kerf_error *error);
  * sources add to the norm of the state. */
 kerf_status maxwell_scheme_advance(maxwell_solver *solver, int64_t first, int64_t last,
                                    double *input, kerf_error *error);
+
+/* The waveform as each stage of a Runge-Kutta step sees it. */
+kerf_status maxwell_stage_waveforms(const maxwell_solver *solver, const maxwell_source *source,
+                                    int64_t step, double values[MAXWELL_STAGE_LIMIT],
+                                    kerf_error *error);
+
+/* wave.c. These do nothing in a case with no plane wave. */
+kerf_status maxwell_wave_create(maxwell_solver *solver, kerf_error *error);
+
+/* Gives the wave to the stage of this index, in a step that starts from this place. */
+void maxwell_wave_light(const maxwell_wave *wave, int place, int index, maxwell_stage *stage);
+
+/* Uploads what the steps of maxwell_scheme_advance read, and adds to its *input. */
+kerf_status maxwell_wave_advance(maxwell_solver *solver, int64_t first, int64_t last, double *input,
+                                 kerf_error *error);
 
 /* probes.c */
 kerf_status maxwell_probes_create(maxwell_solver *solver, kerf_error *error);

@@ -46,7 +46,8 @@ typedef struct {
 } maxwell_batch;
 
 /* The cells of one shape, and then a ghost for each side whose neighbour is in no such block here:
- * first those that bridge to another shape, and from `first_seam` on those of seams. */
+ * first those that bridge to another shape or that a plane wave enters by, and from `first_seam` on
+ * those of seams. */
 typedef struct {
   const kerf_element *element; /* NULL if the program has no kernel for this shape */
   const kerf_layout *layout;
@@ -115,7 +116,8 @@ static inline double maxwell_space_unit(const maxwell_space *space, int componen
   return space->flat && component % 3 == 2 ? 1 : space->length;
 }
 
-/* requests.c. The pairs of variables that a medium's poles take, and conduction too in the layer. */
+/* requests.c. The pairs of variables that a medium's poles take, and conduction too in the layer.
+ */
 int maxwell_pair_count(const maxwell_pole *poles, int count, bool conducts);
 
 /* The suffix of the kernels for a set of memories, with so many pairs. */
@@ -169,6 +171,19 @@ kerf_status maxwell_space_place(maxwell_space *space, kerf_error *error);
 /* ghosts.c. What the slot `links` holds for a side. */
 int64_t maxwell_space_link(const maxwell_space *space, kerf_index side);
 
+/* An entry of a vector that holds the product of a field and an edge, in a side's ghost. */
+typedef struct {
+  int64_t offset;
+  int field;
+  double point[3], edge[3]; /* in mesh units, and in scaled ones */
+} maxwell_ghost_value;
+
+enum { MAXWELL_GHOST_LIMIT = 4 * KERF_FACE_NODE_LIMIT };
+
+/* For a space of one part. Returns how many there are. */
+int maxwell_space_ghost(const maxwell_space *space, kerf_index side,
+                        maxwell_ghost_value values[MAXWELL_GHOST_LIMIT]);
+
 /* Makes the halo. A space with seams, or of several shapes, needs it before any task is recorded.
  */
 kerf_status maxwell_space_connect(maxwell_space *space, kerf_exchange exchange,
@@ -204,11 +219,19 @@ typedef void maxwell_adjustment(maxwell_update row[2], double step);
 kerf_status maxwell_space_table(const maxwell_space *space, maxwell_adjustment *adjust, double step,
                                 maxwell_table *table, kerf_error *error);
 
+/* The slots of the kernel `inject`, which adds a plane wave to ghosts. */
+typedef struct {
+  kerf_array offsets, weights, rows, fractions;
+} maxwell_injection;
+
 /* stages.c. out = base + step L u, with whole vectors and a step of one number. */
 typedef struct {
   kerf_array u, base, out, step;
   const maxwell_table *table;
   kerf_array fluxes; /* for the kernels that have that slot */
+  /* NULL, or two: for the bridges, and for the seams with offsets from `first_seam`. */
+  const maxwell_injection *injections;
+  kerf_array waveform; /* the table that they read */
 } maxwell_stage;
 
 /* Records the exchange of u, and the kernels for MAXWELL_BOTH fields of out, or under leapfrog for

@@ -109,15 +109,39 @@ static kerf_status record_ranges(recording with, portion which, kerf_error *erro
   return KERF_OK;
 }
 
+/* Adds a plane wave to the ghosts of the bridges, or to those of the seams. */
+static kerf_status record_injection(const recording *with, kerf_array u, bool seams,
+                                    kerf_error *error) {
+  const maxwell_stage *stage = with->stage;
+  if (!stage->injections)
+    return KERF_OK;
+  const maxwell_injection *injection = &stage->injections[seams];
+  const int64_t first = seams ? with->space->first_seam : 0, rows = stage->waveform.count - 3;
+  const kerf_binding bindings[] = {{"u", kerf_array_part(u, first, u.count - first)},
+                                   {"offsets", injection->offsets},
+                                   {"weights", injection->weights},
+                                   {"rows", injection->rows},
+                                   {"fractions", injection->fractions},
+                                   {"tap0", kerf_array_part(stage->waveform, 0, rows)},
+                                   {"tap1", kerf_array_part(stage->waveform, 1, rows)},
+                                   {"tap2", kerf_array_part(stage->waveform, 2, rows)},
+                                   {"tap3", kerf_array_part(stage->waveform, 3, rows)},
+                                   {0}};
+  return kerf_graph_add(with->space->context, with->graph, "inject", bindings,
+                        injection->offsets.count, error);
+}
+
 kerf_status maxwell_space_record(const maxwell_space *space, kerf_graph *graph,
                                  const maxwell_stage *stage, int field, kerf_error *error) {
   const recording with = {space, graph, stage, .field = field};
   const kerf_array u = maxwell_space_part(space, stage->u, other_field(field));
   const bool overlaps = space->halo.piece_count > 0 && space->halo.exchange == KERF_OVERLAP;
   KERF_TRY(maxwell_space_send(space, graph, u, error));
+  KERF_TRY(record_injection(&with, u, false, error));
   if (overlaps)
     KERF_TRY(record_ranges(with, INTERIOR, error));
   KERF_TRY(maxwell_space_receive(space, graph, u, error));
+  KERF_TRY(record_injection(&with, u, true, error));
   return record_ranges(with, overlaps ? BOUNDARY : WHOLE, error);
 }
 

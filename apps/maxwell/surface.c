@@ -18,44 +18,6 @@ kerf_index maxwell_site_side(const maxwell_site *site, kerf_index side) {
                                           : -1;
 }
 
-static maxwell_facet facet_at(const kerf_mesh *mesh, kerf_index side, const double reference[3]) {
-  const kerf_index cell = kerf_mesh_side_cell(mesh, side);
-  const maxwell_geometry geometry = maxwell_geometry_at(mesh, cell, reference, 1);
-  return maxwell_facet_of(
-      &geometry, maxwell_frame(kerf_mesh_shape(mesh, cell), kerf_mesh_side_face(mesh, side)));
-}
-
-static void side_centre(const kerf_mesh *mesh, kerf_index side, double reference[3]) {
-  kerf_shape_centre(kerf_mesh_shape(mesh, kerf_mesh_side_cell(mesh, side)),
-                    kerf_mesh_side_face(mesh, side), reference);
-}
-
-void maxwell_side_normal(const kerf_mesh *mesh, kerf_index side, double normal[3]) {
-  double centre[3];
-  side_centre(mesh, side, centre);
-  const maxwell_facet facet = facet_at(mesh, side, centre);
-  for (int d = 0; d < 3; d++)
-    normal[d] = facet.normal[d];
-}
-
-/* By a rule of second degree at least, whose points lie along the face's edges from its centre. */
-static double side_area(const kerf_mesh *mesh, kerf_index side) {
-  static const double G = 0.28867513459481288, S = 1.0 / 6;
-  const double points[3][4][2] = {
-      {{-G}, {G}}, {{-S, -S}, {2 * S, -S}, {-S, 2 * S}}, {{-G, -G}, {G, -G}, {-G, G}, {G, G}}};
-  const kerf_face_frame *frame = maxwell_frame(
-      kerf_mesh_shape(mesh, kerf_mesh_side_cell(mesh, side)), kerf_mesh_side_face(mesh, side));
-  const int count = kerf_shapes[kerf_mesh_side_shape(mesh, side)].corner_count;
-  double sum = 0, reference[3];
-  for (int q = 0; q < count; q++) {
-    side_centre(mesh, side, reference);
-    for (int i = 0; i < 6; i++)
-      reference[i % 3] += points[count - 2][q][i / 3] * frame->edges[i / 3][i % 3];
-    sum += facet_at(mesh, side, reference).area;
-  }
-  return sum / (count == 3 ? 6 : count);
-}
-
 static bool leads(const maxwell_site *site, kerf_index side) {
   const kerf_index across = kerf_mesh_across(site->sides->mesh, side);
   const kerf_seam *seam = across == KERF_SEAM ? kerf_seams_find(site->seams, side) : NULL;
@@ -205,7 +167,7 @@ kerf_status maxwell_surface_create(const maxwell_site *site, maxwell_surface_req
                          case_member_place(mesh, site->sides->dimension, side).text);
     surface->sides[surface->count] = maxwell_site_side(site, side);
     surface->signs[surface->count++] = sheet.signs[side];
-    surface->area += side_area(mesh, side);
+    surface->area += maxwell_side_area(mesh, side);
   }
   surface->area = kerf_comm_sum(surface->area);
   return KERF_OK;

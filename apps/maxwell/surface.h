@@ -23,6 +23,7 @@ typedef struct {
   double speed, impedance; /* of the medium around its surface, in m/s and ohms */
   double start;            /* in mesh units */
   bool *total;             /* [cell]: it holds the total field, and not the scattered one */
+  bool *enters;            /* [side]: it is on the wave's surface */
 } maxwell_incidence;
 
 #endif

@@ -26,6 +26,28 @@ local function scatter()
 end
 
 ---@return Kernel
+local function inject()
+  local u = array("u", "update", "u[offsets[i]] += weights[i] * the table at rows[i] + 2 - fractions[i]")
+  local offsets = array("offsets", "read", "into u; no two are the same", "i64")
+  local weights, rows = array("weights", "read", "one for each offset"), array("rows", "read", "into the taps", "i64")
+  local fractions = array("fractions", "read", "from 0 to 1")
+  local slots, taps = { u, offsets, weights, rows, fractions }, {}
+  for k = 0, 3 do
+    taps[k + 1] = array("tap" .. k, "read", "the table, from its entry " .. k)
+    slots[#slots + 1] = taps[k + 1]
+  end
+  local function each(item)
+    local old, f = item:value(u, offsets), item:value(fractions)
+    local a, b, c, d = item:value(taps[1], rows), item:value(taps[2], rows), item:value(taps[3], rows),
+      item:value(taps[4], rows)
+    -- Newton's form of the cubic through d, c, b and a, at f = -1, 0, 1 and 2.
+    local cubic = c + f * (b - c + (f - 1) * ((b - 2 * c + d) / 2 + (f + 1) * (a - d + 3 * (c - b)) * (1 / 6)))
+    item:store(u, old + item:value(weights) * cubic, offsets)
+  end
+  return { slots = slots, each = each }
+end
+
+---@return Kernel
 local function pack()
   local u, out = array("u", "read", "any array"), array("out", "write", "u[plus[i]] - u[minus[i]]")
   local plus, minus = array("plus", "read", "into u", "i64"), array("minus", "read", "into u", "i64")
@@ -93,6 +115,7 @@ end
 local entries = {
   { name = "gather", purpose = "copies chosen entries of an array", build = gather },
   { name = "scatter", purpose = "adds a sparse vector times a number to an array", build = scatter },
+  { name = "inject", purpose = "adds delayed copies of a tabulated signal to chosen entries", build = inject },
   { name = "pack", purpose = "differences of chosen entries of an array, for a message", build = pack },
   { name = "unpack", purpose = "copies a message to chosen entries of an array", build = unpack },
   { name = "sparse", purpose = "a matrix in compressed rows times an array", build = sparse },
