@@ -7,30 +7,48 @@
 #include "runtime/mesh/vector.h"
 
 #include <kerf/comm.h>
-#include <stdlib.h>
 
 /* A side is thinner than this share of the mesh only by rounding. */
 static const double ROUNDING = 1e-6;
 
-/* The logarithm of the reflection that a layer is asked for, by the node spacings across it. */
-static const double DEPTH_A_SPACING = 1.5, LEAST_DEPTH = 6, MOST_DEPTH = 20;
+/* Minus the logarithm of the reflection that a layer is asked for. It grows with the node spacings
+ * across the layer, as a steeper profile than they resolve reflects more. */
+static const double LEAST_DEPTH = 5, DEPTH_A_SPACING = 0.75, MOST_DEPTH = 18;
 static const double ADVISED_SPACINGS = 6;
 
-#define ENV(name, value) (getenv(name) ? atof(getenv(name)) : value)
-#define SHIFT ENV("SH", 1e-4)
-#define POWER ENV("PW", 2)
+/* The shift is at least these shares of the greatest sigma and of the lowest frequency. */
+static const double SHIFT_OF_PEAK = 0.005, SHIFT_OF_FREQUENCY = 0.15;
 
 void maxwell_layer_rates(const maxwell_layer *layer, const double point[3], double rates[4]) {
-  rates[3] = 0;
   for (int x = 0; x < 3; x++) {
     rates[x] = 0;
     for (int side = 0; side < 2; side++) {
       const double depth = (side ? 1 : -1) * (point[x] - layer->box[side][x]);
       if (depth > 0 && layer->thickness[side][x] > 0)
-        rates[x] = layer->peak[side][x] * pow(depth / layer->thickness[side][x], POWER);
+        rates[x] = layer->peak[side][x] * pow(depth / layer->thickness[side][x], 2);
     }
   }
   rates[3] = layer->shift;
+}
+
+bool maxwell_layer_has_edges(const maxwell_layer *layer) {
+  int axes = 0;
+  for (int x = 0; x < 3; x++)
+    axes += layer->thickness[0][x] + layer->thickness[1][x] > 0;
+  return axes > 1;
+}
+
+bool maxwell_layer_is_edge(const maxwell_layer *layer, const kerf_mesh *mesh, kerf_index cell) {
+  unsigned axes = 0;
+  for (int corner = 0; corner < kerf_shapes[kerf_mesh_shape(mesh, cell)].corner_count; corner++) {
+    const double *point = mesh->vertices[kerf_mesh_corners(mesh, cell)[corner]];
+    for (int i = 0; i < 6; i++) {
+      const double depth = (i / 3 ? 1 : -1) * (point[i % 3] - layer->box[i / 3][i % 3]),
+                   thickness = layer->thickness[i / 3][i % 3];
+      axes |= (unsigned)(thickness > 0 && depth > ROUNDING * thickness) << i % 3;
+    }
+  }
+  return (axes & (axes - 1)) != 0;
 }
 
 /* Of the corners of the cells in the layer, or of the others. */
@@ -125,8 +143,8 @@ static int first_layer(const maxwell_case *spec) {
   return index;
 }
 
-static void choose_profile(const maxwell_case *spec, double spans[2][3][2], double speed, double unit,
-                           maxwell_layer *layer, kerf_text *warnings) {
+static void choose_profile(const maxwell_case *spec, double spans[2][3][2], double speed,
+                           double unit, maxwell_layer *layer, kerf_text *warnings) {
   double asked = 0, fewest = INFINITY;
   int thinnest = 0;
   for (int i = 0; i < spec->material_count; i++)
@@ -137,9 +155,8 @@ static void choose_profile(const maxwell_case *spec, double spans[2][3][2], doub
       continue;
     const double spacings = spec->order * fmax(1, span[1] > 0 ? 0x1p16 * span[1] / span[0] : 1);
     const double depth =
-        asked > 0 ? -log(asked) : fmin(MOST_DEPTH, fmax(LEAST_DEPTH, DEPTH_A_SPACING * spacings));
-    layer->peak[i / 3][i % 3] = (POWER + 1) * speed * depth / (2 * thickness);
-    layer->reflection = fmax(layer->reflection, exp(-depth));
+        asked > 0 ? -log(asked) : fmin(MOST_DEPTH, LEAST_DEPTH + DEPTH_A_SPACING * spacings);
+    layer->peak[i / 3][i % 3] = 3 * speed * depth / (2 * thickness);
     thinnest = spacings < fewest ? i : thinnest;
     fewest = fmin(fewest, spacings);
   }
@@ -148,11 +165,12 @@ static void choose_profile(const maxwell_case *spec, double spans[2][3][2], doub
     lowest = fmin(lowest, 2 * M_PI * spec->sources[i].band[0] * unit / MAXWELL_LIGHT_SPEED);
   for (int i = 0; i < 6; i++)
     highest_peak = fmax(highest_peak, layer->peak[i / 3][i % 3]);
-  layer->shift = fmax(ENV("A1", 0.005) * highest_peak, isfinite(lowest) ? ENV("A2", 0.15) * lowest : 0);
+  layer->shift =
+      fmax(SHIFT_OF_PEAK * highest_peak, isfinite(lowest) ? SHIFT_OF_FREQUENCY * lowest : 0);
   if (fewest < ADVISED_SPACINGS - 0.01)
     case_warn(entry_of(spec, first_layer(spec)), NULL, warnings,
               "the matched layer has only about %.2g node spacings across it at %cm%s, so it may "
-              "reflect over 1%% of a wave; make it %.2g times as thick, or raise the order",
+              "reflect over 0.1%% of a wave; make it %.2g times as thick, or raise the order",
               fewest, "xyz"[thinnest % 3], thinnest < 3 ? "in" : "ax", ADVISED_SPACINGS / fewest);
 }
 

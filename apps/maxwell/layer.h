@@ -12,12 +12,16 @@ typedef struct {
   double box[2][3];
   double thickness[2][3]; /* 0 where there is no layer */
   double peak[2][3];      /* sigma at that depth */
-  double shift; /* of the frequency, below which it stretches space and absorbs no more */
-  double reflection;      /* of the continuous layer at normal incidence, on its weakest side */
+  double shift;           /* of the frequency, below which it stretches space and absorbs no more */
 } maxwell_layer;
 
 /* rates[4]: sigma along x, y and z at a point, and the shift. */
 void maxwell_layer_rates(const maxwell_layer *layer, const double point[3], double rates[4]);
+
+/* Whether sigma is above 0 along two axes at once: anywhere, or in the box around a cell's corners.
+ */
+bool maxwell_layer_has_edges(const maxwell_layer *layer);
+bool maxwell_layer_is_edge(const maxwell_layer *layer, const kerf_mesh *mesh, kerf_index cell);
 
 /* Collective. in_layer[cell] marks the cells whose material is a layer, and some rank has one.
  * Replaces their entries of materials[cell] by those of the materials that they continue. */

@@ -18,6 +18,7 @@ int maxwell_memories_of(const maxwell_problem *problem, kerf_index cell) {
   const maxwell_medium *medium = &problem->media[problem->materials[cell]];
   const bool in_layer = is_in_layer(problem, cell);
   return in_layer * MAXWELL_LAYER +
+         (in_layer && maxwell_layer_is_edge(&problem->layer, problem->mesh, cell)) * MAXWELL_EDGE +
          (medium->pole_count > 0 || (in_layer && medium->sigma > 0)) * MAXWELL_POLES;
 }
 

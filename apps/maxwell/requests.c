@@ -45,8 +45,10 @@ int maxwell_pair_count(const maxwell_pole *poles, int count, bool conducts) {
 
 maxwell_suffix maxwell_suffix_of(int memories, int pairs) {
   maxwell_suffix suffix;
-  const int length =
-      snprintf(suffix.text, sizeof suffix.text, "%s", memories & MAXWELL_LAYER ? "_layer" : "");
+  const int length = snprintf(suffix.text, sizeof suffix.text, "%s",
+                              memories & MAXWELL_EDGE    ? "_edge"
+                              : memories & MAXWELL_LAYER ? "_layer"
+                                                         : "");
   if (memories & MAXWELL_POLES)
     snprintf(suffix.text + length, sizeof suffix.text - length, "_poles%d", pairs);
   return suffix;
@@ -70,6 +72,7 @@ typedef double range_marks[MAXWELL_GEOMETRIES][MAXWELL_MEMORIES];
 /* Sets used[shape] for what any rank has, or will have once its pyramids are refined. */
 static void find_ranges(const maxwell_model *model, range_marks used[KERF_SHAPE_COUNT]) {
   const kerf_mesh *mesh = model->mesh;
+  const bool has_edges = maxwell_layer_has_edges(&model->layer);
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
     const kerf_shape shape = kerf_mesh_shape(mesh, cell);
     const int geometry = kerf_mesh_is_affine(mesh, cell) ? MAXWELL_STRAIGHT : MAXWELL_CURVED;
@@ -77,9 +80,12 @@ static void find_ranges(const maxwell_model *model, range_marks used[KERF_SHAPE_
     const int memories =
         in_layer * MAXWELL_LAYER +
         (pairs_of(&model->spec->materials[model->materials[cell]], in_layer) > 0) * MAXWELL_POLES;
-    used[shape][geometry][memories] = 1;
-    if (shape == KERF_PYRAMID && model->will_refine)
-      used[KERF_TET][geometry][memories] = 1;
+    /* Refining a cell may give some that lie along an edge, and some that do not. */
+    for (int edge = 0; edge <= (in_layer && has_edges ? MAXWELL_EDGE : 0); edge += MAXWELL_EDGE) {
+      used[shape][geometry][memories + edge] = 1;
+      if (shape == KERF_PYRAMID && model->will_refine)
+        used[KERF_TET][geometry][memories + edge] = 1;
+    }
   }
   kerf_comm_maxima(**used, KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * MAXWELL_MEMORIES);
 }

@@ -31,6 +31,8 @@ static void find_kernels(maxwell_space *space, const char *name, kerf_shape shap
     for (int memories = MAXWELL_MEMORIES - 1; memories >= 0; memories--) {
       maxwell_range *range = &batch->ranges[memories];
       char whole[48];
+      if ((memories & MAXWELL_EDGE) && !(memories & MAXWELL_LAYER))
+        continue;
       snprintf(whole, sizeof whole, "%s%s", name,
                maxwell_suffix_of(memories, space->problem.pairs[memories & MAXWELL_LAYER]).text);
       range->kernel = maxwell_find_kernel(space->context, whole, shape, geometry, false);

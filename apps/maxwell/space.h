@@ -21,8 +21,9 @@ typedef struct {
   kerf_array media, losses;
 } maxwell_tensors;
 
-/* What a cell remembers besides its fields, as bits. Each set has its own kernels. */
-enum { MAXWELL_LAYER = 1, MAXWELL_POLES = 2, MAXWELL_MEMORIES = 4 };
+/* What a cell remembers besides its fields, as bits. Each set has its own kernels. An edge is a
+ * part of the layer. */
+enum { MAXWELL_LAYER = 1, MAXWELL_POLES = 2, MAXWELL_EDGE = 4, MAXWELL_MEMORIES = 8 };
 
 /* The cells of a batch that one kernel takes. */
 typedef struct {

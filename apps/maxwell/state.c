@@ -77,7 +77,8 @@ static void visit_memory(const void *context, kerf_index row, double *values) {
 /* Appends those that any rank has cells for. */
 static kerf_status list_memories(const transfer *job, kerf_pool *scratch,
                                  kerf_checkpoint_table *tables, int *count, kerf_error *error) {
-  static const char *const names[MAXWELL_MEMORIES] = {NULL, "layer", "poles", "layer_poles"};
+  static const char *const names[MAXWELL_MEMORIES] = {NULL, "layer", "poles", "layer_poles",
+                                                      NULL, "edge",  NULL,    "edge_poles"};
   const maxwell_problem *problem = &job->solver->space.problem;
   for (int memories = 1; memories < MAXWELL_MEMORIES; memories++) {
     kerf_index rows = 0;
@@ -86,7 +87,8 @@ static kerf_status list_memories(const transfer *job, kerf_pool *scratch,
     if (kerf_comm_max(rows) == 0)
       continue;
     const int components =
-        (memories & MAXWELL_LAYER ? (job->solver->space.flat ? 3 : 6) : 0) +
+        (memories & MAXWELL_EDGE ? 2 : memories & MAXWELL_LAYER) *
+            (job->solver->space.flat ? 3 : 6) +
         (memories & MAXWELL_POLES ? 6 * problem->pairs[memories & MAXWELL_LAYER] : 0);
     memory_table *own = NULL;
     kerf_id *ids = NULL;

@@ -14,7 +14,7 @@ local operators = require("kernels.pieces.operators")
 ---@field purpose string
 ---@field lossy? boolean
 ---@field centred? boolean no jump is penalised
----@field layer? boolean
+---@field layer? integer as in Memory
 ---@field pairs? integer of poles
 
 ---@param s Slots
@@ -161,18 +161,19 @@ local function entry_of(variant)
   }
 end
 
----A stage also comes as NAME[_layer][_polesN][_curved], for cells with a matched layer or N pairs of poles.
+---A stage also comes as NAME[_layer|_edge][_polesN][_curved], for cells with a matched layer or N pairs of poles.
 ---@param variant StageVariant
 ---@param name string
 ---@return KernelEntry?
 local function entry_with_memory(variant, name)
-  local layer, rest = name:match("^" .. variant.name .. "(_layer)(.*)$")
-  rest = rest or name:match("^" .. variant.name .. "(_poles.*)$") or "?"
+  local word, rest = name:match("^" .. variant.name .. "_(%l+)(.*)$")
+  local layer = ({ layer = 1, edge = 2 })[word]
+  rest = layer and rest or word == "poles" and "_poles" .. rest or "?"
   local pairs, last = rest:match("^_poles([1-9]%d?)(.*)$")
   rest = last or rest
   return (rest == "" or rest == "_curved") and entry_of(changed(variant, {
     name = name, purpose = variant.purpose .. ", on cells with a matched layer or poles", ranged = true,
-    layer = layer ~= nil, pairs = math.tointeger(tonumber(pairs)), curved = rest ~= "",
+    layer = layer, pairs = math.tointeger(tonumber(pairs)), curved = rest ~= "",
   })) or nil
 end
 

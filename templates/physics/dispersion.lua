@@ -20,20 +20,19 @@ function dispersion.poles(pair, E, a, b)
 end
 
 ---The layer multiplies the rate of Cartesian component x of D or B by s_y s_z / s_x, where s = 1 + sigma /
----(jw + shift). Where sigma_y sigma_z is 0, that turns jw into jw + a + b / (jw + shift + sigma_x), and Q is the
----last term's memory. Elsewhere the term in that product lacks a factor jw / (jw + shift), which would
----take a second variable, and matters little so deep in an edge.
+---(jw + shift). That turns jw into jw + a + b / (jw + shift + sigma_x), and Q is the last term's memory.
+---Where sigma_y sigma_z is not 0, which is along the box's edges, b depends on frequency. There it takes
+---the memory W too, which is the part of D that is slower than the shift.
 ---@param sigma Value[]
 ---@param shift Value
 ---@param x integer
----@param D Value
----@param Q Value
----@return Value loss what it takes from the rate of D
----@return Value rate of Q
-function dispersion.layer(sigma, shift, x, D, Q)
-  local y, z = sigma[x % 3 + 1], sigma[(x + 1) % 3 + 1]
-  local a, own = y + z - sigma[x], sigma[x] + shift
-  return a * D + Q, (y * z - a * own) * D - own * Q
+---@param state { D: Value, Q: Value, W: Value }
+---@return { loss: Value, Q: Value, W: Value } rates what it takes from that of D, and those of its memories
+function dispersion.layer(sigma, shift, x, state)
+  local y, z, D, Q = sigma[x % 3 + 1], sigma[(x + 1) % 3 + 1], state.D, state.Q
+  local a, own, fast = y + z - sigma[x], sigma[x] + shift, D - state.W
+  local loss = a * D + Q
+  return { loss = loss, Q = y * z * fast - own * loss, W = shift * fast }
 end
 
 return dispersion

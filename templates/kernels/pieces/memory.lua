@@ -6,7 +6,7 @@ local operators = require("kernels.pieces.operators")
 
 ---@class Memory
 ---@field s Slots
----@field layer boolean
+---@field layer integer its vectors for each field: 0, 1, or 2 along the edges of the box
 ---@field pairs integer
 ---@field now Slot
 ---@field base Slot
@@ -21,8 +21,8 @@ Memory.__index = Memory
 ---@param variant StageVariant
 ---@return Memory? memory nil for a variant that has none
 function Memory.of(s, variant)
-  local self = setmetatable({ s = s, layer = variant.layer, pairs = variant.pairs or 0 }, Memory)
-  local count = (self.layer and 3 * s.channels or 0) + 6 * self.pairs
+  local self = setmetatable({ s = s, layer = variant.layer or 0, pairs = variant.pairs or 0 }, Memory)
+  local count = 3 * s.channels * self.layer + 6 * self.pairs
   local function slot(name, over, components, purpose, access)
     return {
       name = name, access = access or "read", scalar = "real", over = over, components = components, purpose = purpose,
@@ -36,20 +36,20 @@ function Memory.of(s, variant)
   self.poles = self.pairs > 0 and slot("poles", nil, 2 + #dispersion.PAIR_COLUMNS * self.pairs,
     "rows by kind: 1 or 0 for whether each field is E; then for each pair " .. table.concat(dispersion.PAIR_COLUMNS, ", "))
     or nil
-  self.profile = self.layer and slot("profile", "nodes", 4, "the layer's sigma along x, y and z, and its shift") or nil
-  self.jacobian = self.layer and slot("jacobian", s.curved and "nodes" or "cells", 10, "its columns, and a spare") or nil
+  self.profile = self.layer > 0 and slot("profile", "nodes", 4, "the layer's sigma along x, y and z, and its shift") or nil
+  self.jacobian = self.layer > 0 and slot("jacobian", s.curved and "nodes" or "cells", 10, "its columns, and a spare") or nil
   return count > 0 and self or nil
 end
 
----@param pair integer from 1, or 0 for the layer
----@param half integer 1 or 2: a or b, or the layer's channel
+---@param group integer from 1: the layer's, and then the pairs
+---@param half integer 1 or 2: the layer's channel, or a or b
 ---@param i integer
 ---@return integer component
-function Memory:component(pair, half, i)
+function Memory:component(group, half, i)
   if self.s.flat then
-    return 3 * (pair == 0 and 0 or 2 * pair + half - (self.layer and 2 or 3)) + i - 1
+    return 3 * (group - 1 + math.max(0, group - 1 - self.layer) + half - 1) + i - 1
   end
-  return (half - 1) * self.now.components // 2 + 3 * (pair - (self.layer and 0 or 1)) + i - 1
+  return (half - 1) * self.now.components // 2 + 3 * (group - 1) + i - 1
 end
 
 ---@param point Point
@@ -66,7 +66,7 @@ end
 function Memory:advance_poles(point, i, E)
   local total, total_rate = 0, 0 ---@type Value, Value
   for p = 1, self.pairs do
-    local pair, first, second = {}, self:component(p, 1, i), self:component(p, 2, i)
+    local pair, first, second = {}, self:component(self.layer + p, 1, i), self:component(self.layer + p, 2, i)
     for column, name in ipairs(dispersion.PAIR_COLUMNS) do
       pair[name] = point:coefficient(self.poles, 1 + (p - 1) * #dispersion.PAIR_COLUMNS + column)
     end
@@ -113,11 +113,14 @@ function Memory:advance_layer(point, channel, D)
   local columns, duals = self:frame(point)
   local sigma = code.range(3, function(x) return self.s.flat and x == 2 and 0 or point:value(self.profile, x) end)
   local losses = code.range(3, function(x)
-    local component = self:component(0, channel, x + 1)
-    local loss, rate = dispersion.layer(sigma, point:value(self.profile, 3), x + 1, dot(duals[x + 1], D),
-      point:value(self.now, component))
-    self:advance(point, component, rate)
-    return loss
+    local Q, W, state = self:component(1, channel, x + 1), self:component(2, channel, x + 1), { D = dot(duals[x + 1], D) }
+    state.Q, state.W = point:value(self.now, Q), self.layer > 1 and point:value(self.now, W) or state.D
+    local rates = dispersion.layer(sigma, point:value(self.profile, 3), x + 1, state)
+    self:advance(point, Q, rates.Q)
+    if self.layer > 1 then
+      self:advance(point, W, rates.W)
+    end
+    return rates.loss
   end)
   return code.range(3, function(i) return dot(columns[i + 1], losses) end)
 end
@@ -133,7 +136,7 @@ function Memory:losses(point)
       local polarisation, rate = self:advance_poles(point, i, D[i])
       D[i], losses[i] = D[i] + polarisation, rate
     end
-    for i, loss in ipairs(self.layer and self:advance_layer(point, c + 1, D) or {}) do
+    for i, loss in ipairs(self.layer > 0 and self:advance_layer(point, c + 1, D) or {}) do
       losses[i] = losses[i] + loss
     end
     return losses
