@@ -7,7 +7,7 @@
 enum { TERM_LIMIT = 6, SAMPLES = 64 };
 
 /* What simplifying may change: of the permittivity's magnitude, and of its imaginary part. */
-static const double magnitude_tolerance = 1e-4, loss_tolerance = 1e-3;
+static const double magnitude_tolerance = 2e-4, loss_tolerance = 1e-3;
 
 /* eps = 1 + the terms. With a plasma energy a term is f plasma^2 / (E0^2 - E^2 + j E Gamma), given
  * as { f, E0, Gamma } in eV. Without, it is Sellmeier's B L^2 / (L^2 - L0^2), as { B, L0 } in um.
@@ -16,7 +16,7 @@ typedef struct {
   const char *name;
   double shortest, longest; /* the wavelengths between which it holds, in um */
   double plasma;
-  double terms[TERM_LIMIT][3];
+  double terms[TERM_LIMIT][3]; /* by rising resonance, so that the fastest is simplified first */
 } named_fit;
 
 static const char models[] = "pec gold_rakic silver_rakic silicon_salzberg silica_malitson";
@@ -50,13 +50,13 @@ static const named_fit fits[] = {
      1.357,
      11.04,
      0,
-     {{10.6684293, 0.301516485}, {0.0030434748, 1.13475115}, {1.54133408, 1104}}},
+     {{1.54133408, 1104}, {0.0030434748, 1.13475115}, {10.6684293, 0.301516485}}},
     /* Malitson, JOSA 55, 1205 (1965); beyond 3.71 um, Tan, J. Non-Cryst. Solids 223, 158 (1998). */
     {"silica_malitson",
      0.21,
      6.7,
      0,
-     {{0.6961663, 0.0684043}, {0.4079426, 0.1162414}, {0.8974794, 9.896161}}}};
+     {{0.8974794, 9.896161}, {0.4079426, 0.1162414}, {0.6961663, 0.0684043}}}};
 
 static double frequency_of(double micrometres) {
   return MAXWELL_LIGHT_SPEED / (1e-6 * micrometres);

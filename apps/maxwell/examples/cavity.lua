@@ -26,8 +26,8 @@ return {
   order = 4,
 
   -- `on` takes a group's name or number, a list of them, or "rest" for all that no item names.
-  -- Other keys: mu_r, conductivity in S/m, and loss_tangent with at_frequency. Each may be a tensor,
-  -- as in eps_r = { 9.4, 9.4, 11.6 }. model = "pec" makes a solid conductor.
+  -- Other keys: mu_r, conductivity in S/m, loss_tangent and poles. A tensor is written as in
+  -- eps_r = { 9.4, 9.4, 11.6 }. model = "pec" makes a solid conductor, and "gold_rakic" gold.
   materials = { { on = "rest", eps_r = 1 } },
 
   -- "pec" is a perfect conductor; the others are "pmc", "absorbing", "periodic", and "impedance"

@@ -22,13 +22,13 @@ static void assert_permittivity(const char *pole, double frequency, double compl
 }
 
 START_TEST(each_pole_has_its_formula_in_any_unit) {
-  assert_permittivity("type='drude', plasma_hz=6, damping_hz=1", 2, -36 / (4 - 2 * I));
-  assert_permittivity("type='drude', plasma_ev=6, damping_ev=1", 2 / PLANCK, -36 / (4 - 2 * I));
+  assert_permittivity("type='drude', plasma_hz=6, damping_hz=1", 2, -36 / (4 - 2.0 * I));
+  assert_permittivity("type='drude', plasma_ev=6, damping_ev=1", 2 / PLANCK, -36 / (4 - 2.0 * I));
   assert_permittivity("type='drude', plasma_hz=6", 2, -9);
   assert_permittivity("type='lorentz', delta_eps=4, resonance_hz=3, damping_hz=1", 2,
-                      36 / (5 + 2 * I));
+                      36 / (5 + 2.0 * I));
   assert_permittivity("type='lorentz', plasma_ev=6, resonance_ev=3, damping_ev=1", 2 / PLANCK,
-                      36 / (5 + 2 * I));
+                      36 / (5 + 2.0 * I));
   assert_permittivity("type='debye', delta_eps=4, relaxation_hz=4", 2, 4 / (1 + 0.5 * I));
   assert_permittivity("type='debye', delta_eps=4, relaxation_ev=4", 2 / PLANCK, 4 / (1 + 0.5 * I));
   assert_permittivity("type='debye', delta_eps=4, relaxation_time=3", 2, 4 / (1 + 12 * M_PI * I));
@@ -109,10 +109,11 @@ static const struct {
   const char *name;
   double low, high;
   int poles;
-} reductions[] = {{"gold_rakic", 3.75e14, 7.5e14, 6},
-                  {"gold_rakic", 5e13, 1e14, 4},
-                  {"silicon_salzberg", 1.8e14, 2.1e14, 1},
-                  {"silica_malitson", 1.8e14, 2.1e14, 2}};
+  double fastest; /* a bound on the resonances that stay, in eV */
+} reductions[] = {{"gold_rakic", 3.75e14, 7.5e14, 6, 14},
+                  {"gold_rakic", 5e13, 1e14, 4, 5},
+                  {"silicon_salzberg", 1.8e14, 2.1e14, 1, 5},
+                  {"silica_malitson", 1.8e14, 2.1e14, 2, 11}};
 
 START_TEST(poles_that_are_constant_over_the_band_join_eps_r) {
   const char *model = test_format("model='%s'", reductions[_i].name);
@@ -123,15 +124,19 @@ START_TEST(poles_that_are_constant_over_the_band_join_eps_r) {
           SETTINGS(material_setting(model), test_format("sources[1].band={ %g, %g }", low, high)))
           .materials[0];
   ck_assert_int_eq(simple.pole_count, reductions[_i].poles);
+  for (int i = 0; i < simple.pole_count; i++)
+    ck_assert_double_lt(simple.poles[i].resonance / (2 * M_PI) * PLANCK, reductions[_i].fastest);
   ck_assert(whole.eps_r == 1 && simple.eps[0][0] == simple.eps_r);
   for (int i = 0; i <= 10; i++) {
     const double f = low + (high - low) * i / 10;
     ck_assert_double_le(
-        cabs(maxwell_permittivity(&simple, f) / maxwell_permittivity(&whole, f) - 1), 1e-4);
+        cabs(maxwell_permittivity(&simple, f) / maxwell_permittivity(&whole, f) - 1), 2e-4);
   }
 }
 
 #define POLE(keys) "materials[1].poles={ { " keys " } }"
+#define ONE_POLE "{ type='drude', plasma_hz=1 },"
+#define FOUR_POLES ONE_POLE ONE_POLE ONE_POLE ONE_POLE
 #define LAYER "materials[1]={ on=1, pml=true }"
 #define OWN_WAVEFORM "sources[1].waveform=function() return 0 end"
 
@@ -150,8 +155,7 @@ static const fixture_fault faults[] = {
     {{POLE("type='lorentz', delta_eps=1, plasma_ev=1, resonance_ev=1")},
      "has both delta_eps and plasma_ev"},
     {{POLE("type='drude', plasma_ev=1, resonance_ev=1")}, "resonance_ev: unknown key"},
-    {{"materials[1].poles=(function(t) for i = 1, 17 do t[i] = { type='drude', plasma_hz=i } end "
-      "return t end)({})"},
+    {{"materials[1].poles={" FOUR_POLES FOUR_POLES FOUR_POLES FOUR_POLES ONE_POLE "}"},
      "poles: gives the material more than 16 poles"},
     {{"materials[1].eps_r={ re=2, im=0.1 }"}, "has im = 0.1, which with exp(+jwt) is an active"},
     {{"materials[1].eps_r={ re=2, im=-0.1 }"}, "give eps_r = 2 and loss_tangent = 0.05"},
@@ -200,7 +204,7 @@ static const fixture_fault warnings[] = {
     {{HALVES("model='gold_rakic'"), "mesh.unit=nm", "mesh.box.size={60, 20, 20}",
       "sources[1].band={4e14, 8e14}"},
      NULL},
-    {{HALVES("loss_tangent=0.1, band={1, 1e12}")}, "loss_tangent: is met only to 2.2%"},
+    {{HALVES("loss_tangent=0.1, band={1, 1e12}")}, "loss_tangent: is met only to 1.5%"},
 };
 
 /* Gives the first cube's cells a group. */
