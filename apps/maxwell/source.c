@@ -37,7 +37,7 @@ kerf_status maxwell_source_waveform(const maxwell_case *spec, const maxwell_sour
 }
 
 double maxwell_source_end(const maxwell_source *source) {
-  return source->waveform ? NAN : 2 * source->pulse.centre;
+  return source->waveform ? NAN : 2 * source->pulse.centre + source->crossing;
 }
 
 static void widen(double band[2], const double other[2]) {

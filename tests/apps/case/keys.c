@@ -285,7 +285,6 @@ START_TEST(a_bad_key_is_refused_with_place_value_and_remedy) {
 static const fixture_fault later_features[] = {
     {{"ports={}"}, "ports: is"},
     {{"frequencies={ 1e9 }"}, "frequencies: is"},
-    {{"sources[1].type=plane_wave"}, "\"plane_wave\" is"},
 };
 
 START_TEST(a_later_feature_is_refused_by_name) {
