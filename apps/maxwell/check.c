@@ -48,6 +48,18 @@ static void describe_size(const maxwell_solver *solver, kerf_text *text) {
                     sqrt(vector_dot(size, size)) * frequency / MAXWELL_LIGHT_SPEED, frequency);
 }
 
+static void describe_wave(const maxwell_model *model, kerf_text *text) {
+  if (model->incidence.source < 0)
+    return;
+  double total = 0;
+  for (kerf_index cell = 0; cell < model->mesh->cell_count; cell++)
+    total += model->incidence.total[cell];
+  kerf_text_print(
+      text, "wave       %.0f of %lld cells hold the total field; it crosses the mesh in %.4g s\n",
+      kerf_comm_sum(total), (long long)model->cells,
+      model->spec->sources[model->incidence.source].crossing);
+}
+
 static void describe_run(const maxwell_solver *solver, kerf_text *text) {
   const maxwell_run *run = &solver->run;
   const double bytes = (double)run->device_bytes, dofs = (double)run->dofs;
@@ -74,6 +86,7 @@ kerf_status maxwell_check(maxwell_model *model, kerf_text *digest, kerf_error *e
   if (status == KERF_OK) {
     double ratio = 0;
     describe_size(&solver, digest);
+    describe_wave(model, digest);
     describe_run(&solver, digest);
     kerf_text_print(digest, "\nThe worst cells:\n");
     status = maxwell_describe_worst_cells(&solver, WORST_CELLS, digest, &ratio, error);

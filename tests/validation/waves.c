@@ -304,9 +304,20 @@ START_TEST(fault_is_named) {
                                                  : boxed(FLAT_HZ, "h = 0.3", "m");
   const int status =
       TEST_KERF(&output, "check", write_case(setup), "--target", "cpu", "-n", _i == 0 ? "3" : "1",
-                "--set", settings[0], "--set", settings[settings[1] != NULL]);
+                "--set", settings[0], "--set", settings[1] ? settings[1] : "order=3");
   ASSERT_CONTAINS(output, FAULTS[_i].message);
   ck_assert_msg(status == FAULTS[_i].status, "status %d: %.2000s", status, output);
+}
+END_TEST
+
+START_TEST(check_describes_the_wave) {
+  const char *output = NULL;
+  const scenario setup =
+      lit_by((scenario){.mesh = "box = { cells = { 2, 2 }, size = { 3, 1 }, element = 'tri' }"},
+             ALONG, "'rest'", INSIDE, OUTSIDE);
+  ck_assert_int_eq(TEST_KERF(&output, "check", write_case(setup), "--target", "cpu"), 0);
+  ASSERT_CONTAINS(
+      output, "wave       8 of 8 cells hold the total field; it crosses the mesh in 1.001e-08 s");
 }
 END_TEST
 
@@ -324,5 +335,6 @@ Suite *test_suite(void) {
   tcase_add_test(spread, checkpoint_resumes_amid_the_wave);
   tcase_add_test(spread, single_precision_serves_at_nanometres);
   tcase_add_loop_test(test_case(suite, "faults"), fault_is_named, 0, KERF_COUNT(FAULTS));
+  tcase_add_test(spread, check_describes_the_wave);
   return suite;
 }
