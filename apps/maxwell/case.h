@@ -113,6 +113,20 @@ typedef struct {
   const case_value *entry; /* for messages */
 } maxwell_monitor;
 
+/* Whether it takes the field at its point at every step. */
+static inline bool maxwell_has_series(const maxwell_monitor *monitor) {
+  return monitor->type == MAXWELL_PROBE || monitor->type == MAXWELL_RESONANCES;
+}
+
+static inline bool maxwell_has_frames(const maxwell_monitor *monitor) {
+  return monitor->type == MAXWELL_FIELDS || monitor->type == MAXWELL_FIELD_PHASORS;
+}
+
+/* Of a far field. */
+static inline int64_t maxwell_direction_count(const maxwell_monitor *monitor) {
+  return (int64_t)(monitor->theta ? monitor->theta_count : 1) * monitor->phi_count;
+}
+
 typedef struct {
   case_file *file; /* borrowed; it owns all the memory here */
   case_mesh mesh;

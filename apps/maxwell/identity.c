@@ -157,7 +157,7 @@ static uint64_t side_sum(const maxwell_model *model, kerf_index side) {
                        model->materials[kerf_mesh_side_cell(mesh, side)]);
 }
 
-/* Of each cell's material, walls and neighbours, and of where the currents flow. */
+/* Of each cell's material, walls and neighbours, of where the currents flow, and of the monitors' surfaces. */
 static uint64_t assignment_sum(const maxwell_model *model) {
   const kerf_mesh *mesh = model->mesh;
   const int stride = kerf_mesh_face_stride(mesh);
@@ -172,6 +172,9 @@ static uint64_t assignment_sum(const maxwell_model *model) {
       sum += kerf_scramble(kerf_scramble(each * mesh->cell_ids[member / each] + member % each) + i);
     }
   }
+  for (int i = 0; i < model->spec->monitor_count; i++)
+    for (kerf_index m = 0; m < model->surfaces[i].count; m++)
+      sum += kerf_scramble(kerf_scramble(side_id(mesh, model->surfaces[i].sides[m])) - i - 1);
   return kerf_comm_checksum(sum);
 }
 

@@ -329,6 +329,8 @@ static kerf_status place_sources_and_monitors(binding *bind, kerf_error *error) 
   maxwell_model *model = bind->model;
   KERF_TAKE(&model->pool, model->supports, spec->source_count, error);
   KERF_TAKE(&model->pool, model->points, spec->monitor_count, error);
+  KERF_TAKE(&model->pool, model->surfaces, spec->monitor_count, error);
+  const maxwell_site site = site_of(bind);
   for (int i = 0; i < spec->source_count; i++)
     KERF_TRY(place_source(bind, &spec->sources[i], &model->supports[i], error));
   for (int i = 0; i < spec->monitor_count; i++) {
@@ -336,6 +338,8 @@ static kerf_status place_sources_and_monitors(binding *bind, kerf_error *error) 
     maxwell_monitor_tune(monitor, model->mesh->unit);
     if (monitor->at_count)
       KERF_TRY(locate(bind, monitor->entry, monitor->at, &model->points[i], error));
+    if (monitor->frequency_count)
+      KERF_TRY(maxwell_monitor_place(&site, i, error));
   }
   return KERF_OK;
 }

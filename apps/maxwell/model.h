@@ -52,6 +52,9 @@ kerf_status maxwell_model_adopt(const maxwell_case *spec, kerf_mesh *mesh, maxwe
 kerf_status maxwell_model_weigh(const maxwell_model *model, const kerf_mesh *whole,
                                 int32_t *weights, kerf_index *neighbours, kerf_error *error);
 
+/* Whether the plane wave is a solution in a material. */
+bool maxwell_carries_wave(const maxwell_model *model, int material);
+
 void maxwell_model_release(maxwell_model *model);
 
 #endif

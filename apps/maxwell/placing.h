@@ -54,4 +54,8 @@ kerf_index maxwell_site_side(const maxwell_site *site, kerf_index side);
  * both of each face. */
 kerf_status maxwell_incidence_place(const maxwell_site *site, int source, kerf_error *error);
 
+/* monitor_places.c. Checks a monitor that has frequencies, once the sources are placed, and makes
+ * its surface if it has one. */
+kerf_status maxwell_monitor_place(const maxwell_site *site, int index, kerf_error *error);
+
 #endif

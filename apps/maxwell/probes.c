@@ -25,7 +25,7 @@ static kerf_status list_probes(maxwell_solver *solver, double **offsets, kerf_er
   KERF_TAKE(pool, probes->bases, spec->monitor_count * nodes, error);
   KERF_TAKE(pool, *offsets, spec->monitor_count * nodes * 6, error);
   for (int monitor = 0; monitor < spec->monitor_count; monitor++) {
-    if (spec->monitors[monitor].type == MAXWELL_FIELDS)
+    if (!maxwell_has_series(&spec->monitors[monitor]))
       continue;
     const kerf_location *point = &solver->model->points[monitor];
     const kerf_element *element = point->cell == KERF_ELSEWHERE

@@ -7,6 +7,7 @@ enum { SEARCH_STEPS = 56 };
 
 static const double edge_level = 0.1;  /* -20 dB */
 static const double half_length = 8.8; /* in widths: s exp(-s^2 / 2) is 2e-16 of its peak there */
+static const double tail_length = 6.5; /* and 8e-9 of it there */
 static const double least_carrier = 1e-9; /* the derivative of a Gaussian, to rounding */
 static const double greatest_carrier = 1e12;
 
@@ -101,6 +102,10 @@ maxwell_pulse maxwell_pulse_design(const double band[2]) {
   pulse.centre = half_length * pulse.spread * pulse.width;
   pulse.scale = 1 / shape(&pulse, find_peak(&pulse, shape, 0, fmin(2, M_PI / pulse.carrier)));
   return pulse;
+}
+
+double maxwell_pulse_top(const maxwell_pulse *pulse) {
+  return (pulse->carrier + tail_length) / (2 * M_PI * pulse->width);
 }
 
 double maxwell_pulse_value(const maxwell_pulse *pulse, double time) {

@@ -23,6 +23,9 @@ typedef struct {
  * edge of 0 it is the derivative of a Gaussian, the shortest pulse with that upper edge. */
 maxwell_pulse maxwell_pulse_design(const double band[2]);
 
+/* The frequency in Hz above which its spectrum is under 1e-8 of its peak. */
+double maxwell_pulse_top(const maxwell_pulse *pulse);
+
 /* Starts and ends at rounding level, and is zero outside. */
 double maxwell_pulse_value(const maxwell_pulse *pulse, double time);
 

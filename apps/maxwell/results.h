@@ -8,7 +8,9 @@
 #include "apps/problem/problem.h"
 #include "apps/problem/record.h"
 
+#include <complex.h>
 #include <kerf/graph.h>
+#include <math.h>
 #include <stdio.h>
 
 /* A host copy of the solution at one time. */
@@ -82,6 +84,29 @@ int64_t maxwell_results_next_snapshot(const maxwell_results *results, int64_t st
 
 kerf_status maxwell_results_snapshot(maxwell_results *results, int64_t step,
                                      const maxwell_snapshot *snapshot, kerf_error *error);
+
+/* exp(-jwt). */
+static inline double complex maxwell_phase(double frequency, double time) {
+  const double turns = frequency * time, angle = 2 * M_PI * (turns - rint(turns));
+  return CMPLX(cos(angle), -sin(angle));
+}
+
+/* A Fourier monitor's sums of the field times that, over the multiples of `stride` that come before
+ * the run's last step. */
+typedef struct {
+  int stride;
+  const void *context;
+  /* Fills values[node] with E and H times a factor, for lengths in mesh units, and is safe to call
+   * from many threads. A member is a cell, with its covariant components; a probe's point, with one
+   * node of Cartesian ones; or a place in a surface's list of sides, with the components along that
+   * face's two edges, and a zero. `values` has room for the nodes of the largest such member. */
+  void (*read)(const void *context, kerf_index member, int frequency, double complex factor,
+               double complex (*values)[6]);
+} maxwell_sums;
+
+/* Collective, and once, after the last step. Writes the monitor's table or frames. */
+kerf_status maxwell_results_sums(maxwell_results *results, int monitor, const maxwell_sums *sums,
+                                 kerf_error *error);
 
 /* For the files that every problem has. */
 const run_record *maxwell_results_record(const maxwell_results *results);

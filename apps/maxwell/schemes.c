@@ -1,5 +1,6 @@
 /* Time stepping: Runge-Kutta of order 4 in Horner form, and leapfrog. */
 #include "apps/maxwell/solver.h"
+#include "apps/maxwell/transforms.h"
 
 #include <math.h>
 
@@ -52,6 +53,7 @@ static kerf_status record_runge_kutta(maxwell_solver *solver, kerf_error *error)
       KERF_TRY(record_sources(solver, place, s, MAXWELL_BOTH, stage.out, error));
     }
     KERF_TRY(maxwell_probes_record(solver, &solver->steps[place], place + 1, error));
+    KERF_TRY(maxwell_transforms_record(solver, place, error));
   }
   return KERF_OK;
 }
@@ -181,6 +183,7 @@ kerf_status maxwell_scheme_advance(maxwell_solver *solver, int64_t first, int64_
     KERF_TRY(set_amplitudes(solver, step, input, error));
   KERF_TRY(maxwell_wave_advance(solver, first, last, input, error));
   KERF_TRY(kerf_array_upload(context->device, solver->amplitudes, solver->amplitude_mirror, error));
+  KERF_TRY(maxwell_transforms_advance(solver, first, last, error));
   for (int64_t step = first; step < last; step++)
     KERF_TRY(kerf_graph_run(context, &solver->steps[step % MAXWELL_BATCH], error));
   return KERF_OK;

@@ -2,6 +2,7 @@
  * whether to checkpoint or stop. What is written depends on the step alone, never on the bursts. */
 #include "apps/maxwell/advice.h"
 #include "apps/maxwell/solver.h"
+#include "apps/maxwell/transforms.h"
 
 #include <kerf/progress.h>
 #include <kerf/system.h>
@@ -174,6 +175,7 @@ static kerf_status run_steps(loop *self, kerf_error *error) {
   kerf_progress_clear(&progress);
   KERF_TRY(status);
 
+  KERF_TRY(maxwell_transforms_finish(solver, self->results, error));
   run->host_bytes = record_peak_host_bytes();
   if (solver->spec->parallel.timeline_steps && solver->context.epoch == 0 && !self->signal)
     kerf_text_print(&solver->model->warnings,

@@ -4,6 +4,7 @@
 #include "apps/case/groups.h"
 #include "apps/case/keys.h"
 #include "apps/maxwell/metrics.h"
+#include "apps/maxwell/transforms.h"
 
 #include <math.h>
 
@@ -208,6 +209,7 @@ static kerf_status start(maxwell_solver *solver, kerf_error *error) {
   kerf_pool_release(&scratch);
   KERF_TRY(status);
   KERF_TRY(maxwell_probes_create(solver, error));
+  KERF_TRY(maxwell_transforms_start(solver, error));
   KERF_TRY(maxwell_scheme_start(solver, error));
   for (int now = 0; now < 2; now++)
     KERF_TRY(maxwell_record_energy(solver, &solver->energy_graphs[now], solver->vectors[1 - now],
@@ -232,6 +234,7 @@ kerf_status maxwell_solver_create(maxwell_model *model, const char *resumed, max
                               .schedule = solver->space.kernel->schedule,
                               .dofs = solver->space.dofs,
                               .step_evaluations = solver->spec->leapfrog ? 1 : 4};
+  KERF_TRY(maxwell_transforms_create(solver, error));
   if (resumed)
     KERF_TRY(maxwell_state_load(solver, resumed, error));
   KERF_TRY(maxwell_choose_step(solver, error));

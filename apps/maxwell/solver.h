@@ -74,6 +74,8 @@ typedef struct {
   kerf_graph steps[MAXWELL_BATCH], energy_graphs[2];
   kerf_graph *dissipation_graphs; /* [2], made when they are needed */
   maxwell_probes probes;
+  struct maxwell_transform *transforms; /* of the monitors that have frequencies */
+  int transform_count;
   maxwell_wave wave;
   double bound;       /* on the norm of the state */
   kerf_text identity; /* made when a checkpoint first needs it */

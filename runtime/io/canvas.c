@@ -31,7 +31,7 @@ void kerf_canvas_text(const kerf_canvas *page, double x, double y, const char *a
   kerf_text_print(page->svg, "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\">", x, y, anchor);
 }
 
-static void draw_tick_label(const kerf_canvas *page, const kerf_tick *tick, double x, double y,
+void kerf_canvas_tick(const kerf_canvas *page, const kerf_tick *tick, double x, double y,
                             const char *anchor) {
   kerf_canvas_text(page, x, y, anchor);
   kerf_text_print(page->svg, "%s", tick->label);
@@ -53,12 +53,12 @@ static void draw_grid(const kerf_canvas *page) {
                   "d=\"M%d %dH%dV%dH%dZ\"/>\n",
                   CANVAS_LEFT, CANVAS_TOP, CANVAS_RIGHT, page->bottom, CANVAS_LEFT);
   for (const kerf_tick *tick = page->x.ticks; tick < page->x.ticks + page->x.tick_count; tick++)
-    draw_tick_label(page, tick, kerf_canvas_x(page, tick->value), page->bottom + 18, "middle");
+    kerf_canvas_tick(page, tick, kerf_canvas_x(page, tick->value), page->bottom + 18, "middle");
   for (const kerf_tick *tick = page->y.ticks; tick < page->y.ticks + page->y.tick_count; tick++)
-    draw_tick_label(page, tick, CANVAS_LEFT - 7, kerf_canvas_y(page, tick->value) + 4, "end");
+    kerf_canvas_tick(page, tick, CANVAS_LEFT - 7, kerf_canvas_y(page, tick->value) + 4, "end");
 }
 
-static void draw_axis_title(const kerf_canvas *page, const kerf_axis *axis, const kerf_scale *scale,
+void kerf_canvas_axis_title(const kerf_canvas *page, const kerf_axis *axis, const kerf_scale *scale,
                             int x, int y, int angle) {
   kerf_text_print(page->svg, "<text transform=\"translate(%d %d) rotate(%d)\"", x, y, angle);
   kerf_markup_wrap(page->svg, " text-anchor=\"middle\">", axis->label, "");
@@ -67,9 +67,7 @@ static void draw_axis_title(const kerf_canvas *page, const kerf_axis *axis, cons
   kerf_text_print(page->svg, "</text>\n");
 }
 
-void kerf_canvas_begin(const kerf_canvas *page, const char *title, const kerf_axis *x,
-                       const kerf_axis *y) {
-  const int height = page->bottom + CANVAS_FOOT;
+void kerf_canvas_open(const kerf_canvas *page, const char *title, int height) {
   kerf_text *svg = page->svg;
   kerf_text_print(svg, "<svg ");
   if (page->standalone)
@@ -83,9 +81,15 @@ void kerf_canvas_begin(const kerf_canvas *page, const char *title, const kerf_ax
   kerf_text_print(svg, "%s<text x=\"%d\" y=\"18\" font-size=\"14\" font-weight=\"bold\">",
                   page->standalone ? ground : "", CANVAS_LEFT);
   kerf_markup_wrap(svg, "", title, "</text>\n");
+}
+
+void kerf_canvas_begin(const kerf_canvas *page, const char *title, const kerf_axis *x,
+                       const kerf_axis *y) {
+  const int height = page->bottom + CANVAS_FOOT;
+  kerf_canvas_open(page, title, height);
   draw_grid(page);
-  draw_axis_title(page, x, &page->x, (CANVAS_LEFT + CANVAS_RIGHT) / 2, height - 10, 0);
-  draw_axis_title(page, y, &page->y, 14, (CANVAS_TOP + page->bottom) / 2, -90);
+  kerf_canvas_axis_title(page, x, &page->x, (CANVAS_LEFT + CANVAS_RIGHT) / 2, height - 10, 0);
+  kerf_canvas_axis_title(page, y, &page->y, 14, (CANVAS_TOP + page->bottom) / 2, -90);
 }
 
 double kerf_canvas_key(const kerf_canvas *page, double x, const char *name) {

@@ -27,6 +27,11 @@ typedef struct {
 void kerf_canvas_begin(const kerf_canvas *page, const char *title, const kerf_axis *x,
                        const kerf_axis *y);
 
+/* Its parts, for a picture that has no such frame. */
+void kerf_canvas_open(const kerf_canvas *page, const char *title, int height);
+void kerf_canvas_tick(const kerf_canvas *page, const kerf_tick *tick, double x, double y, const char *anchor);
+void kerf_canvas_axis_title(const kerf_canvas *page, const kerf_axis *axis, const kerf_scale *scale, int x, int y, int angle);
+
 /* From values to pixels. */
 double kerf_canvas_x(const kerf_canvas *page, double x);
 double kerf_canvas_y(const kerf_canvas *page, double y);

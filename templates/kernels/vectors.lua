@@ -81,6 +81,21 @@ local function sparse()
 end
 
 ---@return Kernel
+local function transform()
+  local matrix = {
+    starts = array("starts", "read", "where each row's entries start, and the last row's end", "i64"),
+    columns = array("columns", "read", "of each entry", "i64"), values = array("values", "read", "of each entry"),
+  }
+  local u, factors = array("u", "read", "any array"), array("factors", "read", "n numbers")
+  local size = array("size", "read", "n", "i64")
+  local sums = array("sums", "update", "sums[i / 32][k][i % 32] += factors[k] * row i of the matrix times u")
+  local function each(item)
+    item:accumulate(sums, item:row(matrix, u), factors, size)
+  end
+  return { slots = { matrix.starts, matrix.columns, matrix.values, u, factors, size, sums }, each = each }
+end
+
+---@return Kernel
 local function clear()
   local out = array("out", "write", "zeros")
   return { slots = { out }, each = function(item) item:store(out, 0) end }
@@ -119,6 +134,7 @@ local entries = {
   { name = "pack", purpose = "differences of chosen entries of an array, for a message", build = pack },
   { name = "unpack", purpose = "copies a message to chosen entries of an array", build = unpack },
   { name = "sparse", purpose = "a matrix in compressed rows times an array", build = sparse },
+  { name = "transform", purpose = "adds samples of an array to running Fourier transforms", build = transform },
   { name = "clear", purpose = "zeroes an array", build = clear },
   { name = "fold", purpose = "a 64th as many numbers with the same sum", build = fold },
   { name = "triad", purpose = "two reads and a write, to measure bandwidth", build = triad },

@@ -102,6 +102,16 @@ function Item:row(matrix, u)
   return expr.symbol("row", true)
 end
 
+---Adds a value times each factor to the item's sums. They interleave as for `share`.
+---@param sums Slot
+---@param value Expr a symbol
+---@param factors Slot
+---@param size Slot holds the number of factors
+function Item:accumulate(sums, value, factors, size)
+  self.scope:emit(("for (int64_t k = 0, n = %s[0]; k < n; k++)\n  %s[(i / 32 * n + k) * 32 + i %% 32] += @ * %s[k];")
+    :format(size.name, sums.name, factors.name), value)
+end
+
 local on_gpu = template [[
 static __global__ void ${prefix}(${parameters}, int64_t first, int64_t last) {
   const int64_t i = first + (int64_t)blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,5 +1,5 @@
 /* The names of a run's files, and which of an earlier run's it keeps. */
-#include "apps/maxwell/results/state.h"
+#include "apps/maxwell/results/spectra.h"
 
 #include <inttypes.h>
 #include <kerf/checkpoint.h>
@@ -11,13 +11,13 @@ static const char energy_name[] = "energy.csv", digits[] = "0123456789";
 enum { FRAME_DIGITS = 6 };
 
 static const char *extension(const maxwell_monitor *monitor) {
-  return monitor->type == MAXWELL_FIELDS ? ".pvd" : ".csv";
+  return maxwell_has_frames(monitor) ? ".pvd" : ".csv";
 }
 
 /* The frame that NAME_FRAME.vtu, NAME_FRAME.pvtu or NAME_FRAME.RANK.vtu belongs to, or -1. */
 static int64_t frame_of(const maxwell_monitor *monitor, const char *name) {
   const size_t length = strlen(monitor->name);
-  if (monitor->type != MAXWELL_FIELDS || strncmp(name, monitor->name, length) != 0 ||
+  if (!maxwell_has_frames(monitor) || strncmp(name, monitor->name, length) != 0 ||
       name[length] != '_' || strspn(name + length + 1, digits) < FRAME_DIGITS)
     return -1;
   char *rest;
@@ -74,11 +74,11 @@ static kerf_status open_recorder(maxwell_results *results, maxwell_recorder *rec
   const maxwell_monitor *monitor = recorder->spec;
   KERF_FORMAT(&results->pool, recorder->file, error, "%s%s", monitor->name, extension(monitor));
   KERF_TRY(kerf_output_claim(results->record.output, recorder->file, &recorder->path, error));
-  if (monitor->type == MAXWELL_FIELDS) {
+  if (maxwell_has_frames(monitor)) {
     recorder->collection.path = recorder->path;
     return KERF_OK;
   }
-  const char *heading = monitor->type == MAXWELL_PROBE
+  const char *heading = monitor->frequency_count ? maxwell_spectrum_heading(results, monitor) : monitor->type == MAXWELL_PROBE
                             ? "time_s,Ex,Ey,Ez,Hx,Hy,Hz"
                             : "frequency_hz,q,amplitude,error,q_scheme,q_physical,q_estimated";
   return kerf_csv_open(&recorder->csv, recorder->path, heading, error);

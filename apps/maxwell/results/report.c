@@ -1,5 +1,5 @@
 /* report.html. */
-#include "apps/maxwell/results/state.h"
+#include "apps/maxwell/results/spectra.h"
 
 #include <inttypes.h>
 #include <kerf/report.h>
@@ -150,13 +150,18 @@ static void add_resonances(const maxwell_recorder *recorder, kerf_text *page) {
 static void add_monitor(const maxwell_results *results, const maxwell_recorder *recorder,
                         kerf_text *page) {
   const maxwell_monitor *monitor = recorder->spec;
-  if (monitor->type == MAXWELL_FIELDS) {
+  if (maxwell_has_frames(monitor)) {
     kerf_report_heading(page, "Fields \"%s\"", monitor->name);
     if (recorder->count > 0)
       kerf_report_paragraph(page, KERF_REPORT_PLAIN, "Open %s in ParaView. Frames: %" PRId64 ".",
                             recorder->file, recorder->count);
     else
       kerf_report_paragraph(page, KERF_REPORT_PLAIN, "The run ended before the first frame.");
+    maxwell_slices_report(results, recorder, page);
+    return;
+  }
+  if (monitor->frequency_count) {
+    maxwell_spectrum_report(results, recorder, page);
     return;
   }
   const char *noun = monitor->type == MAXWELL_PROBE ? "Probe" : "Resonances";
@@ -180,6 +185,8 @@ static void add_monitors(const maxwell_results *results, maxwell_watch type, ker
 void maxwell_report_print(const void *context, kerf_text *page) {
   const maxwell_results *results = context;
   add_facts(results, page);
+  for (maxwell_watch type = MAXWELL_FAR_FIELD; type <= MAXWELL_FIELD_PHASORS; type++)
+    add_monitors(results, type, page);
   add_monitors(results, MAXWELL_RESONANCES, page);
   add_monitors(results, MAXWELL_PROBE, page);
   add_energy(results, page);

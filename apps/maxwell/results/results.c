@@ -12,7 +12,7 @@ static kerf_status prepare(maxwell_results *results, const char *folder, kerf_er
   for (int m = 0; m < results->spec->monitor_count; m++) {
     maxwell_recorder *recorder = &results->recorders[m];
     recorder->spec = &results->spec->monitors[m];
-    if (recorder->spec->type != MAXWELL_FIELDS)
+    if (maxwell_has_series(recorder->spec))
       KERF_TAKE(&results->pool, recorder->traces, MAXWELL_COMPONENTS, error);
     if (recorder->spec->type == MAXWELL_RESONANCES)
       maxwell_resonances_start(results, &recorder->ringing);

@@ -54,14 +54,14 @@ static void sample_cell(const sampler *from, kerf_index cell, double (*values)[6
   }
 }
 
-/* Fills values[point][3] with E (field 0) or H (field 1). */
+/* Fills values[point][3] with E (an even field) or H, from the sampler that is half the field's number. */
 static void sample_field(const void *context, int field, kerf_index cell, double *values) {
-  const sampler *from = context;
+  const sampler *from = (const sampler *)context + field / 2;
   const int count = from->of[kerf_mesh_shape(from->mesh, cell)].rule.count;
   double both[count][6];
   sample_cell(from, cell, both);
   for (int i = 0; i < 3 * count; i++)
-    values[i] = both[i / 3][3 * field + i % 3];
+    values[i] = both[i / 3][field % 2 * 3 + i % 3];
 }
 
 /* It shows the cells as curved as they are. */
@@ -84,31 +84,33 @@ kerf_status maxwell_frame_list(maxwell_results *results, int monitor, int64_t st
   KERF_TRY(maxwell_files_frame(&results->pool, recorder, &stem, error));
   KERF_TRY(record_grid_name(&results->pool, stem, ranks, -1, &name, error));
   KERF_FORMAT(&results->pool, path, error, "%s/%s", results->record.folder, name);
+  const double *frequencies = recorder->spec->frequencies;
+  const double label = frequencies ? frequencies[recorder->count] : (double)step * results->run->step;
   if (results->replaying && access(path, F_OK) != 0)
     recorder->lost++;
   else
-    KERF_TRY(kerf_pvd_add(&recorder->collection, (double)step * results->run->step, name, error));
+    KERF_TRY(kerf_pvd_add(&recorder->collection, label, name, error));
   recorder->count++;
   return maxwell_journal_add(results, monitor, step, &(double){ranks}, 1, error);
 }
 
 static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch, int monitor,
-                               int64_t step, const maxwell_snapshot *snapshot, kerf_error *error) {
-  static const kerf_vtu_field fields[] = {{"E", 3}, {"H", 3}};
+                               int64_t step, const maxwell_snapshot *parts, int count, kerf_error *error) {
+  static const kerf_vtu_field fields[] = {{"E", 3}, {"H", 3}}, phasors[] = {{"E_re", 3}, {"H_re", 3}, {"E_im", 3}, {"H_im", 3}};
   const kerf_mesh *mesh = results->model->mesh;
-  sampler at_nodes;
-  KERF_TRY(make_sampler(scratch, results, snapshot, frame_points, &at_nodes, error));
+  sampler at_nodes[2];
+  KERF_TRY(make_sampler(scratch, results, parts, frame_points, at_nodes, error));
+  at_nodes[1] = at_nodes[0];
+  at_nodes[1].snapshot = parts + count - 1;
   int32_t *materials; /* counted from 1, as the case counts them */
   KERF_TAKE(scratch, materials, mesh->cell_count, error);
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
     materials[cell] = results->model->materials[cell] + 1;
   const kerf_vtu grid = {.mesh = mesh,
                          .order = frame_order(results),
-                         .time = snapshot->time,
-                         .field_count = KERF_COUNT(fields),
-                         .fields = fields,
+                         .time = parts->time, .field_count = 2 * count, .fields = count == 1 ? fields : phasors,
                          .evaluate = sample_field,
-                         .context = &at_nodes,
+                         .context = at_nodes,
                          .label_name = "material",
                          .labels = materials};
   const char *stem = NULL;
@@ -118,6 +120,14 @@ static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch, int
   KERF_TRY(record_write_grid(&results->record, scratch, stem, &grid, error));
   return results->record.output ? maxwell_frame_list(results, monitor, step, kerf_ranks(), error)
                                 : KERF_OK;
+}
+
+kerf_status maxwell_frame_write(maxwell_results *results, int monitor, const maxwell_snapshot *parts,
+                                int count, kerf_error *error) {
+  kerf_pool scratch = {0};
+  const kerf_status status = write_frame(results, &scratch, monitor, results->run->steps, parts, count, error);
+  kerf_pool_release(&scratch);
+  return status;
 }
 
 /* Integrals of |E|^2 + Z0^2 |H|^2, over a volume in mesh units. */
@@ -198,7 +208,9 @@ kerf_status maxwell_results_snapshot(maxwell_results *results, int64_t step,
     maxwell_recorder *recorder = &results->recorders[m];
     if (recorder->spec->type == MAXWELL_FIELDS &&
         next_frame(results->run, recorder->spec, step) == step)
-      status = write_frame(results, &scratch, m, step, snapshot, error);
+      status = write_frame(results, &scratch, m, step, snapshot, 1, error);
+    if (status == KERF_OK && recorder->spec->type == MAXWELL_FIELDS && step == results->run->planned_steps)
+      status = maxwell_slice_take(results, m, snapshot, 1, error);
   }
   if (status == KERF_OK && results->spec->exact && step == results->run->planned_steps)
     status = measure_error(results, &scratch, snapshot, error);

@@ -29,17 +29,47 @@ typedef struct {
   kerf_trace spectrum;
 } maxwell_ringing;
 
+/* The table of a Fourier monitor. */
+typedef struct {
+  const char *heading;
+  int columns;
+  double *values; /* [row][column] */
+} maxwell_spectrum;
+
+/* The plane that pictures show. Pixels are numbered along axes[0] first. */
+typedef struct {
+  int axes[2], normal, pixels[2];
+  double level;             /* along the normal, in mesh units */
+  kerf_location *locations; /* [pixel], on this rank; NULL until the first picture */
+  double *regions;          /* [pixel]: a material, or less than 0 in a matched layer or no cell */
+} maxwell_slice;
+
+typedef struct {
+  double label;  /* a time or a frequency */
+  double *sizes; /* [pixel]: of E; -1 outside the mesh */
+} maxwell_picture;
+
+enum { MAXWELL_PICTURE_LIMIT = 3 }; /* of one monitor */
+
+/* Number i of `count` items that are spread evenly over `total`, with both ends. */
+static inline int64_t maxwell_spread(int i, int count, int64_t total) {
+  return count > 1 ? i * (total - 1) / (count - 1) : 0;
+}
+
 /* All that one monitor has gathered. */
 typedef struct {
   const maxwell_monitor *spec;
   const char *file, *path; /* NAME.csv or NAME.pvd */
-  int64_t count;           /* of samples, or of frames */
+  int64_t count;           /* of samples, rows or frames */
   int64_t journalled;      /* of those, how many the checkpoint holds */
   int64_t lost;            /* of its frames, how many are no longer in the folder */
-  kerf_trace *traces;      /* [6]; not for fields */
+  kerf_trace *traces;      /* [6]; of a series */
   kerf_csv csv;            /* not for fields */
   maxwell_ringing ringing; /* of resonances */
   kerf_pvd collection;     /* of fields */
+  maxwell_spectrum spectrum;
+  int picture_count;
+  maxwell_picture pictures[MAXWELL_PICTURE_LIMIT];
 } maxwell_recorder;
 
 /* What decides whether the energy has decayed. Only rank 0 has the energies. */
@@ -65,6 +95,8 @@ struct maxwell_results {
   double flushed;              /* when the series last reached their files, by the clock */
 
   maxwell_ending ending;
+
+  maxwell_slice slice;
 
   kerf_csv energy_csv;
   kerf_trace energy_traces[MAXWELL_ENERGIES];
@@ -106,6 +138,17 @@ kerf_status maxwell_journal_replay(maxwell_results *results, kerf_error *error);
 /* snapshots.c. Adds a frame that so many ranks have written to its collection. */
 kerf_status maxwell_frame_list(maxwell_results *results, int monitor, int64_t step, int ranks,
                                kerf_error *error);
+
+/* Collective. Writes the monitor's next frame, of one snapshot, or of the real and the imaginary part
+ * of a phasor, whose `time` is its frequency. */
+kerf_status maxwell_frame_write(maxwell_results *results, int monitor, const maxwell_snapshot *parts,
+                                int count, kerf_error *error);
+
+/* slices.c. Collective. Takes a picture of the same. */
+kerf_status maxwell_slice_take(maxwell_results *results, int monitor, const maxwell_snapshot *parts,
+                               int count, kerf_error *error);
+void maxwell_slices_report(const maxwell_results *results, const maxwell_recorder *recorder,
+                           kerf_text *page);
 
 /* resonances.c */
 void maxwell_resonances_start(const maxwell_results *results, maxwell_ringing *ringing);

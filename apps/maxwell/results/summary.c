@@ -1,5 +1,5 @@
 /* summary.json. docs/results.md describes its keys. */
-#include "apps/maxwell/results/state.h"
+#include "apps/maxwell/results/spectra.h"
 
 double maxwell_run_rate(const maxwell_run *run) {
   const double work = (double)run->dofs * (double)run->steps * run->step_evaluations;
@@ -60,12 +60,21 @@ static void add_monitor(kerf_json *json, const maxwell_recorder *recorder) {
     kerf_json_array(json, recorder->spec->name);
     for (int i = 0; i < recorder->ringing.found.count; i++)
       add_mode(json, &recorder->ringing, i);
+  } else if (recorder->spec->frequency_count && !maxwell_has_frames(recorder->spec)) {
+    kerf_json_array(json, recorder->spec->name);
+    maxwell_spectrum_summarise(recorder, json);
   } else {
     const bool probe = recorder->spec->type == MAXWELL_PROBE;
     const int64_t count = recorder->count - recorder->lost;
     kerf_json_object(json, recorder->spec->name);
     kerf_json_string(json, "file", probe || count > 0 ? recorder->file : NULL);
     kerf_json_integer(json, probe ? "samples" : "frames", count);
+    if (recorder->spec->frequency_count) {
+      kerf_json_array(json, "frequencies_hz");
+      for (int f = 0; f < count; f++)
+        kerf_json_number(json, NULL, recorder->spec->frequencies[f]);
+      kerf_json_end(json);
+    }
   }
   kerf_json_end(json);
 }

@@ -1,4 +1,4 @@
-/* Line plots, rooflines and bars as SVG, and numbers with SI prefixes. */
+/* Line plots, polar patterns, pictures, rooflines and bars as SVG, and numbers with SI prefixes. */
 #ifndef KERF_PLOT_H
 #define KERF_PLOT_H
 
@@ -61,6 +61,30 @@ typedef struct {
 
 /* Appends an <svg> element that needs no style sheet. All text is escaped. */
 void kerf_plot_draw(kerf_text *svg, const kerf_plot *plot);
+
+/* Round panels side by side, each of which shows the 40 dB under its own peak. */
+typedef struct {
+  const char *title;
+  bool from_top; /* angles run clockwise from the top, or else anticlockwise from the right */
+  int panel_count, curve_count, angle_count; /* three panels fit */
+  const char *const *panels, *const *curves;
+  const double *angles;   /* in degrees */
+  const double *decibels; /* [panel][curve][angle] */
+} kerf_polar;
+
+void kerf_polar_draw(kerf_text *svg, const kerf_polar *polar);
+
+/* Sizes on a rectangle, in shades from zero to nearly the largest. It takes 4/3 of a byte a pixel. */
+typedef struct {
+  const char *title;
+  kerf_axis axes[2], value; /* all linear */
+  double low[2], high[2];
+  int pixels[2];         /* along each axis; fewer than 65535 */
+  const double *values;  /* [pixels[1]][pixels[0]], from low to high; a negative one is left clear */
+  const double *regions; /* likewise: a line is drawn where they change */
+} kerf_picture;
+
+void kerf_picture_draw(kerf_text *svg, const kerf_picture *picture);
 
 /* A kernel's rates, in flops and bytes a second. One with a rate that is not positive and finite is
  * left out. */
