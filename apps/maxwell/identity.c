@@ -157,7 +157,8 @@ static uint64_t side_sum(const maxwell_model *model, kerf_index side) {
                        model->materials[kerf_mesh_side_cell(mesh, side)]);
 }
 
-/* Of each cell's material, walls and neighbours, of where the currents flow, and of the monitors' surfaces. */
+/* Of each cell's material, walls and neighbours, of where the currents flow, and of the monitors'
+ * surfaces. */
 static uint64_t assignment_sum(const maxwell_model *model) {
   const kerf_mesh *mesh = model->mesh;
   const int stride = kerf_mesh_face_stride(mesh);

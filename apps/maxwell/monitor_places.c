@@ -29,17 +29,21 @@ static case_phrase face_place(const maxwell_model *model, kerf_index side) {
 static kerf_status check_case(const maxwell_model *model, const maxwell_monitor *monitor,
                               kerf_error *error) {
   const bool needs_wave = monitor->type == MAXWELL_CROSS_SECTIONS ||
-                          monitor->type == MAXWELL_REFLECTANCE || monitor->type == MAXWELL_TRANSMITTANCE;
+                          monitor->type == MAXWELL_REFLECTANCE ||
+                          monitor->type == MAXWELL_TRANSMITTANCE;
   if (model->spec->leapfrog)
-    return CASE_REFUSE(monitor->entry, NULL, error,
-                       "a monitor with frequencies cannot be stepped by leapfrog; use time.scheme = \"rk4\"");
+    return CASE_REFUSE(
+        monitor->entry, NULL, error,
+        "a monitor with frequencies cannot be stepped by leapfrog; use time.scheme = \"rk4\"");
   if (model->spec->source_count == 0)
-    return CASE_REFUSE(monitor->entry, NULL, error,
-                       "its results are relative to a source's spectrum, and the case has no source; add one");
+    return CASE_REFUSE(
+        monitor->entry, NULL, error,
+        "its results are relative to a source's spectrum, and the case has no source; add one");
   if (needs_wave && model->incidence.source < 0)
     return CASE_REFUSE(monitor->entry, "type", error,
                        "\"%s\" is relative to a plane wave, and the case has none; add a "
-                       "\"plane_wave\" source, or use \"power\"", maxwell_monitor_type(monitor));
+                       "\"plane_wave\" source, or use \"power\"",
+                       maxwell_monitor_type(monitor));
   return KERF_OK;
 }
 
@@ -51,12 +55,14 @@ static kerf_status check_angles(const maxwell_model *model, const maxwell_monito
     return CASE_REFUSE(monitor->entry, "theta", error,
                        "is an angle from z, but the mesh is 2D; remove it, and give phi alone");
   if (!flat && !monitor->theta)
-    return CASE_REFUSE(monitor->entry, "theta", error,
-                       "is missing; in 3D give the angles from +z in degrees, such as { 0, 90, 180 }");
+    return CASE_REFUSE(
+        monitor->entry, "theta", error,
+        "is missing; in 3D give the angles from +z in degrees, such as { 0, 90, 180 }");
   if (rows > ROW_LIMIT)
-    return CASE_REFUSE(monitor->entry, NULL, error,
-                       "its frequencies and angles make %.0f rows, and the limit is %d; ask for fewer",
-                       rows, ROW_LIMIT);
+    return CASE_REFUSE(
+        monitor->entry, NULL, error,
+        "its frequencies and angles make %.0f rows, and the limit is %d; ask for fewer", rows,
+        ROW_LIMIT);
   return KERF_OK;
 }
 
@@ -91,7 +97,8 @@ static kerf_status check_face(const maxwell_model *model, const maxwell_monitor 
       return CASE_REFUSE(monitor->entry, "on", error,
                          "the face at %s carries the current of %s, across which the field jumps; "
                          "use a surface beside it",
-                         face_place(model, side).text, case_place(model->spec->sources[i].entry).text);
+                         face_place(model, side).text,
+                         case_place(model->spec->sources[i].entry).text);
   return KERF_OK;
 }
 
@@ -99,7 +106,8 @@ static int material_of(const maxwell_model *model, kerf_index side, bool beyond)
   const kerf_index across = kerf_mesh_across(model->mesh, side);
   if (beyond && !model->walls[side] && across == KERF_SEAM)
     return kerf_seams_find(&model->seams, side)->other_label;
-  return model->materials[kerf_mesh_side_cell(model->mesh, beyond && !model->walls[side] ? across : side)];
+  return model
+      ->materials[kerf_mesh_side_cell(model->mesh, beyond && !model->walls[side] ? across : side)];
 }
 
 /* Under a plane wave that medium must be the wave's. */
@@ -112,7 +120,8 @@ static kerf_status check_medium(const maxwell_model *model, const maxwell_monito
     if (is_plain(&materials[material_of(model, surface->sides[i], false)]))
       least = fmin(least, material_of(model, surface->sides[i], false));
   least = -kerf_comm_max(-least);
-  const maxwell_material *first = least < model->spec->material_count ? &materials[(int)least] : NULL;
+  const maxwell_material *first =
+      least < model->spec->material_count ? &materials[(int)least] : NULL;
   for (kerf_index i = 0; i < 2 * surface->count; i++) {
     const int material = material_of(model, surface->sides[i / 2], i % 2);
     const maxwell_material *own = &materials[material];
@@ -123,9 +132,12 @@ static kerf_status check_medium(const maxwell_model *model, const maxwell_monito
     return CASE_REFUSE(monitor->entry, "on", error,
                        "the face at %s touches %s, which %s%s; the surface must lie in one "
                        "lossless, isotropic medium with no poles, so move it away from the body",
-                       face_place(model, surface->sides[i / 2]).text, case_place(own->on->value).text,
+                       face_place(model, surface->sides[i / 2]).text,
+                       case_place(own->on->value).text,
                        differs ? "differs from " : "is lossy, dispersive or anisotropic",
-                       !differs ? "" : lit ? "the plane wave's medium" : case_place(first->on->value).text);
+                       !differs ? ""
+                       : lit    ? "the plane wave's medium"
+                                : case_place(first->on->value).text);
   }
   return KERF_OK;
 }
@@ -139,7 +151,8 @@ static kerf_status check_span(const maxwell_site *site, maxwell_surface_request 
   bool *anchors = NULL;
   KERF_TRY(maxwell_sheet_create(site, request, &sheet, error));
   if (!sheet.rim.exists)
-    return CASE_REFUSE(request.entry, "on", error, "is closed; %s, or ask for \"cross_sections\"", remedy);
+    return CASE_REFUSE(request.entry, "on", error, "is closed; %s, or ask for \"cross_sections\"",
+                       remedy);
   KERF_TAKE(site->scratch, anchors, kerf_mesh_side_count(whole), error);
   for (kerf_index side = 0; side < kerf_mesh_side_count(whole); side++) {
     const kerf_index kept = maxwell_site_side(site, side);
@@ -147,7 +160,8 @@ static kerf_status check_span(const maxwell_site *site, maxwell_surface_request 
   }
   KERF_TRY(maxwell_sheet_rim(site, &sheet, anchors, &rim, error));
   if (rim.exists)
-    return CASE_REFUSE(request.entry, "on", error, "ends in open space at %s; %s", case_point(rim.point).text, remedy);
+    return CASE_REFUSE(request.entry, "on", error, "ends in open space at %s; %s",
+                       case_point(rim.point).text, remedy);
   return KERF_OK;
 }
 
@@ -155,8 +169,10 @@ kerf_status maxwell_monitor_place(const maxwell_site *site, int index, kerf_erro
   const maxwell_model *model = site->model;
   const maxwell_monitor *monitor = &model->spec->monitors[index];
   maxwell_surface *surface = &model->surfaces[index];
-  const bool encloses = monitor->type == MAXWELL_FAR_FIELD || monitor->type == MAXWELL_CROSS_SECTIONS;
-  const maxwell_surface_request request = {monitor->entry, monitor->on, monitor->direction, encloses};
+  const bool encloses =
+      monitor->type == MAXWELL_FAR_FIELD || monitor->type == MAXWELL_CROSS_SECTIONS;
+  const maxwell_surface_request request = {monitor->entry, monitor->on, monitor->direction,
+                                           encloses};
   KERF_TRY(check_case(model, monitor, error));
   if (monitor->type == MAXWELL_FAR_FIELD)
     KERF_TRY(check_angles(model, monitor, error));
@@ -166,8 +182,9 @@ kerf_status maxwell_monitor_place(const maxwell_site *site, int index, kerf_erro
     KERF_TRY(check_span(site, request, error));
   KERF_TRY(maxwell_surface_create(site, request, surface, error));
   if (surface->closed && case_find(monitor->entry, "direction"))
-    return CASE_REFUSE(monitor->entry, "direction", error,
-                       "is for an open surface, but this one is closed and faces outwards; remove it");
+    return CASE_REFUSE(
+        monitor->entry, "direction", error,
+        "is for an open surface, but this one is closed and faces outwards; remove it");
   for (kerf_index i = 0; i < surface->count; i++)
     KERF_TRY(check_face(model, monitor, surface->sides[i], error));
   return encloses ? check_medium(model, monitor, surface, error) : KERF_OK;

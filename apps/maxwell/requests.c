@@ -17,6 +17,13 @@ static bool is_anisotropic(const maxwell_case *spec) {
   return false;
 }
 
+static bool has_frequencies(const maxwell_case *spec) {
+  for (int i = 0; i < spec->monitor_count; i++)
+    if (spec->monitors[i].frequency_count)
+      return true;
+  return false;
+}
+
 const char *maxwell_stage_kernel(const maxwell_model *model) {
   const maxwell_case *spec = model->spec;
   if (is_anisotropic(spec))
@@ -120,7 +127,7 @@ kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool, kerf_r
   find_ranges(model, used);
   request_list list = {.spec = model->spec, .pool = pool};
   KERF_TAKE(pool, list.items,
-            KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * (MAXWELL_MEMORIES + 1) + KERF_COUNT(plain) + 1,
+            KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * (MAXWELL_MEMORIES + 1) + KERF_COUNT(plain) + 2,
             error);
   bool solves = false;
   for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++) {
@@ -139,6 +146,8 @@ kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool, kerf_r
     KERF_TRY(add(&list, plain[i], MAXWELL_STRAIGHT, 0, NULL, error));
   if (model->incidence.source >= 0)
     KERF_TRY(add(&list, "inject", MAXWELL_STRAIGHT, 0, NULL, error));
+  if (has_frequencies(model->spec))
+    KERF_TRY(add(&list, "transform", MAXWELL_STRAIGHT, 0, NULL, error));
   *requests = list.items;
   *count = list.count;
   return KERF_OK;

@@ -109,10 +109,12 @@ static void add_point(matrix *rows, const kerf_location *point) {
   double basis[KERF_NODE_LIMIT];
   kerf_element_basis(element, point->reference, basis);
   for (int i = 0; i < rows->transform->component_count; i++) {
-    const int first = rows->transform->components[i] / 3 * 3, x = rows->transform->components[i] % 3;
+    const int first = rows->transform->components[i] / 3 * 3,
+              x = rows->transform->components[i] % 3;
     start_row(rows);
     for (int d = 0; d < 3; d++)
-      for (int node = 0; maxwell_space_holds(space, first + d) && node < element->node_count; node++)
+      for (int node = 0; maxwell_space_holds(space, first + d) && node < element->node_count;
+           node++)
         add_term(rows, maxwell_space_offset(space, point->cell, node, first + d),
                  basis[node] * geometry.duals[d][x]);
   }
@@ -120,7 +122,8 @@ static void add_point(matrix *rows, const kerf_location *point) {
 
 static int most_face_nodes(const maxwell_space *space) {
   int most = 0;
-  for (const maxwell_block *block = space->blocks; block < space->blocks + KERF_SHAPE_COUNT; block++)
+  for (const maxwell_block *block = space->blocks; block < space->blocks + KERF_SHAPE_COUNT;
+       block++)
     if (block->element && block->element->face_node_count > most)
       most = block->element->face_node_count;
   return most;
@@ -147,7 +150,8 @@ static void measure(const maxwell_solver *solver, maxwell_transform *transform) 
 }
 
 /* Returns its id. */
-static kerf_id add_member(matrix *rows, const maxwell_model *model, int monitor, kerf_index member) {
+static kerf_id add_member(matrix *rows, const maxwell_model *model, int monitor,
+                          kerf_index member) {
   const kerf_mesh *mesh = model->mesh;
   if (model->spec->monitors[monitor].on) {
     const kerf_index side = model->surfaces[monitor].sides[member];

@@ -24,11 +24,13 @@ static kerf_status create(maxwell_solver *solver, maxwell_transform *transform, 
   const int64_t count = tiles * TILE * transform->parts;
   const double needed = (double)count * (double)kerf_scalar_size(solver->space.real);
   if (needed > (double)kerf_device_available(device))
-    return CASE_REFUSE(monitor->entry, monitor->wavelengths ? "wavelengths" : "frequencies", error,
-                       "has %d values, whose sums need %.3g GB, and %s has %.3g GB free; ask for fewer",
-                       monitor->frequency_count, 1e-9 * needed, kerf_device_name(device),
-                       1e-9 * (double)kerf_device_available(device));
-  KERF_TRY(kerf_array_of(device, KERF_I64, &(double){transform->parts}, 1, &transform->size, error));
+    return CASE_REFUSE(
+        monitor->entry, monitor->wavelengths ? "wavelengths" : "frequencies", error,
+        "has %d values, whose sums need %.3g GB, and %s has %.3g GB free; ask for fewer",
+        monitor->frequency_count, 1e-9 * needed, kerf_device_name(device),
+        1e-9 * (double)kerf_device_available(device));
+  KERF_TRY(
+      kerf_array_of(device, KERF_I64, &(double){transform->parts}, 1, &transform->size, error));
   return kerf_array_create(device, solver->space.real, count, &transform->sums, error);
 }
 
@@ -49,7 +51,8 @@ kerf_status maxwell_transforms_create(maxwell_solver *solver, kerf_error *error)
 static int choose_stride(const maxwell_solver *solver, const maxwell_monitor *monitor) {
   const maxwell_case *spec = solver->spec;
   double top = spec->initial ? INFINITY : 0, highest = 0;
-  for (const maxwell_source *each = spec->sources; each < spec->sources + spec->source_count; each++)
+  for (const maxwell_source *each = spec->sources; each < spec->sources + spec->source_count;
+       each++)
     top = fmax(top, each->waveform ? INFINITY : maxwell_pulse_top(&each->pulse));
   for (int f = 0; f < monitor->frequency_count; f++)
     highest = fmax(highest, monitor->frequencies[f]);
@@ -65,7 +68,8 @@ kerf_status maxwell_transforms_start(maxwell_solver *solver, kerf_error *error) 
     maxwell_transform *each = &solver->transforms[t];
     each->stride = choose_stride(solver, spec_of(each));
     KERF_TRY(kerf_array_create(context->device, solver->space.real,
-                               (int64_t)(MAXWELL_BATCH / each->stride) * each->parts, &each->phases, error));
+                               (int64_t)(MAXWELL_BATCH / each->stride) * each->parts, &each->phases,
+                               error));
     KERF_TRY(kerf_array_mirror(&context->pool, each->phases, &each->phase_mirror, error));
     if (solver->run.resumed)
       KERF_TRY(kerf_array_upload(context->device, each->sums, each->sum_mirror, error));
@@ -111,9 +115,11 @@ kerf_status maxwell_transforms_advance(const maxwell_solver *solver, int64_t fir
   return KERF_OK;
 }
 
-static kerf_status download(maxwell_solver *solver, maxwell_transform *transform, kerf_error *error) {
+static kerf_status download(maxwell_solver *solver, maxwell_transform *transform,
+                            kerf_error *error) {
   if (!transform->sum_mirror.memory)
-    KERF_TRY(kerf_array_mirror(&solver->context.pool, transform->sums, &transform->sum_mirror, error));
+    KERF_TRY(
+        kerf_array_mirror(&solver->context.pool, transform->sums, &transform->sum_mirror, error));
   return kerf_array_download(solver->context.device, transform->sum_mirror, transform->sums, error);
 }
 

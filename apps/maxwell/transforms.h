@@ -18,9 +18,9 @@ typedef struct maxwell_transform {
   int nodes, component_count, components[6];
   kerf_array starts, columns, values;
 
-  int stride;      /* steps from one sample to the next */
-  int parts;       /* the real and the imaginary one of each frequency */
-  kerf_array size; /* that number, on the device */
+  int stride;                      /* steps from one sample to the next */
+  int parts;                       /* the real and the imaginary one of each frequency */
+  kerf_array size;                 /* that number, on the device */
   kerf_array sums, sum_mirror;     /* [entry / 32][part][entry % 32] */
   kerf_array phases, phase_mirror; /* [place / stride][part] */
   bool loads;                      /* from a checkpoint, or else saves */

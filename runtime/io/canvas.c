@@ -32,7 +32,7 @@ void kerf_canvas_text(const kerf_canvas *page, double x, double y, const char *a
 }
 
 void kerf_canvas_tick(const kerf_canvas *page, const kerf_tick *tick, double x, double y,
-                            const char *anchor) {
+                      const char *anchor) {
   kerf_canvas_text(page, x, y, anchor);
   kerf_text_print(page->svg, "%s", tick->label);
   if (*tick->exponent)

@@ -29,8 +29,10 @@ void kerf_canvas_begin(const kerf_canvas *page, const char *title, const kerf_ax
 
 /* Its parts, for a picture that has no such frame. */
 void kerf_canvas_open(const kerf_canvas *page, const char *title, int height);
-void kerf_canvas_tick(const kerf_canvas *page, const kerf_tick *tick, double x, double y, const char *anchor);
-void kerf_canvas_axis_title(const kerf_canvas *page, const kerf_axis *axis, const kerf_scale *scale, int x, int y, int angle);
+void kerf_canvas_tick(const kerf_canvas *page, const kerf_tick *tick, double x, double y,
+                      const char *anchor);
+void kerf_canvas_axis_title(const kerf_canvas *page, const kerf_axis *axis, const kerf_scale *scale,
+                            int x, int y, int angle);
 
 /* From values to pixels. */
 double kerf_canvas_x(const kerf_canvas *page, double x);

@@ -16,7 +16,8 @@ static const double SHOWN_SHARE = 0.998;
 
 /* From dark to light, so that it reads without colour too. */
 static void shade(double share, uint8_t rgb[3]) {
-  static const double stops[][3] = {{8, 8, 40}, {80, 24, 120}, {184, 56, 104}, {248, 136, 56}, {252, 248, 176}};
+  static const double stops[][3] = {
+      {8, 8, 40}, {80, 24, 120}, {184, 56, 104}, {248, 136, 56}, {252, 248, 176}};
   const double at = share * (KERF_COUNT(stops) - 1);
   const int low = (int)fmin(at, KERF_COUNT(stops) - 2);
   for (int c = 0; c < 3; c++)
@@ -81,7 +82,8 @@ static void add_lines(kerf_text *data, const kerf_picture *picture, double top) 
   uint32_t a = 1, b = 0; /* Adler's checksum */
   kerf_text_append(data, (const uint8_t[]){0x78, 1}, 2);
   for (int y = picture->pixels[1] - 1; y >= 0; y--) {
-    kerf_text_append(data, (const uint8_t[]){y == 0, length, length >> 8, ~length, ~length >> 8}, 5);
+    kerf_text_append(data, (const uint8_t[]){y == 0, length, length >> 8, ~length, ~length >> 8},
+                     5);
     for (int x = -1; x < picture->pixels[0]; x++) {
       const uint8_t byte = x < 0 ? 0 : colour_at(picture, x, y, top);
       kerf_text_append(data, &byte, 1);
@@ -137,8 +139,10 @@ static void draw_axis(const kerf_canvas *page, const kerf_axis *axis, const doub
     if (along < -0.5 || along > length + 0.5)
       continue;
     const kerf_point at = {upright ? x : x + along, upright ? page->bottom - along : page->bottom};
-    kerf_text_print(page->svg, "<path stroke=\"currentColor\" d=\"M%.1f %.1f%c%d\"/>", at.x, at.y, upright ? 'h' : 'v', 4 * side);
-    kerf_canvas_tick(page, tick, upright ? at.x + 7 * side : at.x, at.y + (upright ? 4 : 18), anchor);
+    kerf_text_print(page->svg, "<path stroke=\"currentColor\" d=\"M%.1f %.1f%c%d\"/>", at.x, at.y,
+                    upright ? 'h' : 'v', 4 * side);
+    kerf_canvas_tick(page, tick, upright ? at.x + 7 * side : at.x, at.y + (upright ? 4 : 18),
+                     anchor);
   }
   if (upright)
     kerf_canvas_axis_title(page, axis, &scale, x + 62 * side, page->bottom - length / 2, -90);
@@ -149,13 +153,16 @@ static void draw_axis(const kerf_canvas *page, const kerf_axis *axis, const doub
 void kerf_picture_draw(kerf_text *svg, const kerf_picture *picture) {
   const double aspect = (picture->high[0] - picture->low[0]) / (picture->high[1] - picture->low[1]);
   const int width = (int)fmax(THINNEST, fmin(WIDTH_LIMIT, HEIGHT_LIMIT * aspect));
-  const int height = (int)fmax(THINNEST, fmin(HEIGHT_LIMIT, width / aspect)), bar = CANVAS_LEFT + width + 20;
+  const int height = (int)fmax(THINNEST, fmin(HEIGHT_LIMIT, width / aspect)),
+            bar = CANVAS_LEFT + width + 20;
   const kerf_canvas page = {.svg = svg, .bottom = CANVAS_TOP + height};
   const double top = find_top(picture, svg);
   kerf_text png = {0};
   kerf_canvas_open(&page, picture->title, page.bottom + CANVAS_FOOT);
   encode(&png, picture, top);
-  kerf_text_print(svg, "<image x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" preserveAspectRatio=\"none\" href=\"data:image/png;base64,",
+  kerf_text_print(svg,
+                  "<image x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" "
+                  "preserveAspectRatio=\"none\" href=\"data:image/png;base64,",
                   CANVAS_LEFT, CANVAS_TOP, width, height);
   add_base64(svg, &png);
   kerf_text_release(&png);
@@ -164,10 +171,13 @@ void kerf_picture_draw(kerf_text *svg, const kerf_picture *picture) {
     const double rest = height * (1 - (double)step / BAR_STEPS);
     uint8_t rgb[3];
     shade((step + 0.5) / BAR_STEPS, rgb);
-    kerf_text_print(svg, "<path fill=\"#%02x%02x%02x\" d=\"M%d %dh%dv%.1fH%dZ\"/>\n", rgb[0], rgb[1], rgb[2], bar, CANVAS_TOP, BAR_WIDTH, rest, bar);
+    kerf_text_print(svg, "<path fill=\"#%02x%02x%02x\" d=\"M%d %dh%dv%.1fH%dZ\"/>\n", rgb[0],
+                    rgb[1], rgb[2], bar, CANVAS_TOP, BAR_WIDTH, rest, bar);
   }
-  draw_axis(&page, &picture->axes[0], (const double[]){picture->low[0], picture->high[0]}, CANVAS_LEFT, width, "middle");
-  draw_axis(&page, &picture->axes[1], (const double[]){picture->low[1], picture->high[1]}, CANVAS_LEFT, height, "end");
+  draw_axis(&page, &picture->axes[0], (const double[]){picture->low[0], picture->high[0]},
+            CANVAS_LEFT, width, "middle");
+  draw_axis(&page, &picture->axes[1], (const double[]){picture->low[1], picture->high[1]},
+            CANVAS_LEFT, height, "end");
   draw_axis(&page, &picture->value, (const double[]){0, top}, bar + BAR_WIDTH, height, "start");
   kerf_text_print(svg, "</svg>\n");
 }

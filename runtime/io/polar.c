@@ -23,17 +23,21 @@ static void draw_grid(const panel *self) {
   kerf_text *svg = self->page.svg;
   for (int ring = 1; ring <= RINGS; ring++) {
     const int radius = RADIUS * ring / RINGS;
-    kerf_text_print(svg, "<circle fill=\"none\" stroke=\"currentColor\" opacity=\"%s\" cx=\"%.1f\" cy=\"%d\" r=\"%d\"/>",
+    kerf_text_print(svg,
+                    "<circle fill=\"none\" stroke=\"currentColor\" opacity=\"%s\" cx=\"%.1f\" "
+                    "cy=\"%d\" r=\"%d\"/>",
                     ring == RINGS ? ".5" : ".13", self->centre_x, CENTRE_Y, radius);
     kerf_canvas_text(&self->page, self->centre_x - 3, CENTRE_Y - radius + 12, "end");
-    kerf_text_print(svg, "<tspan opacity=\".7\" font-size=\"10\">%g</tspan></text>\n", self->top - (RINGS - ring) * RING_DB);
+    kerf_text_print(svg, "<tspan opacity=\".7\" font-size=\"10\">%g</tspan></text>\n",
+                    self->top - (RINGS - ring) * RING_DB);
   }
   for (int degrees = 0; degrees < 360; degrees += SPOKE_DEGREES) {
     const kerf_point end = place(self, degrees, RADIUS), label = place(self, degrees, RADIUS + 16);
     kerf_text_print(svg, "<path stroke=\"currentColor\" opacity=\".13\" d=\"M%.1f %dL%.1f %.1f\"/>",
                     self->centre_x, CENTRE_Y, end.x, end.y);
     kerf_canvas_text(&self->page, label.x, label.y + 4, "middle");
-    kerf_text_print(svg, "%d°</text>\n", self->polar->from_top && degrees > 180 ? degrees - 360 : degrees);
+    kerf_text_print(svg, "%d°</text>\n",
+                    self->polar->from_top && degrees > 180 ? degrees - 360 : degrees);
   }
 }
 
@@ -50,7 +54,10 @@ static void draw_panel(panel *self, int index) {
   kerf_markup_wrap(self->page.svg, "", polar->panels[index], "</text>\n");
   draw_grid(self);
   for (int c = polar->curve_count - 1; c >= 0; c--) {
-    kerf_text_print(self->page.svg, "<polyline fill=\"none\" stroke=\"%s\" stroke-width=\"1.5\" stroke-linejoin=\"round\" points=\"", kerf_canvas_colour(c));
+    kerf_text_print(self->page.svg,
+                    "<polyline fill=\"none\" stroke=\"%s\" stroke-width=\"1.5\" "
+                    "stroke-linejoin=\"round\" points=\"",
+                    kerf_canvas_colour(c));
     for (int a = 0; a < polar->angle_count; a++) {
       const double share = 1 + (levels[c * polar->angle_count + a] - self->top) / (RINGS * RING_DB);
       const kerf_point at = place(self, polar->angles[a], RADIUS * fmin(1, fmax(0, share)));
@@ -65,7 +72,8 @@ void kerf_polar_draw(kerf_text *svg, const kerf_polar *polar) {
   kerf_canvas_open(&each.page, polar->title, HEIGHT);
   double x = CANVAS_LEFT + 10;
   for (int c = 0; c < polar->curve_count; c++) {
-    kerf_text_print(svg, "<path stroke=\"%s\" stroke-width=\"3\" d=\"M%.1f %dh15\"/>", kerf_canvas_colour(c), x - 10, CANVAS_KEY_Y);
+    kerf_text_print(svg, "<path stroke=\"%s\" stroke-width=\"3\" d=\"M%.1f %dh15\"/>",
+                    kerf_canvas_colour(c), x - 10, CANVAS_KEY_Y);
     x = kerf_canvas_key(&each.page, x, polar->curves[c]);
   }
   for (int index = 0; index < polar->panel_count; index++)

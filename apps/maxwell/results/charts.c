@@ -1,4 +1,5 @@
-/* The Fourier monitors in report.html: spectra, polar patterns, and tables where those are short. */
+/* The Fourier monitors in report.html: spectra, polar patterns, and tables where those are short.
+ */
 #include "apps/maxwell/results/spectra.h"
 
 #include <kerf/report.h>
@@ -22,7 +23,8 @@ static int least(int64_t a, int b) {
 }
 
 static const double *row_of(const chart *self, int frequency, int64_t direction) {
-  return self->table->values + (frequency * self->directions + direction) * self->table->columns + self->column;
+  return self->table->values + (frequency * self->directions + direction) * self->table->columns +
+         self->column;
 }
 
 /* In the terms that the case used. */
@@ -39,7 +41,8 @@ static kerf_axis ordinate(const chart *self) {
       return (kerf_axis){.label = "directivity (dBi)"};
     return (kerf_axis){flat ? "scattering width (m)" : "RCS (m²)", .logarithmic = true};
   case MAXWELL_CROSS_SECTIONS:
-    return (kerf_axis){flat ? "cross-section" : "cross-section (m²)", flat ? "m" : NULL, .from_zero = true};
+    return (kerf_axis){flat ? "cross-section" : "cross-section (m²)", flat ? "m" : NULL,
+                       .from_zero = true};
   case MAXWELL_POWER:
     return (kerf_axis){"power", flat ? "W/m" : "W", .from_zero = true};
   case MAXWELL_PROBE_PHASORS:
@@ -53,7 +56,8 @@ static double curve_value(const chart *self, int curve, int count, int frequency
   if (self->spec->type == MAXWELL_FAR_FIELD)
     return *row_of(self, frequency, maxwell_spread(curve, count, self->directions));
   const double *row = row_of(self, frequency, 0);
-  return self->spec->type == MAXWELL_PROBE_PHASORS ? hypot(row[2 * curve], row[2 * curve + 1]) : row[curve];
+  return self->spec->type == MAXWELL_PROBE_PHASORS ? hypot(row[2 * curve], row[2 * curve + 1])
+                                                   : row[curve];
 }
 
 static kerf_quantity curve_name(const chart *self, int curve, int count) {
@@ -98,12 +102,14 @@ static kerf_status draw_spectrum(chart *self, kerf_error *error) {
     curves[c] = (kerf_curve){names[c].text, &traces[c]};
   }
   char title[96];
-  snprintf(title, sizeof title, "Spectrum%s%s", count == 1 && spec->phi ? " at " : "", count == 1 ? names[0].text : "");
-  const kerf_plot plot = {.title = title,
-                          .x = {spec->wavelengths ? "wavelength" : "frequency", .unit = spec->wavelengths ? "m" : "Hz"},
-                          .y = ordinate(self),
-                          .curve_count = count,
-                          .curves = curves};
+  snprintf(title, sizeof title, "Spectrum%s%s", count == 1 && spec->phi ? " at " : "",
+           count == 1 ? names[0].text : "");
+  const kerf_plot plot = {
+      .title = title,
+      .x = {spec->wavelengths ? "wavelength" : "frequency", .unit = spec->wavelengths ? "m" : "Hz"},
+      .y = ordinate(self),
+      .curve_count = count,
+      .curves = curves};
   kerf_plot_draw(self->page, &plot);
   return KERF_OK;
 }
@@ -112,7 +118,8 @@ static kerf_status draw_spectrum(chart *self, kerf_error *error) {
 static kerf_status draw_patterns(chart *self, kerf_error *error) {
   const maxwell_monitor *spec = self->spec;
   const bool by_theta = spec->theta_count >= spec->phi_count, lit = ordinate(self).logarithmic;
-  const int angles = by_theta ? spec->theta_count : spec->phi_count, cuts = (int)(self->directions / angles);
+  const int angles = by_theta ? spec->theta_count : spec->phi_count,
+            cuts = (int)(self->directions / angles);
   const int panels = least(spec->frequency_count, PANELS), curves = least(cuts, CURVES);
   const char *panel_names[PANELS], *curve_names[CURVES];
   double *levels = NULL;
@@ -123,7 +130,9 @@ static kerf_status draw_patterns(chart *self, kerf_error *error) {
     KERF_FORMAT(&self->scratch, panel_names[i / curves], error, "%s",
                 kerf_quantity_format(abscissa(self, f), 4, spec->wavelengths ? "m" : "Hz").text);
     KERF_FORMAT(&self->scratch, curve_names[i % curves], error, "%s %.4g°", by_theta ? "φ" : "θ",
-                by_theta ? spec->phi[cut] : spec->theta ? spec->theta[cut] : 90);
+                by_theta      ? spec->phi[cut]
+                : spec->theta ? spec->theta[cut]
+                              : 90);
     for (int64_t a = 0; a < angles; a++) {
       const double value = *row_of(self, f, by_theta ? a * cuts + cut : cut * angles + a);
       levels[(int64_t)i * angles + a] = lit ? 10 * log10(value) : value;
@@ -131,10 +140,13 @@ static kerf_status draw_patterns(chart *self, kerf_error *error) {
   }
   char title[96];
   snprintf(title, sizeof title, "%s, against %s",
-           !lit ? "Directivity in dBi" : spec->theta ? "RCS in dB over 1 m²" : "Width in dB over 1 m",
+           !lit          ? "Directivity in dBi"
+           : spec->theta ? "RCS in dB over 1 m²"
+                         : "Width in dB over 1 m",
            by_theta ? "θ" : "φ");
-  kerf_polar_draw(self->page, &(kerf_polar){title, by_theta, panels, curves, angles, panel_names,
-                                            curve_names, by_theta ? spec->theta : spec->phi, levels});
+  kerf_polar_draw(self->page,
+                  &(kerf_polar){title, by_theta, panels, curves, angles, panel_names, curve_names,
+                                by_theta ? spec->theta : spec->phi, levels});
   return KERF_OK;
 }
 
@@ -151,7 +163,8 @@ static void print_table(const chart *self, int64_t rows) {
   kerf_report_table_begin(self->page, texts, columns);
   for (int64_t row = 0; row < rows; row++) {
     for (int c = 0; c < columns; c++)
-      snprintf(cells[c].text, sizeof cells[c].text, "%.5g", self->table->values[row * self->table->columns + c]);
+      snprintf(cells[c].text, sizeof cells[c].text, "%.5g",
+               self->table->values[row * self->table->columns + c]);
     kerf_report_row(self->page, texts, columns);
   }
   kerf_report_table_end(self->page);
@@ -159,11 +172,19 @@ static void print_table(const chart *self, int64_t rows) {
 
 void maxwell_spectrum_report(const maxwell_results *results, const maxwell_recorder *recorder,
                              kerf_text *page) {
-  static const char *const nouns[] = {[MAXWELL_FAR_FIELD] = "Far field", [MAXWELL_CROSS_SECTIONS] = "Cross-sections",
-      [MAXWELL_POWER] = "Power", [MAXWELL_REFLECTANCE] = "Reflectance", [MAXWELL_TRANSMITTANCE] = "Transmittance", [MAXWELL_PROBE_PHASORS] = "Probe"};
+  static const char *const nouns[] = {[MAXWELL_FAR_FIELD] = "Far field",
+                                      [MAXWELL_CROSS_SECTIONS] = "Cross-sections",
+                                      [MAXWELL_POWER] = "Power",
+                                      [MAXWELL_REFLECTANCE] = "Reflectance",
+                                      [MAXWELL_TRANSMITTANCE] = "Transmittance",
+                                      [MAXWELL_PROBE_PHASORS] = "Probe"};
   const maxwell_monitor *spec = recorder->spec;
-  chart self = {results, spec, &recorder->spectrum, spec->phi ? maxwell_direction_count(spec) : 1,
-                spec->theta ? 3 : 2, .page = page};
+  chart self = {results,
+                spec,
+                &recorder->spectrum,
+                spec->phi ? maxwell_direction_count(spec) : 1,
+                spec->theta ? 3 : 2,
+                .page = page};
   kerf_error unheard; /* memory has run out, which the page remembers */
   kerf_report_heading(page, "%s \"%s\"", nouns[spec->type], spec->name);
   if (recorder->count == 0) {

@@ -69,8 +69,14 @@ static void set_phases(const block *from, const double wave[3], double phases[2]
     const double turns = wave[0] * from->positions[0][p] + wave[1] * from->positions[1][p] +
                          wave[2] * from->positions[2][p];
     const double a = M_PI / 2 * (turns - ((turns + rounder) - rounder)), q = a * a;
-    const double s = a + a * q * (-1.0 / 6 + q * (1.0 / 120 + q * (-1.0 / 5040 + q * (1.0 / 362880 - q * (1.0 / 39916800)))));
-    const double c = 1 + q * (-1.0 / 2 + q * (1.0 / 24 + q * (-1.0 / 720 + q * (1.0 / 40320 + q * (-1.0 / 3628800 + q * (1.0 / 479001600))))));
+    const double s =
+        a + a * q *
+                (-1.0 / 6 +
+                 q * (1.0 / 120 + q * (-1.0 / 5040 + q * (1.0 / 362880 - q * (1.0 / 39916800)))));
+    const double c =
+        1 + q * (-1.0 / 2 + q * (1.0 / 24 + q * (-1.0 / 720 +
+                                                 q * (1.0 / 40320 + q * (-1.0 / 3628800 +
+                                                                         q * (1.0 / 479001600))))));
     const double s2 = 2 * s * c, c2 = 1 - 2 * s * s;
     phases[0][p] = 1 - 2 * s2 * s2;
     phases[1][p] = 2 * s2 * c2;
@@ -100,7 +106,8 @@ static void add_block(const block *from, const double wave[3], double integrals[
 static void integrate(const radiator *far, double wavelength) {
 #pragma omp parallel for schedule(dynamic) if (far->block_count * far->direction_count > 64)
   for (int64_t first = 0; first < far->direction_count; first += GROUP) {
-    const int64_t count = far->direction_count - first < GROUP ? far->direction_count - first : GROUP;
+    const int64_t count =
+        far->direction_count - first < GROUP ? far->direction_count - first : GROUP;
     double waves[GROUP][3], sums[GROUP][6][2] = {{{0}}};
     for (int i = 0; i < 3 * count; i++)
       waves[i / 3][i % 3] = far->directions[first + i / 3].axes[0][i % 3] / wavelength;
@@ -134,7 +141,8 @@ static void fill_rows(const radiator *far, int frequency, double *row) {
     const double complex E[2] = {
         factor * (far->impedance * along(N, to->axes[1]) + along(L, to->axes[2])),
         factor * (far->impedance * along(N, to->axes[2]) - along(L, to->axes[1]))};
-    const double ratio = (flat ? 2 : 4) * M_PI * (pow(cabs(E[0]), 2) + pow(cabs(E[1]), 2)) / reference;
+    const double ratio =
+        (flat ? 2 : 4) * M_PI * (pow(cabs(E[0]), 2) + pow(cabs(E[1]), 2)) / reference;
     *row++ = hertz;
     if (!flat)
       *row++ = to->theta;

@@ -78,7 +78,8 @@ static kerf_status open_recorder(maxwell_results *results, maxwell_recorder *rec
     recorder->collection.path = recorder->path;
     return KERF_OK;
   }
-  const char *heading = monitor->frequency_count ? maxwell_spectrum_heading(results, monitor) : monitor->type == MAXWELL_PROBE
+  const char *heading = monitor->frequency_count ? maxwell_spectrum_heading(results, monitor)
+                        : monitor->type == MAXWELL_PROBE
                             ? "time_s,Ex,Ey,Ez,Hx,Hy,Hz"
                             : "frequency_hz,q,amplitude,error,q_scheme,q_physical,q_estimated";
   return kerf_csv_open(&recorder->csv, recorder->path, heading, error);

@@ -55,7 +55,8 @@ static kerf_status make_rule(maxwell_cover *cover, kerf_pool *pool, const kerf_e
   KERF_TAKE(pool, inverse, n * n, error);
   for (int j = 0; j < n; j++) {
     double at[2];
-    locate_on_face(element->shape, face, element->nodes[kerf_element_face(element, face, 0)[j]], at);
+    locate_on_face(element->shape, face, element->nodes[kerf_element_face(element, face, 0)[j]],
+                   at);
     list_modes(shape, element->order, at, at_nodes + j * n);
   }
   kerf_matrix_invert(n, at_nodes, factors, inverse);
@@ -97,7 +98,8 @@ static maxwell_point make_point(const kerf_mesh *mesh, kerf_index side, const do
   return point;
 }
 
-kerf_status maxwell_cover_create(maxwell_phasors *phasors, maxwell_cover *cover, kerf_error *error) {
+kerf_status maxwell_cover_create(maxwell_phasors *phasors, maxwell_cover *cover,
+                                 kerf_error *error) {
   const kerf_mesh *mesh = phasors->model->mesh;
   const maxwell_surface *surface = &phasors->model->surfaces[phasors->monitor];
   *cover = (maxwell_cover){.phasors = phasors, .surface = surface};
@@ -108,15 +110,16 @@ kerf_status maxwell_cover_create(maxwell_phasors *phasors, maxwell_cover *cover,
     if (!cover->of[kerf_mesh_side_shape(mesh, side)].basis)
       KERF_TRY(make_rule(cover, &phasors->scratch, phasors->results->elements->of[shape],
                          kerf_mesh_side_face(mesh, side), error));
-    cover->starts[i + 1] = cover->starts[i] + cover->of[kerf_mesh_side_shape(mesh, side)].rule.count;
+    cover->starts[i + 1] =
+        cover->starts[i] + cover->of[kerf_mesh_side_shape(mesh, side)].rule.count;
   }
   KERF_TAKE(&phasors->scratch, cover->points, cover->starts[surface->count], error);
 #pragma omp parallel for if (surface->count > 64)
   for (kerf_index i = 0; i < surface->count; i++) {
     const kerf_quadrature *rule = &cover->of[kerf_mesh_side_shape(mesh, surface->sides[i])].rule;
     for (int p = 0; p < rule->count; p++)
-      cover->points[cover->starts[i] + p] =
-          make_point(mesh, surface->sides[i], rule->points[p], surface->signs[i] * rule->weights[p]);
+      cover->points[cover->starts[i] + p] = make_point(mesh, surface->sides[i], rule->points[p],
+                                                       surface->signs[i] * rule->weights[p]);
   }
   return KERF_OK;
 }
@@ -140,7 +143,8 @@ static void incident_at(const maxwell_model *model, const double position[3], do
   const maxwell_incidence *wave = &model->incidence;
   const maxwell_source *source = &model->spec->sources[wave->source];
   const double complex value =
-      source->amplitude * maxwell_phase(frequency, vector_dot(source->direction, position) / wave->speed);
+      source->amplitude *
+      maxwell_phase(frequency, vector_dot(source->direction, position) / wave->speed);
   double across[3];
   vector_cross(source->direction, source->polarization, across);
   for (int x = 0; x < 3; x++) {

@@ -22,7 +22,8 @@ static kerf_status read_row(const maxwell_results *results, double row[COLUMNS],
   *more = fread(row, sizeof *row, COLUMNS, results->run->journal) == COLUMNS;
   if (ferror(results->run->journal))
     return KERF_FAIL(error, "cannot read in %s: %s", results->record.folder, strerror(errno));
-  if (*more && !(row[0] >= MAXWELL_DISSIPATION_ROW && row[0] < results->spec->monitor_count && (row[0] < 0 || !results->spec->monitors[(int)row[0]].frequency_count)))
+  if (*more && !(row[0] >= MAXWELL_DISSIPATION_ROW && row[0] < results->spec->monitor_count &&
+                 (row[0] < 0 || !results->spec->monitors[(int)row[0]].frequency_count)))
     return KERF_REFUSE(error, "the checkpoint in %s names a monitor that the case lacks",
                        results->record.folder);
   return KERF_OK;

@@ -13,13 +13,16 @@ static void choose_plane(const maxwell_model *model, maxwell_slice *slice) {
   const maxwell_case *spec = model->spec;
   const int wave = model->incidence.source;
   const maxwell_source *dipole =
-      wave < 0 && spec->source_count && spec->sources->type == MAXWELL_DIPOLE ? spec->sources : NULL;
+      wave < 0 && spec->source_count && spec->sources->type == MAXWELL_DIPOLE ? spec->sources
+                                                                              : NULL;
   double scores[3], across[3] = {0};
   if (wave >= 0)
     vector_cross(spec->sources[wave].direction, spec->sources[wave].polarization, across);
   slice->normal = 2;
   for (int x = 2; x >= 0 && kerf_mesh_dimension(model->mesh) == 3; x--) {
-    scores[x] = wave >= 0 ? fabs(across[x]) : dipole ? -fabs(dipole->direction[x]) : model->low[x] - model->high[x];
+    scores[x] = wave >= 0 ? fabs(across[x])
+                : dipole  ? -fabs(dipole->direction[x])
+                          : model->low[x] - model->high[x];
     slice->normal = scores[x] > scores[slice->normal] ? x : slice->normal;
   }
   slice->level = dipole ? dipole->at[slice->normal]
@@ -33,13 +36,15 @@ static void choose_plane(const maxwell_model *model, maxwell_slice *slice) {
   }
 }
 
-static void fill_points(const maxwell_model *model, const maxwell_slice *slice, double (*points)[3]) {
+static void fill_points(const maxwell_model *model, const maxwell_slice *slice,
+                        double (*points)[3]) {
   for (int p = 0; p < slice->pixels[0] * slice->pixels[1]; p++) {
     const int place[2] = {p % slice->pixels[0], p / slice->pixels[0]};
     points[p][slice->normal] = slice->level;
     for (int i = 0; i < 2; i++) {
       const int x = slice->axes[i];
-      points[p][x] = model->low[x] + (model->high[x] - model->low[x]) * (place[i] + 0.5) / slice->pixels[i];
+      points[p][x] =
+          model->low[x] + (model->high[x] - model->low[x]) * (place[i] + 0.5) / slice->pixels[i];
     }
   }
 }
@@ -99,7 +104,8 @@ kerf_status maxwell_slice_take(maxwell_results *results, int monitor, const maxw
   KERF_TAKE(&results->pool, sizes, pixels, error);
 #pragma omp parallel for schedule(dynamic, 256)
   for (int p = 0; p < pixels; p++)
-    sizes[p] = slice->locations[p].cell < 0 ? -1 : size_at(results, &slice->locations[p], parts, count);
+    sizes[p] =
+        slice->locations[p].cell < 0 ? -1 : size_at(results, &slice->locations[p], parts, count);
   kerf_comm_maxima(sizes, pixels);
   recorder->pictures[recorder->picture_count++] = (maxwell_picture){parts->time, sizes};
   return KERF_OK;
@@ -117,8 +123,11 @@ void maxwell_slices_report(const maxwell_results *results, const maxwell_recorde
       snprintf(plane, sizeof plane, ", on %s = %s", names[slice->normal],
                kerf_quantity_format(slice->level * model->mesh->unit, 4, "m").text);
     snprintf(title, sizeof title, "|E| at %s%s",
-             (recorder->spec->wavelengths ? kerf_quantity_format(MAXWELL_LIGHT_SPEED / label, 4, "m")
-                  : kerf_quantity_format(label, 4, recorder->spec->frequency_count ? "Hz" : "s")).text, plane);
+             (recorder->spec->wavelengths
+                  ? kerf_quantity_format(MAXWELL_LIGHT_SPEED / label, 4, "m")
+                  : kerf_quantity_format(label, 4, recorder->spec->frequency_count ? "Hz" : "s"))
+                 .text,
+             plane);
     kerf_picture picture = {.title = title,
                             .value = {.label = "|E|", .unit = "V/m"},
                             .values = recorder->pictures[i].sizes,

@@ -54,7 +54,8 @@ static void sample_cell(const sampler *from, kerf_index cell, double (*values)[6
   }
 }
 
-/* Fills values[point][3] with E (an even field) or H, from the sampler that is half the field's number. */
+/* Fills values[point][3] with E (an even field) or H, from the sampler that is half the field's
+ * number. */
 static void sample_field(const void *context, int field, kerf_index cell, double *values) {
   const sampler *from = (const sampler *)context + field / 2;
   const int count = from->of[kerf_mesh_shape(from->mesh, cell)].rule.count;
@@ -85,7 +86,8 @@ kerf_status maxwell_frame_list(maxwell_results *results, int monitor, int64_t st
   KERF_TRY(record_grid_name(&results->pool, stem, ranks, -1, &name, error));
   KERF_FORMAT(&results->pool, path, error, "%s/%s", results->record.folder, name);
   const double *frequencies = recorder->spec->frequencies;
-  const double label = frequencies ? frequencies[recorder->count] : (double)step * results->run->step;
+  const double label =
+      frequencies ? frequencies[recorder->count] : (double)step * results->run->step;
   if (results->replaying && access(path, F_OK) != 0)
     recorder->lost++;
   else
@@ -95,8 +97,10 @@ kerf_status maxwell_frame_list(maxwell_results *results, int monitor, int64_t st
 }
 
 static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch, int monitor,
-                               int64_t step, const maxwell_snapshot *parts, int count, kerf_error *error) {
-  static const kerf_vtu_field fields[] = {{"E", 3}, {"H", 3}}, phasors[] = {{"E_re", 3}, {"H_re", 3}, {"E_im", 3}, {"H_im", 3}};
+                               int64_t step, const maxwell_snapshot *parts, int count,
+                               kerf_error *error) {
+  static const kerf_vtu_field fields[] = {{"E", 3}, {"H", 3}},
+                              phasors[] = {{"E_re", 3}, {"H_re", 3}, {"E_im", 3}, {"H_im", 3}};
   const kerf_mesh *mesh = results->model->mesh;
   sampler at_nodes[2];
   KERF_TRY(make_sampler(scratch, results, parts, frame_points, at_nodes, error));
@@ -108,7 +112,9 @@ static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch, int
     materials[cell] = results->model->materials[cell] + 1;
   const kerf_vtu grid = {.mesh = mesh,
                          .order = frame_order(results),
-                         .time = parts->time, .field_count = 2 * count, .fields = count == 1 ? fields : phasors,
+                         .time = parts->time,
+                         .field_count = 2 * count,
+                         .fields = count == 1 ? fields : phasors,
                          .evaluate = sample_field,
                          .context = at_nodes,
                          .label_name = "material",
@@ -122,10 +128,11 @@ static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch, int
                                 : KERF_OK;
 }
 
-kerf_status maxwell_frame_write(maxwell_results *results, int monitor, const maxwell_snapshot *parts,
-                                int count, kerf_error *error) {
+kerf_status maxwell_frame_write(maxwell_results *results, int monitor,
+                                const maxwell_snapshot *parts, int count, kerf_error *error) {
   kerf_pool scratch = {0};
-  const kerf_status status = write_frame(results, &scratch, monitor, results->run->steps, parts, count, error);
+  const kerf_status status =
+      write_frame(results, &scratch, monitor, results->run->steps, parts, count, error);
   kerf_pool_release(&scratch);
   return status;
 }
@@ -209,7 +216,8 @@ kerf_status maxwell_results_snapshot(maxwell_results *results, int64_t step,
     if (recorder->spec->type == MAXWELL_FIELDS &&
         next_frame(results->run, recorder->spec, step) == step)
       status = write_frame(results, &scratch, m, step, snapshot, 1, error);
-    if (status == KERF_OK && recorder->spec->type == MAXWELL_FIELDS && step == results->run->planned_steps)
+    if (status == KERF_OK && recorder->spec->type == MAXWELL_FIELDS &&
+        step == results->run->planned_steps)
       status = maxwell_slice_take(results, m, snapshot, 1, error);
   }
   if (status == KERF_OK && results->spec->exact && step == results->run->planned_steps)

@@ -6,7 +6,8 @@
 #define SPECTRUM "frequency_hz,wavelength_m,"
 #define FAR_FIELD ",e_theta_re,e_theta_im,e_phi_re,e_phi_im"
 
-const char *maxwell_spectrum_heading(const maxwell_results *results, const maxwell_monitor *monitor) {
+const char *maxwell_spectrum_heading(const maxwell_results *results,
+                                     const maxwell_monitor *monitor) {
   const bool flat = maxwell_results_are_plane(results);
   switch (monitor->type) {
   case MAXWELL_FAR_FIELD:
@@ -165,7 +166,8 @@ kerf_status maxwell_results_sums(maxwell_results *results, int monitor, const ma
                                                          : make_table(&phasors, error);
   else if (status == KERF_OK)
     kerf_text_print(&results->model->warnings,
-                    "\"%s\" is empty, as the run ended before its source began\n", phasors.spec->name);
+                    "\"%s\" is empty, as the run ended before its source began\n",
+                    phasors.spec->name);
   kerf_pool_release(&phasors.scratch);
   return status;
 }

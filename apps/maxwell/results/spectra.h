@@ -17,11 +17,13 @@ typedef struct {
 
 static inline void maxwell_phasors_read(const maxwell_phasors *phasors, kerf_index member,
                                         int frequency, double complex (*values)[6]) {
-  phasors->sums->read(phasors->sums->context, member, frequency, phasors->scales[frequency], values);
+  phasors->sums->read(phasors->sums->context, member, frequency, phasors->scales[frequency],
+                      values);
 }
 
 /* spectra.c. The names of a Fourier monitor's columns, parted by commas. */
-const char *maxwell_spectrum_heading(const maxwell_results *results, const maxwell_monitor *monitor);
+const char *maxwell_spectrum_heading(const maxwell_results *results,
+                                     const maxwell_monitor *monitor);
 
 /* The name of one column. */
 kerf_quantity maxwell_spectrum_column(const maxwell_spectrum *spectrum, int column);
@@ -60,8 +62,8 @@ typedef struct {
   double total, scattered, incident;
 } maxwell_powers;
 
-/* Fills scattered[point] with E and H on one of the surface's sides, and returns its powers. With no
- * plane wave all of the field is scattered. It is safe to call from many threads. */
+/* Fills scattered[point] with E and H on one of the surface's sides, and returns its powers. With
+ * no plane wave all of the field is scattered. It is safe to call from many threads. */
 maxwell_powers maxwell_cover_side(const maxwell_cover *cover, kerf_index side, int frequency,
                                   double complex (*scattered)[6]);
 

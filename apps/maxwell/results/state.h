@@ -139,10 +139,10 @@ kerf_status maxwell_journal_replay(maxwell_results *results, kerf_error *error);
 kerf_status maxwell_frame_list(maxwell_results *results, int monitor, int64_t step, int ranks,
                                kerf_error *error);
 
-/* Collective. Writes the monitor's next frame, of one snapshot, or of the real and the imaginary part
- * of a phasor, whose `time` is its frequency. */
-kerf_status maxwell_frame_write(maxwell_results *results, int monitor, const maxwell_snapshot *parts,
-                                int count, kerf_error *error);
+/* Collective. Writes the monitor's next frame, of one snapshot, or of the real and the imaginary
+ * part of a phasor, whose `time` is its frequency. */
+kerf_status maxwell_frame_write(maxwell_results *results, int monitor,
+                                const maxwell_snapshot *parts, int count, kerf_error *error);
 
 /* slices.c. Collective. Takes a picture of the same. */
 kerf_status maxwell_slice_take(maxwell_results *results, int monitor, const maxwell_snapshot *parts,

@@ -74,13 +74,14 @@ typedef struct {
 
 void kerf_polar_draw(kerf_text *svg, const kerf_polar *polar);
 
-/* Sizes on a rectangle, in shades from zero to nearly the largest. It takes 4/3 of a byte a pixel. */
+/* Sizes on a rectangle, in shades from zero to nearly the largest. It takes 4/3 of a byte a pixel.
+ */
 typedef struct {
   const char *title;
   kerf_axis axes[2], value; /* all linear */
   double low[2], high[2];
-  int pixels[2];         /* along each axis; fewer than 65535 */
-  const double *values;  /* [pixels[1]][pixels[0]], from low to high; a negative one is left clear */
+  int pixels[2];        /* along each axis; fewer than 65535 */
+  const double *values; /* [pixels[1]][pixels[0]], from low to high; a negative one is left clear */
   const double *regions; /* likewise: a line is drawn where they change */
 } kerf_picture;
 
