@@ -12,17 +12,18 @@ from pathlib import Path
 from typing import Any
 
 import meep
+import numpy
 
 Record = dict[str, Any]
 
 LIGHT_SPEED = 29979245800.0  # in cm/s: lengths are in centimetres, and Meep's c is 1
 
 
-def pulse(values: Record) -> Any:
+def pulse(values: Record, **options: Any) -> Any:
     """Like kerf's, it is 20 dB down at the band's edges. Meep cuts its tails shorter."""
     lowest, highest = values["lowest"] / LIGHT_SPEED, values["highest"] / LIGHT_SPEED
     width = math.sqrt(2 * math.log(10)) / (math.pi * (highest - lowest))
-    return meep.GaussianSource((lowest + highest) / 2, width=width)
+    return meep.GaussianSource((lowest + highest) / 2, width=width, **options)
 
 
 def cylinder(values: Record) -> Record:
@@ -49,6 +50,32 @@ def cylinder(values: Record) -> Record:
         sys.exit("Harminv found no mode; lengthen ring_down")
     strongest = max(monitor.modes, key=lambda mode: abs(mode.amp))
     return {"frequency_hz": strongest.freq * LIGHT_SPEED}
+
+
+def lit_cell(values: Record, side: float, width: float, geometry: list[Any]) -> Any:
+    """A wave along z, from a sheet that starts at the layer and reaches through those beside it."""
+    layer = values["layer_cells"] / values["cells"]
+    return meep.Simulation(
+        cell_size=meep.Vector3(width, width, side),
+        dimensions=3,
+        resolution=values["cells"],
+        geometry=geometry,
+        boundary_layers=[
+            meep.PML(layer, direction=meep.ALL if width else meep.Z, R_asymptotic=values["R"])
+        ],
+        sources=[
+            meep.Source(
+                pulse(values, is_integrated=True),
+                meep.Ex,
+                center=meep.Vector3(z=layer - side / 2),
+                size=meep.Vector3(width, width),
+            )
+        ],
+        k_point=meep.Vector3(),  # metal walls would bend the wave; the fields stay real
+        Courant=0.99 / math.sqrt(3),
+        eps_averaging=True,
+        subpixel_tol=values.get("tol", 1e-4),
+    )
 
 
 MODELS: dict[str, Callable[[Record], Record]] = {"cylinder": cylinder}
