@@ -1,0 +1,41 @@
+// A square or cube in a matched layer, which is cut only where the substrate runs through it.
+// The substrate lies below y = -0.2 * half.
+SetFactory("OpenCASCADE");
+DefineConstant[ flat = 1, half = 1, thickness = 0.75, quads = 0, round = 0 ];
+far = half + thickness;
+near = half + 1e-3;
+If (flat)
+  Rectangle(1) = {-half, -half, 0, 2 * half, 2 * half};
+  If (round)
+    Disk(2) = {0, 0, 0, Sqrt(2) * half + thickness};
+    Rectangle(3) = {-half, -half, 0, 2 * half, 0.8 * half};
+  Else
+    Rectangle(2) = {-far, -far, 0, 2 * far, 2 * far};
+    Rectangle(3) = {-far, -far, 0, 2 * far, far - 0.2 * half};
+  EndIf
+  BooleanFragments{ Surface{:}; Delete; }{}
+  outer[] = Surface{:};
+  air[] = Surface In BoundingBox{-near, -near, -1, near, near, 1};
+  under[] = Surface In BoundingBox{-near, -near, -1, near, -0.19 * half, 1};
+  outer[] -= air[];
+  air[] -= under[];
+  Physical Surface("air") = air[];
+  Physical Surface("substrate") = under[];
+  Physical Surface("layer") = outer[];
+  If (quads)
+    Recombine Surface{:};
+  EndIf
+Else
+  Box(1) = {-half, -half, -half, 2 * half, 2 * half, 2 * half};
+  Box(2) = {-far, -far, -far, 2 * far, 2 * far, 2 * far};
+  Box(3) = {-far, -far, -far, 2 * far, far - 0.2 * half, 2 * far};
+  BooleanFragments{ Volume{:}; Delete; }{}
+  outer[] = Volume{:};
+  air[] = Volume In BoundingBox{-near, -near, -near, near, near, near};
+  under[] = Volume In BoundingBox{-near, -near, -near, near, -0.19 * half, near};
+  outer[] -= air[];
+  air[] -= under[];
+  Physical Volume("air") = air[];
+  Physical Volume("substrate") = under[];
+  Physical Volume("layer") = outer[];
+EndIf
