@@ -54,8 +54,7 @@ START_TEST(kernel_over_cells_compiles) {
 END_TEST
 
 static const char *const other_shapes[] = {
-    "'maxwell_curved --element hex --order 3' 'leapfrog_anisotropic_curved --element tri --order "
-    "2'",
+    "'maxwell_curved --element hex --order 3' 'leapfrog_curved --element tri --order 2'",
     /* The rest are long. */
     "'maxwell --element hex --order 7' 'leapfrog_anisotropic --element quad --order 8'",
     "'maxwell_curved --element tet --order 4' 'maxwell_lossy --element prism --order 3'",

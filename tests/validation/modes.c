@@ -125,7 +125,7 @@ Suite *test_suite(void) {
   if (test_has_shared_data("the modes of other projects' meshes")) {
     TCase *shared = test_case(suite, "shared");
     tcase_add_test(shared, hexahedral_cylinder_has_the_frequencies_that_palace_publishes);
-    add_sweep(shared, tetrahedral_cylinder_has_tm010_and_the_q_of_its_loss_tangent, 1, 1);
+    add_sweep(shared, tetrahedral_cylinder_has_tm010_and_the_q_of_its_loss_tangent, 0, 1);
     add_sweep(shared, sphere_has_its_lowest_frequencies, 0, 1);
     add_sweep(shared, shared_cube_of_pyramids_has_its_modes_and_no_others, 0, 1);
   }

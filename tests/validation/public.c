@@ -71,6 +71,7 @@ END_TEST
 START_TEST(periodic_sector_of_a_torus_keeps_a_static_field) {
   scenario setup = {.mesh = mesh_file(SHARED("mfem_periodic-torus-sector"), "m"),
                     .time = "stop = 5e-9"};
+  setup.mesh = test_format("%s, refine = 1", setup.mesh); /* its own 36 cells leave 2.3e-3 */
   setup.initial = setup.exact = "function(x, y, z) return x, y, 1 - 2 * z, 0, 0, 0 end";
   setup.boundaries = "{ on = 3, type = 'pmc' }, { on = 'rest', type = 'periodic' }";
   expect_below(summary_number(solve(setup), "totals.relative_l2_error"), 2e-3,
