@@ -212,6 +212,21 @@ START_TEST(a_run_waits_for_a_late_pulse) {
 }
 END_TEST
 
+/* The energy has halved by 5 ns, when the pulse leaves the box. */
+START_TEST(a_run_waits_for_a_plane_wave_to_cross_the_mesh) {
+  const outcome run = solve(
+      (scenario){.mesh = mesh_file("tests/validation/boxed.geo", "m"),
+                 .boundaries = "{ on = 'rest', type = 'absorbing' }",
+                 .sources = "{ type = 'plane_wave', on = { 'lid', 'tray' }, direction = { 1, 0 },"
+                            "  waveform = function(t) return math.exp(-(2e9 * t - 4.5)^2) end }",
+                 .time = "decay = 0.5, stop = 2e-8, step = 4e-12",
+                 .more = "field = 'Ez'"});
+  const double crossed = (4.5 + sqrt(log(2) / 2)) / 2e9 + 1 / LIGHT_SPEED;
+  const double late = summary_number(run, "steps") - crossed / 4e-12;
+  ck_assert_msg(late >= 0 && late <= 33, "it ends %g steps after the crossing", late);
+}
+END_TEST
+
 START_TEST(the_ending_step_survives_ranks_and_a_run_cut_short) {
   scenario setup = cavity("poles = { { type = 'debye', delta_eps = 1, relaxation_hz = 2e8 } }",
                           "decay = 1e-5, steps = 100000");
@@ -264,6 +279,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_run_ends_when_the_energy_has_fallen_by_the_factor);
   tcase_add_test(tests, the_swing_of_a_plasma_does_not_end_a_run);
   tcase_add_test(tests, a_run_waits_for_a_late_pulse);
+  tcase_add_test(tests, a_run_waits_for_a_plane_wave_to_cross_the_mesh);
   tcase_add_test(tests, the_ending_step_survives_ranks_and_a_run_cut_short);
   tcase_add_loop_test(tests, a_spectrum_with_energy_left_draws_a_warning, 0, 2);
   return suite;

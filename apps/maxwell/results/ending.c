@@ -17,7 +17,8 @@ enum { LEAST_WINDOW = 4 };
 /* A case's own waveform is read at no more times than this. */
 enum { WAVEFORM_SAMPLES = 1000000 };
 
-/* The last time in the run at which the square of a source's own waveform is above the decay. */
+/* The last time in the run at which the square of a source's own waveform is above the decay,
+ * and for a plane wave its way across the mesh. */
 static kerf_status find_waveform_end(const maxwell_results *results, const maxwell_source *source,
                                      double *end, kerf_error *error) {
   const maxwell_run *run = results->run;
@@ -29,21 +30,9 @@ static kerf_status find_waveform_end(const maxwell_results *results, const maxwe
     KERF_TRY(maxwell_source_waveform(results->spec, source, (double)n * run->step, &value, error));
     peak = fmax(peak, fabs(value));
     if (fabs(value) > quiet * peak)
-      *end = (double)(n + stride) * run->step;
+      *end = (double)(n + stride) * run->step + source->crossing;
   }
   return KERF_OK;
-}
-
-/* How long a plane wave takes to reach the far corner of the mesh; 0 for another source. */
-static double crossing_time(const maxwell_model *model, int source) {
-  const maxwell_incidence *wave = &model->incidence;
-  const double *direction = model->spec->sources[source].direction;
-  if (wave->source != source || wave->speed == 0)
-    return 0;
-  double far = 0;
-  for (int d = 0; d < 3; d++)
-    far += fmax(direction[d] * model->low[d], direction[d] * model->high[d]);
-  return (far - wave->start) * model->mesh->unit / wave->speed;
 }
 
 /* The fields trade energy with poles, so theirs alone swings, and we watch it for a period of the
@@ -70,7 +59,7 @@ kerf_status maxwell_ending_start(maxwell_results *results, kerf_error *error) {
     double end = maxwell_source_end(&spec->sources[i]);
     if (spec->sources[i].waveform)
       KERF_TRY(find_waveform_end(results, &spec->sources[i], &end, error));
-    ending->earliest = fmax(ending->earliest, end + crossing_time(results->model, i));
+    ending->earliest = fmax(ending->earliest, end);
   }
   return KERF_OK;
 }
