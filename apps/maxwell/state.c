@@ -2,7 +2,7 @@
  * times mesh units, and under leapfrog then those of H a step earlier. The scales are powers of
  * two, so the values pass exactly. In 2D it has only those of the polarisation, with z as a plain
  * component. Zeros follow a cell that has fewer nodes than the largest. */
-#include "apps/maxwell/solver.h"
+#include "apps/maxwell/transforms.h"
 
 #include <kerf/checkpoint.h>
 #include <math.h>
@@ -77,7 +77,8 @@ static void visit_memory(const void *context, kerf_index row, double *values) {
 /* Appends those that any rank has cells for. */
 static kerf_status list_memories(const transfer *job, kerf_pool *scratch,
                                  kerf_checkpoint_table *tables, int *count, kerf_error *error) {
-  static const char *const names[MAXWELL_MEMORIES] = {NULL, "layer", "poles", "layer_poles"};
+  static const char *const names[MAXWELL_MEMORIES] = {NULL, "layer", "poles", "layer_poles",
+                                                      NULL, "edge",  NULL,    "edge_poles"};
   const maxwell_problem *problem = &job->solver->space.problem;
   for (int memories = 1; memories < MAXWELL_MEMORIES; memories++) {
     kerf_index rows = 0;
@@ -86,7 +87,8 @@ static kerf_status list_memories(const transfer *job, kerf_pool *scratch,
     if (kerf_comm_max(rows) == 0)
       continue;
     const int components =
-        (memories & MAXWELL_LAYER ? (job->solver->space.flat ? 3 : 6) : 0) +
+        (memories & MAXWELL_EDGE ? 2 : memories & MAXWELL_LAYER) *
+            (job->solver->space.flat ? 3 : 6) +
         (memories & MAXWELL_POLES ? 6 * problem->pairs[memories & MAXWELL_LAYER] : 0);
     memory_table *own = NULL;
     kerf_id *ids = NULL;
@@ -123,8 +125,9 @@ static kerf_status move_state(transfer *job, const char *folder, kerf_pool *scra
                                        {0}};
   kerf_checkpoint_table *tables = NULL;
   int table_count = 0;
-  KERF_TAKE(scratch, tables, MAXWELL_MEMORIES, error);
+  KERF_TAKE(scratch, tables, MAXWELL_MEMORIES + solver->transform_count, error);
   KERF_TRY(list_memories(job, scratch, tables, &table_count, error));
+  KERF_TRY(maxwell_transforms_tables(solver, job->loads, scratch, tables + table_count, error));
   const kerf_checkpoint state = {.identity = kerf_text_string(&solver->identity),
                                  .numbers = numbers,
                                  .journal = run->journal,
@@ -133,7 +136,7 @@ static kerf_status move_state(transfer *job, const char *folder, kerf_pool *scra
                                  .visit = visit_cell,
                                  .context = job,
                                  .tables = tables,
-                                 .table_count = table_count};
+                                 .table_count = table_count + solver->transform_count};
   return (job->loads ? kerf_checkpoint_read : kerf_checkpoint_write)(&state, path, previous, error);
 }
 
