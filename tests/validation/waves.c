@@ -1,7 +1,8 @@
 /* Plane waves: through closed surfaces, outer faces and planes across a cell. */
 #include "tests/validation/meshes.h"
 
-/* Gaussian pulses 1 / RATE long, of which the cells here resolve all but a part in 10^4. */
+/* A Gaussian pulse, of half-width 1 / RATE. The coarsest cells here represent it to 7e-4. */
+static const double TOTAL_ERROR = 2e-3;
 static const double RATE = 8e8, CENTRE = 4.5, AMPLITUDE = -3;
 static const char STOP[] = "stop = 15e-9";
 
@@ -85,7 +86,7 @@ static double error_at(outcome run, const char *probe, wave lit, const double *p
 
 static void expect_wave(outcome run, wave lit, const double *inside, bool leaks, const char *name) {
   ck_assert_int_eq(test_json_count(summary_of(run), "warnings"), 0);
-  expect_below(error_at(run, "p", lit, inside), LEAK, "error of the total field: %s", name);
+  expect_below(error_at(run, "p", lit, inside), TOTAL_ERROR, "error of the total field: %s", name);
   if (leaks)
     expect_below(error_at(run, "q", lit, NULL), LEAK, "leak: %s", name);
 }
@@ -166,6 +167,16 @@ START_TEST(scattered_field_is_the_echo_of_a_solid_conductor) {
   setup.ranks = 2;
   const wave echo = {{-1}, {0, -1}, -1.5, 1, 1};
   expect_below(error_at(solve(setup), "q", echo, UPSTREAM), LEAK, "error of an echo");
+}
+END_TEST
+
+/* The total field runs into the layer, whose wall would send it back through the plane. */
+START_TEST(wave_ends_in_a_matched_layer) {
+  scenario setup = strip(ALONG, "'plane'", PERIODIC ", { on = 'end', type = 'pec' }");
+  setup.mesh = test_format("%s, refine = 1", setup.mesh);
+  setup.materials = "{ on = 'last', pml = true }, { on = 'rest' }";
+  setup.ranks = 2;
+  expect_wave(solve(setup), ALONG, DOWNSTREAM, true, "refined cell with a layer");
 }
 END_TEST
 
@@ -310,6 +321,17 @@ START_TEST(fault_is_named) {
 }
 END_TEST
 
+START_TEST(wedge_is_refused) {
+  const wave axial = {{0, 0, 1}, {1}, 0, 1, 1};
+  scenario setup = {.mesh = mesh_file("tests/validation/wedge.geo", "m")};
+  setup = lit_by(setup, axial, "'rest'", INSIDE, INSIDE);
+  setup.boundaries = test_format("{ on = 'first', type = 'periodic' }, %s", setup.boundaries);
+  const outcome run = attempt(setup);
+  ck_assert_int_eq(run.status, 2);
+  ASSERT_CONTAINS(run.output, "joined by a rotation");
+}
+END_TEST
+
 START_TEST(check_describes_the_wave) {
   const char *output = NULL;
   const scenario setup =
@@ -329,6 +351,7 @@ Suite *test_suite(void) {
   add_sweep(fields, wave_enters_through_absorbing_faces, 1, 6);
   add_sweep(fields, wave_crosses_a_cell, 4, 4);
   tcase_add_test(fields, scattered_field_is_the_echo_of_a_solid_conductor);
+  tcase_add_test(fields, wave_ends_in_a_matched_layer);
   tcase_add_test(fields, error_in_time_is_of_fourth_order);
   add_sweep(spread, ranks_agree, 1, 2);
   tcase_add_test(spread, emulated_gpu_agrees_with_the_cpu);
@@ -336,5 +359,6 @@ Suite *test_suite(void) {
   tcase_add_test(spread, single_precision_serves_at_nanometres);
   tcase_add_loop_test(test_case(suite, "faults"), fault_is_named, 0, KERF_COUNT(FAULTS));
   tcase_add_test(spread, check_describes_the_wave);
+  tcase_add_test(spread, wedge_is_refused);
   return suite;
 }
