@@ -17,6 +17,13 @@ static bool is_anisotropic(const maxwell_case *spec) {
   return false;
 }
 
+static bool has_frequencies(const maxwell_case *spec) {
+  for (int i = 0; i < spec->monitor_count; i++)
+    if (spec->monitors[i].frequency_count)
+      return true;
+  return false;
+}
+
 const char *maxwell_stage_kernel(const maxwell_model *model) {
   const maxwell_case *spec = model->spec;
   if (is_anisotropic(spec))
@@ -45,8 +52,10 @@ int maxwell_pair_count(const maxwell_pole *poles, int count, bool conducts) {
 
 maxwell_suffix maxwell_suffix_of(int memories, int pairs) {
   maxwell_suffix suffix;
-  const int length =
-      snprintf(suffix.text, sizeof suffix.text, "%s", memories & MAXWELL_LAYER ? "_layer" : "");
+  const int length = snprintf(suffix.text, sizeof suffix.text, "%s",
+                              memories & MAXWELL_EDGE    ? "_edge"
+                              : memories & MAXWELL_LAYER ? "_layer"
+                                                         : "");
   if (memories & MAXWELL_POLES)
     snprintf(suffix.text + length, sizeof suffix.text - length, "_poles%d", pairs);
   return suffix;
@@ -70,6 +79,7 @@ typedef double range_marks[MAXWELL_GEOMETRIES][MAXWELL_MEMORIES];
 /* Sets used[shape] for what any rank has, or will have once its pyramids are refined. */
 static void find_ranges(const maxwell_model *model, range_marks used[KERF_SHAPE_COUNT]) {
   const kerf_mesh *mesh = model->mesh;
+  const bool has_edges = maxwell_layer_has_edges(&model->layer);
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
     const kerf_shape shape = kerf_mesh_shape(mesh, cell);
     const int geometry = kerf_mesh_is_affine(mesh, cell) ? MAXWELL_STRAIGHT : MAXWELL_CURVED;
@@ -77,9 +87,12 @@ static void find_ranges(const maxwell_model *model, range_marks used[KERF_SHAPE_
     const int memories =
         in_layer * MAXWELL_LAYER +
         (pairs_of(&model->spec->materials[model->materials[cell]], in_layer) > 0) * MAXWELL_POLES;
-    used[shape][geometry][memories] = 1;
-    if (shape == KERF_PYRAMID && model->will_refine)
-      used[KERF_TET][geometry][memories] = 1;
+    /* Refining a cell may give some that lie along an edge, and some that do not. */
+    for (int edge = 0; edge <= (in_layer && has_edges ? MAXWELL_EDGE : 0); edge += MAXWELL_EDGE) {
+      used[shape][geometry][memories + edge] = 1;
+      if (shape == KERF_PYRAMID && model->will_refine)
+        used[KERF_TET][geometry][memories + edge] = 1;
+    }
   }
   kerf_comm_maxima(**used, KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * MAXWELL_MEMORIES);
 }
@@ -120,7 +133,7 @@ kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool, kerf_r
   find_ranges(model, used);
   request_list list = {.spec = model->spec, .pool = pool};
   KERF_TAKE(pool, list.items,
-            KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * (MAXWELL_MEMORIES + 1) + KERF_COUNT(plain) + 1,
+            KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * (MAXWELL_MEMORIES + 1) + KERF_COUNT(plain) + 2,
             error);
   bool solves = false;
   for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++) {
@@ -139,6 +152,8 @@ kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool, kerf_r
     KERF_TRY(add(&list, plain[i], MAXWELL_STRAIGHT, 0, NULL, error));
   if (model->incidence.source >= 0)
     KERF_TRY(add(&list, "inject", MAXWELL_STRAIGHT, 0, NULL, error));
+  if (has_frequencies(model->spec))
+    KERF_TRY(add(&list, "transform", MAXWELL_STRAIGHT, 0, NULL, error));
   *requests = list.items;
   *count = list.count;
   return KERF_OK;
