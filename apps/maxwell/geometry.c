@@ -103,8 +103,9 @@ double maxwell_side_area(const kerf_mesh *mesh, kerf_index side) {
   double sum = 0, reference[3];
   for (int q = 0; q < count; q++) {
     side_centre(mesh, side, reference);
-    for (int i = 0; i < 6; i++)
-      reference[i % 3] += points[count - 2][q][i / 3] * frame->edges[i / 3][i % 3];
+    for (int edge = 0; edge < 2; edge++)
+      for (int d = 0; d < 3; d++)
+        reference[d] += points[count - 2][q][edge] * frame->edges[edge][d];
     sum += facet_at(mesh, side, reference).area;
   }
   return sum / (count == 3 ? 6 : count);

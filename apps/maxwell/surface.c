@@ -148,7 +148,7 @@ static bool stands_for_face(const maxwell_site *site, const maxwell_sheet *sheet
 kerf_status maxwell_surface_create(const maxwell_site *site, maxwell_surface_request request,
                                    maxwell_surface *surface, kerf_error *error) {
   const kerf_mesh *mesh = site->sides->mesh;
-  maxwell_sheet sheet;
+  maxwell_sheet sheet = {0};
   KERF_TRY(maxwell_sheet_create(site, request, &sheet, error));
   kerf_index count = 0;
   for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++)

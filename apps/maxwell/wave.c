@@ -24,13 +24,12 @@ typedef struct {
   entry_list lists[2]; /* of bridges, and of seams */
 } listing;
 
-static void list_side(listing *with, kerf_index side) {
+static void list_side(const listing *with, kerf_index side, entry_list *list) {
   const maxwell_space *space = &with->solver->space;
   const maxwell_incidence *incidence = &with->solver->model->incidence;
   const kerf_mesh *mesh = space->problem.mesh;
   const bool seam = kerf_mesh_across(mesh, side) == KERF_SEAM;
   const double sign = incidence->total[kerf_mesh_side_cell(mesh, side)] ? 1 : -1;
-  entry_list *list = &with->lists[seam];
   maxwell_ghost_value values[MAXWELL_GHOST_LIMIT];
   const int count = maxwell_space_ghost(space, side, values);
   for (const maxwell_ghost_value *value = values; value < values + count; value++) {
@@ -46,31 +45,34 @@ static void list_side(listing *with, kerf_index side) {
   }
 }
 
-static kerf_status list_entries(listing *with, kerf_pool *scratch, kerf_error *error) {
-  const maxwell_solver *solver = with->solver;
-  const maxwell_model *model = solver->model;
+static kerf_status list_entries(const listing *with, bool seams, kerf_pool *scratch,
+                                entry_list *list, kerf_error *error) {
+  const maxwell_model *model = with->solver->model;
   const maxwell_support *support = &model->supports[model->incidence.source];
-  vector_cross(with->source->direction, with->source->polarization, with->fields[MAXWELL_H]);
-  for (int x = 0; x < 3; x++) {
-    const double size = with->source->amplitude / solver->field_scale;
-    with->fields[MAXWELL_E][x] = size * with->source->polarization[x];
-    with->fields[MAXWELL_H][x] *= size * MAXWELL_IMPEDANCE / model->incidence.impedance;
-  }
-  int64_t room[2] = {0};
+  int64_t room = 0;
   for (kerf_index i = 0; i < support->count; i++) {
     const kerf_index side = support->members[i], cell = kerf_mesh_side_cell(model->mesh, side);
-    room[kerf_mesh_across(model->mesh, side) == KERF_SEAM] +=
-        4 * maxwell_element_of(&solver->space.problem, cell)->face_node_count;
+    if ((kerf_mesh_across(model->mesh, side) == KERF_SEAM) == seams)
+      room += 4 * maxwell_element_of(&with->solver->space.problem, cell)->face_node_count;
   }
-  for (int seam = 0; seam < 2; seam++) {
-    KERF_TAKE(scratch, with->lists[seam].offsets, room[seam], error);
-    KERF_TAKE(scratch, with->lists[seam].weights, room[seam], error);
-    KERF_TAKE(scratch, with->lists[seam].lags, room[seam], error);
-    KERF_TAKE(scratch, with->lists[seam].fractions, room[seam], error);
-  }
+  KERF_TAKE(scratch, list->offsets, room, error);
+  KERF_TAKE(scratch, list->weights, room, error);
+  KERF_TAKE(scratch, list->lags, room, error);
+  KERF_TAKE(scratch, list->fractions, room, error);
   for (kerf_index i = 0; i < support->count; i++)
-    list_side(with, support->members[i]);
+    if ((kerf_mesh_across(model->mesh, support->members[i]) == KERF_SEAM) == seams)
+      list_side(with, support->members[i], list);
   return KERF_OK;
+}
+
+static void scale_fields(listing *with) {
+  const double size = with->source->amplitude / with->solver->field_scale;
+  vector_cross(with->source->direction, with->source->polarization, with->fields[MAXWELL_H]);
+  for (int x = 0; x < 3; x++) {
+    with->fields[MAXWELL_E][x] = size * with->source->polarization[x];
+    with->fields[MAXWELL_H][x] *=
+        size * MAXWELL_IMPEDANCE / with->solver->model->incidence.impedance;
+  }
 }
 
 /* A wave of waveform g brings at most the energy area (amplitude g)^2 step / Z in a step. */
@@ -105,7 +107,9 @@ static kerf_status create(maxwell_solver *solver, kerf_pool *scratch, kerf_error
   const kerf_scalar real = solver->space.real;
   maxwell_wave *wave = &solver->wave;
   listing with = {solver, .source = &solver->spec->sources[solver->model->incidence.source]};
-  KERF_TRY(list_entries(&with, scratch, error));
+  scale_fields(&with);
+  for (int seam = 0; seam < 2; seam++)
+    KERF_TRY(list_entries(&with, seam, scratch, &with.lists[seam], error));
   size_window(&with, wave);
   wave->norm = norm_of(&with);
   for (int seam = 0; seam < 2; seam++) {

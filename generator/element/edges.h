@@ -14,7 +14,7 @@ typedef struct {
 static inline kerf_face_frame kerf_face_frame_of(kerf_shape shape, int face, int twist) {
   const kerf_shape_facts *facts = &kerf_shapes[shape];
   kerf_face_frame frame = {.edges = {[1] = {0, 0, 1}}};
-  int corners[3][3];
+  int corners[3][3] = {{0}};
   for (int i = 0; i < facts->dimension; i++) {
     const int corner = kerf_twist_corner(kerf_face_shape(shape, face), twist, i);
     kerf_lattice_point(shape, 1, facts->face_corners[face][corner], corners[i]);
