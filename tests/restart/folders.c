@@ -1,5 +1,6 @@
 /* What --restart and --overwrite make of each state of the output folder. */
 #include "tests/restart/results.h"
+#include "tests/support/outputs.h"
 
 #include <stdlib.h>
 
@@ -138,6 +139,24 @@ START_TEST(version_1_still_resumes) {
 }
 END_TEST
 
+/* Its sums are of sides, of cells and of a point. */
+START_TEST(version_2_still_resumes) {
+  static const char *const columns[][2] = {
+      {"far.csv", "e_theta_re"}, {"power.csv", "power_w"}, {"point.csv", "Hy_im"}};
+  SHELL("mkdir out && cp version2.h5 " CHECKPOINT " && cp version2.lua case.lua");
+  JOB_RUN(0, KERF_RUN " --set time.steps=90 -n 3 --restart");
+  expect_resumption(45);
+  solve_expected("", 90);
+  for (int i = 0; i < KERF_COUNT(columns); i++) {
+    const test_series found = test_csv_column(test_format("out/%s", columns[i][0]), columns[i][1]);
+    const test_series wanted = test_csv_column(test_format("expected/%s", columns[i][0]), columns[i][1]);
+    ck_assert(found.count == 2 && wanted.count == 2);
+    for (int row = 0; row < 2; row++) /* to the rounding of another release's kernels */
+      ck_assert_double_eq_tol(found.values[row] / wanted.values[row], 1, 1e-9);
+  }
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("restart and overwrite");
   TCase *tests = test_case(suite, "folders");
@@ -152,5 +171,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_checkpoint_alone_resumes_in_a_new_folder);
   tcase_add_test(tests, what_shapes_no_result_may_change);
   tcase_add_loop_test(tests, version_1_still_resumes, 0, 2);
+  tcase_add_test(tests, version_2_still_resumes);
   return suite;
 }

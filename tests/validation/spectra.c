@@ -431,7 +431,7 @@ START_TEST(fault_is_named) {
                                                  : radiating((scenario){.mesh = mesh_cube(1)},
                                                              dipole_for(NULL, 1, 1), "'rest'");
   const int status = TEST_KERF(&output, "check", write_case(setup), "--target", "cpu", "--set",
-                               settings[0], "--set", settings[settings[1] != NULL]);
+                               settings[0], "--set", settings[1] ? settings[1] : "flux=upwind");
   ASSERT_CONTAINS(output, FAULTS[_i].message);
   ck_assert_msg(status == 2, "status %d: %.2000s", status, output);
 }
