@@ -60,6 +60,26 @@ static void describe_wave(const maxwell_model *model, kerf_text *text) {
       model->spec->sources[model->incidence.source].crossing);
 }
 
+/* A wave loses the integral of sigma on its way in, and again on its way out. */
+static void describe_layer(const maxwell_model *model, kerf_text *text) {
+  if (!model->in_layer)
+    return;
+  const maxwell_layer *layer = &model->layer;
+  double cells = 0, thinnest = INFINITY, weakest = INFINITY;
+  for (kerf_index cell = 0; cell < model->mesh->cell_count; cell++)
+    cells += model->in_layer[cell];
+  for (int i = 0; i < 6; i++)
+    if (layer->thickness[i / 3][i % 3] > 0) {
+      thinnest = fmin(thinnest, layer->thickness[i / 3][i % 3]);
+      weakest = fmin(weakest, 2 * layer->peak[i / 3][i % 3] * layer->thickness[i / 3][i % 3] / 3);
+    }
+  kerf_text_print(text,
+                  "layer      %.0f%% of the cells, at least %.4g m thick; it takes %.0f dB from a "
+                  "wave in vacuum that meets it head on\n",
+                  100 * kerf_comm_sum(cells) / (double)model->cells, thinnest * model->mesh->unit,
+                  20 * weakest / M_LN10);
+}
+
 static void describe_run(const maxwell_solver *solver, kerf_text *text) {
   const maxwell_run *run = &solver->run;
   const double bytes = (double)run->device_bytes, dofs = (double)run->dofs;
@@ -88,6 +108,7 @@ kerf_status maxwell_check(maxwell_model *model, kerf_text *digest, kerf_error *e
     double ratio = 0;
     describe_size(&solver, digest);
     describe_wave(model, digest);
+    describe_layer(model, digest);
     describe_run(&solver, digest);
     kerf_text_print(digest, "\nThe worst cells:\n");
     status = maxwell_describe_worst_cells(&solver, WORST_CELLS, digest, &ratio, error);
