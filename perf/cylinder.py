@@ -73,11 +73,7 @@ def main() -> None:
         versus.print_head()
         compiling = [run_kerf(contest, curves, order, options.sizes) for order in options.orders]
         run_meep(contest, curves, options.cells)
-    print()
-    harness.print_head("kerf's first compile, at order", options.orders)
-    harness.print_row("Wall, s", [cost.wall for cost in compiling])
-    harness.print_row("CPU, s", [cost.cpu for cost in compiling])
-    print()
+    versus.print_compiling(options.orders, compiling)
     if options.plot:
         versus.write_plot(options.plot, "Error in the frequency of a cylinder's TM010", curves)
     ours = versus.time_to_reach(curves, "kerf", KERF_GOAL)

@@ -1,6 +1,11 @@
 // The sphere of sphere.lua in hexahedra: a cube, three shells around it, and the matched layer.
 // `cells` is their number along an edge of the cube, and `layer_cells` that across the layer.
-DefineConstant[ cells = 3, layer_cells = 1, core = 0.36, gap = 0.3, margin = 0.35, layer = 0.8 ];
+DefineConstant[ cells = 2, layer_cells = 1 ];
+// Half the cube's side, and the thicknesses outside the sphere. Thinner cells would shorten the step.
+core = 0.45;
+gap = 0.55;
+margin = 0.65;
+layer = 1.3;
 
 // The radius is 1. Nested surface s has its corners at reach[s] along each axis.
 // They are the cube, the sphere, a sphere for the wave and the monitor, and the box.

@@ -1,14 +1,15 @@
 -- A dielectric sphere of radius 1 cm in a plane wave. sphere.py sets the params, as it does Meep's.
-local band = { param("lowest"), param("highest") }
+local lowest, highest = param("lowest"), param("highest")
 
 return {
   problem = "maxwell",
-  mesh = { file = "sphere.geo", unit = "cm" },
+  mesh = { file = "sphere.geo", unit = "cm", parameters = { cells = 2 } },
   order = 4,
   materials = {
     { on = "ball", eps_r = param("eps_r") },
     { on = "air" },
-    { on = "layer", pml = true },
+    -- One cell across resolves a gentle profile best, and the absorbing faces take what is left.
+    { on = "layer", pml = true, reflection = 1e-2 },
   },
   boundaries = { { on = "rest", type = "absorbing" } },
   sources = {
@@ -17,16 +18,16 @@ return {
       on = "around",
       direction = { 0, 0, 1 },
       polarization = { 1, 0, 0 },
-      band = band,
+      band = { 0, highest }, -- the shortest pulse, and strong where the sphere scatters least
     },
   },
-  time = { decay = 1e-5, stop = 1e-8 },
+  time = { stop = param("duration") },
   monitors = {
     {
       type = "cross_sections",
       name = "q",
       on = "around",
-      frequencies = { from = band[1], to = band[2], count = param("count") },
+      frequencies = { from = lowest, to = highest, count = param("count") },
     },
   },
 }

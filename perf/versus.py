@@ -89,6 +89,14 @@ def record(curves: Curves, name: str, trial: Trial) -> None:
     harness.print_row(name, [trial.setting, f"{trial.error:.1e}", *trial.cost])
 
 
+def print_compiling(orders: list[int], costs: list[Cost]) -> None:
+    print()
+    harness.print_head("kerf's first compile, at order", orders)
+    harness.print_row("Wall, s", [cost.wall for cost in costs])
+    harness.print_row("CPU, s", [cost.cpu for cost in costs])
+    print()
+
+
 def time_to_reach(curves: Curves, solver: str, error: float) -> Cost:
     """Of the quickest run that is so accurate, among the curves whose names start with `solver`."""
     trials = [trial for name in curves if name.startswith(solver) for trial in curves[name]]
