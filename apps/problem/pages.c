@@ -71,6 +71,8 @@ static void add_notices(const run_record *record, kerf_text *page) {
     kerf_report_paragraph(page, KERF_REPORT_WARNING, "%s", warning.message);
 }
 
+enum { LISTING_LIMIT = 1 << 18 }; /* bytes; a far field can fill megabytes */
+
 static void print_report(const run_record *record, const record_pages *pages, kerf_text *page) {
   kerf_report_begin(page, case_path(record->file));
   add_notices(record, page);
@@ -79,7 +81,9 @@ static void print_report(const run_record *record, const record_pages *pages, ke
   print_summary(record, pages, &summary);
   page->failed |= summary.failed;
   kerf_report_listing(page, "The summary, with the case and its defaults",
-                      kerf_text_string(&summary));
+                      summary.length > LISTING_LIMIT
+                          ? "It is too long for this page; see summary.json."
+                          : kerf_text_string(&summary));
   kerf_text_release(&summary);
   kerf_report_end(page);
 }

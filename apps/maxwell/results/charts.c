@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { CURVES = 4, PANELS = 3, TABLE_ROWS = 12, PATTERN_ANGLES = 5 };
+enum { DIRECTIONS = 3, CURVES = 4, PANELS = 3, TABLE_ROWS = 12, PATTERN_ANGLES = 5 };
 
 typedef struct {
   const maxwell_results *results;
@@ -84,7 +84,7 @@ static int by_x(const void *left, const void *right) {
 
 static kerf_status draw_spectrum(chart *self, kerf_error *error) {
   const maxwell_monitor *spec = self->spec;
-  const int count = spec->type == MAXWELL_FAR_FIELD ? least(self->directions, CURVES)
+  const int count = spec->type == MAXWELL_FAR_FIELD ? least(self->directions, DIRECTIONS)
                                                     : least(self->table->columns - self->column, 3);
   kerf_trace *traces = NULL;
   kerf_point *points = NULL;
