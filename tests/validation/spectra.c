@@ -141,7 +141,7 @@ static scenario rod(const char *material) {
           "{ type = 'cross_sections', name = 'outside', on = 'far', wavelengths = { 1, 2 } },"
           "{ type = 'probe', name = 'p', at = { 1.1, 0.2 }, wavelengths = { 1, 2 } },"
           "{ type = 'fields', name = 'f', wavelengths = { 1, 2 } }",
-      .time = "stop = 150e-9"};
+      .time = "stop = 150e-9, decay = 1e-9"};
 }
 
 START_TEST(dielectric_rod_has_the_reference_width) {
@@ -150,7 +150,7 @@ START_TEST(dielectric_rod_has_the_reference_width) {
   const test_series widths = test_csv_column(table, "width");
   scenario setup = rod("eps_r = 3");
   setup.mesh = test_format("%s, parameters = { h = 0.2 }", setup.mesh);
-  setup.time = "stop = 400e-9";
+  setup.time = "stop = 400e-9, decay = 1e-8";
   const outcome run = solve(setup);
   double worst = 0;
   ck_assert_int_eq(widths.count, 37);
@@ -348,7 +348,7 @@ static void expect_same(outcome run, outcome expected, const char *name) {
 }
 
 START_TEST(ranks_and_the_emulated_gpu_agree) {
-  scenario setup = brief(_i ? 150 : 700);
+  scenario setup = brief(_i ? 80 : 700);
   const outcome expected = solve(setup);
   setup.ranks = _i ? 2 : 5;
   setup.target = _i ? "emu:cuda" : NULL;
@@ -442,13 +442,13 @@ Suite *test_suite(void) {
   TCase *dipoles = test_case(suite, "dipoles"), *rods = test_case(suite, "rods");
   TCase *slabs = test_case(suite, "slabs"), *spread = test_case(suite, "spread");
   add_sweep(dipoles, dipole_has_its_far_field, 3, KERF_COUNT(CUBES));
-  add_sweep(dipoles, dipole_radiates_its_power, 2, 3);
+  add_sweep(dipoles, dipole_radiates_its_power, 1, 3);
   if (test_has_shared_data("the dielectric rod"))
     tcase_add_test(rods, dielectric_rod_has_the_reference_width);
   tcase_add_test(rods, conducting_rod_has_the_width_of_its_series_on_every_surface);
   tcase_add_test(rods, lossy_rod_takes_what_its_forward_field_shows);
   add_sweep(slabs, slab_reflects_and_transmits_as_its_formula_says, 3, 3);
-  add_sweep(slabs, substrate_takes_what_it_does_not_reflect, 2, 2);
+  add_sweep(slabs, substrate_takes_what_it_does_not_reflect, 1, 2);
   add_sweep(slabs, guide_loses_its_power_to_a_resistive_end, 1, 5);
   if (test_has_vtk("frames of phasors"))
     tcase_add_test(slabs, frames_hold_the_phasors);

@@ -47,7 +47,7 @@ static kerf_status make_rule(maxwell_cover *cover, kerf_pool *pool, const kerf_e
   const kerf_shape shape = kerf_face_shape(element->shape, face);
   const int n = cover->of[shape].node_count = element->face_sizes[face];
   kerf_quadrature *rule = &cover->of[shape].rule;
-  long double *at_nodes = NULL, *factors = NULL, *inverse = NULL, modes[KERF_FACE_NODE_LIMIT];
+  long double *at_nodes = NULL, *factors = NULL, *inverse = NULL, modes[KERF_FACE_NODE_LIMIT] = {0};
   KERF_TRY(kerf_quadrature_compact(pool, shape, element->order + 1, rule, error));
   KERF_TAKE(pool, cover->of[shape].basis, rule->count * n, error);
   KERF_TAKE(pool, at_nodes, n * n, error);
