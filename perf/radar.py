@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """The rate of a whole scattering case beside that of the bare kernel.
 
-It is the example's metal sphere, finely meshed: curved cells, a plane wave, a matched layer, and
+It is the example's metal sphere, in small tetrahedra: curved cells, a plane wave, a matched layer, and
 the far field at 50 frequencies.
 """
 
@@ -28,9 +28,8 @@ def main() -> None:
         band = f"{{ from = {highest / 10}, to = {highest}, count = 50 }}"
         values: Record = {
             "order": order,
-            "size": size,
-            "skin": size,
-            "mesh.parameters.layer": LAYER,
+            "mesh": f'{{ file = "sphere_tets.geo", unit = "m", cell_size = {size}, '
+            f"parameters = {{ layer = {LAYER} }} }}",
             "sources[1].band": f"{{ {highest / 10}, {highest} }}",
             "monitors": '{ { type = "far_field", name = "back", on = "around", '
             f"frequencies = {band}, theta = {{ 180 }}, phi = {{ 0 }} }} }}",

@@ -1,7 +1,7 @@
 /* The examples of scattering, as they stand, against Mie's series and the slab's formula. */
 #include "tests/validation/harness.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static const char TABLES[] = "../shared/data/reference";

@@ -9,7 +9,7 @@ local band = { 0.5 * unit_ka, 3 * unit_ka }
 
 return {
   problem = "maxwell",
-  mesh = { file = "sphere.geo", unit = "m", cell_size = param("size", 0.9), parameters = { skin_size = param("skin", 0.6) } },
+  mesh = { file = "sphere.geo", unit = "m", parameters = { cells = 3, layer_cells = 2 } },
   order = 4,
   materials = {
     { on = "ball", eps_r = 4 },

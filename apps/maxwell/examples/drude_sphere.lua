@@ -10,12 +10,7 @@ local band = { 1.5 * electronvolt, 7 * electronvolt }
 
 return {
   problem = "maxwell",
-  mesh = {
-    file = "sphere.geo",
-    unit = "nm",
-    cell_size = param("size", 45),
-    parameters = { radius = 50, skin_size = param("skin", 25) },
-  },
+  mesh = { file = "sphere.geo", unit = "nm", parameters = { radius = 50, cells = 3, layer_cells = 2 } },
   order = 4,
   materials = {
     { on = "ball", poles = { { type = "drude", plasma_ev = 9, damping_ev = 0.5 } } },

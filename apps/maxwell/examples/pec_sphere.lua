@@ -6,11 +6,10 @@
 -- pattern.csv is bistatic at ka = 2, in the planes of E (phi = 0) and of H (phi = 90).
 
 local unit_ka = 299792458 / (2 * math.pi) -- the frequency at which ka = 1
-local size = param("size", 0.7)
 
 return {
   problem = "maxwell",
-  mesh = { file = "sphere.geo", unit = "m", cell_size = size, parameters = { skin_size = param("skin", 0.5) } },
+  mesh = { file = "sphere.geo", unit = "m", parameters = { cells = 4, layer_cells = 2 } },
   order = 4,
   materials = {
     { on = "ball", model = "pec" },
