@@ -187,7 +187,7 @@ static bool read_run(const reader *in, hid_t set, const entry *entries, int64_t 
 }
 
 static kerf_status read_table(reader *in) {
-  kerf_parcel found;
+  kerf_parcel found = {0};
   KERF_TRY(find_rows(in, &found));
   const entry *entries = found.items;
   const int64_t batch = checkpoint_room(in->state) / in->table.width;

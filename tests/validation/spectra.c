@@ -348,7 +348,7 @@ static void expect_same(outcome run, outcome expected, const char *name) {
 }
 
 START_TEST(ranks_and_the_emulated_gpu_agree) {
-  scenario setup = brief(_i ? 80 : 700);
+  scenario setup = brief(_i ? 150 : 700);
   const outcome expected = solve(setup);
   setup.ranks = _i ? 2 : 5;
   setup.target = _i ? "emu:cuda" : NULL;
