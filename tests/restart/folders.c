@@ -149,7 +149,8 @@ START_TEST(version_2_still_resumes) {
   solve_expected("", 90);
   for (int i = 0; i < KERF_COUNT(columns); i++) {
     const test_series found = test_csv_column(test_format("out/%s", columns[i][0]), columns[i][1]);
-    const test_series wanted = test_csv_column(test_format("expected/%s", columns[i][0]), columns[i][1]);
+    const test_series wanted =
+        test_csv_column(test_format("expected/%s", columns[i][0]), columns[i][1]);
     ck_assert(found.count == 2 && wanted.count == 2);
     for (int row = 0; row < 2; row++) /* to the rounding of another release's kernels */
       ck_assert_double_eq_tol(found.values[row] / wanted.values[row], 1, 1e-9);

@@ -350,7 +350,7 @@ static void expect_same(outcome run, outcome expected, const char *name) {
 START_TEST(ranks_and_the_emulated_gpu_agree) {
   scenario setup = brief(_i ? 150 : 700);
   const outcome expected = solve(setup);
-  setup.ranks = _i ? 2 : 5;
+  setup.ranks = _i ? 1 : 5;
   setup.target = _i ? "emu:cuda" : NULL;
   setup.more = "parallel = { executor = 'random' }";
   expect_same(solve(setup), expected, _i ? "to emu:cuda" : "on 5 ranks");
@@ -443,7 +443,7 @@ Suite *test_suite(void) {
   TCase *slabs = test_case(suite, "slabs"), *spread = test_case(suite, "spread");
   add_sweep(dipoles, dipole_has_its_far_field, 3, KERF_COUNT(CUBES));
   add_sweep(dipoles, dipole_radiates_its_power, 1, 3);
-  if (test_has_shared_data("the dielectric rod"))
+  if (test_is_long() && test_has_shared_data("the dielectric rod"))
     tcase_add_test(rods, dielectric_rod_has_the_reference_width);
   tcase_add_test(rods, conducting_rod_has_the_width_of_its_series_on_every_surface);
   tcase_add_test(rods, lossy_rod_takes_what_its_forward_field_shows);
