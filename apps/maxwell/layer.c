@@ -25,10 +25,17 @@ void maxwell_layer_rates(const maxwell_layer *layer, const double point[3], doub
     for (int side = 0; side < 2; side++) {
       const double depth = (side ? 1 : -1) * (point[x] - layer->box[side][x]);
       if (depth > 0 && layer->thickness[side][x] > 0)
-        rates[x] = layer->peak[side][x] * pow(depth / layer->thickness[side][x], 2);
+        rates[x] = layer->peak[side][x] * pow(fmin(1, depth / layer->thickness[side][x]), 2);
     }
   }
   rates[3] = layer->shift;
+}
+
+double maxwell_layer_peak(const maxwell_layer *layer) {
+  double peak = 0;
+  for (int i = 0; i < 6; i++)
+    peak = fmax(peak, layer->peak[i / 3][i % 3]);
+  return peak;
 }
 
 bool maxwell_layer_has_edges(const maxwell_layer *layer) {
@@ -65,6 +72,33 @@ static void enclose(const kerf_mesh *mesh, const bool *in_layer, bool inside, do
     box[0][x] = -kerf_comm_max(-box[0][x]);
     box[1][x] = kerf_comm_max(box[1][x]);
   }
+}
+
+/* A layer that is round outside is thinnest at the box's corners. Returns how far it reaches beyond
+ * those, as a share of how far it does along the axes. */
+static double reach_at_corners(const kerf_mesh *mesh, const bool *in_layer,
+                               const maxwell_layer *layer) {
+  double reaches[8] = {0}, least = 1;
+  for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
+    for (int i = 0; in_layer[cell] && i < kerf_shapes[kerf_mesh_shape(mesh, cell)].corner_count;
+         i++) {
+      const double *point = mesh->vertices[kerf_mesh_corners(mesh, cell)[i]];
+      double reach = 1;
+      int corner = 0;
+      for (int x = 0; x < 3; x++) {
+        const int side = layer->thickness[1][x] > 0 &&
+                         (layer->thickness[0][x] == 0 || point[x] > layer->box[1][x]);
+        if (layer->thickness[side][x] > 0)
+          reach = fmin(reach, (side ? 1 : -1) * (point[x] - layer->box[side][x]) /
+                                  layer->thickness[side][x]);
+        corner |= side << x;
+      }
+      reaches[corner] = fmax(reaches[corner], reach);
+    }
+  kerf_comm_maxima(reaches, KERF_COUNT(reaches));
+  for (int corner = 0; corner < KERF_COUNT(reaches); corner++)
+    least = reaches[corner] > ROUNDING ? fmin(least, reaches[corner]) : least;
+  return least;
 }
 
 static const case_value *entry_of(const maxwell_case *spec, int material) {
@@ -160,13 +194,11 @@ static void choose_profile(const maxwell_case *spec, double spans[2][3][2], doub
     thinnest = spacings < fewest ? i : thinnest;
     fewest = fmin(fewest, spacings);
   }
-  double lowest = INFINITY, highest_peak = 0;
+  double lowest = INFINITY;
   for (int i = 0; i < spec->source_count; i++)
     lowest = fmin(lowest, 2 * M_PI * spec->sources[i].band[0] * unit / MAXWELL_LIGHT_SPEED);
-  for (int i = 0; i < 6; i++)
-    highest_peak = fmax(highest_peak, layer->peak[i / 3][i % 3]);
-  layer->shift =
-      fmax(SHIFT_OF_PEAK * highest_peak, isfinite(lowest) ? SHIFT_OF_FREQUENCY * lowest : 0);
+  layer->shift = fmax(SHIFT_OF_PEAK * maxwell_layer_peak(layer),
+                      isfinite(lowest) ? SHIFT_OF_FREQUENCY * lowest : 0);
   if (fewest < ADVISED_SPACINGS - 0.01)
     case_warn(entry_of(spec, first_layer(spec)), NULL, warnings,
               "the matched layer has only about %.2g node spacings across it at %cm%s, so it may "
@@ -191,6 +223,9 @@ kerf_status maxwell_layer_find(const maxwell_case *spec, const kerf_mesh *mesh,
     const double thickness = (i / 3 ? 1 : -1) * (outer[i / 3][i % 3] - layer->box[i / 3][i % 3]);
     layer->thickness[i / 3][i % 3] = thickness > ROUNDING * size ? thickness : 0;
   }
+  const double reach = reach_at_corners(mesh, in_layer, layer);
+  for (int i = 0; i < 6; i++)
+    layer->thickness[i / 3][i % 3] *= reach;
   KERF_TRY(survey(spec, mesh, in_layer, materials, layer, spans, error));
   KERF_TRY(maxwell_continue_materials(spec, mesh, in_layer, layer, materials, warnings, error));
   KERF_TRY(find_speed(spec, mesh, in_layer, materials, &speed, error));

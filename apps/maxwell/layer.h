@@ -10,13 +10,15 @@
 /* In mesh units, and in times of a mesh unit over the speed of light. Sides are low and high. */
 typedef struct {
   double box[2][3];
-  double thickness[2][3]; /* 0 where there is no layer */
-  double peak[2][3];      /* sigma at that depth */
+  double thickness[2][3]; /* where it is thinnest; 0 on a side with no layer */
+  double peak[2][3];      /* sigma at that depth, and beyond */
   double shift;           /* of the frequency, below which it stretches space and absorbs no more */
 } maxwell_layer;
 
 /* rates[4]: sigma along x, y and z at a point, and the shift. */
 void maxwell_layer_rates(const maxwell_layer *layer, const double point[3], double rates[4]);
+
+double maxwell_layer_peak(const maxwell_layer *layer);
 
 /* Whether sigma is above 0 along two axes at once: anywhere, or in the box around a cell's corners.
  */

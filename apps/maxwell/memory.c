@@ -5,7 +5,7 @@
 
 /* As in templates/physics/dispersion.lua. */
 typedef struct {
-  double drive_a, aa, ab, drive_b, ba, bb, share;
+  double drive_a, aa, ab, drive_b, ba, bb, share, matched;
 } pair;
 
 enum { PAIR_LIMIT = MAXWELL_POLE_LIMIT + 1, PAIR_COLUMNS = sizeof(pair) / sizeof(double) };
@@ -53,10 +53,13 @@ static int list_poles(const maxwell_space *space, kerf_index cell, maxwell_pole 
 }
 
 /* A pole of second order keeps its rate over its own frequency, so that both variables are of one
- * size. */
+ * size.
+ * Along an edge of the layer, a negative permittivity at frequencies below sigma would make the
+ * upwind flux give energy, so a pole that resonates there is not matched exactly. */
 static void fill_pairs(const maxwell_space *space, kerf_index cell, pair *pairs) {
   maxwell_pole poles[PAIR_LIMIT];
   const int count = list_poles(space, cell, poles);
+  const double peak = maxwell_layer_peak(&space->problem.layer) * space->length;
   pair *half_full = NULL;
   for (const maxwell_pole *pole = poles; pole < poles + count; pole++) {
     const double square = pole->resonance * pole->resonance,
@@ -66,13 +69,15 @@ static void fill_pairs(const maxwell_space *space, kerf_index cell, pair *pairs)
                                 : (pair){.ab = frequency,
                                          .drive_b = pole->strength / frequency,
                                          .ba = -square / frequency,
-                                         .bb = -pole->damping};
+                                         .bb = -pole->damping,
+                                         .matched = pole->resonance > peak};
     } else if (half_full) {
-      *half_full = (pair){half_full->drive_a, half_full->aa, .drive_b = pole->strength,
-                          .bb = -pole->damping, .share = 1};
+      *half_full = (pair){half_full->drive_a,   half_full->aa, .drive_b = pole->strength,
+                          .bb = -pole->damping, .share = 1,    .matched = 1};
       half_full = NULL;
     } else {
-      *(half_full = pairs++) = (pair){.drive_a = pole->strength, .aa = -pole->damping};
+      *(half_full = pairs++) =
+          (pair){.drive_a = pole->strength, .aa = -pole->damping, .matched = 1};
     }
   }
 }

@@ -366,6 +366,7 @@ static kerf_status bind_case(binding *bind, kerf_error *error) {
   KERF_TRY(assign_boundaries(bind, error));
   KERF_TRY(drop_conductors(bind, error));
   KERF_TRY(set_walls(bind, error));
+  KERF_TRY(maxwell_check_conduction(bind->model, error));
   kerf_whole_bounds(bind->model->mesh, bind->model->low, bind->model->high);
   KERF_TRY(place_sources_and_monitors(bind, error));
   KERF_TRY(try_fields(bind->model, error));

@@ -48,6 +48,9 @@ kerf_status maxwell_model_create(const maxwell_case *spec, const char *prepared,
 kerf_status maxwell_model_adopt(const maxwell_case *spec, kerf_mesh *mesh, maxwell_model *model,
                                 kerf_error *error);
 
+/* conduction.c. Refuses a tensor's loss where the scheme might not keep it passive. */
+kerf_status maxwell_check_conduction(const maxwell_model *model, kerf_error *error);
+
 /* For kerf_import_partition, on one rank. `whole` is the mesh that the model was made from. */
 kerf_status maxwell_model_weigh(const maxwell_model *model, const kerf_mesh *whole,
                                 int32_t *weights, kerf_index *neighbours, kerf_error *error);

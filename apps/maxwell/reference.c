@@ -111,26 +111,36 @@ static void divide(const double tensor[3][3], double vector[3]) {
     vector[i] = dot(rows.duals[i], old);
 }
 
-/* From curls in the reference cell to Cartesian ones, divided by any tensors, through the element's
- * points. */
+/* From curls in the reference cell to Cartesian ones, divided by any tensors. */
+static void unfold(const basis *b, const maxwell_anisotropy *tensors, double curl[6]) {
+  compose(b->axes, 1 / b->volume, curl);
+  if (tensors) {
+    divide(tensors->eps, curl + E);
+    divide(tensors->mu, curl + H);
+  }
+}
+
+/* The same for a cell's nodes. A curved cell does it at the element's points, and projects the
+ * result. */
 static void to_space(const maxwell_problem *problem, kerf_index cell,
                      const maxwell_anisotropy *tensors, double (*curls)[6]) {
   const kerf_element *element = maxwell_element_of(problem, cell);
   const int n = element->node_count, points = element->point_count;
+  const bool curved = !kerf_mesh_is_affine(problem->mesh, cell);
   double sampled[points][6];
   memset(sampled, 0, sizeof sampled);
-  for (int q = 0; q < points; q++) {
+  for (int q = 0; curved && q < points; q++) {
     const basis b = basis_at(problem, cell, element->points[q]);
     add_row_product(n, element->to_points + q * n, curls, sampled[q]);
-    compose(b.axes, 1 / b.volume, sampled[q]);
-    if (tensors) {
-      divide(tensors->eps, sampled[q] + E);
-      divide(tensors->mu, sampled[q] + H);
-    }
+    unfold(&b, tensors, sampled[q]);
     resolve(b.axes, sampled[q]);
   }
   for (int node = 0; node < n; node++) {
     const basis b = basis_at(problem, cell, element->nodes[node]);
+    if (!curved) {
+      unfold(&b, tensors, curls[node]);
+      continue;
+    }
     memset(curls[node], 0, sizeof *curls);
     add_row_product(points, element->from_points + node * points, sampled, curls[node]);
     compose(b.duals, 1, curls[node]);

@@ -117,7 +117,7 @@ static const struct {
   const char *fault, *remedy;
 } refusals[] = {
     {"avx2", {"curls", "tet", "f64", 2, .knobs = NULL}, "no kernel \"curls\"", "curl, "},
-    {"avx2", {"curl", "hex", "f64", 2, .knobs = NULL}, "hex", "tet"},
+    {"avx2", {"curl", "cube", "f64", 2, .knobs = NULL}, "cube", "tet"},
     {"avx2", {"curl", "tet", "f16", 2, .knobs = NULL}, "no precision \"f16\"", "f64 or f32"},
     {"avx2", {"curl", "tet", "f64", 0, .knobs = NULL}, "0", "1 to 8"},
     {"avx2", {"curl", "tet", "f64", 9, .knobs = NULL}, "9", "1 to 8"},

@@ -96,7 +96,7 @@ static double spherical_slope(double r, double t) {
 
 START_TEST(pulse_leaves_a_cube_by_every_side_edge_and_corner) {
   scenario setup = layered((layout){0}, 0.25, 0.75);
-  setup.order = 5;
+  setup.order = 6;
   setup.sources = NULL;
   setup.monitors = "";
   setup.time = "stop = 22e-9";

@@ -2,7 +2,7 @@
 #include "tests/validation/meshes.h"
 
 #define TENSORS "eps_r = { 2, 3.5, 1.2 }, mu_r = { 1.5, 1, 2.5 }"
-#define LOSS TENSORS ", conductivity = { 4e-3, 0, 1e-3 }"
+#define LOSS TENSORS ", conductivity = { 4e-3, 1e-3, 1e-3 }"
 #define WIRES TENSORS ", conductivity = { 1e4, 0, 0 }"
 
 /* Wires along one axis short that component, so it starts at zero. */
@@ -20,15 +20,14 @@ static const struct {
     {{MIXED, TURNED, NULL}, UPWIND_LEAPFROG, "loss", LOSS, NULL, ""},
     {{MIXED, TURNED, NULL}, CENTERED_LEAPFROG, "loss", LOSS, NULL, ""},
     {{MIXED, TURNED, NULL}, CENTERED_RK4, "loss", LOSS, NULL, ""},
-    {{MIXED, TURNED, NULL}, UPWIND_LEAPFROG, "wires", WIRES, "e = { 0, 1, -1 }", ""},
     {{MIXED, AFFINE, NULL}, UPWIND_LEAPFROG, "wires", WIRES, "e = { 0, 1, -1 }", ""},
     {{MIXED, AFFINE, NULL}, UPWIND_RK4, "loss", LOSS, NULL, ""},
     {{MIXED, AFFINE, NULL}, CENTERED_LEAPFROG, "loss", LOSS, NULL, ""},
-    {{HEXES, TURNED, NULL}, UPWIND_LEAPFROG, "wires", WIRES, "e = { 0, 1, -1 }", ""},
+    {{HEXES, AFFINE, NULL}, UPWIND_LEAPFROG, "wires", WIRES, "e = { 0, 1, -1 }", ""},
     {{HEXES, TURNED, NULL}, UPWIND_RK4, "loss, f32", LOSS, NULL, "precision = 'f32'"},
     {{MIXED_2D, TURNED, "Ez"}, UPWIND_RK4, "loss", LOSS, NULL, ""},
     {{MIXED_2D, TURNED, "Hz"}, UPWIND_LEAPFROG, "loss", LOSS, NULL, ""},
-    {{MIXED_2D, TURNED, "Hz"},
+    {{MIXED_2D, AFFINE, "Hz"},
      UPWIND_LEAPFROG,
      "wires",
      WIRES,
@@ -75,7 +74,7 @@ START_TEST(automatic_step_allows_for_tensors) {
   setup.initial = noise_in(which);
   setup.materials =
       turned_material(which.field ? "true" : "false", "eps_r = { 1, 30, 4 }, mu_r = { 9, 1, 2 },"
-                                                      "conductivity = { 2, 0, 0 }");
+                                                      "conductivity = { 2, 6.1, 0.81 }");
   expect_tight_step(setup, 1000, test_format("tensors, %s", specimen_name(which)));
 }
 END_TEST
@@ -87,13 +86,24 @@ START_TEST(tensor_loss_on_curved_cells_adds_no_energy) {
   scenario setup = on_cube(cubes[_i % 3], 1);
   setup.method = _i / 3;
   setup.initial = noise_in(cubes[_i % 3]);
-  setup.materials =
-      "{ on = 'rest', eps_r = { 1, 30, 4 }, mu_r = { 9, 1, 2 }, conductivity = { 2, 0, 0 } }";
+  setup.materials = "{ on = 'rest', eps_r = { 1, 30, 4 }, mu_r = { 9, 1, 2 }, conductivity = { "
+                    "0.02, 0.061, 0.0081 } }";
   setup.time = "steps = 4000";
   const test_series energy = energy_of(solve(setup), "energy");
   expect_below(last_of(energy) / energy.values[energy.count / 2], 1,
-               "late gain with loss along one axis: %s, %s", specimen_name(cubes[_i % 3]),
+               "late gain with the most uneven loss allowed: %s, %s", specimen_name(cubes[_i % 3]),
                method_name(setup.method));
+}
+END_TEST
+
+START_TEST(loss_along_one_axis_is_refused_on_curved_cells) {
+  scenario setup = on_cube((specimen){MIXED_2D, CURVED, "Hz"}, 1);
+  setup.materials = _i ? "{ on = 'rest', eps_r = { 1, 30, 4 }, conductivity = { 2, 5.9, 8 } }"
+                       : "{ on = 'rest', conductivity = { 2, 0, 0 } }";
+  setup.time = "steps = 1";
+  const outcome run = attempt(setup);
+  ck_assert_int_eq(run.status, 2);
+  ASSERT_CONTAINS(run.output, "over 10 times as fast along one axis");
 }
 END_TEST
 
@@ -189,6 +199,7 @@ Suite *test_suite(void) {
   add_sweep(tensors, automatic_step_allows_for_tensors, 2, 3 * METHOD_COUNT);
   add_sweep(test_case(suite, "passive"), tensor_loss_on_curved_cells_adds_no_energy, 0,
             3 * METHOD_COUNT);
+  tcase_add_loop_test(tensors, loss_along_one_axis_is_refused_on_curved_cells, 0, 2);
   TCase *walls = test_case(suite, "walls");
   add_sweep(walls, flat_resistive_walls_give_their_q, 2, 3 * METHOD_COUNT);
   add_sweep(walls, curved_resistive_walls_give_their_q, 2, KERF_COUNT(ROUNDS));

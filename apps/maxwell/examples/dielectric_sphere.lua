@@ -9,7 +9,7 @@ local band = { 0.5 * unit_ka, 3 * unit_ka }
 
 return {
   problem = "maxwell",
-  mesh = { file = "sphere.geo", unit = "m", parameters = { cells = 3, layer_cells = 2 } },
+  mesh = { file = "sphere.geo", unit = "m", parameters = { cells = 3, layer = 1.2, layer_cells = 2 } },
   order = 4,
   materials = {
     { on = "ball", eps_r = 4 },
@@ -20,7 +20,7 @@ return {
   sources = {
     { type = "plane_wave", on = "around", direction = { 0, 0, 1 }, polarization = { 1, 0, 0 }, band = band },
   },
-  time = { decay = 1e-6, stop = 2e-6 },
+  time = { decay = 1e-7, stop = 2e-6 },
   monitors = {
     { type = "cross_sections", name = "q", on = "around", frequencies = { from = band[1], to = band[2], count = 51 } },
   },

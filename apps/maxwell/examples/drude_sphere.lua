@@ -10,7 +10,7 @@ local band = { 1.5 * electronvolt, 7 * electronvolt }
 
 return {
   problem = "maxwell",
-  mesh = { file = "sphere.geo", unit = "nm", parameters = { radius = 50, cells = 3, layer_cells = 2 } },
+  mesh = { file = "sphere.geo", unit = "nm", parameters = { radius = 50, cells = 2, layer = 1.2, layer_cells = 2 } },
   order = 4,
   materials = {
     { on = "ball", poles = { { type = "drude", plasma_ev = 9, damping_ev = 0.5 } } },

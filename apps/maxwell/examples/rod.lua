@@ -16,7 +16,7 @@ return {
   sources = {
     { type = "plane_wave", on = "around", direction = { 1, 0 }, band = { 0.8 * frequency, 1.2 * frequency } },
   },
-  time = { stop = 1500 / frequency, decay = 1e-8 }, -- whispering-gallery modes ring long
+  time = { stop = 1500 / frequency, decay = 1e-7 }, -- whispering-gallery modes ring long
   monitors = {
     { type = "far_field", name = "width", on = "around", frequencies = { frequency }, phi = { from = 0, to = 360, count = 73 } },
     { type = "cross_sections", name = "total", on = "around", frequencies = { frequency } },

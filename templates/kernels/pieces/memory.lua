@@ -62,9 +62,9 @@ end
 ---@param point Point
 ---@param i integer
 ---@param E Value
----@return Value polarisation, Value rate
+---@return Value polarisation, Value matched its part that edges take, Value rate
 function Memory:advance_poles(point, i, E)
-  local total, total_rate = 0, 0 ---@type Value, Value
+  local total, matched, total_rate = 0, 0, 0 ---@type Value, Value, Value
   for p = 1, self.pairs do
     local pair, first, second = {}, self:component(self.layer + p, 1, i), self:component(self.layer + p, 2, i)
     for column, name in ipairs(dispersion.PAIR_COLUMNS) do
@@ -75,9 +75,10 @@ function Memory:advance_poles(point, i, E)
     local a_rate, b_rate = dispersion.poles(pair, drive, a, b)
     self:advance(point, first, a_rate)
     self:advance(point, second, b_rate)
-    total, total_rate = total + a + pair.share * b, total_rate + a_rate + pair.share * b_rate
+    local own = a + pair.share * b
+    total, matched, total_rate = total + own, matched + pair.matched * own, total_rate + a_rate + pair.share * b_rate
   end
-  return total, total_rate
+  return total, matched, total_rate
 end
 
 ---@param a Value[]
@@ -108,13 +109,17 @@ end
 ---@param point Point
 ---@param channel integer
 ---@param D Value[] covariant
+---@param F Value[] likewise
 ---@return Value[] losses covariant
-function Memory:advance_layer(point, channel, D)
+function Memory:advance_layer(point, channel, D, F)
   local columns, duals = self:frame(point)
   local sigma = code.range(3, function(x) return self.s.flat and x == 2 and 0 or point:value(self.profile, x) end)
   local losses = code.range(3, function(x)
-    local Q, W, state = self:component(1, channel, x + 1), self:component(2, channel, x + 1), { D = dot(duals[x + 1], D) }
-    state.Q, state.W = point:value(self.now, Q), self.layer > 1 and point:value(self.now, W) or state.D
+    local Q, W = self:component(1, channel, x + 1), self:component(2, channel, x + 1)
+    local state = { D = dot(duals[x + 1], D), F = 0, Q = point:value(self.now, Q), W = 0 } ---@type table
+    if self.layer > 1 then
+      state.F, state.W = dot(duals[x + 1], F), point:value(self.now, W)
+    end
     local rates = dispersion.layer(sigma, point:value(self.profile, 3), x + 1, state)
     self:advance(point, Q, rates.Q)
     if self.layer > 1 then
@@ -131,12 +136,12 @@ end
 function Memory:losses(point)
   local fields = self.s:vectors(point, self.s.u)
   return code.range(self.s.channels, function(c)
-    local D, losses = fields[c + 1], { 0, 0, 0 } ---@type Value[], Value[]
+    local D, F, losses = fields[c + 1], { table.unpack(fields[c + 1]) }, { 0, 0, 0 } ---@type Value[], Value[], Value[]
     for i = 1, c == 0 and 3 or 0 do
-      local polarisation, rate = self:advance_poles(point, i, D[i])
-      D[i], losses[i] = D[i] + polarisation, rate
+      local polarisation, matched, rate = self:advance_poles(point, i, D[i])
+      D[i], F[i], losses[i] = D[i] + polarisation, F[i] + matched, rate
     end
-    for i, loss in ipairs(self.layer > 0 and self:advance_layer(point, c + 1, D) or {}) do
+    for i, loss in ipairs(self.layer > 0 and self:advance_layer(point, c + 1, D, F) or {}) do
       losses[i] = losses[i] + loss
     end
     return losses
