@@ -131,7 +131,7 @@ def sphere(values: Record) -> Record:
         fields = [spectra(simulation, monitor, c, count) for c in components]
         for component, field in zip(components, fields, strict=True):
             if component in incident:
-                field -= numpy.array([[numpy.interp(z, places, row)] for row in incident[component]])
+                field -= [[numpy.interp(z, places, row)] for row in incident[component]]
         flux = fields[0] * fields[1].conj() - fields[2] * fields[3].conj()
         power += side * (weights * flux.real).sum(axis=(1, 2))
     intensity = (incident[meep.Ex] * incident[meep.Hy].conj()).real[:, len(places) // 2]
