@@ -61,9 +61,9 @@ static kerf_status sum_costs(kerf_context *context, const maxwell_space *space,
   *sum = *batches[batches[MAXWELL_CURVED].end ? MAXWELL_CURVED : MAXWELL_STRAIGHT].kernel;
   sum->useful_flops = sum->executed_flops = sum->compulsory_bytes = 0;
   for (int i = 0; i < 2 * MAXWELL_GEOMETRIES; i++) {
-    const kerf_kernel *kernel = i % 2 ? batches[i / 2].second : batches[i / 2].kernel;
-    const double share =
-        (double)(batches[i / 2].end - batches[i / 2].begin) / space->problem.mesh->cell_count;
+    const maxwell_batch *batch = &batches[i / 2];
+    const kerf_kernel *kernel = i % 2 ? batch->second : batch->kernel;
+    const double share = (double)(batch->end - batch->begin) / space->problem.mesh->cell_count;
     if (!kernel)
       continue;
     sum->useful_flops += share * kernel->useful_flops;

@@ -174,9 +174,10 @@ static basis face_basis(const maxwell_problem *problem, kerf_index cell, int fac
                              (point[d] - node[d]);
   const basis space = basis_at(problem, cell, point);
   basis b = {0};
-  for (int i = 0; i < 6; i++)
-    for (int x = 0; x < 3; x++)
-      b.axes[i / 3][x] += frame.edges[i / 3][i % 3] * space.axes[i % 3][x];
+  for (int edge = 0; edge < 2; edge++)
+    for (int i = 0; i < 3; i++)
+      for (int x = 0; x < 3; x++)
+        b.axes[edge][x] += frame.edges[edge][i] * space.axes[i][x];
   cross(b.axes[0], b.axes[1], b.axes[2]);
   const double area = length(b.axes[2]);
   for (int x = 0; x < 3; x++)
@@ -193,8 +194,9 @@ static void read_traces(const maxwell_problem *problem, kerf_index side, int twi
   const kerf_element *element = maxwell_element_of(problem, cell);
   const kerf_face_frame frame = kerf_face_frame_of(element->shape, face, twist);
   double values[KERF_NODE_LIMIT][6], edges[3][3] = {{0}};
-  for (int i = 0; i < 6; i++)
-    edges[i / 3][i % 3] = frame.edges[i / 3][i % 3];
+  for (int edge = 0; edge < 2; edge++)
+    for (int i = 0; i < 3; i++)
+      edges[edge][i] = frame.edges[edge][i];
   read(context, cell, values);
   to_covariant(problem, cell, values);
   for (int j = 0; j < element->face_sizes[face]; j++) {
@@ -279,8 +281,9 @@ static void add_lifts(const maxwell_problem *problem, kerf_index cell, double (*
   for (int face = 0; face < kerf_shapes[element->shape].face_count; face++) {
     const kerf_face_frame frame = kerf_face_frame_of(element->shape, face, 0);
     double along[KERF_FACE_NODE_LIMIT][6], edges[3][3] = {{0}};
-    for (int i = 0; i < 6; i++)
-      edges[i / 3][i % 3] = frame.edges[i / 3][i % 3];
+    for (int edge = 0; edge < 2; edge++)
+      for (int i = 0; i < 3; i++)
+        edges[edge][i] = frame.edges[edge][i];
     for (int j = 0; j < element->face_sizes[face]; j++) {
       const basis b = face_basis(problem, cell, face, j);
       memcpy(along[j], fluxes[face * m + j], sizeof *along);

@@ -33,7 +33,7 @@ local driver = {}
 ---@field plain? boolean it has no cells to scatter from
 ---@field family? KernelEntry[] all that come from its physics
 ---@field companion? boolean it is left out of lists
----@field second? { purpose: string, build: fun(element: Element): Kernel } comes with it, unless the element is factored
+---@field second? { purpose: string, build: fun(element: Element): Kernel } follows it, unless the element is factored
 ---@field derive? fun(name: string): KernelEntry? an unlisted relative of that name
 ---@field path? string
 
@@ -224,7 +224,8 @@ local function declare(target, request, elements)
   end
   local shape = ("%s_p%d"):format(request.element, request.order)
   local facts = element_module.shapes[request.element]
-  if entry.shape == "continuous" and (not facts or facts.dimension < 2 or facts.name == "prism" or facts.name == "pyramid") then
+  if entry.shape == "continuous"
+    and (not facts or facts.dimension < 2 or facts.name == "prism" or facts.name == "pyramid") then
     host.refuse(('%s on "%s" is not supported yet; use --element hex, tet, quad or tri'):format(entry.name,
       request.element))
   elseif not entry.shape and request.element == "line" then
@@ -279,7 +280,8 @@ end
 ---@param first Configuration
 ---@return Request
 local function second_request(request, first)
-  local entry = setmetatable({ name = first.entry.name .. "_second", path = first.entry.path }, { __index = first.entry.second })
+  local entry = { name = first.entry.name .. "_second", path = first.entry.path }
+  setmetatable(entry, { __index = first.entry.second })
   local made = { entry = entry, knobs = { "schedule=" .. first.knobs.schedule } }
   made.knobs[2] = first.knobs.width and "width=" .. first.knobs.width
   return setmetatable(made, { __index = request }) --[[@as Request]]

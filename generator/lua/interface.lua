@@ -38,7 +38,8 @@ extern "C" {
 % if kernel.passes then
 
 /* The reference cell is the ${element.shape.name} of kerf/shape.h, and a cell must be positively oriented.
- * A field's component i is its product with column i of the Jacobian. A view is ${#element.faces[1]} * face + twist + 1.
+ * A field's component i is its product with column i of the Jacobian.
+ * A view is ${#element.faces[1]} * face + twist + 1.
  * Under twist t, corner i of a face is corner p[i] of the neighbour's. On a triangle p is the t-th
  * permutation of (0, 1, 2) in lexicographic order. Otherwise p[i] is i, with its two bits swapped if
  * t > 3, XOR t mod 4. */

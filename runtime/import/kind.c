@@ -55,7 +55,7 @@ void kind_reference(const element_kind *kind, int node, double reference[3]) {
 }
 
 int kind_lattice_node(const element_kind *kind, int node) {
-  double reference[3];
+  double reference[3] = {0};
   int point[3];
   kind_reference(kind, node, reference);
   for (int d = 0; d < 3; d++)

@@ -135,15 +135,16 @@ end
 local function weigh_samples(element, variant)
   local s = Slots.of(element, variant)
   local u, out = s:at_points("u", "read", "samples"), s:at_points("out", "write", "G or its inverse times u, projected")
-  local inverse = { name = "inverse", access = "read", scalar = "real", purpose = "one number: 1 for the inverse, or 0" }
+  local inverse = { name = "inverse", access = "read", scalar = "real", purpose = "one number: 1 to invert, or 0" }
   local function weigh(point)
     local G, x, share = regular_medium(s, point, 1), s:vectors(point, u)[1], point:scalar(inverse)
     local up, down = maxwell.covariant(G, x), maxwell.contravariant(G, x)
     return { code.range(3, function(i) return (1 - share) * up[i + 1] + share * down[i + 1] end) }
   end
-  local projection = element_module.multiply(sampling(element), matrix_of(#element.mass, #element.weights, function(n, q)
+  local from_points = matrix_of(#element.mass, #element.weights, function(n, q)
     return element.from_points[n][q] / math.sqrt(element.weights[q])
-  end))
+  end)
+  local projection = element_module.multiply(sampling(element), from_points)
   return {
     slots = { u, s.media, inverse, out }, channels = 1, over = "points",
     passes = { operators.each_component(s, projection, weigh, "points") },

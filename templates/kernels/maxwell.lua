@@ -153,7 +153,9 @@ end
 local function entry_of(variant)
   return {
     name = variant.name, purpose = variant.purpose,
-    build = function(element) return (variant.curved and not element.factored and curls_at_points or fused)(element, variant) end,
+    build = function(element)
+      return (variant.curved and not element.factored and curls_at_points or fused)(element, variant)
+    end,
     second = variant.curved and {
       purpose = "the update that follows " .. variant.name,
       build = function(element) return update_from_points(element, variant) end,

@@ -43,7 +43,8 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
   for (int i = j * ${128 // real_bytes}; i < ${layouts[slot.name].tile_size}; i += LINES * ${128 // real_bytes})
     fetch_line(${slot.name}_tile + i);
   % end
-  [[maybe_unused]] real x[CHANNELS][${sum_count}][N], ends[${#element.faces}][CHANNELS][2], sums[CHANNELS][${sum_count}][N] = {};
+  [[maybe_unused]] real x[CHANNELS][${sum_count}][N], ends[${#element.faces}][CHANNELS][2];
+  [[maybe_unused]] real sums[CHANNELS][${sum_count}][N] = {};
   % for _, step in ipairs(steps) do
 
   % if step.waits then
@@ -114,7 +115,8 @@ end
 ---@param channel? integer by default, the loop's
 ---@return string
 function AxisPlan:shared(d, buffer, k, channel)
-  return ("line%d[(%d * CHANNELS + %s) * BUFFER + %s * %d]"):format(d, buffer, channel or "channel", k, self.axes[d].step)
+  return ("line%d[(%d * CHANNELS + %s) * BUFFER + %s * %d]")
+    :format(d, buffer, channel or "channel", k, self.axes[d].step)
 end
 
 ---@param step Step
@@ -138,14 +140,15 @@ function AxisPlan:add_pass(pass)
     cells.evaluate(point, pass, function(channel, operand)
       local buffer = not pass.face and self.staged[operand]
       return pass.face and ("ends[%d][%d][%d]"):format(pass.face, channel, operand)
-        or (buffer and self:shared(#self.axes, buffer, "k", channel) .. " = " or "") .. ("x[%d][%d][k]"):format(channel, operand)
+        or (buffer and self:shared(#self.axes, buffer, "k", channel) .. " = " or "")
+          .. ("x[%d][%d][k]"):format(channel, operand)
     end)
   end)
 end
 
 ---@param d integer
 function AxisPlan:add_jobs(d)
-  local is_last, passes = d == #self.axes, self.config.kernel.passes
+  local is_last, passes = d == #self.axes, assert(self.config.kernel.passes)
   local loop = jobs.trace(self.config, "real", self.jobs[d], {
     operand = function(input, k)
       local face = passes[input.pass].face
@@ -153,7 +156,8 @@ function AxisPlan:add_jobs(d)
         or is_last and ("x[channel][%d][%d]"):format(input.operand, k) or self:shared(d, self.staged[input.operand], k)
     end,
     result = function(job, k)
-      return (is_last and ("sums[channel][%d][%d]"):format(job.sum, k) or self:shared(d, self.outputs[job], k)) .. " = @;"
+      return (is_last and ("sums[channel][%d][%d]"):format(job.sum, k) or self:shared(d, self.outputs[job], k))
+        .. " = @;"
     end,
   })
   self:add({ title = "The products along axis " .. d, loop = loop, over = "channel", waits = d == 1 })
@@ -173,7 +177,8 @@ function AxisPlan:add_collection()
   for d = 1, #self.axes - 1 do
     for _, job in ipairs(self.jobs[d]) do
       for k = 0, self.config.order do
-        body[#body + 1] = ("sums[channel][%d][%d] += %s;"):format(job.sum, k, self:shared(#self.axes, self.outputs[job], k))
+        local term = self:shared(#self.axes, self.outputs[job], k)
+        body[#body + 1] = ("sums[channel][%d][%d] += %s;"):format(job.sum, k, term)
       end
     end
   end
@@ -187,7 +192,8 @@ function AxisPlan:add_transform(way)
   for turn = 1, count do
     local d = way.name == "forward" and count + 1 - turn or turn
     self:add_statements(("Along axis %d, %s"):format(d, way.name), code.range(cells.SUMS, function(i)
-      local own, shared = ("sums[channel][%d], 1"):format(i), ("&%s, %d"):format(self:shared(d, i, 0), self.axes[d].step)
+      local own = ("sums[channel][%d], 1"):format(i)
+      local shared = ("&%s, %d"):format(self:shared(d, i, 0), self.axes[d].step)
       return ("%s(%s, %s);"):format(way.name, turn == 1 and own or shared, turn == count and own or shared)
     end), cells.SUMS * way.flops, turn > 1)
   end
@@ -227,7 +233,8 @@ local function lay_out_shared(config)
   local n, flat = config.order + 1, config.element.shape.dimension == 2
   local s = pad(config, { n, flat and 1 or n, n, copies = 1 })
   local function axis(step, a, b) return { step = step, start = ("a * %d + b * %d"):format(a, b) } end
-  return s, flat and { axis(s.x, s.z, 0), axis(s.z, s.x, 0) } or { axis(s.x, s.y, s.z), axis(s.y, s.x, s.z), axis(s.z, s.x, s.y) }
+  return s, flat and { axis(s.x, s.z, 0), axis(s.z, s.x, 0) }
+    or { axis(s.x, s.y, s.z), axis(s.y, s.x, s.z), axis(s.z, s.x, s.y) }
 end
 
 -- The fastest on an H100, by order: cells and registers, for straight and for curved hexahedra.
@@ -246,7 +253,8 @@ return {
     end
     local bytes = 5 * config.kernel.channels * #config.element.nodes * config.real_bytes * 5 // 4
     return {
-      { name = "cells", from = 1, to = 1024 // lines, default = math.max(1, math.min(count, config.target.shared_bytes // bytes)) },
+      { name = "cells", from = 1, to = 1024 // lines,
+        default = math.max(1, math.min(count, config.target.shared_bytes // bytes)) },
       { name = "registers", from = 32, to = 255, default = registers },
       { name = "prefetch", values = config.target.fetch_line and { "yes", "no" } or { "no" },
         default = config.target.fetch_line and not config.kernel.weighing and config.order < 7 and "yes" or "no" },
@@ -258,7 +266,8 @@ return {
     cells.lay_out(config, 1, lines, function(slot, count) return AxisPoint.layout(config, slot, count) end)
     local strides, axes = lay_out_shared(config)
     local self = setmetatable({
-      config = config, jobs = jobs.of(config), axes = axes, staged = {}, outputs = {}, buffers = 0, steps = {}, flops = 0,
+      config = config, jobs = jobs.of(config), axes = axes, staged = {}, outputs = {}, buffers = 0,
+        steps = {}, flops = 0,
     }, AxisPlan)
     local ways, fetched = {}, {}
     for i, name in ipairs(kernel.weighing and { "forward", "backward" } or {}) do

@@ -20,7 +20,8 @@ local source = template [[
 #define SHUFFLE __builtin_shufflevector
 
 typedef real vec __attribute__((vector_size(${target.vector_bytes})));
-enum { NODES = ${nodes}, FACE_NODES = ${face_nodes}, WIDTH = ${width}, FACES = ${#element.faces}, VIEWS = ${element.link_views} };
+enum { NODES = ${nodes}, FACE_NODES = ${face_nodes}, WIDTH = ${width} };
+enum { FACES = ${#element.faces}, VIEWS = ${element.link_views} };
 
 % if layouts.links then
 ${tables}
@@ -202,7 +203,7 @@ return {
     local contract = config.kernel.finish and (config.element.factored and factored or contraction)(config, starts)
       or { flops = 0 }
     dense = config.element.factored and contract.flops or dense
-    local tables, passes = cells.tables(config, true), config.kernel.passes
+    local tables, passes = cells.tables(config, true), config.kernel.passes or {}
     local text = source({
       nodes = nodes, face_nodes = cells.face_nodes(config), width = width, sum_count = cells.SUMS,
       counts = code.range(#passes, function(i) return cells.points(config, passes[i + 1]) end),

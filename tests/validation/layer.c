@@ -3,10 +3,10 @@
 
 static const double SIXTY_DECIBELS = 1e-3, ROUNDING = 1e-12;
 
+static const char DRUDE[] = "eps_r = 1.5, conductivity = 0.004, poles = { { type = "
+                            "'drude', plasma_hz = 3e8, damping_hz = 4e7 } }";
 static const char *const SUBSTRATES[] = {"eps_r = 1", "eps_r = 2.25", "eps_r = 1.2, mu_r = 2",
-                                         "eps_r = 1.5, conductivity = 0.004, poles = { { type = "
-                                         "'drude', plasma_hz = 3e8, damping_hz = 4e7 } }",
-                                         "eps_r = { 1.5, 2, 2.5 }"};
+                                         DRUDE, "eps_r = { 1.5, 2, 2.5 }"};
 enum { VACUUM, GLASS, MAGNETIC, PLASMA, CRYSTAL };
 
 typedef struct {
@@ -80,7 +80,8 @@ START_TEST(layer_reflects_under_sixty_decibels) {
     worst = i == 4 ? worst : worse(worst, probe_gap(runs[0], runs[1], test_format("p%d", i)));
   /* For stability, the layer's edges leave a Drude pole out of the component along them. */
   const bool is_matched = PLANES[_i].substrate != PLASMA || strcmp(PLANES[_i].field, "Ez") != 0;
-  expect_below(worst, (is_matched ? 1 : 5) * SIXTY_DECIBELS, "reflection, %s", layout_name(PLANES[_i]));
+  expect_below(worst, (is_matched ? 1 : 5) * SIXTY_DECIBELS, "reflection, %s",
+               layout_name(PLANES[_i]));
 }
 END_TEST
 

@@ -18,7 +18,8 @@ return {
   },
   time = { stop = 1500 / frequency, decay = 1e-7 }, -- whispering-gallery modes ring long
   monitors = {
-    { type = "far_field", name = "width", on = "around", frequencies = { frequency }, phi = { from = 0, to = 360, count = 73 } },
+    { type = "far_field", name = "width", on = "around", frequencies = { frequency },
+      phi = { from = 0, to = 360, count = 73 } },
     { type = "cross_sections", name = "total", on = "around", frequencies = { frequency } },
     { type = "fields", name = "near", frequencies = { frequency } },
   },

@@ -17,7 +17,8 @@ return {
     { on = "rest", type = "absorbing" },
   },
   sources = {
-    { type = "plane_wave", on = "before", direction = { 0, 0, 1 }, polarization = { 1, 0, 0 }, band = { 1.49e14, 3e14 } },
+    { type = "plane_wave", on = "before", direction = { 0, 0, 1 }, polarization = { 1, 0, 0 },
+      band = { 1.49e14, 3e14 } },
   },
   time = { decay = 1e-12, stop = 1e-12 },
   monitors = {

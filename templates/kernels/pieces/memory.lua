@@ -34,10 +34,12 @@ function Memory.of(s, variant)
   self.base = slot("memory_base", "nodes", count, "the same beside base")
   self.out = slot("memory_out", "nodes", count, "the same beside out", "write")
   self.poles = self.pairs > 0 and slot("poles", nil, 2 + #dispersion.PAIR_COLUMNS * self.pairs,
-    "rows by kind: 1 or 0 for whether each field is E; then for each pair " .. table.concat(dispersion.PAIR_COLUMNS, ", "))
-    or nil
-  self.profile = self.layer > 0 and slot("profile", "nodes", 4, "the layer's sigma along x, y and z, and its shift") or nil
-  self.jacobian = self.layer > 0 and slot("jacobian", s.curved and "nodes" or "cells", 10, "its columns, and a spare") or nil
+    "rows by kind: 1 or 0 for whether each field is E; then for each pair "
+      .. table.concat(dispersion.PAIR_COLUMNS, ", ")) or nil
+  self.profile = self.layer > 0
+    and slot("profile", "nodes", 4, "the layer's sigma along x, y and z, and its shift") or nil
+  self.jacobian = self.layer > 0
+    and slot("jacobian", s.curved and "nodes" or "cells", 10, "its columns, and a spare") or nil
   return count > 0 and self or nil
 end
 
@@ -62,7 +64,9 @@ end
 ---@param point Point
 ---@param i integer
 ---@param E Value
----@return Value polarisation, Value matched its part that edges take, Value rate
+---@return Value polarisation
+---@return Value matched its part that edges take
+---@return Value rate
 function Memory:advance_poles(point, i, E)
   local total, matched, total_rate = 0, 0, 0 ---@type Value, Value, Value
   for p = 1, self.pairs do
@@ -89,7 +93,8 @@ local function dot(a, b)
 end
 
 ---@param point Point
----@return Value[][] columns of the Jacobian, Value[][] duals the columns of its inverse
+---@return Value[][] columns of the Jacobian
+---@return Value[][] duals the columns of its inverse
 function Memory:frame(point)
   local columns = code.range(3, function(i)
     return code.range(3, function(x)
@@ -103,7 +108,9 @@ function Memory:frame(point)
     end)
   end)
   local inverse = 1 / (dot(cofactors[1], { columns[1][1], columns[2][1], columns[3][1] }) + operators.TINY)
-  return columns, code.range(3, function(x) return code.range(3, function(i) return inverse * cofactors[x + 1][i + 1] end) end)
+  return columns, code.range(3, function(x)
+    return code.range(3, function(i) return inverse * cofactors[x + 1][i + 1] end)
+  end)
 end
 
 ---@param point Point

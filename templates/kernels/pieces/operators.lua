@@ -176,7 +176,9 @@ end
 ---@param curls Value[][] by channel
 ---@return Value[][] fields the covariant components of each, in the medium of its partner
 function operators.covariant(s, point, curls)
-  return code.range(s.channels, function(c) return maxwell.covariant(s:medium(point, s:partner(c + 1)), curls[c + 1]) end)
+  return code.range(s.channels, function(c)
+    return maxwell.covariant(s:medium(point, s:partner(c + 1)), curls[c + 1])
+  end)
 end
 
 ---@param s Slots

@@ -72,7 +72,8 @@ function AxisPoint.table(config)
     cells.by_view(config, 4, 0, function(view, column)
       local steps = { spacing(layout, view, config.order + 1) }
       local edge = view.edges[column]
-      return edge and steps[1] + layout.component_offsets[math.abs(edge[1] + 2 * edge[2] + 3 * edge[3])] or steps[column - 1]
+      return edge and steps[1] + layout.component_offsets[math.abs(edge[1] + 2 * edge[2] + 3 * edge[3])]
+        or steps[column - 1]
     end)) or {}
 end
 

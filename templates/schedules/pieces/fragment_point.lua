@@ -87,7 +87,8 @@ function FragmentPoint:across(slot, first, which)
     return Point.across(self, slot, first, which)
   end
   local is_absent, offset = self:locate_across(slot, which)
-  local pair = ("%s*(const pair *)(%s + (%s))"):format(is_absent and is_absent .. " ? pair{0, 0} : " or "", slot.name, offset)
+  local pair = ("%s*(const pair *)(%s + (%s))")
+    :format(is_absent and is_absent .. " ? pair{0, 0} : " or "", slot.name, offset)
   return self:half_of(("%s_across%d"):format(slot.name, which), first > 0, pair)
 end
 

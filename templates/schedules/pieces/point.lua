@@ -126,7 +126,8 @@ function Point:locate_across(slot, which)
     name = tostring(self.config.layouts[slot.name].component_offsets[which + 1])
   end
   scope:declare(true, "const int node_across%s = view_nodes[view%s][j];", s, s)
-  return cells.has_corners(self.config) and name .. " < 0" or nil, ("across%s + (%s + node_across%s)"):format(s, name, s)
+  return cells.has_corners(self.config) and name .. " < 0" or nil,
+    ("across%s + (%s + node_across%s)"):format(s, name, s)
 end
 
 ---That value at this face node. A corner's is zero at vertex 0, and where there is no neighbour.
@@ -138,7 +139,8 @@ function Point:across(slot, first, which)
   local is_absent, offset = self:locate_across(slot, which)
   local name = ("%s_%d_across%d%s"):format(slot.name, first, which, self.suffix)
   local start = self.config.layouts[slot.name].component_offsets[first + 1]
-  return self.scope:load(true, name, "%s%s[%s + %d]", is_absent and is_absent .. " ? 0 : " or "", slot.name, offset, start)
+  return self.scope:load(true, name, "%s%s[%s + %d]",
+    is_absent and is_absent .. " ? 0 : " or "", slot.name, offset, start)
 end
 
 ---The neighbour's field at this face node, along one of the face's edges; 0 if there is no neighbour.

@@ -78,7 +78,7 @@ return function(config, starts)
     idle[#idle + 1] = not written[sum] and sum or nil
   end
   for i, name in ipairs(weighing and { "forward", "backward" } or {}) do
-    local body, count = jobs.transform(config, "vec", weighing[name])
+    local body, count = jobs.transform(config, "vec", assert(weighing)[name])
     ways[i], flops = { name = name, body = body }, flops + count * cells.SUMS * #axes
   end
   local calls = { "contract(operands[channel], sums[channel]);", weighing and "forward(sums[channel]);" }

@@ -89,7 +89,9 @@ function prefetch.faces(config, sweeps, calls)
   local lanes = config.target.vector_bytes // config.real_bytes
   text.parameter = ", const real *u, const uint32_t *far"
   text.list = far_faces({ room = math.max(#config.element.faces * lanes, 2 * calls * config.kernel.channels) })
-  text.argument = function(call) return (", %s, far + channel * %d + %d"):format(linked(config), 2 * calls, 2 * (call - 1)) end
+  text.argument = function(call)
+    return (", %s, far + channel * %d + %d"):format(linked(config), 2 * calls, 2 * (call - 1))
+  end
   return text
 end
 

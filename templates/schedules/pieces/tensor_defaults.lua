@@ -31,7 +31,9 @@ local FOR_16_CELLS = {
 }
 
 -- Where a curved tetrahedron's sums at its points differ, with the KB that they stage.
-local AT_POINTS = { [3] = { 1, 12, 1, 3, 2, 2, 0 }, [5] = { 2, 8, 1, 3, 6, 2, 1, 200 }, [6] = { 4, 12, 1, 3, 2, 2, 1, 200 } }
+local AT_POINTS = {
+  [3] = { 1, 12, 1, 3, 2, 2, 0 }, [5] = { 2, 8, 1, 3, 6, 2, 1, 200 }, [6] = { 4, 12, 1, 3, 2, 2, 1, 200 },
+}
 
 -- With a layer or poles, whose finish needs the registers.
 local WITH_MEMORY = {
@@ -47,7 +49,8 @@ local function special(config, rows)
   if kernel.passes[1].over and not kernel.over and rows <= 168 then -- from the points: few products for its bytes
     return { rows <= (remembers and 24 or 56) and 1 or rows <= 88 and 2 or 4, 8, 1, 4, 1, 0, 0 }
   end
-  return cells.has_corners(config) and (kernel.over and AT_POINTS or remembers and WITH_MEMORY or {})[config.order] or nil
+  return cells.has_corners(config)
+    and (kernel.over and AT_POINTS or remembers and WITH_MEMORY or {})[config.order] or nil
 end
 
 ---Any other kernel takes the knobs of the first tetrahedron that has as many panels of sums. Beyond
