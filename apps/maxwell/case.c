@@ -181,9 +181,9 @@ static kerf_status read_decay(case_value *time, double *decay, kerf_error *error
 static kerf_status read_time(case_value *root, maxwell_case *spec, kerf_error *error) {
   case_value *time = NULL;
   bool stops = false;
-  int scheme = 0;
+  int scheme = 0, stepping = 0;
   KERF_TRY(case_table(root, "time", "{ stop = 20e-9 } or { steps = 1000 }", &time, error));
-  KERF_TRY(case_keys(time, "stop steps decay step check_step scheme", "", error));
+  KERF_TRY(case_keys(time, "stop steps decay step check_step scheme stepping", "", error));
   KERF_TRY(read_decay(time, &spec->time.decay, error));
   KERF_TRY(case_either(time, "stop", "steps", &stops, error));
   KERF_TRY(stops ? case_number(time, "stop", CASE_POSITIVE, CASE_REQUIRED, &spec->time.stop, error)
@@ -193,6 +193,12 @@ static kerf_status read_time(case_value *root, maxwell_case *spec, kerf_error *e
   KERF_TRY(case_flag(time, "check_step", true, &spec->time.check_step, error));
   KERF_TRY(case_choice(time, "scheme", "rk4 leapfrog", "", "rk4", &scheme, error));
   spec->leapfrog = scheme == 1;
+  KERF_TRY(case_choice(time, "stepping", "auto global local", "", "auto", &stepping, error));
+  spec->time.stepping = (maxwell_stepping)stepping;
+  if (stepping == MAXWELL_LOCAL && !maxwell_can_step_locally(spec))
+    return CASE_REFUSE(
+        time, "stepping", error,
+        "\"local\" needs scheme = \"rk4\" and flux = \"upwind\"; use those, or \"global\"");
   return KERF_OK;
 }
 

@@ -127,6 +127,8 @@ static inline int64_t maxwell_direction_count(const maxwell_monitor *monitor) {
   return (int64_t)(monitor->theta ? monitor->theta_count : 1) * monitor->phi_count;
 }
 
+typedef enum { MAXWELL_AUTOMATIC, MAXWELL_GLOBAL, MAXWELL_LOCAL } maxwell_stepping;
+
 typedef struct {
   case_file *file; /* borrowed; it owns all the memory here */
   case_mesh mesh;
@@ -141,6 +143,7 @@ typedef struct {
     double decay;    /* of the energy, at which the run ends early; 0 for none */
     double step;     /* 0 for the automatic step */
     bool check_step; /* false accepts a step beyond the stability limit */
+    maxwell_stepping stepping;
   } time;
   case_parallel parallel;
   case_checkpoint checkpoint;
@@ -151,6 +154,11 @@ typedef struct {
   maxwell_source *sources;
   maxwell_monitor *monitors;
 } maxwell_case;
+
+/* Levels are stable only with the upwind flux's damping. */
+static inline bool maxwell_can_step_locally(const maxwell_case *spec) {
+  return !spec->leapfrog && !spec->centered;
+}
 
 kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *error);
 

@@ -1,5 +1,6 @@
 /* What `kerf check` prints. */
 #include "apps/maxwell/solver.h"
+#include "apps/maxwell/stiffness.h"
 
 #include "runtime/mesh/vector.h"
 
@@ -80,10 +81,44 @@ static void describe_layer(const maxwell_model *model, kerf_text *text) {
                   20 * weakest / M_LN10);
 }
 
+/* Ends a line with a count of cells, and their share as a bar. */
+static void draw_bar(const maxwell_solver *solver, int64_t cells, kerf_text *text) {
+  static const char bar[] = "########################################";
+  const double share = (double)cells / (double)solver->model->cells;
+  kerf_text_print(text, " %10lld %5.1f%% %.*s\n", (long long)cells, 100 * share,
+                  (int)ceil(share * (sizeof bar - 1)), bar);
+}
+
+static void describe_levels(const maxwell_solver *solver, kerf_text *text) {
+  const maxwell_levels *levels = solver->run.levels;
+  kerf_text_print(text, "\nCells by the step that each would allow, over the shortest:\n");
+  for (int i = 0; i < MAXWELL_LEVEL_LIMIT; i++) {
+    if (levels->octaves[i] == 0)
+      continue;
+    if (i + 1 < MAXWELL_LEVEL_LIMIT)
+      kerf_text_print(text, "%4d to %-4d", 1 << i, 2 << i);
+    else
+      kerf_text_print(text, "%4d or more", 1 << i);
+    draw_bar(solver, levels->octaves[i], text);
+  }
+  if (levels->ladder.finest == 0) {
+    const char *reason = maxwell_why_global(solver->spec);
+    kerf_text_print(text, "All cells take the same step, since %s.\n",
+                    reason ? reason : "local stepping would gain too little");
+    return;
+  }
+  kerf_text_print(text, "\nLocal stepping has a predicted gain of %.3g, with these steps:\n",
+                  levels->gain);
+  for (int level = levels->ladder.finest; level >= 0; level--) {
+    kerf_text_print(text, "%10.3e s", ldexp(solver->run.step, -level));
+    draw_bar(solver, levels->cells[level], text);
+  }
+}
+
 static void describe_run(const maxwell_solver *solver, kerf_text *text) {
   const maxwell_run *run = &solver->run;
   const double bytes = (double)run->device_bytes, dofs = (double)run->dofs;
-  const double evaluations = (double)run->planned_steps * run->step_evaluations;
+  const double evaluations = (double)run->planned_steps * maxwell_step_work(run);
   kerf_text_print(text, "size       %lld DoFs at order %d, in %s\n", (long long)run->dofs,
                   solver->spec->order, solver->spec->precision);
   kerf_text_print(text, "memory     %.4g MB on %s, %.1f bytes a DoF\n", 1e-6 * bytes, run->device,
@@ -110,8 +145,10 @@ kerf_status maxwell_check(maxwell_model *model, kerf_text *digest, kerf_error *e
     describe_wave(model, digest);
     describe_layer(model, digest);
     describe_run(&solver, digest);
+    describe_levels(&solver, digest);
     kerf_text_print(digest, "\nThe worst cells:\n");
-    status = maxwell_describe_worst_cells(&solver, WORST_CELLS, digest, &ratio, error);
+    status =
+        maxwell_describe_worst_cells(&solver.space.problem, WORST_CELLS, digest, &ratio, error);
   }
   maxwell_solver_release(&solver);
   return status;

@@ -10,6 +10,7 @@
 typedef struct {
   const maxwell_solver *solver;
   const maxwell_source *source;
+  int level;
   kerf_index cell;
   const kerf_element *element;
   const maxwell_update *row;
@@ -151,15 +152,22 @@ static kerf_status add_member(driven_cell *at, const maxwell_support *support, k
   }
 }
 
+static bool is_own(const driven_cell *at, kerf_index cell) {
+  return maxwell_level_of(&at->solver->space.problem.levels, cell) == at->level;
+}
+
 /* Members rise, so the sides of one cell follow each other. */
-static kerf_status create(maxwell_solver *solver, const maxwell_source *source,
-                          const maxwell_support *support, maxwell_drive *drive, kerf_error *error) {
+static kerf_status create(maxwell_solver *solver, int level, int index, maxwell_drive *drive,
+                          kerf_error *error) {
+  const maxwell_source *source = &solver->spec->sources[index];
+  const maxwell_support *support = &solver->model->supports[index];
   const kerf_index members =
       source->type == MAXWELL_DIPOLE ? support->point.cell != KERF_ELSEWHERE : support->count;
-  driven_cell at = {.solver = solver, .source = source};
+  driven_cell at = {.solver = solver, .source = source, .level = level};
   for (kerf_index m = 0; m < members; m++)
     for (int c = 0; c < 6; c++)
-      if (is_driven(&at, c) && (m == 0 || cell_of(&at, support, m) != cell_of(&at, support, m - 1)))
+      if (is_driven(&at, c) && is_own(&at, cell_of(&at, support, m)) &&
+          (m == 0 || cell_of(&at, support, m) != cell_of(&at, support, m - 1)))
         drive->counts[c / 3] +=
             maxwell_element_of(&solver->space.problem, cell_of(&at, support, m))->node_count;
   KERF_TAKE(&solver->context.pool, drive->offsets, drive->counts[0] + drive->counts[1], error);
@@ -168,6 +176,10 @@ static kerf_status create(maxwell_solver *solver, const maxwell_source *source,
   int64_t next[2] = {0, drive->counts[MAXWELL_E]};
   for (kerf_index m = 0; m < members;) {
     at.cell = cell_of(&at, support, m);
+    if (!is_own(&at, at.cell)) {
+      m++;
+      continue;
+    }
     at.element = maxwell_element_of(&solver->space.problem, at.cell);
     at.row = solver->space.kinds.rows[solver->space.kinds.of_cell[at.cell]];
     memset(at.curls, 0, at.element->node_count * sizeof *at.curls);
@@ -181,10 +193,10 @@ static kerf_status create(maxwell_solver *solver, const maxwell_source *source,
 
 kerf_status maxwell_drives_create(maxwell_solver *solver, kerf_error *error) {
   const maxwell_case *spec = solver->spec;
-  KERF_TAKE(&solver->context.pool, solver->drives, spec->source_count, error);
-  for (int i = 0; i < spec->source_count; i++)
-    if (spec->sources[i].type != MAXWELL_PLANE_WAVE)
-      KERF_TRY(create(solver, &spec->sources[i], &solver->model->supports[i], &solver->drives[i],
-                      error));
+  const int sources = spec->source_count, count = sources * (maxwell_finest(&solver->space) + 1);
+  KERF_TAKE(&solver->context.pool, solver->drives, count, error);
+  for (int i = 0; i < count; i++)
+    if (spec->sources[i % sources].type != MAXWELL_PLANE_WAVE)
+      KERF_TRY(create(solver, i / sources, i % sources, &solver->drives[i], error));
   return KERF_OK;
 }

@@ -1,8 +1,8 @@
 /* Ghost cells. One holds the neighbour's field along the two edges of a face, at the nodes of a
  * face of its own whose edges are two of its axes. That is all that the flux reads, so kernels see
- * a ghost as they do any other neighbour, be that on another rank or of another shape. The
+ * a ghost as they do any other neighbour, be that on another rank or of another shape or level. The
  * sides that a plane wave enters by have ghosts too, to which its field is added. */
-#include "apps/maxwell/space.h"
+#include "apps/maxwell/ghosts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,8 +54,7 @@ int64_t maxwell_space_link(const maxwell_space *space, kerf_index side) {
   const int twists = block->element->twist_count, twist = mesh->side_twists[side];
   const int64_t views = kerf_link_views(kerf_shapes[block->element->shape].face_count, twists);
   const kerf_index across = kerf_mesh_across(mesh, side);
-  if (lit || across == KERF_SEAM ||
-      maxwell_space_block(space, kerf_mesh_side_cell(mesh, across)) != block)
+  if (across == KERF_SEAM || maxwell_is_bridged(&space->problem, side))
     return ghost_of(space, side) * views + ghost_face(mesh, side) * twists +
            (sender_twists(mesh) ? 0 : twist) + 1;
   return maxwell_space_place_of(space, kerf_mesh_side_cell(mesh, across)) * views +
@@ -78,16 +77,15 @@ static int64_t ghost_entry(const maxwell_space *space, kerf_index side, kerf_ind
                                                         : 3 - a - b);
 }
 
-static int trace_width(const maxwell_space *space, kerf_index side) {
+int maxwell_trace_width(const maxwell_space *space, kerf_index side) {
   const maxwell_block *block =
       maxwell_space_block(space, kerf_mesh_side_cell(space->problem.mesh, side));
   return block->element->face_sizes[kerf_mesh_side_face(space->problem.mesh, side)] *
          block->layout->components / 3 * 2;
 }
 
-/* Where the side sends from: the components that are 1, or -1, in each edge. A zero stands in for
- * one that it lacks. */
-static void list_trace(const maxwell_space *space, kerf_index side, int sign, double *offsets) {
+/* A zero stands in for a component that an edge lacks. */
+void maxwell_trace_offsets(const maxwell_space *space, kerf_index side, int sign, double *offsets) {
   const kerf_mesh *mesh = space->problem.mesh;
   const kerf_index cell = kerf_mesh_side_cell(mesh, side);
   const maxwell_block *block = maxwell_space_block(space, cell);
@@ -111,9 +109,8 @@ static void list_trace(const maxwell_space *space, kerf_index side, int sign, do
       }
 }
 
-/* Where the side receives, counted from `start`. */
-static void list_ghost(const maxwell_space *space, kerf_index side, int64_t start,
-                       double *offsets) {
+void maxwell_ghost_offsets(const maxwell_space *space, kerf_index side, int64_t start,
+                           double *offsets) {
   const maxwell_block *block =
       maxwell_space_block(space, kerf_mesh_side_cell(space->problem.mesh, side));
   const kerf_index ghost = ghost_of(space, side);
@@ -136,7 +133,7 @@ int maxwell_space_ghost(const maxwell_space *space, kerf_index side,
                         : opposite_twist(kerf_mesh_side_shape(mesh, side), mesh->side_twists[side]);
   const kerf_face_frame frame = kerf_face_frame_of(element->shape, face, twist);
   double offsets[MAXWELL_GHOST_LIMIT];
-  list_ghost(space, side, 0, offsets);
+  maxwell_ghost_offsets(space, side, 0, offsets);
   int count = 0;
   for (int j = 0; j < element->face_sizes[face]; j++) {
     const int node = kerf_element_face(element, face, twist)[j];
@@ -156,92 +153,4 @@ int maxwell_space_ghost(const maxwell_space *space, kerf_index side,
     }
   }
   return count;
-}
-
-static int seam_width(const void *context, kerf_index seam) {
-  const maxwell_space *space = context;
-  return trace_width(space, space->seams.sides.items[seam].side);
-}
-
-static void seam_offsets(const void *context, kerf_index seam, double *plus, double *minus,
-                         double *ghost) {
-  const maxwell_space *space = context;
-  const kerf_index side = space->seams.sides.items[seam].side;
-  list_trace(space, side, 1, plus);
-  list_trace(space, side, -1, minus);
-  list_ghost(space, side, space->first_seam, ghost);
-}
-
-static kerf_status make_bridge(maxwell_space *space, kerf_pool *scratch, kerf_error *error) {
-  const kerf_seams *sides = &space->bridges.sides;
-  int64_t count = 0;
-  for (kerf_index i = 0; i < sides->count; i++)
-    count += trace_width(space, sides->items[i].side);
-  if (count == 0)
-    return KERF_OK;
-  double *offsets = NULL;
-  KERF_TAKE(scratch, offsets, 3 * count, error);
-  for (int64_t i = 0, at = 0; i < sides->count; at += trace_width(space, sides->items[i++].side)) {
-    const kerf_index side = sides->items[i].side,
-                     across = kerf_mesh_across(space->problem.mesh, side);
-    /* Beyond an outer face the field is zero: any entry less itself. */
-    list_trace(space, across < 0 ? side : across, 1, offsets + at);
-    list_trace(space, across < 0 ? side : across, across < 0 ? 1 : -1, offsets + count + at);
-    list_ghost(space, side, 0, offsets + 2 * count + at);
-  }
-  kerf_array *arrays[] = {&space->bridge.plus, &space->bridge.minus, &space->bridge.ghosts};
-  for (int i = 0; i < KERF_COUNT(arrays); i++)
-    KERF_TRY(kerf_array_of(space->context->device, KERF_I64, offsets + i * count, count, arrays[i],
-                           error));
-  return kerf_array_create(space->context->device, space->real, count, &space->bridge.buffer,
-                           error);
-}
-
-kerf_status maxwell_space_connect(maxwell_space *space, kerf_exchange exchange,
-                                  kerf_staging staging, kerf_error *error) {
-  const kerf_halo_shape shape = {.seams = &space->seams.sides,
-                                 .width = MAXWELL_GHOST_LIMIT,
-                                 .scalar = space->real,
-                                 .exchange = exchange,
-                                 .staging = staging,
-                                 .offsets = seam_offsets,
-                                 .context = space,
-                                 .width_of = seam_width};
-  KERF_TRY(kerf_halo_create(space->context, &shape, &space->halo, error));
-  kerf_pool scratch = {0};
-  const kerf_status status = make_bridge(space, &scratch, error);
-  kerf_pool_release(&scratch);
-  return status;
-}
-
-kerf_status maxwell_space_send(const maxwell_space *space, kerf_graph *graph, kerf_array part,
-                               kerf_error *error) {
-  const kerf_halo *bridge = &space->bridge;
-  const kerf_binding bindings[] = {{"u", part},
-                                   {"plus", bridge->plus},
-                                   {"minus", bridge->minus},
-                                   {"out", bridge->buffer},
-                                   {"values", bridge->buffer},
-                                   {"offsets", bridge->ghosts},
-                                   {0}};
-  if (bridge->buffer.count > 0) {
-    KERF_TRY(kerf_graph_add(space->context, graph, "pack", bindings, bridge->buffer.count, error));
-    KERF_TRY(
-        kerf_graph_add(space->context, graph, "unpack", bindings, bridge->buffer.count, error));
-  }
-  return kerf_halo_begin(space->context, graph, &space->halo, part, error);
-}
-
-kerf_status maxwell_space_receive(const maxwell_space *space, kerf_graph *graph, kerf_array part,
-                                  kerf_error *error) {
-  const kerf_array ghosts =
-      kerf_array_part(part, space->first_seam, part.count - space->first_seam);
-  return kerf_halo_finish(space->context, graph, &space->halo, ghosts, error);
-}
-
-kerf_status maxwell_space_exchange(const maxwell_space *space, kerf_graph *graph, kerf_array vector,
-                                   int field, kerf_error *error) {
-  const kerf_array part = maxwell_space_part(space, vector, field);
-  KERF_TRY(maxwell_space_send(space, graph, part, error));
-  return maxwell_space_receive(space, graph, part, error);
 }

@@ -1,5 +1,6 @@
 /* The variables of poles and of the matched layer: where they lie, and the poles' coefficients. */
 #include "apps/maxwell/space.h"
+#include "apps/maxwell/stiffness.h"
 
 #include <math.h>
 
@@ -37,17 +38,18 @@ kerf_array maxwell_range_memory(const maxwell_range *range, kerf_array vector) {
 
 /* The layer acts on the whole displacement, so there conduction is a pole that never relaxes.
  * Returns their count. */
-static int list_poles(const maxwell_space *space, kerf_index cell, maxwell_pole poles[PAIR_LIMIT]) {
-  const maxwell_medium *medium = &space->problem.media[space->problem.materials[cell]];
+static int list_poles(const maxwell_problem *problem, double length, kerf_index cell,
+                      maxwell_pole poles[PAIR_LIMIT]) {
+  const maxwell_medium *medium = &problem->media[problem->materials[cell]];
   int count = medium->pole_count;
   for (int i = 0; i < count; i++)
     poles[i] = medium->poles[i];
-  if (medium->sigma > 0 && is_in_layer(&space->problem, cell))
+  if (medium->sigma > 0 && is_in_layer(problem, cell))
     poles[count++] = (maxwell_pole){.first_order = true, .strength = medium->sigma};
   for (maxwell_pole *pole = poles; pole < poles + count; pole++) {
-    pole->strength *= pow(space->length, pole->first_order ? 1 : 2) / medium->eps;
-    pole->damping *= space->length;
-    pole->resonance *= space->length;
+    pole->strength *= pow(length, pole->first_order ? 1 : 2) / medium->eps;
+    pole->damping *= length;
+    pole->resonance *= length;
   }
   return count;
 }
@@ -58,7 +60,7 @@ static int list_poles(const maxwell_space *space, kerf_index cell, maxwell_pole 
  * upwind flux give energy, so a pole that resonates there is not matched exactly. */
 static void fill_pairs(const maxwell_space *space, kerf_index cell, pair *pairs) {
   maxwell_pole poles[PAIR_LIMIT];
-  const int count = list_poles(space, cell, poles);
+  const int count = list_poles(&space->problem, space->length, cell, poles);
   const double peak = maxwell_layer_peak(&space->problem.layer) * space->length;
   pair *half_full = NULL;
   for (const maxwell_pole *pole = poles; pole < poles + count; pole++) {
@@ -83,9 +85,9 @@ static void fill_pairs(const maxwell_space *space, kerf_index cell, pair *pairs)
 }
 
 /* All poles pull on E together. */
-double maxwell_pole_rate(const maxwell_space *space, kerf_index cell) {
+double maxwell_pole_rate(const maxwell_problem *problem, kerf_index cell) {
   maxwell_pole poles[PAIR_LIMIT];
-  const int count = list_poles(space, cell, poles);
+  const int count = list_poles(problem, 1, cell, poles);
   double strengths[2] = {0}, resonance = 0, damping = 0;
   for (const maxwell_pole *pole = poles; pole < poles + count; pole++) {
     strengths[pole->first_order] += pole->strength;
@@ -95,13 +97,13 @@ double maxwell_pole_rate(const maxwell_space *space, kerf_index cell) {
   return fmax(sqrt(resonance * resonance + strengths[0]), damping + strengths[1]);
 }
 
-double maxwell_memory_rate(const maxwell_space *space, kerf_index cell) {
+double maxwell_memory_rate(const maxwell_problem *problem, kerf_index cell) {
   double centre[3], rates[4] = {0};
-  if (is_in_layer(&space->problem, cell)) {
-    maxwell_cell_centre(space->problem.mesh, cell, centre);
-    maxwell_layer_rates(&space->problem.layer, centre, rates);
+  if (is_in_layer(problem, cell)) {
+    maxwell_cell_centre(problem->mesh, cell, centre);
+    maxwell_layer_rates(&problem->layer, centre, rates);
   }
-  return maxwell_pole_rate(space, cell) + fmax(fmax(rates[0], rates[1]), rates[2]) * space->length;
+  return maxwell_pole_rate(problem, cell) + fmax(fmax(rates[0], rates[1]), rates[2]);
 }
 
 static kerf_status upload_poles(maxwell_space *space, bool in_layer, kerf_pool *scratch,

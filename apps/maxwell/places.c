@@ -1,4 +1,4 @@
-/* The order of the cells on the device. In each range those with no seam come first. */
+/* The order of the cells on the device. In each level of a range, those with no seam come first. */
 #include "apps/maxwell/space.h"
 
 /* Blocks start at multiples of so many scalars, which aligns them for any kernel. */
@@ -8,35 +8,42 @@ static int64_t round_up(int64_t count, int64_t multiple) {
   return (count + multiple - 1) / multiple * multiple;
 }
 
-static bool is_bridged(const maxwell_problem *problem, kerf_index side) {
+bool maxwell_is_bridged(const maxwell_problem *problem, kerf_index side) {
   const kerf_mesh *mesh = problem->mesh;
   const kerf_index across = kerf_mesh_across(mesh, side);
   if (problem->lit && problem->lit[side])
     return across != KERF_SEAM;
-  return across >= 0 && !problem->walls[side] &&
-         kerf_mesh_shape(mesh, kerf_mesh_side_cell(mesh, across)) !=
-             kerf_mesh_shape(mesh, kerf_mesh_side_cell(mesh, side));
+  if (across < 0 || problem->walls[side])
+    return false;
+  const kerf_index cell = kerf_mesh_side_cell(mesh, side),
+                   other = kerf_mesh_side_cell(mesh, across);
+  return kerf_mesh_shape(mesh, other) != kerf_mesh_shape(mesh, cell) ||
+         maxwell_level_of(&problem->levels, other) != maxwell_level_of(&problem->levels, cell);
 }
 
 static kerf_status list_bridges(maxwell_space *space, kerf_error *error) {
   const kerf_mesh *mesh = space->problem.mesh;
   kerf_seams *list = &space->bridges.sides;
-  const kerf_index sides = mesh->shapes || space->problem.lit ? kerf_mesh_side_count(mesh) : 0;
+  const kerf_index sides =
+      mesh->shapes || space->problem.lit || maxwell_finest(space) ? kerf_mesh_side_count(mesh) : 0;
   kerf_index count = 0;
   for (kerf_index side = 0; side < sides; side++)
-    count += is_bridged(&space->problem, side);
+    count += maxwell_is_bridged(&space->problem, side);
   KERF_TAKE(&space->context->pool, list->items, count, error);
   for (kerf_index side = 0; side < sides; side++)
-    if (is_bridged(&space->problem, side))
+    if (maxwell_is_bridged(&space->problem, side))
       list->items[list->count++].side = side;
   return KERF_OK;
 }
 
-/* Cells are sorted by shape, geometry, memories, and whether they have a seam. */
-enum { CLASSES = KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * MAXWELL_MEMORIES * 2 };
+/* Cells are sorted by shape, geometry, memories, level, and whether they have a seam. */
+enum {
+  CLASSES = KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * MAXWELL_MEMORIES * MAXWELL_LEVEL_LIMIT * 2
+};
 
-static int class_of(kerf_shape shape, int geometry, int memories) {
-  return ((shape * MAXWELL_GEOMETRIES + geometry) * MAXWELL_MEMORIES + memories) * 2;
+static int class_of(kerf_shape shape, int geometry, int memories, int level) {
+  const int range = ((int)shape * MAXWELL_GEOMETRIES + geometry) * MAXWELL_MEMORIES + memories;
+  return (range * MAXWELL_LEVEL_LIMIT + level) * 2;
 }
 
 /* The kernel for curved cells is exact on straight ones, and serves where a program has no other.
@@ -48,19 +55,19 @@ static int geometry_of(const maxwell_space *space, kerf_index cell, int memories
              : MAXWELL_CURVED;
 }
 
-static kerf_status classify(const maxwell_space *space, uint8_t *classes, int64_t counts[CLASSES],
+static kerf_status classify(const maxwell_space *space, uint16_t *classes, int64_t counts[CLASSES],
                             kerf_error *error) {
   const kerf_mesh *mesh = space->problem.mesh;
 #pragma omp parallel for schedule(static)
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
     const int memories = maxwell_memories_of(&space->problem, cell);
-    classes[cell] =
-        class_of(kerf_mesh_shape(mesh, cell), geometry_of(space, cell, memories), memories);
+    classes[cell] = class_of(kerf_mesh_shape(mesh, cell), geometry_of(space, cell, memories),
+                             memories, maxwell_level_of(&space->problem.levels, cell));
   }
   for (kerf_index i = 0; i < space->seams.sides.count; i++)
     classes[kerf_mesh_side_cell(mesh, space->seams.sides.items[i].side)] |= 1;
   for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
-    const int memories = classes[cell] / 2 % MAXWELL_MEMORIES;
+    const int memories = classes[cell] / 2 / MAXWELL_LEVEL_LIMIT % MAXWELL_MEMORIES;
     if (counts[classes[cell]]++ == 0 && !maxwell_space_block(space, cell)
                                              ->batches[geometry_of(space, cell, memories)]
                                              .ranges[memories]
@@ -74,6 +81,17 @@ static kerf_status classify(const maxwell_space *space, uint8_t *classes, int64_
   return KERF_OK;
 }
 
+/* Turns the counts of a level's two classes into their first places. Returns the next free tile's.
+ */
+static int64_t divide_span(maxwell_span *span, int64_t next, int width, int64_t own[2]) {
+  span->begin = (kerf_index)next;
+  span->end = (kerf_index)(next + own[0] + own[1]);
+  span->interior = own[1] ? (kerf_index)(next + own[0]) / width * width : span->end;
+  own[1] = next + own[0];
+  own[0] = next;
+  return round_up(span->end, width);
+}
+
 /* Turns the count of each class of a shape into its first place. */
 static void divide_block(maxwell_block *block, kerf_shape shape, int64_t counts[CLASSES]) {
   const int width = block->layout->width;
@@ -82,16 +100,15 @@ static void divide_block(maxwell_block *block, kerf_shape shape, int64_t counts[
     maxwell_batch *batch = &block->batches[geometry];
     batch->begin = batch->end = (kerf_index)next;
     for (int memories = 0; memories < MAXWELL_MEMORIES; memories++) {
-      int64_t *own = counts + class_of(shape, geometry, memories);
       maxwell_range *range = &batch->ranges[memories];
-      range->begin = (kerf_index)next;
-      range->end = (kerf_index)(next + own[0] + own[1]);
-      range->interior = own[1] ? (kerf_index)(next + own[0]) / width * width : range->end;
-      batch->count += range->end - range->begin;
-      batch->end = range->end > range->begin ? range->end : batch->end;
-      own[1] = next + own[0];
-      own[0] = next;
-      next = round_up(range->end, width);
+      range->begin = range->end = (kerf_index)next;
+      for (int level = 0; level < MAXWELL_LEVEL_LIMIT; level++) {
+        maxwell_span *span = &range->spans[level];
+        next = divide_span(span, next, width, counts + class_of(shape, geometry, memories, level));
+        batch->count += span->end - span->begin;
+        if (span->end > span->begin)
+          batch->end = range->end = span->end;
+      }
     }
   }
   block->first_ghost = block->end = (kerf_index)next;
@@ -100,7 +117,7 @@ static void divide_block(maxwell_block *block, kerf_shape shape, int64_t counts[
 static kerf_status place_cells(maxwell_space *space, kerf_pool *scratch, kerf_error *error) {
   const kerf_index cells = space->problem.mesh->cell_count;
   int64_t counts[CLASSES] = {0};
-  uint8_t *classes = NULL;
+  uint16_t *classes = NULL;
   KERF_TAKE(scratch, classes, cells, error);
   KERF_TRY(classify(space, classes, counts, error));
   const bool is_uniform = cells == 0 || counts[classes[0]] == cells;

@@ -4,6 +4,7 @@
 #define MAXWELL_PROBLEM_H
 
 #include "apps/maxwell/layer.h"
+#include "apps/maxwell/levels.h"
 #include "generator/element/element.h"
 
 #include <kerf/whole.h>
@@ -27,7 +28,7 @@ typedef struct {
   kerf_element *of[KERF_SHAPE_COUNT];
 } maxwell_elements;
 
-typedef struct {
+typedef struct maxwell_problem {
   const kerf_mesh *mesh;
   maxwell_elements elements;
   const maxwell_medium *media;
@@ -42,7 +43,19 @@ typedef struct {
   maxwell_layer layer;
   int pairs[2];    /* that a cell with poles has room for: outside the layer, and in it */
   const bool *lit; /* [side], or NULL: a plane wave enters by it, so it needs a ghost */
+  bool implicit;   /* conduction is, and so sets no limit to the step */
+  maxwell_levels levels;
 } maxwell_problem;
+
+struct maxwell_model;
+
+/* Collective. Poses the model's problem, with the levels of a checkpoint's ladder, or if that is
+ * NULL with those that suit the case on a GPU or a processor. It borrows the model and the
+ * elements. */
+kerf_status maxwell_problem_create(const struct maxwell_model *model,
+                                   const maxwell_elements *elements, const maxwell_ladder *ladder,
+                                   bool on_gpu, kerf_pool *pool, maxwell_problem *problem,
+                                   kerf_error *error);
 
 static inline const kerf_element *maxwell_element_of(const maxwell_problem *problem,
                                                      kerf_index cell) {

@@ -133,7 +133,7 @@ kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool, kerf_r
   find_ranges(model, used);
   request_list list = {.spec = model->spec, .pool = pool};
   KERF_TAKE(pool, list.items,
-            KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * (MAXWELL_MEMORIES + 1) + KERF_COUNT(plain) + 2,
+            KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * (MAXWELL_MEMORIES + 1) + KERF_COUNT(plain) + 3,
             error);
   bool solves = false;
   for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++) {
@@ -150,6 +150,8 @@ kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool, kerf_r
   }
   for (int i = 0; i < (solves ? KERF_COUNT(plain) : WITHOUT_CG); i++)
     KERF_TRY(add(&list, plain[i], MAXWELL_STRAIGHT, 0, NULL, error));
+  if (maxwell_can_step_locally(model->spec))
+    KERF_TRY(add(&list, "blend", MAXWELL_STRAIGHT, 0, NULL, error));
   if (model->incidence.source >= 0)
     KERF_TRY(add(&list, "inject", MAXWELL_STRAIGHT, 0, NULL, error));
   if (has_frequencies(model->spec))

@@ -3,6 +3,7 @@
 #ifndef MAXWELL_RESULTS_H
 #define MAXWELL_RESULTS_H
 
+#include "apps/maxwell/levels.h"
 #include "apps/maxwell/model.h"
 #include "apps/maxwell/problem.h"
 #include "apps/problem/problem.h"
@@ -31,11 +32,17 @@ typedef struct {
   int step_evaluations, estimate_evaluations; /* of the right-hand side */
   double seconds;                             /* of the stepping loop */
   size_t device_bytes, host_bytes;            /* of all ranks; the peak of the largest */
+  const maxwell_levels *levels;               /* `step` is that of level 0 */
   int64_t seams;
   bool resumed;
   int64_t first_step; /* the checkpoint's, or 0 */
   FILE *journal;      /* rank 0's: from the checkpoint, or else opened with the results */
 } maxwell_run;
+
+/* The evaluations of the right-hand side in a step, for the average DoF. */
+static inline double maxwell_step_work(const maxwell_run *run) {
+  return run->step_evaluations * (run->levels ? run->levels->steps : 1);
+}
 
 typedef struct maxwell_results maxwell_results;
 

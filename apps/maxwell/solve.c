@@ -2,6 +2,7 @@
  * whether to checkpoint or stop. What is written depends on the step alone, never on the bursts. */
 #include "apps/maxwell/advice.h"
 #include "apps/maxwell/solver.h"
+#include "apps/maxwell/stiffness.h"
 #include "apps/maxwell/transforms.h"
 
 #include <kerf/progress.h>
@@ -162,7 +163,7 @@ static kerf_status run_steps(loop *self, kerf_error *error) {
   KERF_TRY(observe(self, error));
 
   kerf_progress progress = kerf_progress_start(
-      "step", run->planned_steps, 1e-9 * (double)run->dofs * run->step_evaluations, "GDoF/s");
+      "step", run->planned_steps, 1e-9 * (double)run->dofs * maxwell_step_work(run), "GDoF/s");
   progress.first = run->steps;
   kerf_comm_barrier();
   self->origin = kerf_clock_seconds() - earlier;
@@ -192,8 +193,9 @@ static kerf_status advise(maxwell_solver *solver, kerf_error *error) {
   double ratio = 0;
   if (spec->time.steps > 0 && spec->time.step == 0)
     maxwell_advise_duration(solver->model, (double)spec->time.steps * solver->run.step);
-  const kerf_status status = maxwell_describe_worst_cells(solver, 1, &line, &ratio, error);
-  if (status == KERF_OK && ratio > COST_LIMIT)
+  const kerf_status status =
+      maxwell_describe_worst_cells(&solver->space.problem, 1, &line, &ratio, error);
+  if (status == KERF_OK && ratio > COST_LIMIT * solver->run.levels->gain)
     kerf_text_print(&solver->model->warnings, "the run is slow because %s",
                     kerf_text_string(&line));
   kerf_text_release(&line);

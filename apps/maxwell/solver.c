@@ -7,62 +7,18 @@
 #include "apps/maxwell/transforms.h"
 
 #include <math.h>
+#include <string.h>
 
-static kerf_status scale_medium(maxwell_solver *solver, const maxwell_material *material,
-                                maxwell_medium *medium, kerf_error *error) {
-  const double sigma = material->conductivity * MAXWELL_IMPEDANCE * solver->model->mesh->unit;
-  const double seconds = solver->model->mesh->unit / MAXWELL_LIGHT_SPEED;
-  maxwell_pole *poles = NULL;
-  KERF_TAKE(&solver->context.pool, poles, material->pole_count, error);
-  for (int i = 0; i < material->pole_count; i++) {
-    const maxwell_pole *pole = &material->poles[i];
-    poles[i] =
-        (maxwell_pole){pole->first_order, pole->strength * pow(seconds, pole->first_order ? 1 : 2),
-                       pole->damping * seconds, pole->resonance * seconds};
-  }
-  *medium =
-      (maxwell_medium){material->eps_r, material->mu_r, sigma, NULL, material->pole_count, poles};
-  if (!material->anisotropic)
-    return KERF_OK;
-  maxwell_anisotropy *tensors = NULL;
-  KERF_TAKE(&solver->context.pool, tensors, 1, error);
-  for (int i = 0; i < 3; i++)
-    for (int j = 0; j < 3; j++) {
-      tensors->eps[i][j] = material->eps[i][j] / material->eps_r;
-      tensors->mu[i][j] = material->mu[i][j] / material->mu_r;
-      tensors->sigma[i][j] =
-          sigma > 0 ? material->sigma[i][j] / material->conductivity : tensors->eps[i][j];
-    }
-  medium->tensors = tensors;
-  return KERF_OK;
-}
-
-static kerf_status create_space(maxwell_solver *solver, kerf_error *error) {
+static kerf_status create_space(maxwell_solver *solver, const char *resumed, kerf_error *error) {
   const maxwell_model *model = solver->model;
   const maxwell_case *spec = solver->spec;
-  maxwell_medium *media = NULL;
-  double *resistances = NULL;
-  KERF_TAKE(&solver->context.pool, media, spec->material_count, error);
-  KERF_TAKE(&solver->context.pool, resistances, spec->boundary_count, error);
-  for (int i = 0; i < spec->material_count; i++)
-    KERF_TRY(scale_medium(solver, &spec->materials[i], &media[i], error));
-  for (int i = 0; i < spec->boundary_count; i++)
-    resistances[i] = spec->boundaries[i].resistance / MAXWELL_IMPEDANCE;
-  const maxwell_problem problem = {
-      model->mesh,
-      solver->elements,
-      media,
-      model->materials,
-      model->walls,
-      spec->centered,
-      model->seams,
-      model->conditions,
-      resistances,
-      spec->ez ? MAXWELL_H : MAXWELL_E,
-      model->in_layer,
-      model->layer,
-      {maxwell_most_pairs(spec, false), maxwell_most_pairs(spec, true)},
-      model->incidence.enters};
+  const bool on_gpu = kerf_kernels[0]->threads && strncmp(kerf_kernels_target, "emu", 3) != 0;
+  maxwell_ladder ladder = {0};
+  maxwell_problem problem;
+  if (resumed)
+    KERF_TRY(maxwell_state_ladder(spec, resumed, &ladder, error));
+  KERF_TRY(maxwell_problem_create(model, &solver->elements, resumed ? &ladder : NULL, on_gpu,
+                                  &solver->context.pool, &problem, error));
   KERF_TRY(maxwell_space_create(&solver->context, &problem, maxwell_stage_kernel(model),
                                 &solver->space, error));
   if (maxwell_space_connect(&solver->space, spec->parallel.exchange, spec->parallel.staging,
@@ -188,7 +144,7 @@ static kerf_status load_state(maxwell_solver *solver, kerf_pool *scratch, kerf_e
     KERF_TRY(interpolate(solver, &initial, error));
 
   double largest = largest_of(initial.memory, initial.count);
-  for (int i = 0; i < solver->spec->source_count; i++) {
+  for (int i = 0; i < solver->spec->source_count * (maxwell_finest(&solver->space) + 1); i++) {
     const maxwell_drive *drive = &solver->drives[i];
     largest = fmax(largest, largest_of(drive->weights, drive->counts[0] + drive->counts[1]));
   }
@@ -227,13 +183,14 @@ kerf_status maxwell_solver_create(maxwell_model *model, const char *resumed, max
   KERF_TRY(maxwell_elements_create(kerf_mesh_shape_set(model->mesh), solver->spec->order,
                                    &solver->elements, error));
   KERF_TRY(kerf_device_open(kerf_local_rank(), &solver->context.device, error));
-  KERF_TRY(create_space(solver, error));
+  KERF_TRY(create_space(solver, resumed, error));
   KERF_TRY(allocate(solver, error));
   solver->run = (maxwell_run){.target = kerf_kernels_target,
                               .device = kerf_device_name(solver->context.device),
                               .schedule = solver->space.kernel->schedule,
                               .dofs = solver->space.dofs,
-                              .step_evaluations = solver->spec->leapfrog ? 1 : 4};
+                              .step_evaluations = solver->spec->leapfrog ? 1 : 4,
+                              .levels = &solver->space.problem.levels};
   KERF_TRY(maxwell_transforms_create(solver, error));
   if (resumed)
     KERF_TRY(maxwell_state_load(solver, resumed, error));

@@ -14,9 +14,10 @@
 /* The host queues at most this many steps before it waits for the device. Step n uses place n %
  * BATCH of the rings of amplitudes and samples. It is even, since two vectors take turns as the
  * state. */
-enum { MAXWELL_BATCH = 32, MAXWELL_STAGE_LIMIT = 4 };
+enum { MAXWELL_BATCH = 32 };
 
-/* A source as a sparse vector: du/dt = L u + waveform(t) weights. Entries of E come first. */
+/* A source in the cells of a level, as a sparse vector: du/dt = L u + waveform(t) weights. Entries
+ * of E come first. */
 typedef struct {
   int64_t counts[2];
   double *offsets, *weights; /* on the host, before scaling */
@@ -24,7 +25,8 @@ typedef struct {
   kerf_array device_offsets, device_weights;
 } maxwell_drive;
 
-/* A plane wave. Row i of its window is the step `batch` - `behind` + i. */
+/* A plane wave in the cells of a level. Row i of its window is that level's step `batch` - `behind`
+ * + i. */
 typedef struct {
   maxwell_injection injections[2];
   int64_t width, reach; /* the rows of the window, or 0 with no wave; and those that a step reads */
@@ -68,15 +70,15 @@ typedef struct {
   kerf_array mirrors[2];        /* of the first two, made when they are needed */
   struct maxwell_meter *meters; /* of the energy */
   int meter_count;
-  maxwell_drive *drives;                   /* [source] */
+  maxwell_drive *drives;                   /* [level][source] */
   int stages;                              /* amplitudes that a source takes in a step */
-  kerf_array amplitudes, amplitude_mirror; /* [place][source][stage] */
+  kerf_array amplitudes, amplitude_mirror; /* [level][its step in the batch][source][stage] */
   kerf_graph steps[MAXWELL_BATCH], energy_graphs[2];
   kerf_graph *dissipation_graphs; /* [2], made when they are needed */
   maxwell_probes probes;
   struct maxwell_transform *transforms; /* of the monitors that have frequencies */
   int transform_count;
-  maxwell_wave wave;
+  maxwell_wave waves[MAXWELL_LEVEL_LIMIT];
   double bound;       /* on the norm of the state */
   kerf_text identity; /* made when a checkpoint first needs it */
 } maxwell_solver;
@@ -87,6 +89,9 @@ const char *maxwell_energy_kernel(const maxwell_case *spec);
 
 /* As maxwell_problem has them. */
 int maxwell_most_pairs(const maxwell_case *spec, bool in_layer);
+
+/* problem.c. Why the case rules out local stepping, or NULL if it does not. */
+const char *maxwell_why_global(const maxwell_case *spec);
 
 /* solver.c. Leaves the solver ready for its first step, or for the next after the checkpoint in the
  * folder `resumed`, unless that is NULL. Release it afterwards, whatever the status. */
@@ -129,14 +134,13 @@ void maxwell_identity(const maxwell_model *model, kerf_text *text);
 kerf_status maxwell_state_save(maxwell_solver *solver, const char *folder, kerf_error *error);
 kerf_status maxwell_state_load(maxwell_solver *solver, const char *folder, kerf_error *error);
 
+/* The ladder of the checkpoint in a folder, which the space must have before it is loaded. */
+kerf_status maxwell_state_ladder(const maxwell_case *spec, const char *folder,
+                                 maxwell_ladder *ladder, kerf_error *error);
+
 /* stability.c. Sets the step and its limit, using the vectors and leaving them undefined. A resumed
  * run keeps its step and vectors, and only plans its end. */
 kerf_status maxwell_choose_step(maxwell_solver *solver, kerf_error *error);
-
-/* Appends a line for each of the cells that most limit the step. Gives how many times longer a step
- * the median cell would allow. */
-kerf_status maxwell_describe_worst_cells(const maxwell_solver *solver, int count, kerf_text *text,
-                                         double *ratio, kerf_error *error);
 
 /* drives.c. Fills the host side of each source's drive, for a field scale of 1 V/m. */
 kerf_status maxwell_drives_create(maxwell_solver *solver, kerf_error *error);
@@ -149,15 +153,16 @@ kerf_status maxwell_scheme_start(maxwell_solver *solver, kerf_error *error);
 kerf_status maxwell_scheme_advance(maxwell_solver *solver, int64_t first, int64_t last,
                                    double *input, kerf_error *error);
 
-/* The waveform as each stage of a Runge-Kutta step sees it. */
+/* The waveform as each stage of a level's Runge-Kutta step sees it. */
 kerf_status maxwell_stage_waveforms(const maxwell_solver *solver, const maxwell_source *source,
-                                    int64_t step, double values[MAXWELL_STAGE_LIMIT],
+                                    int level, int64_t step, double values[MAXWELL_STAGE_LIMIT],
                                     kerf_error *error);
 
 /* wave.c. These do nothing in a case with no plane wave. */
 kerf_status maxwell_wave_create(maxwell_solver *solver, kerf_error *error);
 
-/* Gives the wave to the stage of this index, in a step that starts from this place. */
+/* Gives the wave to the stage of this index, in the step at this place among its level's in a
+ * batch. */
 void maxwell_wave_light(const maxwell_wave *wave, int place, int index, maxwell_stage *stage);
 
 /* Uploads what the steps of maxwell_scheme_advance read, and adds to its *input. */

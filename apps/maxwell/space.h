@@ -25,11 +25,17 @@ typedef struct {
  * part of the layer. */
 enum { MAXWELL_LAYER = 1, MAXWELL_POLES = 2, MAXWELL_EDGE = 4, MAXWELL_MEMORIES = 8 };
 
+/* The places of a range's cells of one level. Those before `interior` have no seam. The first two
+ * start tiles. */
+typedef struct {
+  kerf_index begin, interior, end;
+} maxwell_span;
+
 /* The cells of a batch that one kernel takes. */
 typedef struct {
   const kerf_kernel *kernel, *second; /* NULL if the program has none */
-  /* Places. Those before `interior` have no seam. The first two start tiles. */
-  kerf_index begin, interior, end;
+  kerf_index begin, end;              /* the places may have gaps */
+  maxwell_span spans[MAXWELL_LEVEL_LIMIT];
   /* Unless it remembers nothing, its kernels count from `begin`, as these arrays do. */
   kerf_array memory; /* its type, size and layout in a vector; it holds no values */
   int64_t memory_offset;
@@ -47,8 +53,8 @@ typedef struct {
 } maxwell_batch;
 
 /* The cells of one shape, and then a ghost for each side whose neighbour is in no such block here:
- * first those that bridge to another shape or that a plane wave enters by, and from `first_seam` on
- * those of seams. */
+ * first those that bridge to another shape or level or that a plane wave enters by, and from
+ * `first_seam` on those of seams. */
 typedef struct {
   const kerf_element *element; /* NULL if the program has no kernel for this shape */
   const kerf_layout *layout;
@@ -63,6 +69,25 @@ typedef struct {
   kerf_seams sides;
   kerf_index *places; /* of their ghosts, in their own blocks */
 } maxwell_ghosts;
+
+/* Stage s of a Runge-Kutta step is u + this share of the step times L (the stage before). */
+enum { MAXWELL_STAGE_LIMIT = 4 };
+static inline double maxwell_stage_fraction(int stage) {
+  return 1.0 / (MAXWELL_STAGE_LIMIT - stage);
+}
+
+/* What one of two levels takes from the other. The pairs are for its bridges and its seams. */
+typedef struct {
+  kerf_array ghosts[2];   /* offsets; the second count from `first_seam` */
+  int64_t starts[2];      /* of their traces in a row */
+  kerf_array plus, minus; /* the other's traces, which fill a row from starts[0] on */
+} maxwell_receiver;
+
+typedef struct {
+  maxwell_receiver receivers[2]; /* the coarse level, and the fine one */
+  kerf_array rows[MAXWELL_STAGE_LIMIT];
+  kerf_halo halo;
+} maxwell_junction;
 
 typedef struct {
   kerf_context *context;
@@ -79,7 +104,10 @@ typedef struct {
   kerf_index *places; /* [cell]: in its block; NULL if they are the same */
   maxwell_block blocks[KERF_SHAPE_COUNT];
   maxwell_ghosts bridges, seams;
-  kerf_halo halo, bridge; /* the second has no peer, and so a single buffer */
+  /* Within each level. The copies, for bridges, have no peer, and so a single buffer. */
+  kerf_halo halos[MAXWELL_LEVEL_LIMIT], copies[MAXWELL_LEVEL_LIMIT];
+  maxwell_junction junctions[MAXWELL_LEVEL_LIMIT - 1]; /* by the coarse level */
+  kerf_array blends;
   maxwell_kinds kinds;
   kerf_array poles[2]; /* rows by kind, outside the layer and in it */
 } maxwell_space;
@@ -92,6 +120,10 @@ kerf_status maxwell_space_create(kerf_context *context, const maxwell_problem *p
 /* The kernel of that name, with its suffixes, for a shape; NULL if the program has none. */
 const kerf_kernel *maxwell_find_kernel(const kerf_context *context, const char *name,
                                        kerf_shape shape, int geometry, bool second);
+
+static inline int maxwell_finest(const maxwell_space *space) {
+  return space->problem.levels.ladder.finest;
+}
 
 static inline const maxwell_block *maxwell_space_block(const maxwell_space *space,
                                                        kerf_index cell) {
@@ -137,11 +169,6 @@ kerf_status maxwell_space_remember(maxwell_space *space, kerf_error *error);
 /* A range's variables in a vector. */
 kerf_array maxwell_range_memory(const maxwell_range *range, kerf_array vector);
 
-/* The rate of the fastest oscillation or decay that a cell's poles have, and that with its layer's.
- */
-double maxwell_pole_rate(const maxwell_space *space, kerf_index cell);
-double maxwell_memory_rate(const maxwell_space *space, kerf_index cell);
-
 /* A zero vector on the device. */
 kerf_status maxwell_space_vector(const maxwell_space *space, kerf_array *vector, kerf_error *error);
 
@@ -169,6 +196,9 @@ void maxwell_space_noise(const maxwell_space *space, uint64_t seed, kerf_index c
 /* places.c. Gives every cell and ghost its place, once the blocks have their kernels. */
 kerf_status maxwell_space_place(maxwell_space *space, kerf_error *error);
 
+/* Whether a side has a ghost, and is no seam. */
+bool maxwell_is_bridged(const maxwell_problem *problem, kerf_index side);
+
 /* ghosts.c. What the slot `links` holds for a side. */
 int64_t maxwell_space_link(const maxwell_space *space, kerf_index side);
 
@@ -185,19 +215,19 @@ enum { MAXWELL_GHOST_LIMIT = 4 * KERF_FACE_NODE_LIMIT };
 int maxwell_space_ghost(const maxwell_space *space, kerf_index side,
                         maxwell_ghost_value values[MAXWELL_GHOST_LIMIT]);
 
-/* Makes the halo. A space with seams, or of several shapes, needs it before any task is recorded.
+/* exchange.c. A space with any ghost needs this before any task is recorded.
  */
 kerf_status maxwell_space_connect(maxwell_space *space, kerf_exchange exchange,
                                   kerf_staging staging, kerf_error *error);
 
-/* These record the filling of the ghosts in a part of a vector: of the bridges and the start of the
- * messages, and then their end. */
-kerf_status maxwell_space_send(const maxwell_space *space, kerf_graph *graph, kerf_array part,
-                               kerf_error *error);
-kerf_status maxwell_space_receive(const maxwell_space *space, kerf_graph *graph, kerf_array part,
-                                  kerf_error *error);
+/* These record the filling of the ghosts within a level, in a part of a vector: of the bridges and
+ * the start of the messages, and then their end. */
+kerf_status maxwell_space_send(const maxwell_space *space, kerf_graph *graph, int level,
+                               kerf_array part, kerf_error *error);
+kerf_status maxwell_space_receive(const maxwell_space *space, kerf_graph *graph, int level,
+                                  kerf_array part, kerf_error *error);
 
-/* Both at once, for the part that holds a field. */
+/* Both at once, for the part that holds a field, in a space of one level. */
 kerf_status maxwell_space_exchange(const maxwell_space *space, kerf_graph *graph, kerf_array vector,
                                    int field, kerf_error *error);
 
@@ -241,7 +271,17 @@ typedef struct {
 kerf_status maxwell_space_record(const maxwell_space *space, kerf_graph *graph,
                                  const maxwell_stage *stage, int field, kerf_error *error);
 
-/* Records it for both fields, and fills those ghosts. */
+/* Stage `index` of the steps that start together: those of the levels from `coarsest` on. */
+typedef struct {
+  int coarsest, index;
+  maxwell_stage stages[MAXWELL_LEVEL_LIMIT];
+} maxwell_round;
+
+/* The same with a stage for each level. Those before this one must have been recorded. */
+kerf_status maxwell_space_record_round(const maxwell_space *space, kerf_graph *graph,
+                                       const maxwell_round *round, int field, kerf_error *error);
+
+/* Records one stage for both fields, and fills those ghosts. */
 kerf_status maxwell_space_record_all(const maxwell_space *space, kerf_graph *graph,
                                      const maxwell_stage *stage, kerf_error *error);
 

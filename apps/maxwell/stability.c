@@ -1,6 +1,7 @@
 /* The time step, from the operator's spectral radius by power iteration. docs/method.md says why
- * that radius gives the limit of each scheme. */
+ * that radius gives the limit of each scheme. The rate of a cell of level l counts 2^-l times. */
 #include "apps/maxwell/solver.h"
+#include "apps/maxwell/stiffness.h"
 
 #include <kerf/system.h>
 #include <math.h>
@@ -14,159 +15,50 @@ enum { RADIUS_BITS = 8 };
 /* The automatic step over the estimated limit. The estimate is up to a few percent too long. */
 static const double SAFETY = 0.88;
 
-/* The surface of a cell with this geometry throughout, over its volume times the dimension. */
-static double inverse_inradius(kerf_shape shape, const maxwell_geometry *geometry) {
-  static const double volumes[KERF_SHAPE_COUNT] = {
-      [KERF_TET] = 1.0 / 6, [KERF_HEX] = 1,     [KERF_TRI] = 0.5,
-      [KERF_QUAD] = 1,      [KERF_PRISM] = 0.5, [KERF_PYRAMID] = 1.0 / 3};
-  double surface = 0;
-  for (int face = 0; face < kerf_shapes[shape].face_count; face++)
-    surface += maxwell_facet_of(geometry, maxwell_frame(shape, face)).area *
-               (kerf_face_shape(shape, face) == KERF_TRI ? 0.5 : 1);
-  return surface / (kerf_shapes[shape].dimension * volumes[shape] * geometry->determinant);
-}
-
-/* About the radius that a mesh of such cells would have. A curved cell is judged near its worst
- * corner. */
-static double stiffness_of(const maxwell_solver *solver, kerf_index cell) {
-  const maxwell_space *space = &solver->space;
-  const kerf_shape shape = kerf_mesh_shape(space->problem.mesh, cell);
-  const maxwell_update *row = space->kinds.rows[space->kinds.of_cell[cell]];
-  maxwell_geometry geometry =
-      maxwell_geometry_amid(space->problem.mesh, cell, KERF_WHOLE_CELL, space->length);
-  double thinness = inverse_inradius(shape, &geometry), point[3];
-  for (int i = 0, corner[3];
-       maxwell_space_is_curved(space, cell) && i < kerf_shapes[shape].corner_count; i++) {
-    kerf_shape_centre(shape, KERF_WHOLE_CELL, point);
-    kerf_lattice_point(shape, 1, i, corner);
-    for (int d = 0; d < 3; d++)
-      point[d] += 0.85 * (corner[d] - point[d]);
-    geometry = maxwell_geometry_at(space->problem.mesh, cell, point, space->length);
-    thinness = fmax(thinness, inverse_inradius(shape, &geometry));
-  }
-  const double speed = 1 / sqrt(row[MAXWELL_E].capacity * row[MAXWELL_H].capacity);
-  const int order = solver->spec->order;
-  const double waves = 0.35 * (order + 1) * (order + 3) * speed * thinness;
-  return waves + (solver->spec->leapfrog ? 0 : row[MAXWELL_E].decay) +
-         maxwell_memory_rate(space, cell);
-}
-
-typedef struct {
-  double stiffness;
-  kerf_index cell;
-} ranked_cell;
-
-static kerf_status rank_cells(const maxwell_solver *solver, kerf_pool *pool, ranked_cell **cells,
-                              kerf_error *error) {
-  KERF_TAKE(pool, *cells, solver->model->mesh->cell_count, error);
-#pragma omp parallel for schedule(static)
-  for (kerf_index cell = 0; cell < solver->model->mesh->cell_count; cell++)
-    (*cells)[cell] = (ranked_cell){stiffness_of(solver, cell), cell};
-  return KERF_OK;
-}
-
-static void swap_cells(ranked_cell *a, ranked_cell *b) {
-  const ranked_cell kept = *a;
-  *a = *b;
-  *b = kept;
-}
-
-static kerf_contender contender_of(const kerf_mesh *mesh, ranked_cell ranked) {
-  return (kerf_contender){ranked.stiffness, mesh->cell_ids[ranked.cell]};
-}
-
-/* Moves the stiffest of the cells to the front. */
-static void promote_stiffest(const kerf_mesh *mesh, ranked_cell *cells, kerf_index count) {
-  for (kerf_index i = 1; i < count; i++)
-    if (kerf_contender_beats(contender_of(mesh, cells[i]), contender_of(mesh, cells[0])))
-      swap_cells(&cells[0], &cells[i]);
-}
-
-typedef struct {
-  double stiffness, centre[3];
-  long long tag;
-  bool conducts, remembers;
-} worst_cell;
-
-static worst_cell describe_cell(const maxwell_solver *solver, ranked_cell ranked) {
-  const maxwell_kinds *kinds = &solver->space.kinds;
-  const double decay = kinds->rows[kinds->of_cell[ranked.cell]][MAXWELL_E].decay;
-  worst_cell worst = {.stiffness = ranked.stiffness,
-                      .tag = solver->model->mesh->cell_tags[ranked.cell],
-                      .conducts = !solver->spec->leapfrog && decay > ranked.stiffness / 2,
-                      .remembers =
-                          maxwell_memory_rate(&solver->space, ranked.cell) > ranked.stiffness / 2};
-  maxwell_cell_centre(solver->model->mesh, ranked.cell, worst.centre);
-  return worst;
-}
-
-kerf_status maxwell_describe_worst_cells(const maxwell_solver *solver, int count, kerf_text *text,
-                                         double *ratio, kerf_error *error) {
-  const kerf_mesh *mesh = solver->model->mesh;
-  kerf_pool scratch = {0};
-  ranked_cell *cells = NULL;
-  KERF_TRY(rank_cells(solver, &scratch, &cells, error));
-  double logarithms = 0;
-  for (kerf_index i = 0; i < mesh->cell_count; i++)
-    logarithms += log(cells[i].stiffness);
-  const double typical = exp(kerf_comm_sum(logarithms) / (double)solver->model->cells);
-  for (kerf_index i = 0, taken = 0; i < count && i < solver->model->cells; i++) {
-    worst_cell worst = {0};
-    kerf_contender own = {0};
-    if (taken < mesh->cell_count) {
-      promote_stiffest(mesh, cells + taken, mesh->cell_count - taken);
-      own = contender_of(mesh, cells[taken]);
-      worst = describe_cell(solver, cells[taken]);
-    }
-    taken += kerf_whole_contest(&own, &worst, sizeof worst);
-    kerf_text_print(
-        text, "cell %lld at (%g, %g, %g) needs a step %.3g times shorter than a typical cell%s\n",
-        worst.tag, worst.centre[0], worst.centre[1], worst.centre[2], worst.stiffness / typical,
-        worst.conducts    ? ", for its conductivity"
-        : worst.remembers ? ", for its poles or its layer"
-                          : "");
-    *ratio = i == 0 ? worst.stiffness / typical : *ratio;
-  }
-  kerf_pool_release(&scratch);
-  return KERF_OK;
+/* From a rate per mesh unit to a scaled one, for the step of level 0. */
+static double per_step(const maxwell_space *space, kerf_index cell, double rate) {
+  return ldexp(rate * space->length, -maxwell_level_of(&space->problem.levels, cell));
 }
 
 /* The fastest mode lives on the stiffest cells. With equal energy everywhere it would be one part
  * in millions of the start, and the iteration would end before it stood out. */
-static void write_start(const maxwell_solver *solver, const kerf_array *mirror,
-                        const ranked_cell *ranked, double stiffest) {
+static void write_start(const maxwell_solver *solver, const kerf_array *mirror, kerf_index cell,
+                        double share) {
   const maxwell_space *space = &solver->space;
-  const maxwell_update *row = space->kinds.rows[space->kinds.of_cell[ranked->cell]];
+  const maxwell_update *row = space->kinds.rows[space->kinds.of_cell[cell]];
   const maxwell_geometry geometry =
-      maxwell_geometry_amid(space->problem.mesh, ranked->cell, KERF_WHOLE_CELL, space->length);
+      maxwell_geometry_amid(space->problem.mesh, cell, KERF_WHOLE_CELL, space->length);
   const double volume = geometry.determinant;
-  const double weight = fmax(1e-6, pow(ranked->stiffness / stiffest, 8));
+  const double weight = fmax(1e-6, pow(share, 8));
   const double scales[2] = {weight / sqrt(volume * row[MAXWELL_E].capacity),
                             weight / sqrt(volume * row[MAXWELL_H].capacity)};
   double values[KERF_NODE_LIMIT][6];
-  maxwell_space_noise(space, 0, ranked->cell, values);
-  for (int node = 0; node < maxwell_element_of(&space->problem, ranked->cell)->node_count; node++) {
+  maxwell_space_noise(space, 0, cell, values);
+  for (int node = 0; node < maxwell_element_of(&space->problem, cell)->node_count; node++) {
     for (int c = 0; c < 6; c++)
       values[node][c] *= scales[c / 3];
     maxwell_to_covariant(&geometry, values[node]);
   }
-  maxwell_space_write(space, mirror, ranked->cell, values);
+  maxwell_space_write(space, mirror, cell, values);
 }
 
 static kerf_status upload_start(maxwell_solver *solver, kerf_pool *scratch, double *stiffest,
                                 kerf_error *error) {
   const kerf_index count = solver->model->mesh->cell_count;
-  ranked_cell *cells = NULL;
+  const maxwell_space *space = &solver->space;
+  double *stiffnesses = NULL, most = 0;
   kerf_array mirror;
-  KERF_TRY(rank_cells(solver, scratch, &cells, error));
+  KERF_TAKE(scratch, stiffnesses, count, error);
   KERF_TRY(kerf_array_mirror(scratch, solver->vectors[0], &mirror, error));
-  *stiffest = 0;
-  for (kerf_index i = 0; i < count; i++)
-    *stiffest = fmax(*stiffest, cells[i].stiffness);
-  *stiffest = kerf_comm_max(*stiffest);
+#pragma omp parallel for schedule(static) reduction(max : most)
+  for (kerf_index i = 0; i < count; i++) {
+    stiffnesses[i] = per_step(space, i, maxwell_stiffness(&space->problem, i));
+    most = fmax(most, stiffnesses[i]);
+  }
+  *stiffest = kerf_comm_max(most);
 #pragma omp parallel for schedule(static)
   for (kerf_index i = 0; i < count; i++)
-    write_start(solver, &mirror, &cells[i], *stiffest);
+    write_start(solver, &mirror, i, stiffnesses[i] / *stiffest);
   return kerf_array_upload(solver->context.device, solver->vectors[0], mirror, error);
 }
 
@@ -194,13 +86,20 @@ static kerf_status record(iteration *power, kerf_error *error) {
   maxwell_table table = solver->table;
   if (solver->spec->leapfrog)
     KERF_TRY(maxwell_space_table(space, symmetrise, 0, &table, error));
-  KERF_TRY(kerf_array_create(solver->context.device, space->real, 1, &power->step, error));
+  KERF_TRY(kerf_array_create(solver->context.device, space->real, maxwell_finest(space) + 1,
+                             &power->step, error));
   KERF_TRY(kerf_array_mirror(&solver->context.pool, power->step, &power->step_mirror, error));
   for (int k = 0; k < 2; k++) {
     const kerf_array u = solver->vectors[k];
     const kerf_array base = solver->spec->leapfrog ? u : solver->vectors[2]; /* still zero */
-    const maxwell_stage stage = {u, base, solver->vectors[1 - k], power->step, .table = &table};
-    KERF_TRY(maxwell_space_record_all(space, &power->applications[k], &stage, error));
+    maxwell_round round = {0};
+    for (int level = 0; level <= maxwell_finest(space); level++)
+      round.stages[level] = (maxwell_stage){
+          u, base, solver->vectors[1 - k], kerf_array_part(power->step, level, 1), .table = &table};
+    KERF_TRY(space->parts == 1
+                 ? maxwell_space_record_round(space, &power->applications[k], &round, MAXWELL_BOTH,
+                                              error)
+                 : maxwell_space_record_all(space, &power->applications[k], round.stages, error));
     KERF_TRY(maxwell_record_energy(solver, &power->norms[k], u, u, error));
   }
   return KERF_OK;
@@ -225,7 +124,8 @@ static kerf_status iterate(iteration *power, int until, double *energy, kerf_err
  * growth of the last two iterations. */
 static kerf_status improve(iteration *power, int until, double *radius, kerf_error *error) {
   double before = 0, after = 0;
-  kerf_array_set(&power->step_mirror, 0, 1 / *radius);
+  for (int level = 0; level < power->step.count; level++)
+    kerf_array_set(&power->step_mirror, level, ldexp(1 / *radius, -level));
   KERF_TRY(
       kerf_array_upload(power->solver->context.device, power->step, power->step_mirror, error));
   KERF_TRY(iterate(power, until - 2, &before, error));
@@ -288,8 +188,8 @@ static kerf_status plan_steps(maxwell_solver *solver, kerf_error *error) {
 /* A few cells with a stiff pole might not stand out in the iteration. */
 static double fastest_memory(const maxwell_space *space) {
   double fastest = 0;
-  for (int32_t kind = 0; kind < space->kinds.count; kind++)
-    fastest = fmax(fastest, maxwell_pole_rate(space, space->kinds.cells[kind]));
+  for (kerf_index cell = 0; cell < space->problem.mesh->cell_count; cell++)
+    fastest = fmax(fastest, per_step(space, cell, maxwell_pole_rate(&space->problem, cell)));
   return kerf_comm_max(fastest);
 }
 

@@ -1,5 +1,5 @@
 /* The tasks of a stage with its exchange. */
-#include "apps/maxwell/space.h"
+#include "apps/maxwell/ghosts.h"
 
 #include <omp.h>
 
@@ -7,7 +7,7 @@ typedef struct {
   const maxwell_space *space;
   kerf_graph *graph;
   const maxwell_stage *stage;
-  int field;
+  int field, level;
   kerf_shape shape;
   int geometry, memories;
 } recording;
@@ -31,7 +31,7 @@ static kerf_status record_cells(const recording *with, kerf_launch launch, kerf_
   const maxwell_range *range = &batch->ranges[with->memories];
   const maxwell_tensors *tensors =
       &stage->table->of[with->shape].tensors[with->geometry][with->field % space->parts];
-  const int64_t size = launch.end <= range->interior
+  const int64_t size = launch.end <= range->spans[with->level].interior
                            ? kerf_layout_size(block->layout, block->first_seam)
                            : block->size;
   const kerf_array u = kerf_array_part(
@@ -73,18 +73,18 @@ static kerf_status record_cells(const recording *with, kerf_launch launch, kerf_
 
 /* MPI moves a message only while both ends poll, which a processor does between kernels, and a long
  * message takes several turns. A slice lasts some 100 microseconds. */
-static kerf_status record_interior(const recording *with, const maxwell_range *range,
+static kerf_status record_interior(const recording *with, const maxwell_span *span,
                                    kerf_error *error) {
   enum { MOST_SLICES = 48, SLICE_VALUES = 24000 };
   const kerf_layout *layout = with->space->blocks[with->shape].layout;
-  const int64_t width = layout->width, tiles = (range->interior - range->begin + width - 1) / width;
+  const int64_t width = layout->width, tiles = (span->interior - span->begin + width - 1) / width;
   const int64_t values = tiles * layout->tile_size / omp_get_max_threads();
   const int64_t wanted = with->space->kernel->threads ? 1 : values / SLICE_VALUES + 1;
   const int64_t slices = wanted < MOST_SLICES ? wanted : MOST_SLICES;
   for (int64_t i = 0; i < slices; i++) {
     const kerf_launch slice = {
-        .begin = range->begin + tiles * i / slices * width,
-        .end = i + 1 < slices ? range->begin + tiles * (i + 1) / slices * width : range->interior,
+        .begin = span->begin + tiles * i / slices * width,
+        .end = i + 1 < slices ? span->begin + tiles * (i + 1) / slices * width : span->interior,
         .label = "interior"};
     KERF_TRY(record_cells(with, slice, error));
   }
@@ -97,13 +97,15 @@ static kerf_status record_ranges(recording with, portion which, kerf_error *erro
   for (with.shape = 0; with.shape < KERF_SHAPE_COUNT; with.shape++)
     for (with.geometry = 0; with.geometry < MAXWELL_GEOMETRIES; with.geometry++)
       for (with.memories = 0; with.memories < MAXWELL_MEMORIES; with.memories++) {
-        const maxwell_range *range =
-            &with.space->blocks[with.shape].batches[with.geometry].ranges[with.memories];
-        const kerf_launch rest = {.begin = which == WHOLE ? range->begin : range->interior,
-                                  .end = range->end,
+        const maxwell_span *span = &with.space->blocks[with.shape]
+                                        .batches[with.geometry]
+                                        .ranges[with.memories]
+                                        .spans[with.level];
+        const kerf_launch rest = {.begin = which == WHOLE ? span->begin : span->interior,
+                                  .end = span->end,
                                   .label = which == WHOLE ? NULL : "boundary"};
-        if (range->begin < range->end)
-          KERF_TRY(which == INTERIOR ? record_interior(&with, range, error)
+        if (span->begin < span->end)
+          KERF_TRY(which == INTERIOR ? record_interior(&with, span, error)
                                      : record_cells(&with, rest, error));
       }
   return KERF_OK;
@@ -131,18 +133,46 @@ static kerf_status record_injection(const recording *with, kerf_array u, bool se
                         injection->offsets.count, error);
 }
 
+typedef enum { SEND, LIGHT_BRIDGES, WORK_INSIDE, RECEIVE, LIGHT_SEAMS, WORK_ON, PHASES } phase;
+
+static kerf_status record_phase(const recording *with, phase which, kerf_error *error) {
+  const maxwell_space *space = with->space;
+  const kerf_array u = maxwell_space_part(space, with->stage->u, other_field(with->field));
+  const bool overlaps = space->seams.sides.count > 0 && space->halos->exchange == KERF_OVERLAP;
+  switch (which) {
+  case SEND:
+    return maxwell_space_send(space, with->graph, with->level, u, error);
+  case WORK_INSIDE:
+    return overlaps ? record_ranges(*with, INTERIOR, error) : KERF_OK;
+  case RECEIVE:
+    return maxwell_space_receive(space, with->graph, with->level, u, error);
+  case WORK_ON:
+    return record_ranges(*with, overlaps ? BOUNDARY : WHOLE, error);
+  default:
+    return record_injection(with, u, which == LIGHT_SEAMS, error);
+  }
+}
+
+kerf_status maxwell_space_record_round(const maxwell_space *space, kerf_graph *graph,
+                                       const maxwell_round *round, int field, kerf_error *error) {
+  for (phase which = SEND; which < PHASES; which++) {
+    for (int level = round->coarsest; level <= maxwell_finest(space); level++)
+      KERF_TRY(record_phase(
+          &(recording){space, graph, &round->stages[level], field, .level = level}, which, error));
+    if (which == SEND)
+      KERF_TRY(maxwell_junctions_send(space, graph, round, error));
+    if (which == RECEIVE)
+      KERF_TRY(maxwell_junctions_receive(space, graph, round, error));
+  }
+  return KERF_OK;
+}
+
 kerf_status maxwell_space_record(const maxwell_space *space, kerf_graph *graph,
                                  const maxwell_stage *stage, int field, kerf_error *error) {
-  const recording with = {space, graph, stage, .field = field};
-  const kerf_array u = maxwell_space_part(space, stage->u, other_field(field));
-  const bool overlaps = space->halo.piece_count > 0 && space->halo.exchange == KERF_OVERLAP;
-  KERF_TRY(maxwell_space_send(space, graph, u, error));
-  KERF_TRY(record_injection(&with, u, false, error));
-  if (overlaps)
-    KERF_TRY(record_ranges(with, INTERIOR, error));
-  KERF_TRY(maxwell_space_receive(space, graph, u, error));
-  KERF_TRY(record_injection(&with, u, true, error));
-  return record_ranges(with, overlaps ? BOUNDARY : WHOLE, error);
+  maxwell_round round = {0};
+  for (int level = 0; level <= maxwell_finest(space); level++)
+    round.stages[level] = *stage;
+  return maxwell_space_record_round(space, graph, &round, field, error);
 }
 
 kerf_status maxwell_space_record_all(const maxwell_space *space, kerf_graph *graph,

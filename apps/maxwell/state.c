@@ -107,6 +107,34 @@ static kerf_status list_memories(const transfer *job, kerf_pool *scratch,
   return KERF_OK;
 }
 
+static const char FINEST[] = "finest_level", SLACK[] = "level_slack";
+
+static kerf_status peek_ladder(const maxwell_case *spec, const char *folder, kerf_pool *scratch,
+                               maxwell_ladder *ladder, kerf_error *error) {
+  const char *path = NULL, *previous = NULL;
+  double finest = 0, slack = 0;
+  KERF_FORMAT(scratch, path, error, "%s/%s", folder, RECORD_CHECKPOINT);
+  KERF_FORMAT(scratch, previous, error, "%s/%s", folder, RECORD_PREVIOUS_CHECKPOINT);
+  if (maxwell_can_step_locally(spec)) /* or else the identity tells that the scheme has changed */
+    kerf_checkpoint_peek((const kerf_named_number[]){{FINEST, &finest}, {SLACK, &slack}, {0}}, path,
+                         previous);
+  if (!(finest >= 0 && finest < MAXWELL_LEVEL_LIMIT && slack >= 0 && slack < MAXWELL_NOTCHES))
+    return KERF_REFUSE(error,
+                       "the checkpoint %s is damaged: its levels of time steps are out of range; "
+                       "start afresh with --overwrite",
+                       path);
+  *ladder = (maxwell_ladder){(int)finest, (int)slack};
+  return KERF_OK;
+}
+
+kerf_status maxwell_state_ladder(const maxwell_case *spec, const char *folder,
+                                 maxwell_ladder *ladder, kerf_error *error) {
+  kerf_pool scratch = {0};
+  const kerf_status status = peek_ladder(spec, folder, &scratch, ladder, error);
+  kerf_pool_release(&scratch);
+  return status;
+}
+
 static kerf_status move_state(transfer *job, const char *folder, kerf_pool *scratch,
                               kerf_error *error) {
   maxwell_solver *solver = job->solver;
@@ -117,11 +145,14 @@ static kerf_status move_state(transfer *job, const char *folder, kerf_pool *scra
   if (!solver->identity.length)
     maxwell_identity(solver->model, &solver->identity);
   KERF_TRY(kerf_text_check(&solver->identity, error));
+  const maxwell_ladder ladder = run->levels->ladder; /* with one level, the list ends before it */
   const kerf_named_number numbers[] = {{"steps", &job->steps},
                                        {"time_step_s", &run->step},
                                        {"time_step_limit_s", &run->step_limit},
                                        {"field_scale", &solver->field_scale},
                                        {"seconds", &run->seconds},
+                                       {ladder.finest ? FINEST : NULL, &(double){ladder.finest}},
+                                       {SLACK, &(double){ladder.slack}},
                                        {0}};
   kerf_checkpoint_table *tables = NULL;
   int table_count = 0;

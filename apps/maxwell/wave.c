@@ -20,9 +20,16 @@ typedef struct {
 typedef struct {
   const maxwell_solver *solver;
   const maxwell_source *source;
+  int level;
   double fields[2][3]; /* scaled E and H, for a waveform of 1 */
   entry_list lists[2]; /* of bridges, and of seams */
 } listing;
+
+static bool is_own(const listing *with, kerf_index side) {
+  const maxwell_problem *problem = &with->solver->space.problem;
+  return maxwell_level_of(&problem->levels, kerf_mesh_side_cell(problem->mesh, side)) ==
+         with->level;
+}
 
 static void list_side(const listing *with, kerf_index side, entry_list *list) {
   const maxwell_space *space = &with->solver->space;
@@ -35,7 +42,7 @@ static void list_side(const listing *with, kerf_index side, entry_list *list) {
   for (const maxwell_ghost_value *value = values; value < values + count; value++) {
     const double weight = sign * vector_dot(with->fields[value->field], value->edge);
     const double lag = (vector_dot(with->source->direction, value->point) - incidence->start) *
-                       mesh->unit / incidence->speed / with->solver->run.step;
+                       mesh->unit / incidence->speed / ldexp(with->solver->run.step, -with->level);
     if (weight == 0)
       continue;
     list->offsets[list->count] = (double)(value->offset - (seam ? space->first_seam : 0));
@@ -52,7 +59,7 @@ static kerf_status list_entries(const listing *with, bool seams, kerf_pool *scra
   int64_t room = 0;
   for (kerf_index i = 0; i < support->count; i++) {
     const kerf_index side = support->members[i], cell = kerf_mesh_side_cell(model->mesh, side);
-    if ((kerf_mesh_across(model->mesh, side) == KERF_SEAM) == seams)
+    if ((kerf_mesh_across(model->mesh, side) == KERF_SEAM) == seams && is_own(with, side))
       room += 4 * maxwell_element_of(&with->solver->space.problem, cell)->face_node_count;
   }
   KERF_TAKE(scratch, list->offsets, room, error);
@@ -60,7 +67,8 @@ static kerf_status list_entries(const listing *with, bool seams, kerf_pool *scra
   KERF_TAKE(scratch, list->lags, room, error);
   KERF_TAKE(scratch, list->fractions, room, error);
   for (kerf_index i = 0; i < support->count; i++)
-    if ((kerf_mesh_across(model->mesh, support->members[i]) == KERF_SEAM) == seams)
+    if ((kerf_mesh_across(model->mesh, support->members[i]) == KERF_SEAM) == seams &&
+        is_own(with, support->members[i]))
       list_side(with, support->members[i], list);
   return KERF_OK;
 }
@@ -82,10 +90,10 @@ static double norm_of(const listing *with) {
   const maxwell_support *support = &solver->model->supports[solver->model->incidence.source];
   double area = 0;
   for (kerf_index i = 0; i < support->count; i++)
-    area += maxwell_side_area(mesh, support->members[i]);
+    area += is_own(with, support->members[i]) ? maxwell_side_area(mesh, support->members[i]) : 0;
   area = kerf_comm_sum(area) / pow(solver->space.length, kerf_mesh_dimension(mesh) - 1);
-  return sqrt(2 * area * solver->step * vector_length(with->fields[MAXWELL_E]) *
-              vector_length(with->fields[MAXWELL_H]));
+  return sqrt(2 * area * ldexp(solver->step, -with->level) *
+              vector_length(with->fields[MAXWELL_E]) * vector_length(with->fields[MAXWELL_H]));
 }
 
 /* The window is the same on all ranks, and so is the bound that the watchdog takes from it. */
@@ -99,19 +107,22 @@ static void size_window(const listing *with, maxwell_wave *wave) {
   kerf_comm_maxima(ends, 2);
   wave->behind = (int64_t)ends[1] + TAPS_BEHIND;
   wave->reach = (int64_t)(ends[1] + fmax(ends[0], -ends[1])) + TAPS;
-  wave->width = wave->reach + MAXWELL_BATCH - 1;
+  wave->width = wave->reach + (MAXWELL_BATCH << with->level) - 1;
 }
 
-static kerf_status create(maxwell_solver *solver, kerf_pool *scratch, kerf_error *error) {
+static kerf_status create(maxwell_solver *solver, int level, kerf_pool *scratch,
+                          kerf_error *error) {
   kerf_device *device = solver->context.device;
   const kerf_scalar real = solver->space.real;
-  maxwell_wave *wave = &solver->wave;
-  listing with = {solver, .source = &solver->spec->sources[solver->model->incidence.source]};
+  maxwell_wave *wave = &solver->waves[level];
+  listing with = {solver, &solver->spec->sources[solver->model->incidence.source], .level = level};
   scale_fields(&with);
   for (int seam = 0; seam < 2; seam++)
     KERF_TRY(list_entries(&with, seam, scratch, &with.lists[seam], error));
-  size_window(&with, wave);
   wave->norm = norm_of(&with);
+  if (kerf_comm_max((double)(with.lists[0].count + with.lists[1].count)) == 0)
+    return KERF_OK;
+  size_window(&with, wave);
   for (int seam = 0; seam < 2; seam++) {
     entry_list *list = &with.lists[seam];
     maxwell_injection *made = &wave->injections[seam];
@@ -130,8 +141,10 @@ static kerf_status create(maxwell_solver *solver, kerf_pool *scratch, kerf_error
 
 kerf_status maxwell_wave_create(maxwell_solver *solver, kerf_error *error) {
   kerf_pool scratch = {0};
-  const kerf_status status =
-      solver->model->incidence.source < 0 ? KERF_OK : create(solver, &scratch, error);
+  kerf_status status = KERF_OK;
+  const int levels = solver->model->incidence.source < 0 ? 0 : maxwell_finest(&solver->space) + 1;
+  for (int level = 0; status == KERF_OK && level < levels; level++)
+    status = create(solver, level, &scratch, error);
   kerf_pool_release(&scratch);
   return status;
 }
@@ -143,13 +156,14 @@ void maxwell_wave_light(const maxwell_wave *wave, int place, int index, maxwell_
   stage->waveform = kerf_array_part(wave->tables, index * wave->width + place, wave->reach);
 }
 
-kerf_status maxwell_wave_advance(maxwell_solver *solver, int64_t first, int64_t last, double *input,
-                                 kerf_error *error) {
-  maxwell_wave *wave = &solver->wave;
+/* The steps are the level's own. */
+static kerf_status advance(maxwell_solver *solver, int level, int64_t first, int64_t last,
+                           double *input, kerf_error *error) {
+  maxwell_wave *wave = &solver->waves[level];
   if (wave->width == 0 || first == last)
     return KERF_OK;
   const maxwell_source *source = &solver->spec->sources[solver->model->incidence.source];
-  const int64_t batch = first - first % MAXWELL_BATCH, shift = batch - wave->batch;
+  const int64_t batch = first - first % (MAXWELL_BATCH << level), shift = batch - wave->batch;
   wave->known = wave->known > shift ? wave->known - shift : 0;
   if (wave->known > 0)
     memmove(wave->values, wave->values + shift, wave->known * sizeof *wave->values);
@@ -158,7 +172,8 @@ kerf_status maxwell_wave_advance(maxwell_solver *solver, int64_t first, int64_t 
     const int64_t step = batch - wave->behind + wave->known;
     memset(wave->values[wave->known], 0, sizeof *wave->values);
     if (step >= 0)
-      KERF_TRY(maxwell_stage_waveforms(solver, source, step, wave->values[wave->known], error));
+      KERF_TRY(
+          maxwell_stage_waveforms(solver, source, level, step, wave->values[wave->known], error));
   }
   double largest = 0;
   for (int64_t i = 0; i < wave->known; i++)
@@ -168,4 +183,11 @@ kerf_status maxwell_wave_advance(maxwell_solver *solver, int64_t first, int64_t 
     }
   *input += (double)(last - first) * largest * wave->norm;
   return kerf_array_upload(solver->context.device, wave->tables, wave->mirror, error);
+}
+
+kerf_status maxwell_wave_advance(maxwell_solver *solver, int64_t first, int64_t last, double *input,
+                                 kerf_error *error) {
+  for (int level = 0; level <= maxwell_finest(&solver->space); level++)
+    KERF_TRY(advance(solver, level, first << level, last << level, input, error));
+  return KERF_OK;
 }

@@ -2,22 +2,14 @@
  * patches' labels cross the seams, until none changes. */
 #include <kerf/whole.h>
 
-#include <stdlib.h>
-
-typedef struct {
-  int32_t rank;
-  kerf_id id; /* of the side that it is for */
-  int64_t label;
-} notice;
-
 typedef struct {
   const kerf_mesh *mesh;
   const uint8_t *crossings;
   int64_t *labels;   /* a patch's is at its root */
   kerf_index *roots; /* [cell] */
   bool *odd;         /* [cell]: the way from its root flips the label */
-  kerf_seam *by_id;  /* the seams that are not blocked */
-  kerf_index count;
+  kerf_seams open;   /* those that are not blocked */
+  int64_t *offers;   /* for each of those */
 } flood;
 
 static int64_t label_of(const flood *fill, kerf_index cell) {
@@ -48,30 +40,15 @@ static void grow_patch(flood *fill, kerf_index root, kerf_index *queue) {
     }
 }
 
-static int by_id(const void *left, const void *right) {
-  const kerf_seam *a = left, *b = right;
-  return (a->id > b->id) - (a->id < b->id);
-}
-
-static kerf_status trade(flood *fill, kerf_pool *scratch, bool *changed, kerf_error *error) {
-  notice *sent = NULL;
-  kerf_parcel received;
-  KERF_TAKE(scratch, sent, fill->count, error);
-  for (kerf_index i = 0; i < fill->count; i++) {
-    const kerf_seam *seam = &fill->by_id[i];
-    sent[i] = (notice){seam->rank, seam->other_id,
-                       label_of(fill, kerf_mesh_side_cell(fill->mesh, seam->side)) ^
-                           (fill->crossings[seam->side] == KERF_FLIPS)};
-  }
-  KERF_TRY(
-      kerf_comm_route(scratch, (kerf_parcel){sent, fill->count}, sizeof *sent, &received, error));
-  const notice *notices = received.items;
+static kerf_status trade(flood *fill, bool *changed, kerf_error *error) {
+  const kerf_seam *seams = fill->open.items;
+  for (kerf_index i = 0; i < fill->open.count; i++)
+    fill->offers[i] = label_of(fill, kerf_mesh_side_cell(fill->mesh, seams[i].side)) ^
+                      (fill->crossings[seams[i].side] == KERF_FLIPS);
+  KERF_TRY(kerf_seams_swap(&fill->open, fill->offers, error));
   bool any = false;
-  for (int64_t i = 0; i < received.count; i++) {
-    const kerf_seam key = {.id = notices[i].id};
-    const kerf_seam *seam = bsearch(&key, fill->by_id, fill->count, sizeof key, by_id);
-    any |= seam && offer(fill, kerf_mesh_side_cell(fill->mesh, seam->side), notices[i].label);
-  }
+  for (kerf_index i = 0; i < fill->open.count; i++)
+    any |= offer(fill, kerf_mesh_side_cell(fill->mesh, seams[i].side), fill->offers[i]);
   *changed = kerf_comm_max(any) > 0;
   return KERF_OK;
 }
@@ -83,7 +60,8 @@ static kerf_status spread(flood *fill, const kerf_seams *seams, kerf_pool *scrat
   KERF_TAKE(scratch, queue, cells, error);
   KERF_TAKE(scratch, fill->roots, cells, error);
   KERF_TAKE(scratch, fill->odd, cells, error);
-  KERF_TAKE(scratch, fill->by_id, seams->count, error);
+  KERF_TAKE(scratch, fill->open.items, seams->count, error);
+  KERF_TAKE(scratch, fill->offers, seams->count, error);
   for (kerf_index cell = 0; cell < cells; cell++)
     fill->roots[cell] = -1;
   for (kerf_index cell = 0; cell < cells; cell++)
@@ -91,14 +69,9 @@ static kerf_status spread(flood *fill, const kerf_seams *seams, kerf_pool *scrat
       grow_patch(fill, cell, queue);
   for (kerf_index i = 0; i < seams->count; i++)
     if (fill->crossings[seams->items[i].side] != KERF_BLOCKS)
-      fill->by_id[fill->count++] = seams->items[i];
-  qsort(fill->by_id, fill->count, sizeof *fill->by_id, by_id);
-  for (bool changed = true; changed;) {
-    kerf_pool round = {0};
-    const kerf_status status = trade(fill, &round, &changed, error);
-    kerf_pool_release(&round);
-    KERF_TRY(status);
-  }
+      fill->open.items[fill->open.count++] = seams->items[i];
+  for (bool changed = true; changed;)
+    KERF_TRY(trade(fill, &changed, error));
   for (kerf_index cell = 0; cell < cells; cell++)
     fill->labels[cell] = label_of(fill, cell);
   return KERF_OK;

@@ -227,10 +227,28 @@ static kerf_status read_file(reader *in) {
   return KERF_OK;
 }
 
+static const char *latest(const char *path, const char *previous) {
+  return access(path, F_OK) != 0 && access(previous, F_OK) == 0 ? previous : path;
+}
+
+void kerf_checkpoint_peek(const kerf_named_number *numbers, const char *path,
+                          const char *previous) {
+  kerf_error unused;
+  path = latest(path, previous);
+  if (access(path, R_OK) != 0)
+    return;
+  const hid_t properties = store_access();
+  const reader in = {NULL, path, previous, .file = H5Fopen(path, H5F_ACC_RDONLY, properties),
+                     .error = &unused};
+  for (const kerf_named_number *number = numbers; number->name; number++)
+    (void)read_attribute(&in, number->name, H5T_NATIVE_DOUBLE, number->value);
+  H5Fclose(in.file);
+  H5Pclose(properties);
+}
+
 kerf_status kerf_checkpoint_read(const kerf_checkpoint *state, const char *path,
                                  const char *previous, kerf_error *error) {
-  if (access(path, F_OK) != 0 && access(previous, F_OK) == 0)
-    path = previous;
+  path = latest(path, previous);
   if (access(path, R_OK) != 0)
     return KERF_REFUSE(error, "cannot read the checkpoint %s: %s; every rank must see that folder",
                        path, strerror(errno));

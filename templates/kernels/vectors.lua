@@ -68,6 +68,25 @@ local function unpack()
 end
 
 ---@return Kernel
+local function blend()
+  local u = array("u", "update", "u[offsets[i]] = the sum over k of factork * valuesk[i]")
+  local offsets = array("offsets", "read", "into u; no two are the same", "i64")
+  local slots = { u, offsets }
+  for k = 0, 3 do
+    slots[#slots + 1] = array("values" .. k, "read", "one for each offset")
+    slots[#slots + 1] = array("factor" .. k, "read", "one number")
+  end
+  local function each(item)
+    local sum = 0 ---@type Value
+    for k = 3, #slots, 2 do
+      sum = sum + item:scalar(slots[k + 1]) * item:value(slots[k])
+    end
+    item:store(u, sum, offsets)
+  end
+  return { slots = slots, each = each }
+end
+
+---@return Kernel
 local function sparse()
   local matrix = {
     starts = array("starts", "read", "where each row's entries start, and the last row's end", "i64"),
@@ -133,6 +152,7 @@ local entries = {
   { name = "inject", purpose = "adds delayed copies of a tabulated signal to chosen entries", build = inject },
   { name = "pack", purpose = "differences of chosen entries of an array, for a message", build = pack },
   { name = "unpack", purpose = "copies a message to chosen entries of an array", build = unpack },
+  { name = "blend", purpose = "puts a combination of four arrays in chosen entries of another", build = blend },
   { name = "sparse", purpose = "a matrix in compressed rows times an array", build = sparse },
   { name = "transform", purpose = "adds samples of an array to running Fourier transforms", build = transform },
   { name = "clear", purpose = "zeroes an array", build = clear },

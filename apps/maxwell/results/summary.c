@@ -2,7 +2,7 @@
 #include "apps/maxwell/results/spectra.h"
 
 double maxwell_run_rate(const maxwell_run *run) {
-  const double work = (double)run->dofs * (double)run->steps * run->step_evaluations;
+  const double work = (double)run->dofs * (double)run->steps * maxwell_step_work(run);
   return run->seconds > 0 ? work / run->seconds / 1e9 : 0;
 }
 
@@ -26,6 +26,12 @@ void maxwell_summary_facts(const void *context, kerf_json *json) {
   if (run->resumed)
     kerf_json_integer(json, "resumed_from_step", run->first_step);
   kerf_json_number(json, "time_step_s", run->step);
+  if (run->levels && run->levels->ladder.finest > 0) {
+    kerf_json_array(json, "cells_by_level");
+    for (int level = 0; level <= run->levels->ladder.finest; level++)
+      kerf_json_integer(json, NULL, run->levels->cells[level]);
+    kerf_json_end(json);
+  }
   kerf_json_number(json, "time_step_limit_s", run->step_limit);
   kerf_json_integer(json, "step_estimate_evaluations", run->estimate_evaluations);
   kerf_json_number(json, "seconds", run->seconds);

@@ -45,6 +45,10 @@ kerf_status kerf_checkpoint_write(const kerf_checkpoint *state, const char *path
 kerf_status kerf_checkpoint_read(const kerf_checkpoint *state, const char *path,
                                  const char *previous, kerf_error *error);
 
+/* Reads those of the numbers that the file has, for choices that must precede the reading of the
+ * rest. It leaves any fault for kerf_checkpoint_read to report. */
+void kerf_checkpoint_peek(const kerf_named_number *numbers, const char *path, const char *previous);
+
 /* An empty file in the folder that has no name, and so is gone once it is closed. */
 kerf_status kerf_journal_open(const char *folder, FILE **journal, kerf_error *error);
 

@@ -45,6 +45,9 @@ typedef struct {
 /* NULL if the side is none. */
 const kerf_seam *kerf_seams_find(const kerf_seams *seams, kerf_index side);
 
+/* Replaces values[seam] by what the other side of that seam gave, if its rank lists it too. */
+kerf_status kerf_seams_swap(const kerf_seams *seams, int64_t *values, kerf_error *error);
+
 /* What a face does to a label that reaches it. KERF_FLIPS changes its lowest bit. */
 typedef enum { KERF_PASSES, KERF_FLIPS, KERF_BLOCKS } kerf_crossing;
 
