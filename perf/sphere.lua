@@ -3,7 +3,11 @@ local lowest, highest = param("lowest"), param("highest")
 
 return {
   problem = "maxwell",
-  mesh = { file = "sphere.geo", unit = "cm", parameters = { cells = 2 } },
+  mesh = {
+    file = "../apps/maxwell/examples/sphere.geo",
+    unit = "cm",
+    parameters = { cells = 2, core = 0.45, gap = 0.55, margin = 0.65, layer = 1.3 },
+  },
   order = 4,
   materials = {
     { on = "ball", eps_r = param("eps_r") },
