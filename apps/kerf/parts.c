@@ -9,9 +9,8 @@
 typedef struct {
   kerf_pool pool;
   kerf_mesh *whole, *arranged;
-  int32_t *weights, *parts;
-  int faces;              /* the stride */
-  kerf_index *neighbours; /* [side] */
+  kerf_cell_graph graph;
+  int32_t *parts;
 } cutting;
 
 /* What one part has to do and to send. */
@@ -26,9 +25,9 @@ static load load_of(const cutting *job, const kerf_index *cells, int part, int *
   load found = {0};
   for (kerf_index i = job->arranged->part_starts[part]; i < job->arranged->part_starts[part + 1];
        i++) {
-    found.work += job->weights[cells[i]];
-    for (int face = 0; face < job->faces; face++) {
-      const kerf_index other = job->neighbours[job->faces * cells[i] + face];
+    found.work += job->graph.weights[cells[i]];
+    for (int face = 0; face < job->graph.face_count; face++) {
+      const kerf_index other = job->graph.neighbours[job->graph.face_count * cells[i] + face];
       if (other < 0 || job->parts[other] == part)
         continue;
       found.faces++;
@@ -66,14 +65,16 @@ static kerf_status cut(invocation *call, cutting *job, const problem_model *mode
                        kerf_error *error) {
   const kerf_index cells = job->whole->cell_count;
   const char *scratch = NULL;
-  job->faces = kerf_mesh_face_stride(job->whole);
-  KERF_TAKE(&job->pool, job->weights, cells, error);
-  KERF_TAKE(&job->pool, job->neighbours, kerf_mesh_side_count(job->whole), error);
+  job->graph.cell_count = cells;
+  job->graph.face_count = kerf_mesh_face_stride(job->whole);
+  KERF_TAKE(&job->pool, job->graph.weights, cells, error);
+  KERF_TAKE(&job->pool, job->graph.neighbours, kerf_mesh_side_count(job->whole), error);
+  KERF_TAKE(&job->pool, job->graph.phases, cells, error);
   KERF_TAKE(&job->pool, job->parts, cells, error);
-  KERF_TRY(model->kind->weigh(model, job->whole, job->weights, job->neighbours, error));
+  KERF_TRY(model->kind->weigh(model, job->whole, &job->graph, error));
   KERF_TRY(scratch_path(SCRATCH_GRAPH, &scratch, error));
-  KERF_TRY(kerf_import_partition_of(call->prefix.importer, scratch, cells, job->faces, job->weights,
-                                    job->neighbours, count, job->parts, error));
+  KERF_TRY(kerf_import_partition_of(call->prefix.importer, scratch, &job->graph, count, job->parts,
+                                    error));
   return kerf_mesh_arrange(job->whole, job->parts, count, &job->arranged, error);
 }
 

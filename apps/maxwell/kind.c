@@ -38,9 +38,9 @@ static kerf_status list_requests(const problem_model *model, kerf_pool *pool,
   return maxwell_requests(model->own, pool, requests, count, error);
 }
 
-static kerf_status weigh(const problem_model *model, const kerf_mesh *whole, int32_t *weights,
-                         kerf_index *neighbours, kerf_error *error) {
-  return maxwell_model_weigh(model->own, whole, weights, neighbours, error);
+static kerf_status weigh(const problem_model *model, const kerf_mesh *whole,
+                         const kerf_cell_graph *graph, kerf_error *error) {
+  return maxwell_model_weigh(model->own, whole, graph, error);
 }
 
 static kerf_status check_folder(const problem_case *posed, const char *folder, problem_start start,

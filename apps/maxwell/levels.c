@@ -147,6 +147,7 @@ static double cost_of(const survey *all, maxwell_ladder ladder, double launch) {
   }
   /* The small kernels of a level's junctions take as long as one more launch. */
   cost += ladder.finest ? 2 * launch * (ldexp(2, ladder.finest) - 1) : launch;
+  cost /= ladder.finest ? MAXWELL_LOCAL_REACH : 1;
   return coarsest > 0 ? cost * exp2((double)ladder.slack / MAXWELL_NOTCHES - ladder.finest)
                       : INFINITY;
 }

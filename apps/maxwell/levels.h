@@ -7,6 +7,10 @@
 /* A level spans an octave of stiffness, whose ends move in so many notches. */
 enum { MAXWELL_LEVEL_LIMIT = 8, MAXWELL_NOTCHES = 8 };
 
+/* The stable step with several levels, over that from the spectral radius: the least that was found
+ * on a range of meshes and orders. */
+static const double MAXWELL_LOCAL_REACH = 0.87;
+
 /* With the mesh and the case, this fixes the level of every cell. Zeros mean one step for all. */
 typedef struct {
   int finest;

@@ -1,6 +1,5 @@
 /* The variables of poles and of the matched layer: where they lie, and the poles' coefficients. */
 #include "apps/maxwell/space.h"
-#include "apps/maxwell/stiffness.h"
 
 #include <math.h>
 
@@ -9,19 +8,7 @@ typedef struct {
   double drive_a, aa, ab, drive_b, ba, bb, share, matched;
 } pair;
 
-enum { PAIR_LIMIT = MAXWELL_POLE_LIMIT + 1, PAIR_COLUMNS = sizeof(pair) / sizeof(double) };
-
-static bool is_in_layer(const maxwell_problem *problem, kerf_index cell) {
-  return problem->in_layer && problem->in_layer[cell];
-}
-
-int maxwell_memories_of(const maxwell_problem *problem, kerf_index cell) {
-  const maxwell_medium *medium = &problem->media[problem->materials[cell]];
-  const bool in_layer = is_in_layer(problem, cell);
-  return in_layer * MAXWELL_LAYER +
-         (in_layer && maxwell_layer_is_edge(&problem->layer, problem->mesh, cell)) * MAXWELL_EDGE +
-         (medium->pole_count > 0 || (in_layer && medium->sigma > 0)) * MAXWELL_POLES;
-}
+enum { PAIR_COLUMNS = sizeof(pair) / sizeof(double) };
 
 const maxwell_range *maxwell_space_range(const maxwell_space *space, kerf_index cell) {
   const int geometry = maxwell_space_is_curved(space, cell) ? MAXWELL_CURVED : MAXWELL_STRAIGHT;
@@ -36,31 +23,13 @@ kerf_array maxwell_range_memory(const maxwell_range *range, kerf_array vector) {
   return memory;
 }
 
-/* The layer acts on the whole displacement, so there conduction is a pole that never relaxes.
- * Returns their count. */
-static int list_poles(const maxwell_problem *problem, double length, kerf_index cell,
-                      maxwell_pole poles[PAIR_LIMIT]) {
-  const maxwell_medium *medium = &problem->media[problem->materials[cell]];
-  int count = medium->pole_count;
-  for (int i = 0; i < count; i++)
-    poles[i] = medium->poles[i];
-  if (medium->sigma > 0 && is_in_layer(problem, cell))
-    poles[count++] = (maxwell_pole){.first_order = true, .strength = medium->sigma};
-  for (maxwell_pole *pole = poles; pole < poles + count; pole++) {
-    pole->strength *= pow(length, pole->first_order ? 1 : 2) / medium->eps;
-    pole->damping *= length;
-    pole->resonance *= length;
-  }
-  return count;
-}
-
 /* A pole of second order keeps its rate over its own frequency, so that both variables are of one
  * size.
  * Along an edge of the layer, a negative permittivity at frequencies below sigma would make the
  * upwind flux give energy, so a pole that resonates there is not matched exactly. */
 static void fill_pairs(const maxwell_space *space, kerf_index cell, pair *pairs) {
-  maxwell_pole poles[PAIR_LIMIT];
-  const int count = list_poles(&space->problem, space->length, cell, poles);
+  maxwell_pole poles[MAXWELL_CELL_POLE_LIMIT];
+  const int count = maxwell_list_poles(&space->problem, space->length, cell, poles);
   const double peak = maxwell_layer_peak(&space->problem.layer) * space->length;
   pair *half_full = NULL;
   for (const maxwell_pole *pole = poles; pole < poles + count; pole++) {
@@ -84,28 +53,6 @@ static void fill_pairs(const maxwell_space *space, kerf_index cell, pair *pairs)
   }
 }
 
-/* All poles pull on E together. */
-double maxwell_pole_rate(const maxwell_problem *problem, kerf_index cell) {
-  maxwell_pole poles[PAIR_LIMIT];
-  const int count = list_poles(problem, 1, cell, poles);
-  double strengths[2] = {0}, resonance = 0, damping = 0;
-  for (const maxwell_pole *pole = poles; pole < poles + count; pole++) {
-    strengths[pole->first_order] += pole->strength;
-    resonance = fmax(resonance, pole->resonance);
-    damping = fmax(damping, pole->damping);
-  }
-  return fmax(sqrt(resonance * resonance + strengths[0]), damping + strengths[1]);
-}
-
-double maxwell_memory_rate(const maxwell_problem *problem, kerf_index cell) {
-  double centre[3], rates[4] = {0};
-  if (is_in_layer(problem, cell)) {
-    maxwell_cell_centre(problem->mesh, cell, centre);
-    maxwell_layer_rates(&problem->layer, centre, rates);
-  }
-  return maxwell_pole_rate(problem, cell) + fmax(fmax(rates[0], rates[1]), rates[2]);
-}
-
 static kerf_status upload_poles(maxwell_space *space, bool in_layer, kerf_pool *scratch,
                                 kerf_error *error) {
   const int columns = 2 + PAIR_COLUMNS * space->problem.pairs[in_layer];
@@ -115,7 +62,7 @@ static kerf_status upload_poles(maxwell_space *space, bool in_layer, kerf_pool *
     const kerf_index cell = space->kinds.cells[kind];
     double *row = rows + (int64_t)kind * columns;
     row[space->flat ? space->problem.in_plane : 0] = 1;
-    if (is_in_layer(&space->problem, cell) == in_layer)
+    if (maxwell_is_in_layer(&space->problem, cell) == in_layer)
       fill_pairs(space, cell, (pair *)(row + 2));
   }
   return kerf_array_of(space->context->device, space->real, rows,

@@ -6,6 +6,7 @@
 #include "apps/maxwell/layer.h"
 #include "apps/maxwell/surface.h"
 
+#include <kerf/import.h>
 #include <kerf/whole.h>
 
 /* Where a source acts. */
@@ -51,9 +52,9 @@ kerf_status maxwell_model_adopt(const maxwell_case *spec, kerf_mesh *mesh, maxwe
 /* conduction.c. Refuses a tensor's loss where the scheme might not keep it passive. */
 kerf_status maxwell_check_conduction(const maxwell_model *model, kerf_error *error);
 
-/* For kerf_import_partition, on one rank. `whole` is the mesh that the model was made from. */
+/* For kerf_import_partition_of, on one rank. `whole` is the mesh that the model was made from. */
 kerf_status maxwell_model_weigh(const maxwell_model *model, const kerf_mesh *whole,
-                                int32_t *weights, kerf_index *neighbours, kerf_error *error);
+                                const kerf_cell_graph *graph, kerf_error *error);
 
 /* Whether the plane wave is a solution in a material. */
 bool maxwell_carries_wave(const maxwell_model *model, int material);

@@ -87,3 +87,28 @@ kerf_status maxwell_problem_create(const maxwell_model *model, const maxwell_ele
   terms.ladder = ladder;
   return maxwell_levels_assign(problem, terms, pool, error);
 }
+
+int maxwell_memories_of(const maxwell_problem *problem, kerf_index cell) {
+  const maxwell_medium *medium = &problem->media[problem->materials[cell]];
+  const bool in_layer = maxwell_is_in_layer(problem, cell);
+  return in_layer * MAXWELL_LAYER +
+         (in_layer && maxwell_layer_is_edge(&problem->layer, problem->mesh, cell)) * MAXWELL_EDGE +
+         (medium->pole_count > 0 || (in_layer && medium->sigma > 0)) * MAXWELL_POLES;
+}
+
+/* The layer acts on the whole displacement, so there conduction is a pole that never relaxes. */
+int maxwell_list_poles(const maxwell_problem *problem, double length, kerf_index cell,
+                       maxwell_pole poles[MAXWELL_CELL_POLE_LIMIT]) {
+  const maxwell_medium *medium = &problem->media[problem->materials[cell]];
+  int count = medium->pole_count;
+  for (int i = 0; i < count; i++)
+    poles[i] = medium->poles[i];
+  if (medium->sigma > 0 && maxwell_is_in_layer(problem, cell))
+    poles[count++] = (maxwell_pole){.first_order = true, .strength = medium->sigma};
+  for (maxwell_pole *pole = poles; pole < poles + count; pole++) {
+    pole->strength *= pow(length, pole->first_order ? 1 : 2) / medium->eps;
+    pole->damping *= length;
+    pole->resonance *= length;
+  }
+  return count;
+}

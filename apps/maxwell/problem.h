@@ -62,6 +62,22 @@ static inline const kerf_element *maxwell_element_of(const maxwell_problem *prob
   return problem->elements.of[kerf_mesh_shape(problem->mesh, cell)];
 }
 
+static inline bool maxwell_is_in_layer(const maxwell_problem *problem, kerf_index cell) {
+  return problem->in_layer && problem->in_layer[cell];
+}
+
+/* What a cell remembers besides its fields, as bits. Each set has its own kernels. An edge is a
+ * part of the layer. */
+enum { MAXWELL_LAYER = 1, MAXWELL_POLES = 2, MAXWELL_EDGE = 4, MAXWELL_MEMORIES = 8 };
+
+int maxwell_memories_of(const maxwell_problem *problem, kerf_index cell);
+
+/* A cell's poles over its permittivity, with their rates per `length` mesh units. Returns their
+ * count. */
+enum { MAXWELL_CELL_POLE_LIMIT = MAXWELL_POLE_LIMIT + 1 };
+int maxwell_list_poles(const maxwell_problem *problem, double length, kerf_index cell,
+                       maxwell_pole poles[MAXWELL_CELL_POLE_LIMIT]);
+
 static inline bool maxwell_wall_takes_energy(int wall) {
   return wall == MAXWELL_ABSORBING || wall == MAXWELL_IMPEDANCE_WALL;
 }

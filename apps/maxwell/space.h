@@ -21,10 +21,6 @@ typedef struct {
   kerf_array media, losses;
 } maxwell_tensors;
 
-/* What a cell remembers besides its fields, as bits. Each set has its own kernels. An edge is a
- * part of the layer. */
-enum { MAXWELL_LAYER = 1, MAXWELL_POLES = 2, MAXWELL_EDGE = 4, MAXWELL_MEMORIES = 8 };
-
 /* The places of a range's cells of one level. Those before `interior` have no seam. The first two
  * start tiles. */
 typedef struct {
@@ -160,7 +156,6 @@ typedef struct {
 maxwell_suffix maxwell_suffix_of(int memories, int pairs);
 
 /* memory.c */
-int maxwell_memories_of(const maxwell_problem *problem, kerf_index cell);
 const maxwell_range *maxwell_space_range(const maxwell_space *space, kerf_index cell);
 
 /* Gives the ranges their places in a vector, and uploads the poles. */

@@ -201,6 +201,7 @@ kerf_status maxwell_choose_step(maxwell_solver *solver, kerf_error *error) {
   radius = fmax(radius, fastest_memory(&solver->space));
   const double grain = exp2(logb(radius) - RADIUS_BITS);
   radius = ceil(radius / grain) * grain;
+  radius /= maxwell_finest(&solver->space) ? MAXWELL_LOCAL_REACH : 1;
   solver->run.step_limit = reach_of(solver->spec) / radius * solver->seconds;
   return plan_steps(solver, error);
 }

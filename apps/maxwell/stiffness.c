@@ -33,12 +33,32 @@ static double thinness_of(const kerf_mesh *mesh, kerf_index cell) {
   return thinness;
 }
 
+/* All poles pull on E together. */
+double maxwell_pole_rate(const maxwell_problem *problem, kerf_index cell) {
+  maxwell_pole poles[MAXWELL_CELL_POLE_LIMIT];
+  const int count = maxwell_list_poles(problem, 1, cell, poles);
+  double strengths[2] = {0}, resonance = 0, damping = 0;
+  for (const maxwell_pole *pole = poles; pole < poles + count; pole++) {
+    strengths[pole->first_order] += pole->strength;
+    resonance = fmax(resonance, pole->resonance);
+    damping = fmax(damping, pole->damping);
+  }
+  return fmax(sqrt(resonance * resonance + strengths[0]), damping + strengths[1]);
+}
+
+static double memory_rate(const maxwell_problem *problem, kerf_index cell) {
+  double centre[3], rates[4] = {0};
+  if (maxwell_is_in_layer(problem, cell)) {
+    maxwell_cell_centre(problem->mesh, cell, centre);
+    maxwell_layer_rates(&problem->layer, centre, rates);
+  }
+  return maxwell_pole_rate(problem, cell) + fmax(fmax(rates[0], rates[1]), rates[2]);
+}
+
 /* In the layer, conduction is one of the poles. */
 static double decay_of(const maxwell_problem *problem, kerf_index cell) {
   const maxwell_medium *medium = &problem->media[problem->materials[cell]];
-  return problem->implicit || (problem->in_layer && problem->in_layer[cell])
-             ? 0
-             : medium->sigma / medium->eps;
+  return problem->implicit || maxwell_is_in_layer(problem, cell) ? 0 : medium->sigma / medium->eps;
 }
 
 double maxwell_stiffness(const maxwell_problem *problem, kerf_index cell) {
@@ -46,7 +66,7 @@ double maxwell_stiffness(const maxwell_problem *problem, kerf_index cell) {
   const int order = maxwell_element_of(problem, cell)->order;
   const double waves = 0.35 * (order + 1) * (order + 3) * thinness_of(problem->mesh, cell) /
                        sqrt(medium->eps * medium->mu);
-  return waves + decay_of(problem, cell) + maxwell_memory_rate(problem, cell);
+  return waves + decay_of(problem, cell) + memory_rate(problem, cell);
 }
 
 typedef struct {
@@ -90,8 +110,7 @@ static worst_cell describe_cell(const maxwell_problem *problem, ranked_cell rank
   worst_cell worst = {.stiffness = ranked.stiffness,
                       .tag = problem->mesh->cell_tags[ranked.cell],
                       .conducts = decay_of(problem, ranked.cell) > ranked.stiffness / 2,
-                      .remembers =
-                          maxwell_memory_rate(problem, ranked.cell) > ranked.stiffness / 2};
+                      .remembers = memory_rate(problem, ranked.cell) > ranked.stiffness / 2};
   maxwell_cell_centre(problem->mesh, ranked.cell, worst.centre);
   return worst;
 }

@@ -12,9 +12,7 @@ double maxwell_stiffness(const maxwell_problem *problem, kerf_index cell);
 kerf_status maxwell_describe_worst_cells(const maxwell_problem *problem, int count, kerf_text *text,
                                          double *ratio, kerf_error *error);
 
-/* memory.c. The rate of the fastest oscillation or decay that a cell's poles have, and that with
- * its layer's. */
+/* The rate of the fastest oscillation or decay that a cell's poles have. */
 double maxwell_pole_rate(const maxwell_problem *problem, kerf_index cell);
-double maxwell_memory_rate(const maxwell_problem *problem, kerf_index cell);
 
 #endif

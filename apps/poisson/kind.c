@@ -43,15 +43,15 @@ static kerf_status list_requests(const problem_model *model, kerf_pool *pool,
 }
 
 /* Every cell is the same work, and shares nodes with each of its neighbours. */
-static kerf_status weigh(const problem_model *model, const kerf_mesh *whole, int32_t *weights,
-                         kerf_index *neighbours, kerf_error *error) {
+static kerf_status weigh(const problem_model *model, const kerf_mesh *whole,
+                         const kerf_cell_graph *graph, kerf_error *error) {
   (void)model;
   (void)error;
   for (kerf_index cell = 0; cell < whole->cell_count; cell++)
-    weights[cell] = 1;
+    graph->weights[cell] = 1;
   for (kerf_index side = 0; side < kerf_mesh_side_count(whole); side++) {
     const kerf_index across = kerf_mesh_across(whole, side);
-    neighbours[side] = across < 0 ? -1 : kerf_mesh_side_cell(whole, across);
+    graph->neighbours[side] = across < 0 ? -1 : kerf_mesh_side_cell(whole, across);
   }
   return KERF_OK;
 }

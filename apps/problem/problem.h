@@ -7,6 +7,8 @@
 #include "apps/case/case.h"
 #include "generator/generate.h"
 
+#include <kerf/import.h>
+
 typedef struct problem_kind problem_kind;
 
 /* A case that has been read. Its file owns all the memory. */
@@ -51,10 +53,10 @@ struct problem_kind {
   kerf_status (*requests)(const problem_model *model, kerf_pool *pool, kerf_request **requests,
                           int *count, kerf_error *error);
 
-  /* Fills weights[cell] and neighbours[side] for kerf_import_partition, on one rank. `whole` is
+  /* Fills the arrays of a graph, which hold zeros, on one rank. `whole` is
    * the mesh that the model was made from. */
-  kerf_status (*weigh)(const problem_model *model, const kerf_mesh *whole, int32_t *weights,
-                       kerf_index *neighbours, kerf_error *error);
+  kerf_status (*weigh)(const problem_model *model, const kerf_mesh *whole,
+                       const kerf_cell_graph *graph, kerf_error *error);
 
   /* Changes nothing. Refuses an output folder that the run could not take. */
   kerf_status (*check_folder)(const problem_case *posed, const char *folder, problem_start start,

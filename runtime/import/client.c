@@ -110,9 +110,10 @@ static kerf_status exchange(const char *importer, const char *path, kerf_text *b
 }
 
 kerf_status kerf_import_partition_of(const char *importer, const char *scratch_path,
-                                     kerf_index cell_count, int face_count, const int32_t *weights,
-                                     const kerf_index *neighbours, int parts, int32_t *part_of_cell,
+                                     const kerf_cell_graph *graph, int parts, int32_t *part_of_cell,
                                      kerf_error *error) {
+  const kerf_index cell_count = graph->cell_count;
+  const int face_count = graph->face_count;
   if (face_count < 1 || face_count > KERF_FACE_LIMIT)
     return KERF_REFUSE(error, "cannot partition cells of %d faces; they may have 1 to %d",
                        face_count, KERF_FACE_LIMIT);
@@ -125,8 +126,10 @@ kerf_status kerf_import_partition_of(const char *importer, const char *scratch_p
   const size_t size = cell_count * sizeof *part_of_cell;
   kerf_text bytes = {0};
   kerf_text_append(&bytes, (const char *)counts, sizeof counts);
-  kerf_text_append(&bytes, (const char *)weights, size);
-  kerf_text_append(&bytes, (const char *)neighbours, face_count * size);
+  kerf_text_append(&bytes, (const char *)graph->weights, size);
+  kerf_text_append(&bytes, (const char *)graph->neighbours, face_count * size);
+  if (graph->phases)
+    kerf_text_append(&bytes, (const char *)graph->phases, size);
   kerf_status status = exchange(importer, scratch_path, &bytes, error);
   if (status == KERF_OK && bytes.length != size)
     status = KERF_FAIL(error, "%s does not hold the parts that METIS found", scratch_path);
@@ -141,6 +144,6 @@ kerf_status kerf_import_partition(const char *importer, const char *scratch_path
                                   kerf_index cell_count, const int32_t *weights,
                                   kerf_index (*neighbours)[4], int parts, int32_t *part_of_cell,
                                   kerf_error *error) {
-  return kerf_import_partition_of(importer, scratch_path, cell_count, 4, weights,
-                                  (const kerf_index *)neighbours, parts, part_of_cell, error);
+  const kerf_cell_graph graph = {cell_count, 4, (int32_t *)weights, (kerf_index *)neighbours, NULL};
+  return kerf_import_partition_of(importer, scratch_path, &graph, parts, part_of_cell, error);
 }

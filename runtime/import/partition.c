@@ -1,18 +1,24 @@
 #include "runtime/import/partition.h"
 
+#include <kerf/import.h>
 #include <kerf/system.h>
 #include <metis.h>
 #include <stdint.h>
 
 enum { HEAVIEST = 1 << 29 }; /* METIS adds weights in 32 bits */
 
+/* Sharing out a phase with fewer cells a part would cost more in messages than it saves. */
+enum { FEWEST = 64 };
+
 typedef struct {
   int32_t count, parts, faces;
   const int32_t *weights, *neighbours; /* [cell], and [cell][face] */
+  const int32_t *phases;               /* [cell], or NULL */
 } cell_graph;
 
 /* Without loops or repeated edges, on which METIS fails. An edge weighs its number of faces. */
 typedef struct {
+  idx_t constraints; /* the weights of a cell */
   idx_t *weights, *starts, *neighbours, *faces;
 } metis_graph;
 
@@ -28,6 +34,8 @@ static kerf_status check_graph(const cell_graph *graph, kerf_error *error) {
     if (graph->weights[c] < 0)
       return KERF_REFUSE(error, "cannot partition: cell %d has the weight %d", c,
                          graph->weights[c]);
+    if (graph->phases && (graph->phases[c] < 0 || graph->phases[c] >= KERF_PHASE_LIMIT))
+      return KERF_REFUSE(error, "cannot partition: cell %d has the phase %d", c, graph->phases[c]);
     for (int f = 0; f < graph->faces; f++) {
       const int32_t other = graph->neighbours[graph->faces * c + f];
       if (other < -1 || other >= graph->count ||
@@ -40,24 +48,48 @@ static kerf_status check_graph(const cell_graph *graph, kerf_error *error) {
   return KERF_OK;
 }
 
+/* Gathers neighbouring phases until they have enough cells. Returns the number of such groups. */
+static int group_phases(const cell_graph *graph, int groups[KERF_PHASE_LIMIT]) {
+  int64_t counts[KERF_PHASE_LIMIT] = {0}, gathered = 0, left = 0;
+  for (int32_t c = 0; graph->phases && c < graph->count; c++) {
+    counts[graph->phases[c]] += graph->weights[c] > 0;
+    left += graph->weights[c] > 0;
+  }
+  int group = 0;
+  for (int phase = KERF_PHASE_LIMIT - 1; phase >= 0; phase--) {
+    groups[phase] = group;
+    gathered += counts[phase];
+    left -= counts[phase];
+    if (gathered / FEWEST >= graph->parts && left / FEWEST >= graph->parts) {
+      group++;
+      gathered = 0;
+    }
+  }
+  return group + 1;
+}
+
 /* Cells that all weigh nothing weigh the same. */
-static void scale_weights(const cell_graph *graph, idx_t *weights) {
+static void scale_weights(const cell_graph *graph, const int *groups, metis_graph *simple) {
   int64_t total = 0;
   for (int32_t c = 0; c < graph->count; c++)
     total += graph->weights[c];
   const int64_t divisor = total / HEAVIEST + 1;
   for (int32_t c = 0; c < graph->count; c++)
-    weights[c] = total == 0 ? 1 : (idx_t)((graph->weights[c] + divisor - 1) / divisor);
+    simple
+        ->weights[(size_t)c * simple->constraints + groups[graph->phases ? graph->phases[c] : 0]] =
+        total == 0 ? 1 : (idx_t)((graph->weights[c] + divisor - 1) / divisor);
 }
 
 static kerf_status simplify(const cell_graph *graph, kerf_pool *pool, metis_graph *simple,
                             kerf_error *error) {
   const size_t count = graph->count;
-  KERF_TAKE(pool, simple->weights, count, error);
+  int groups[KERF_PHASE_LIMIT];
+  simple->constraints = group_phases(graph, groups);
+  KERF_TAKE(pool, simple->weights, count * simple->constraints, error);
   KERF_TAKE(pool, simple->starts, count + 1, error);
   KERF_TAKE(pool, simple->neighbours, graph->faces * count, error);
   KERF_TAKE(pool, simple->faces, graph->faces * count, error);
-  scale_weights(graph, simple->weights);
+  scale_weights(graph, groups, simple);
   idx_t next = 0;
   for (int32_t c = 0; c < graph->count; c++) {
     for (int f = 0; f < graph->faces; f++) {
@@ -76,13 +108,13 @@ static kerf_status simplify(const cell_graph *graph, kerf_pool *pool, metis_grap
 static kerf_status bisect(const cell_graph *graph, kerf_pool *pool, int32_t *part_of_cell,
                           kerf_error *error) {
   metis_graph simple;
-  idx_t count = graph->count, parts = graph->parts, constraints = 1, cut = 0, *found = NULL;
+  idx_t count = graph->count, parts = graph->parts, cut = 0, *found = NULL;
   idx_t options[METIS_NOPTIONS];
   KERF_TRY(simplify(graph, pool, &simple, error));
   KERF_TAKE(pool, found, count, error);
   METIS_SetDefaultOptions(options);
   options[METIS_OPTION_SEED] = 1;
-  const int status = METIS_PartGraphRecursive(&count, &constraints, simple.starts,
+  const int status = METIS_PartGraphRecursive(&count, &simple.constraints, simple.starts,
                                               simple.neighbours, simple.weights, NULL, simple.faces,
                                               &parts, NULL, NULL, options, &cut, found);
   if (status != METIS_OK)
@@ -131,14 +163,16 @@ static kerf_status answer(const char *path, const kerf_text *bytes, kerf_pool *p
                           kerf_error *error) {
   const int32_t *numbers = (const int32_t *)bytes->data;
   const size_t length = bytes->length / sizeof *numbers;
+  const size_t plain = length < 3 ? 0 : 3 + (1 + (size_t)numbers[2]) * numbers[0];
   if (length < 3 || numbers[0] < 1 || numbers[1] < 1 || numbers[2] < 1 ||
-      numbers[0] > INT32_MAX / numbers[2] || length != 3 + (1 + (size_t)numbers[2]) * numbers[0])
+      numbers[0] > INT32_MAX / numbers[2] || (length != plain && length != plain + numbers[0]))
     return KERF_FAIL(error, "%s does not hold a graph of at most %d sides", path, INT32_MAX);
   const cell_graph graph = {.count = numbers[0],
                             .parts = numbers[1],
                             .faces = numbers[2],
                             .weights = numbers + 3,
-                            .neighbours = numbers + 3 + numbers[0]};
+                            .neighbours = numbers + 3 + numbers[0],
+                            .phases = length > plain ? numbers + plain : NULL};
   int32_t *part_of_cell = NULL;
   KERF_TAKE(pool, part_of_cell, graph.count, error);
   KERF_TRY(partition(&graph, pool, part_of_cell, error));

@@ -6,7 +6,8 @@
  * the notes, the description or the error, and exits with the kerf_status.
  *
  * For IMPORT_PARTITION, FILE holds int32_t: the numbers of cells, of parts and of a cell's faces, a
- * weight for each cell, then the neighbours of each. The child replaces it by each cell's part. */
+ * weight for each cell, the neighbours of each, and perhaps the phase of each. The child replaces
+ * it by each cell's part. */
 #ifndef RUNTIME_IMPORT_PROTOCOL_H
 #define RUNTIME_IMPORT_PROTOCOL_H
 

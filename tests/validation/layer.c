@@ -138,7 +138,8 @@ END_TEST
 
 /* A mode that grew would show above what the pulse leaves, which is at the level of rounding. */
 static void expect_quiet(scenario setup, layout which) {
-  setup.time = "steps = 100000";
+  const bool is_graded = which.parameters && strstr(which.parameters, "fine");
+  setup.time = is_graded ? "steps = 100000, stepping = 'local'" : "steps = 100000";
   const test_series energy = energy_of(solve(setup), "energy");
   const int quarter = energy.count / 4;
   const double earlier = peak_of((test_series){quarter, energy.values + quarter}),
@@ -158,6 +159,14 @@ END_TEST
 START_TEST(layer_stays_quiet_in_space) {
   const layout which = {NULL, _i, "half = 0.5"};
   expect_quiet(layered(which, 0.5, 0.6), which);
+}
+END_TEST
+
+START_TEST(layer_stays_quiet_across_levels_of_steps) {
+  const layout which = {PLANES[_i].field, PLANES[_i].substrate, "half = 0.5, fine = 0.03"};
+  scenario setup = layered(which, 0.5, 0.75);
+  setup.order = 4;
+  expect_quiet(setup, which);
 }
 END_TEST
 
@@ -252,6 +261,7 @@ Suite *test_suite(void) {
   tcase_add_test(test_case(suite, "cube"), pulse_leaves_a_cube_by_every_side_edge_and_corner);
   tcase_add_loop_test(test_case(suite, "plane"), layer_stays_quiet_in_the_plane, 0,
                       KERF_COUNT(PLANES));
+  tcase_add_loop_test(test_case(suite, "levels"), layer_stays_quiet_across_levels_of_steps, 0, 3);
   tcase_add_loop_test(test_case(suite, "space"), layer_stays_quiet_in_space, 0,
                       KERF_COUNT(SUBSTRATES));
   return suite;

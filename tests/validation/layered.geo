@@ -1,7 +1,7 @@
 // A square or cube in a matched layer, which is cut only where the substrate runs through it.
 // The substrate lies below y = -0.2 * half.
 SetFactory("OpenCASCADE");
-DefineConstant[ flat = 1, half = 1, thickness = 0.75, quads = 0, round = 0 ];
+DefineConstant[ flat = 1, half = 1, thickness = 0.75, quads = 0, round = 0, fine = 0 ];
 far = half + thickness;
 near = half + 1e-3;
 If (flat)
@@ -38,4 +38,8 @@ Else
   Physical Volume("air") = air[];
   Physical Volume("substrate") = under[];
   Physical Volume("layer") = outer[];
+EndIf
+// Small cells at a corner of the layer's inner wall.
+If (fine > 0)
+  MeshSize{ Point In BoundingBox{-near, -near, -near, -0.9 * half, -0.9 * half, 1e-3} } = fine;
 EndIf

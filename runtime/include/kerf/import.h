@@ -42,10 +42,22 @@ kerf_status kerf_import_partition(const char *importer, const char *scratch_path
                                   kerf_index (*neighbours)[4], int parts, int32_t *part_of_cell,
                                   kerf_error *error);
 
-/* The same for neighbours[cell][face_count], with up to KERF_FACE_LIMIT faces. */
+enum { KERF_PHASE_LIMIT = 8 };
+
+typedef struct {
+  kerf_index cell_count;
+  int face_count;         /* up to KERF_FACE_LIMIT */
+  int32_t *weights;       /* [cell] */
+  kerf_index *neighbours; /* [cell][face_count] */
+  /* [cell], from 0 and under the limit; or NULL for zeros. Ranks wait for each other between
+   * phases, so each is shared out evenly by itself. One that has few cells goes with a phase beside
+   * it. */
+  int32_t *phases;
+} kerf_cell_graph;
+
+/* The same for cells of any shape. */
 kerf_status kerf_import_partition_of(const char *importer, const char *scratch_path,
-                                     kerf_index cell_count, int face_count, const int32_t *weights,
-                                     const kerf_index *neighbours, int parts, int32_t *part_of_cell,
+                                     const kerf_cell_graph *graph, int parts, int32_t *part_of_cell,
                                      kerf_error *error);
 
 #endif

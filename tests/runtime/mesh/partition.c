@@ -81,8 +81,9 @@ START_TEST(cells_with_six_neighbours_are_cut_evenly_and_compactly) {
     weights[side / 6] = 1;
     beyond[side] = kerf_mesh_across(mesh, side) < 0 ? -1 : kerf_mesh_across(mesh, side) / 6;
   }
-  ASSERT_OK(kerf_import_partition_of(IMPORTER, test_path("graph"), mesh->cell_count, 6, weights,
-                                     beyond, 8, part_of_cell, &error));
+  const kerf_cell_graph graph = {mesh->cell_count, 6, weights, beyond, NULL};
+  ASSERT_OK(
+      kerf_import_partition_of(IMPORTER, test_path("graph"), &graph, 8, part_of_cell, &error));
   for (kerf_index side = 0; side < KERF_COUNT(beyond); side++) {
     sizes[part_of_cell[side / 6]] += side % 6 == 0;
     cut_sides += beyond[side] >= 0 && part_of_cell[beyond[side]] != part_of_cell[side / 6];
@@ -90,6 +91,31 @@ START_TEST(cells_with_six_neighbours_are_cut_evenly_and_compactly) {
   for (int p = 0; p < 8; p++)
     ck_assert_int_le(abs(sizes[p] - 216), 4);
   ck_assert_int_lt(cut_sides / 2, 432 * 3 / 2);
+}
+END_TEST
+
+/* A row of cells: 10,000 of phase 0, 1,000 of phase 2, and 20 of phase 3, which are too few to
+ * share. */
+START_TEST(each_phase_is_shared_out_evenly) {
+  enum { CELLS = 11020, PARTS = 4 };
+  static int32_t loads[CELLS], phases[CELLS], parts[CELLS];
+  static kerf_index beyond[CELLS][2];
+  int shares[2][PARTS] = {{0}};
+  kerf_error error;
+  for (int c = 0; c < CELLS; c++) {
+    phases[c] = c < 10000 ? 0 : c < 11000 ? 2 : 3;
+    loads[c] = 1 << phases[c];
+    beyond[c][0] = c - 1;
+    beyond[c][1] = c + 1 < CELLS ? c + 1 : -1;
+  }
+  const kerf_cell_graph graph = {CELLS, 2, loads, *beyond, phases};
+  ASSERT_OK(kerf_import_partition_of(IMPORTER, test_path("graph"), &graph, PARTS, parts, &error));
+  for (int c = 0; c < CELLS; c++)
+    shares[phases[c] > 0][parts[c]] += loads[c];
+  for (int p = 0; p < PARTS; p++) {
+    ck_assert_double_eq_tol(shares[0][p], 2500, 125);
+    ck_assert_double_eq_tol(shares[1][p], 1040, 52);
+  }
 }
 END_TEST
 
@@ -169,5 +195,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, malformed_graphs_are_refused);
   tcase_add_test(tests, description_shows_the_parts);
   tcase_add_test(tests, cells_with_six_neighbours_are_cut_evenly_and_compactly);
+  tcase_add_test(tests, each_phase_is_shared_out_evenly);
   return suite;
 }
