@@ -1,4 +1,6 @@
--- The case that perf/stepping.py times: a mode of a cube that has a speck of small cells.
+-- The case that perf/stepping.py times: a cube that has a speck of small cells. It holds one of its modes,
+-- or a dipole, which takes less time to set up.
+local has_mode = param("mode", true)
 local w, impedance = math.pi * math.sqrt(8) * 299792458, 376.730313412
 
 local function mode(x, y, _, t)
@@ -9,11 +11,13 @@ end
 
 return {
   problem = "maxwell",
-  mesh = { file = "speck.geo", unit = "m", parameters = { size = 0.1 } },
+  mesh = { file = "speck.geo", unit = "m", parameters = { size = 0.04 } },
   order = 3,
   materials = { { on = "rest" } },
   boundaries = { { on = "rest", type = "pec" } },
-  initial = function(x, y, z) return mode(x, y, z, 0) end,
-  exact = mode,
-  time = { stop = 1e-9 },
+  initial = has_mode and function(x, y, z) return mode(x, y, z, 0) end or nil,
+  exact = has_mode and mode or nil,
+  sources = { not has_mode and { type = "dipole", at = { 0.5, 0.5, 0.5 }, direction = { 1, 1, 1 }, band = { 0, 9e9 } }
+    or nil },
+  time = { stop = 1.5e-10 },
 }

@@ -6,8 +6,8 @@
 #include <kerf/system.h>
 #include <math.h>
 
-/* Applications of the operator. The four norms bring the cost to 40 evaluations. */
-enum { ROUGH_ITERATIONS = 6, ITERATIONS = 36, NORMS = 4 };
+/* Applications of the operator. The five norms bring the cost to 40 evaluations. */
+enum { ROUGH_ITERATIONS = 6, MIDWAY = 19, ITERATIONS = 35, NORMS = 5 };
 
 /* The estimate keeps so many bits, so that the order of a sum does not show in the step. */
 enum { RADIUS_BITS = 8 };
@@ -121,16 +121,21 @@ static kerf_status iterate(iteration *power, int until, double *energy, kerf_err
 }
 
 /* Iterates with the operator over *radius, so that nothing overflows, and improves *radius by the
- * growth of the last two iterations. */
-static kerf_status improve(iteration *power, int until, double *radius, kerf_error *error) {
-  double before = 0, after = 0;
+ * growth of the last two iterations. A thin layer of cells has complex eigenvalues, under which
+ * that swings by a quarter, so the mean growth since the iteration `since` counts if it is more. */
+static kerf_status improve(iteration *power, int since, int until, double *radius,
+                           kerf_error *error) {
+  double early = 0, before = 0, after = 0;
   for (int level = 0; level < power->step.count; level++)
     kerf_array_set(&power->step_mirror, level, ldexp(1 / *radius, -level));
   KERF_TRY(
       kerf_array_upload(power->solver->context.device, power->step, power->step_mirror, error));
-  KERF_TRY(iterate(power, until - 2, &before, error));
+  KERF_TRY(iterate(power, since, &early, error));
+  before = early;
+  if (since < until - 2)
+    KERF_TRY(iterate(power, until - 2, &before, error));
   KERF_TRY(iterate(power, until, &after, error));
-  *radius *= pow(after / before, 0.25);
+  *radius *= fmax(pow(after / before, 0.25), pow(after / early, 0.5 / (until - since)));
   if (!(isfinite(*radius) && *radius > 0))
     return KERF_FAIL(error, "cannot estimate the stable time step: the iteration broke down; "
                             "look for extreme materials or cells, or use precision = \"f64\"");
@@ -144,9 +149,9 @@ static kerf_status estimate_radius(maxwell_solver *solver, double *radius, kerf_
   KERF_TRY(status);
   iteration power = {.solver = solver};
   KERF_TRY(record(&power, error));
-  KERF_TRY(improve(&power, ROUGH_ITERATIONS, radius, error));
+  KERF_TRY(improve(&power, ROUGH_ITERATIONS - 2, ROUGH_ITERATIONS, radius, error));
   solver->run.estimate_evaluations = ITERATIONS + NORMS;
-  return improve(&power, ITERATIONS, radius, error);
+  return improve(&power, MIDWAY, ITERATIONS, radius, error);
 }
 
 /* Where the scheme's region of stability ends, on the axis of the largest eigenvalues. */

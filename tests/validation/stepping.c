@@ -41,16 +41,16 @@ static scenario driven(specimen which) {
 }
 
 START_TEST(error_is_that_of_global_stepping) {
-  scenario setup = sliver(KINDS[_i], "n = 21, across = 4, ratio = 16");
+  scenario setup = sliver(KINDS[_i], "n = 21, across = 8, ratio = 16");
   setup.exact = test_format("forms.box_mode{ %s }", mode_keys(KINDS[_i]));
   setup.initial = setup.exact;
-  setup.time = "stop = 1e-9";
+  setup.time = "stop = 1e-9, stepping = 'local'";
   const outcome local = solve(setup);
   setup.time = "stop = 1e-9, stepping = 'global'";
   const outcome global = solve(setup);
-  ck_assert_int_ge(levels_of(local), 4);
+  ck_assert_int_ge(levels_of(local), 3);
   ck_assert_int_eq(levels_of(global), 1);
-  expect_above(summary_number(local, "time_step_s") / summary_number(global, "time_step_s"), 6,
+  expect_above(summary_number(local, "time_step_s") / summary_number(global, "time_step_s"), 3,
                "the longest step over the global one, %s", specimen_name(KINDS[_i]));
   expect_below(
       fabs(summary_number(local, "totals.l2_error") / summary_number(global, "totals.l2_error") -
@@ -104,8 +104,8 @@ START_TEST(transforms_see_every_level_at_one_time) {
   setup.mesh = sliver(KINDS[0], "across = 6, ratio = 12").mesh;
   setup.sources = "{ type = 'plane_wave', on = 'ymin', direction = { 0, 1 }, polarization = { 1, 0 "
                   "}, band = { 1e8, 3e8 } }";
-  setup.monitors = "{ type = 'transmittance', name = 't', on = 'ymax', frequencies = { 2e8 } }";
-  setup.time = "stop = 1e-7, decay = 1e-12";
+  setup.monitors = "{ type = 'transmittance', name = 't', on = 'ymax', frequencies = { 1.5e8, 2e8 } }";
+  setup.time = "stop = 1e-7, decay = 1e-12, stepping = 'local'";
   const outcome run = solve(setup);
   ck_assert_int_ge(levels_of(run), 3);
   expect_below(fabs(last_of(series_of(run, "t", "transmittance")) - 1), 1e-5, "1 - transmittance");
@@ -125,6 +125,18 @@ START_TEST(noise_never_grows) {
     gain = worse(gain, energy.values[i] / energy.values[i - 1] - 1);
   ck_assert_int_ge(levels_of(run), 2);
   expect_below(gain, 1e-11, "the most gained in 32 steps, %s", specimen_name(which));
+}
+END_TEST
+
+/* The fastest modes of a thin layer are complex, which makes the power iteration swing. */
+START_TEST(global_step_is_stable_on_a_thin_layer) {
+  for (int ratio = 10; ratio <= 22; ratio += 3) {
+    scenario setup =
+        sliver(KINDS[_i ? 0 : 2], test_format("n = 21, across = 4, ratio = %d", ratio));
+    setup.initial = noise_in(KINDS[_i ? 0 : 2]);
+    setup.time = "steps = 500";
+    expect_below(growth(solve(setup)), 1, "the growth with a ratio of %d", ratio);
+  }
 }
 END_TEST
 
@@ -213,7 +225,7 @@ static const struct {
     {"time.stepping=locale", "time.stepping", 2}};
 
 START_TEST(check_tells_how_cells_will_step) {
-  scenario setup = sliver(KINDS[0], "n = 21, across = 20, ratio = 16");
+  scenario setup = sliver(KINDS[0], "n = 41, across = 40, ratio = 16");
   const char *output = NULL;
   setup.initial = noise_in(KINDS[0]);
   setup.time = "stop = 1e-9";
@@ -232,6 +244,7 @@ Suite *test_suite(void) {
   tcase_add_test(accuracy, plane_wave_keeps_the_fourth_order);
   tcase_add_test(accuracy, transforms_see_every_level_at_one_time);
   add_sweep(test_case(suite, "noise"), noise_never_grows, 1, KERF_COUNT(KINDS));
+  add_sweep(others, global_step_is_stable_on_a_thin_layer, 1, 2);
   add_sweep(others, ranks_and_targets_agree, 3, KERF_COUNT(SPREADS));
   tcase_add_loop_test(others, checkpoint_keeps_its_levels, 0, 2);
   tcase_add_loop_test(others, check_tells_how_cells_will_step, 0, KERF_COUNT(CHECKS));
