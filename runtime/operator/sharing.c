@@ -140,3 +140,19 @@ kerf_status kerf_numbering_flood(const kerf_numbering *numbering, double *marks,
   kerf_pool_release(&scratch);
   return status;
 }
+
+kerf_status kerf_numbering_global(const kerf_numbering *numbering, int64_t *ids,
+                                  kerf_error *error) {
+  const int64_t own = numbering->node_count - numbering->foreign_count;
+  const int64_t before = numbering->spread ? kerf_comm_before(own) : 0;
+  kerf_pool scratch = {0};
+  double *sums = NULL;
+  KERF_TAKE(&scratch, sums, numbering->node_count, error);
+  for (int64_t i = 0; i < own; i++)
+    sums[numbering->foreign_count + i] = (double)(before + i);
+  const kerf_status status = kerf_numbering_sum(numbering, sums, error);
+  for (kerf_index node = 0; node < numbering->node_count; node++)
+    ids[node] = (int64_t)sums[node];
+  kerf_pool_release(&scratch);
+  return status;
+}

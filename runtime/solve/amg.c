@@ -48,7 +48,7 @@ static kerf_status number_rows(boomer *self, kerf_pool *scratch, HYPRE_BigInt *f
   const int64_t own = numbering->node_count - numbering->foreign_count;
   const int64_t before = numbering->spread ? kerf_comm_before(own) : 0;
   const int64_t total = kerf_numbering_total(numbering) * each;
-  double *ids = NULL;
+  int64_t *ids = NULL;
   if (total != (HYPRE_BigInt)total)
     return KERF_REFUSE(
         error,
@@ -57,11 +57,9 @@ static kerf_status number_rows(boomer *self, kerf_pool *scratch, HYPRE_BigInt *f
         (long long)total);
   KERF_TAKE(scratch, ids, numbering->node_count, error);
   KERF_TAKE(&self->space->context->pool, self->ids, self->space->size, error);
-  for (int64_t i = 0; i < own; i++)
-    ids[numbering->foreign_count + i] = (double)(before + i);
-  KERF_TRY(kerf_numbering_sum(numbering, ids, error));
+  KERF_TRY(kerf_numbering_global(numbering, ids, error));
   for (int64_t i = 0; i < self->space->size; i++)
-    self->ids[i] = (HYPRE_BigInt)((int64_t)ids[i / each] * each + i % each);
+    self->ids[i] = (HYPRE_BigInt)(ids[i / each] * each + i % each);
   *first = (HYPRE_BigInt)(before * each);
   return KERF_OK;
 }

@@ -52,6 +52,9 @@ kerf_status kerf_numbering_sum(const kerf_numbering *numbering, double *values, 
 /* The count of all ranks' nodes, each taken once. */
 int64_t kerf_numbering_total(const kerf_numbering *numbering);
 
+/* Fills ids[node] with its number among all ranks' nodes, from 0: each rank's own in turn. */
+kerf_status kerf_numbering_global(const kerf_numbering *numbering, int64_t *ids, kerf_error *error);
+
 /* Spreads marks[node] = 1 to every node that cells join to a marked one. The others are 0. */
 kerf_status kerf_numbering_flood(const kerf_numbering *numbering, double *marks, kerf_error *error);
 

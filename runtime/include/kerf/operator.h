@@ -48,6 +48,10 @@ typedef struct {
 kerf_status kerf_operator_create(kerf_context *context, const kerf_operator_spec *spec,
                                  kerf_operator *made, kerf_error *error);
 
+/* Uploads the spec's parameters and properties again, to where recorded tasks read them. */
+kerf_status kerf_operator_reload(const kerf_operator *op, const kerf_operator_spec *spec,
+                                 kerf_error *error);
+
 /* As kerf_vector_create. */
 kerf_status kerf_operator_vector(const kerf_operator *op, kerf_array *vector, kerf_error *error);
 
@@ -79,6 +83,7 @@ typedef struct {
   int64_t row_count, *starts;
   kerf_index *columns;
   double *values;
+  bool is_complex; /* each value is a real part and an imaginary one */
 } kerf_matrix;
 
 /* The matrix of kerf_operator_linear, in memory of pool, from this rank's cells alone. It applies
