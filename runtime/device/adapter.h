@@ -53,8 +53,15 @@ kerf_status kerf_adapter_wait(kerf_adapter *adapter, kerf_error *error);
 
 /* The rest serves the task graph. What it makes lasts until the adapter is closed. */
 
-/* Work goes to the bulk stream, unless another is in use. */
-typedef enum { KERF_STREAM_BULK, KERF_STREAM_URGENT, KERF_STREAM_COUNT } kerf_stream;
+/* Work goes to the bulk stream, unless another is in use. Those from KERF_STREAM_SIDE on have its
+ * priority, and must be asked for before they are used; asking again does nothing. */
+typedef enum {
+  KERF_STREAM_BULK,
+  KERF_STREAM_URGENT,
+  KERF_STREAM_SIDE,
+  KERF_STREAM_COUNT = KERF_STREAM_SIDE + 15
+} kerf_stream;
+kerf_status kerf_adapter_stream(kerf_adapter *adapter, kerf_stream stream, kerf_error *error);
 void kerf_adapter_use(kerf_adapter *adapter, kerf_stream stream);
 
 /* Host memory that copies need not wait for. */
@@ -73,7 +80,21 @@ kerf_status kerf_adapter_elapsed(kerf_event *from, kerf_event *to, double *secon
 /* What is queued between capture and captured is not run, but kept for replay. Not on the host. */
 typedef struct kerf_replay kerf_replay;
 kerf_status kerf_adapter_capture(kerf_adapter *adapter, kerf_error *error);
-kerf_status kerf_adapter_captured(kerf_adapter *adapter, kerf_replay **replay, kerf_error *error);
+
+/* The launch or copy that was captured last. */
+typedef void *kerf_node;
+kerf_status kerf_adapter_node(kerf_adapter *adapter, kerf_node *node, kerf_error *error);
+
+/* An order for a replay: to[i] follows from[i], and nothing else waits. No edge is listed twice. */
+typedef struct {
+  size_t node_count, edge_count;
+  kerf_node *nodes; /* all of them, as they were captured */
+  kerf_node *from, *to;
+} kerf_wiring;
+
+/* With no wiring, the replay keeps the order of the capture. */
+kerf_status kerf_adapter_captured(kerf_adapter *adapter, const kerf_wiring *wiring,
+                                  kerf_replay **replay, kerf_error *error);
 kerf_status kerf_adapter_replay(kerf_adapter *adapter, kerf_replay *replay, kerf_error *error);
 
 #endif

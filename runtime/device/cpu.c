@@ -136,6 +136,11 @@ kerf_status kerf_adapter_wait(kerf_adapter *adapter, kerf_error *error) {
   return KERF_OK;
 }
 
+kerf_status kerf_adapter_stream(kerf_adapter *adapter, kerf_stream stream, kerf_error *error) {
+  (void)stream;
+  return kerf_adapter_wait(adapter, error);
+}
+
 void kerf_adapter_use(kerf_adapter *adapter, kerf_stream stream) {
   (void)adapter, (void)stream;
 }
@@ -180,8 +185,14 @@ kerf_status kerf_adapter_capture(kerf_adapter *adapter, kerf_error *error) {
   return KERF_FAIL(error, "a processor has no device graph to replay");
 }
 
-kerf_status kerf_adapter_captured(kerf_adapter *adapter, kerf_replay **replay, kerf_error *error) {
-  (void)replay;
+kerf_status kerf_adapter_node(kerf_adapter *adapter, kerf_node *node, kerf_error *error) {
+  (void)node;
+  return kerf_adapter_capture(adapter, error);
+}
+
+kerf_status kerf_adapter_captured(kerf_adapter *adapter, const kerf_wiring *wiring,
+                                  kerf_replay **replay, kerf_error *error) {
+  (void)wiring, (void)replay;
   return kerf_adapter_capture(adapter, error);
 }
 

@@ -65,14 +65,8 @@ kerf_status kerf_adapter_open(kerf_adapter **adapter, int turn, char name[KERF_D
   kerf_adapter *opened = *adapter = calloc(1, sizeof *opened);
   if (!opened)
     return KERF_FAIL(error, "out of memory");
-  int priorities[KERF_STREAM_COUNT];
-  KERF_TRY(check(GPU(DeviceGetStreamPriorityRange)(&priorities[KERF_STREAM_BULK],
-                                                   &priorities[KERF_STREAM_URGENT]),
-                 "to find the priorities of streams", error));
-  for (int i = 0; i < KERF_STREAM_COUNT; i++)
-    KERF_TRY(check(
-        GPU(StreamCreateWithPriority)(&opened->streams[i], GPU(StreamNonBlocking), priorities[i]),
-        "to create a stream", error));
+  KERF_TRY(kerf_adapter_stream(opened, KERF_STREAM_BULK, error));
+  KERF_TRY(kerf_adapter_stream(opened, KERF_STREAM_URGENT, error));
   kerf_adapter_use(opened, KERF_STREAM_BULK);
   for (int i = 0; i < SEGMENT_COUNT; i++)
     KERF_TRY(kerf_adapter_event(opened, false, &opened->emptied[i], error));
@@ -83,8 +77,9 @@ kerf_status kerf_adapter_open(kerf_adapter **adapter, int turn, char name[KERF_D
 /* Releasing fails only after a fault, which the wait for results has reported. */
 void kerf_adapter_close(kerf_adapter *adapter) {
   (void)GPU(DeviceSynchronize)();
-  for (int i = 0; i < KERF_STREAM_COUNT && adapter->streams[i]; i++)
-    (void)GPU(StreamDestroy)(adapter->streams[i]);
+  for (int i = 0; i < KERF_STREAM_COUNT; i++)
+    if (adapter->streams[i])
+      (void)GPU(StreamDestroy)(adapter->streams[i]);
   for (owned *item; (item = adapter->owned); free(item)) {
     adapter->owned = item->next;
     if (item->event)
@@ -155,6 +150,17 @@ kerf_status kerf_adapter_wait(kerf_adapter *adapter, kerf_error *error) {
   return check(GPU(StreamSynchronize)(adapter->stream), "in queued work", error);
 }
 
+kerf_status kerf_adapter_stream(kerf_adapter *adapter, kerf_stream stream, kerf_error *error) {
+  int low = 0, high = 0;
+  if (adapter->streams[stream])
+    return KERF_OK;
+  KERF_TRY(check(GPU(DeviceGetStreamPriorityRange)(&low, &high),
+                 "to find the priorities of streams", error));
+  return check(GPU(StreamCreateWithPriority)(&adapter->streams[stream], GPU(StreamNonBlocking),
+                                             stream == KERF_STREAM_URGENT ? high : low),
+               "to create a stream", error);
+}
+
 void kerf_adapter_use(kerf_adapter *adapter, kerf_stream stream) {
   adapter->stream = adapter->streams[stream];
 }
@@ -217,10 +223,41 @@ kerf_status kerf_adapter_capture(kerf_adapter *adapter, kerf_error *error) {
                "to begin a graph", error);
 }
 
-kerf_status kerf_adapter_captured(kerf_adapter *adapter, kerf_replay **replay, kerf_error *error) {
+kerf_status kerf_adapter_node(kerf_adapter *adapter, kerf_node *node, kerf_error *error) {
+  enum GPU(StreamCaptureStatus) status = GPU(StreamCaptureStatusNone);
+  unsigned long long id = 0;
+  GPU(Graph_t) graph = NULL;
+  const GPU(GraphNode_t) *ends = NULL;
+  size_t count = 0;
+  KERF_TRY(check(GPU(StreamGetCaptureInfo_v2)(adapter->stream, &status, &id, &graph, &ends, &count),
+                 "to find a node of a graph", error));
+  if (status != GPU(StreamCaptureStatusActive) || count != 1)
+    return KERF_FAIL(error, "a task of a wide graph must be one launch or copy on its own stream");
+  *node = *ends;
+  return KERF_OK;
+}
+
+/* Trades the capture's chain for other edges. Forking the capture with events would add those of
+ * each stream's order, and early releases of HIP 5 cannot set a capture's dependencies. */
+static GPU(Error_t) rewire(GPU(Graph_t) graph, const kerf_wiring *wiring) {
+  const GPU(GraphNode_t) *chain = (const GPU(GraphNode_t) *)wiring->nodes;
+  const GPU(GraphNode_t) *from = (const GPU(GraphNode_t) *)wiring->from;
+  const GPU(GraphNode_t) *to = (const GPU(GraphNode_t) *)wiring->to;
+  GPU(Error_t) code = GPU(Success);
+  if (wiring->node_count > 1)
+    code = GPU(GraphRemoveDependencies)(graph, chain, chain + 1, wiring->node_count - 1);
+  if (code == GPU(Success) && wiring->edge_count > 0)
+    code = GPU(GraphAddDependencies)(graph, from, to, wiring->edge_count);
+  return code;
+}
+
+kerf_status kerf_adapter_captured(kerf_adapter *adapter, const kerf_wiring *wiring,
+                                  kerf_replay **replay, kerf_error *error) {
   GPU(Graph_t) graph = NULL;
   KERF_TRY(check(GPU(StreamEndCapture)(adapter->stream, &graph), "to capture a graph", error));
-  const GPU(Error_t) code = GPU(GraphInstantiateWithFlags)(&adapter->owned->replay, graph, 0);
+  GPU(Error_t) code = wiring ? rewire(graph, wiring) : GPU(Success);
+  if (code == GPU(Success))
+    code = GPU(GraphInstantiateWithFlags)(&adapter->owned->replay, graph, 0);
   (void)GPU(GraphDestroy)(graph);
   *replay = (kerf_replay *)adapter->owned->replay;
   return check(code, "to prepare a graph", error);

@@ -59,9 +59,13 @@ static kerf_status append(kerf_context *context, kerf_graph *graph, const task *
   **place = *made;
   plan->context = context;
   plan->last = *place;
-  plan->task_count++;
+  plan->last->number = plan->task_count++;
   plan->forks = plan->forks || made->lane != LANE_BULK;
   return KERF_OK;
+}
+
+void kerf_graph_widen(kerf_graph *graph) {
+  graph->wide = true;
 }
 
 static kerf_status check_fit(const kerf_kernel *kernel, const kerf_launch *launch,

@@ -7,8 +7,19 @@
 
 #include <kerf/graph.h>
 
-/* Where a task runs: on one of the device's streams, or on the host. */
-typedef enum { LANE_BULK = KERF_STREAM_BULK, LANE_URGENT = KERF_STREAM_URGENT, LANE_HOST } lane;
+/* Where a task runs: on one of the device's streams, or on the host. Only the units of a wide graph
+ * take the lanes from LANE_SIDE on. */
+typedef enum {
+  LANE_BULK = KERF_STREAM_BULK,
+  LANE_URGENT = KERF_STREAM_URGENT,
+  LANE_HOST,
+  LANE_SIDE,
+  LANE_COUNT = KERF_STREAM_COUNT + 1
+} lane;
+
+static inline kerf_stream kerf_lane_stream(lane own) {
+  return (kerf_stream)(own < LANE_HOST ? own : own - 1);
+}
 
 typedef struct {
   uintptr_t begin, end;
@@ -18,6 +29,7 @@ typedef struct {
 typedef struct task {
   enum { TASK_KERNEL, TASK_DOWNLOAD, TASK_UPLOAD, TASK_MESSAGE, TASK_CALL } kind;
   lane lane;
+  int number; /* in the order of recording */
   const char *label;
   const kerf_kernel *kernel;
   void *slots[KERF_SLOT_LIMIT]; /* of a copy: to, and from */
@@ -38,6 +50,7 @@ typedef struct {
   int before_count, *before; /* the units that it follows */
   kerf_event *ended;         /* if a unit of another lane follows */
   kerf_replay *replay;
+  int turn;             /* its place in the order in which this run queued them, from 1 */
   kerf_event *times[2]; /* for the timeline */
   double seconds[2];
   enum { UNIT_WAITING, UNIT_STARTED, UNIT_DONE } state;
@@ -48,15 +61,26 @@ struct kerf_plan {
   kerf_context *context;
   task *first, *last;
   int task_count, unit_count;
-  bool linked, forks; /* it has its edges; it uses more than the bulk lane */
+  bool linked, forks; /* it has its edges; a task is urgent, or on the host */
+  bool wide;          /* as the graph was when its units were made */
+  uint32_t branches;  /* a bit for each lane on the device that it uses, but the bulk one */
   unit *units;
   kerf_event *started, *joined, *origin;
   uint64_t random;
 };
 
 /* edges.c */
+kerf_status kerf_plan_list(const struct kerf_plan *plan, kerf_pool *pool, task ***tasks,
+                           kerf_error *error);
 kerf_status kerf_plan_link(struct kerf_plan *plan, kerf_error *error);
-kerf_status kerf_plan_group(struct kerf_plan *plan, kerf_error *error);
+
+/* units.c. Makes the units of a graph that has tasks, unless it has them already. */
+kerf_status kerf_plan_group(const kerf_graph *graph, kerf_error *error);
+
+/* queue.c, on the stream in use. The first makes the replay of a unit of several tasks, unless it
+ * has one. The second queues that replay, or the one task. */
+kerf_status kerf_unit_capture(const struct kerf_plan *plan, unit *own, kerf_error *error);
+kerf_status kerf_unit_queue(const struct kerf_plan *plan, const unit *own, kerf_error *error);
 
 /* show.c. Appends the run that has just ended, and that began at `start`, to the timeline. */
 kerf_status kerf_plan_trace(const struct kerf_plan *plan, double start, kerf_error *error);

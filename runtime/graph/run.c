@@ -15,27 +15,9 @@ typedef struct {
   int open;    /* the units before this one need no more attention */
   int waiting; /* and those before this one have started */
   kerf_error *error;
+  int turns;                           /* units queued so far */
+  int awaited[LANE_COUNT][LANE_COUNT]; /* [a][b]: the last turn on b that a has waited for */
 } execution;
-
-static kerf_status queue_task(const execution *run, const task *work) {
-  if (work->kind == TASK_KERNEL)
-    return kerf_device_launch(run->plan->context->device, work->kernel, work->slots, work->begin,
-                              work->end, run->error);
-  return kerf_adapter_copy(run->adapter, work->slots[0], work->slots[1], (size_t)work->end,
-                           work->kind == TASK_DOWNLOAD, run->error);
-}
-
-static kerf_status capture(const execution *run, unit *own) {
-  kerf_error later;
-  kerf_status status = KERF_OK;
-  const task *work = own->first;
-  KERF_TRY(kerf_adapter_capture(run->adapter, run->error));
-  for (int i = 0; i < own->count && status == KERF_OK; i++, work = work->next)
-    status = queue_task(run, work);
-  const kerf_status ended =
-      kerf_adapter_captured(run->adapter, &own->replay, status == KERF_OK ? run->error : &later);
-  return status == KERF_OK ? ended : status;
-}
 
 static kerf_status stamp(const execution *run, kerf_event **event) {
   if (!run->timed)
@@ -45,17 +27,19 @@ static kerf_status stamp(const execution *run, kerf_event **event) {
   return kerf_adapter_record(run->adapter, *event, run->error);
 }
 
-static kerf_status queue_unit(const execution *run, unit *own) {
+static kerf_status queue_unit(execution *run, unit *own) {
   for (int k = 0; k < own->before_count; k++) {
     const unit *earlier = &run->plan->units[own->before[k]];
-    if (earlier->lane != own->lane && earlier->lane != LANE_HOST)
-      KERF_TRY(kerf_adapter_await(run->adapter, earlier->ended, run->error));
+    int *awaited = &run->awaited[own->lane][earlier->lane];
+    if (earlier->lane == own->lane || earlier->lane == LANE_HOST || earlier->turn <= *awaited)
+      continue;
+    KERF_TRY(kerf_adapter_await(run->adapter, earlier->ended, run->error));
+    *awaited = earlier->turn;
   }
-  if (own->count > 1 && !own->replay)
-    KERF_TRY(capture(run, own));
+  own->turn = ++run->turns;
+  KERF_TRY(kerf_unit_capture(run->plan, own, run->error));
   KERF_TRY(stamp(run, &own->times[0]));
-  KERF_TRY(own->replay ? kerf_adapter_replay(run->adapter, own->replay, run->error)
-                       : queue_task(run, own->first));
+  KERF_TRY(kerf_unit_queue(run->plan, own, run->error));
   KERF_TRY(stamp(run, &own->times[1]));
   return own->ended ? kerf_adapter_record(run->adapter, own->ended, run->error) : KERF_OK;
 }
@@ -75,7 +59,7 @@ static void start_message(unit *own) {
               &own->request);
 }
 
-static kerf_status start(const execution *run, unit *own) {
+static kerf_status start(execution *run, unit *own) {
   own->state = UNIT_STARTED;
   if (own->first->kind == TASK_CALL) {
     const kerf_call *call = &own->first->call;
@@ -90,7 +74,7 @@ static kerf_status start(const execution *run, unit *own) {
     start_message(own);
     return KERF_OK;
   }
-  kerf_adapter_use(run->adapter, (kerf_stream)own->lane);
+  kerf_adapter_use(run->adapter, kerf_lane_stream(own->lane));
   const kerf_status status = queue_unit(run, own);
   kerf_adapter_use(run->adapter, KERF_STREAM_BULK);
   return status;
@@ -180,16 +164,50 @@ static kerf_status run_units(execution *run) {
   return KERF_OK;
 }
 
-/* Makes what is queued on one stream from now on wait for what is on the other so far. */
-static kerf_status hand_over(const execution *run, kerf_stream from, kerf_event *event) {
-  if (!run->plan->forks)
-    return KERF_OK;
-  kerf_adapter_use(run->adapter, from);
-  kerf_status status = kerf_adapter_record(run->adapter, event, run->error);
-  kerf_adapter_use(run->adapter, from == KERF_STREAM_BULK ? KERF_STREAM_URGENT : KERF_STREAM_BULK);
-  if (status == KERF_OK)
-    status = kerf_adapter_await(run->adapter, event, run->error);
+/* Makes what is queued on one lane from now on wait for an event. */
+static kerf_status await_on(const execution *run, lane own, kerf_event *event) {
+  kerf_adapter_use(run->adapter, kerf_lane_stream(own));
+  const kerf_status status = kerf_adapter_await(run->adapter, event, run->error);
   kerf_adapter_use(run->adapter, KERF_STREAM_BULK);
+  return status;
+}
+
+/* The bulk stream orders whole graphs: the others start from it, and end in it. */
+static kerf_status fork_lanes(const execution *run) {
+  const struct kerf_plan *plan = run->plan;
+  if (plan->started)
+    KERF_TRY(kerf_adapter_record(run->adapter, plan->started, run->error));
+  for (lane each = LANE_URGENT; plan->branches >> each; each++)
+    if (plan->branches >> each & 1)
+      KERF_TRY(await_on(run, each, plan->started));
+  return KERF_OK;
+}
+
+static kerf_status join_lanes(const execution *run) {
+  const struct kerf_plan *plan = run->plan;
+  for (lane each = LANE_URGENT; plan->branches >> each; each++) {
+    if (!(plan->branches >> each & 1))
+      continue;
+    kerf_adapter_use(run->adapter, kerf_lane_stream(each));
+    const kerf_status status = kerf_adapter_record(run->adapter, plan->joined, run->error);
+    kerf_adapter_use(run->adapter, KERF_STREAM_BULK);
+    KERF_TRY(status);
+    KERF_TRY(kerf_adapter_await(run->adapter, plan->joined, run->error));
+  }
+  return KERF_OK;
+}
+
+kerf_status kerf_graph_prepare(const kerf_context *context, const kerf_graph *graph,
+                               kerf_error *error) {
+  const struct kerf_plan *plan = graph->plan;
+  kerf_adapter *adapter = kerf_device_adapter(context->device);
+  kerf_status status = plan ? kerf_plan_group(graph, error) : KERF_OK;
+  for (int i = 0; plan && i < plan->unit_count && status == KERF_OK; i++)
+    if (plan->units[i].lane != LANE_HOST) {
+      kerf_adapter_use(adapter, kerf_lane_stream(plan->units[i].lane));
+      status = kerf_unit_capture(plan, &plan->units[i], error);
+    }
+  kerf_adapter_use(adapter, KERF_STREAM_BULK);
   return status;
 }
 
@@ -198,17 +216,16 @@ kerf_status kerf_graph_run(const kerf_context *context, const kerf_graph *graph,
   struct kerf_plan *plan = graph->plan;
   if (!plan)
     return KERF_OK;
-  execution run = {plan, kerf_device_adapter(context->device), context->timeline != NULL, 0, 0,
-                   error};
-  if (!plan->units)
-    KERF_TRY(kerf_plan_group(plan, error));
+  execution run = {plan, kerf_device_adapter(context->device), context->timeline != NULL,
+                   .error = error};
+  KERF_TRY(kerf_plan_group(graph, error));
   if (run.timed)
     KERF_TRY(kerf_device_wait(context->device, error));
   const double begun = run.timed ? kerf_clock_seconds() : 0;
   KERF_TRY(stamp(&run, &plan->origin));
-  KERF_TRY(hand_over(&run, KERF_STREAM_BULK, plan->started));
+  KERF_TRY(fork_lanes(&run));
   KERF_TRY(run_units(&run));
-  KERF_TRY(hand_over(&run, KERF_STREAM_URGENT, plan->joined));
+  KERF_TRY(join_lanes(&run));
   if (!run.timed)
     return KERF_OK;
   KERF_TRY(kerf_device_wait(context->device, error));

@@ -16,8 +16,7 @@ static void print_name(const task *each, kerf_text *text) {
 
 kerf_status kerf_graph_describe(const kerf_graph *graph, kerf_text *text, kerf_error *error) {
   static const char *const colours[] = {"lightblue", "orange", "palegreen"};
-  if (graph->plan)
-    KERF_TRY(kerf_plan_link(graph->plan, error));
+  KERF_TRY(kerf_graph_link(graph, error));
   kerf_text_print(text, "digraph tasks {\n  node [shape=box, style=filled];\n");
   int number = 0;
   for (const task *each = graph->plan ? graph->plan->first : NULL; each; each = each->next) {

@@ -36,7 +36,15 @@ kerf_status kerf_context_kernel(const kerf_context *context, const char *name,
 /* An empty graph is {0}. It lies in the context's pool, and takes no more tasks once it has run. */
 typedef struct {
   struct kerf_plan *plan;
+  bool wide;
 } kerf_graph;
+
+/* Lets the graph's independent device tasks run side by side, which pays when each fills little of
+ * the device. KERF_STREAMS then spreads those that are not urgent over 16 streams, and KERF_REPLAY
+ * gives the nodes of a device graph the tasks' own edges; only a message or call that a task
+ * follows or precedes splits that graph. The other executors, and a processor, are not affected.
+ * Call it at any time before the graph is prepared or run. */
+void kerf_graph_widen(kerf_graph *graph);
 
 typedef struct {
   const char *slot;
@@ -89,6 +97,13 @@ typedef struct {
 
 kerf_status kerf_graph_call(kerf_context *context, kerf_graph *graph, kerf_call call,
                             kerf_error *error);
+
+/* Two stages of what the first run would otherwise do, to pay for them or time them apart. The
+ * first finds the edges. The second does that if the executor needs them, makes the streams and
+ * events, and instantiates the device graphs. Neither runs a task, and none may be added after. */
+kerf_status kerf_graph_link(const kerf_graph *graph, kerf_error *error);
+kerf_status kerf_graph_prepare(const kerf_context *context, const kerf_graph *graph,
+                               kerf_error *error);
 
 /* Returns once the messages and calls are complete and the other tasks are queued. */
 kerf_status kerf_graph_run(const kerf_context *context, const kerf_graph *graph, kerf_error *error);

@@ -14,6 +14,7 @@ typedef cudaStream_t hipStream_t;
 typedef cudaEvent_t hipEvent_t;
 typedef cudaGraph_t hipGraph_t;
 typedef cudaGraphExec_t hipGraphExec_t;
+typedef cudaGraphNode_t hipGraphNode_t;
 typedef struct cudaDeviceProp hipDeviceProp_t;
 
 enum { hipHostMallocDefault = 0 };
@@ -39,6 +40,9 @@ hipError_t hipHostMalloc(void **memory, size_t bytes, unsigned flags);
 #define hipEventDefault cudaEventDefault
 #define hipEventDisableTiming cudaEventDisableTiming
 #define hipStreamCaptureModeRelaxed cudaStreamCaptureModeRelaxed
+#define hipStreamCaptureStatus cudaStreamCaptureStatus
+#define hipStreamCaptureStatusNone cudaStreamCaptureStatusNone
+#define hipStreamCaptureStatusActive cudaStreamCaptureStatusActive
 
 #define hipGetLastError cudaGetLastError
 #define hipGetDeviceCount cudaGetDeviceCount
@@ -70,6 +74,9 @@ hipError_t hipHostMalloc(void **memory, size_t bytes, unsigned flags);
 
 #define hipStreamBeginCapture cudaStreamBeginCapture
 #define hipStreamEndCapture cudaStreamEndCapture
+#define hipStreamGetCaptureInfo_v2 cudaStreamGetCaptureInfo_v2
+#define hipGraphAddDependencies cudaGraphAddDependencies
+#define hipGraphRemoveDependencies cudaGraphRemoveDependencies
 #define hipGraphInstantiateWithFlags cudaGraphInstantiateWithFlags
 #define hipGraphLaunch cudaGraphLaunch
 #define hipGraphDestroy cudaGraphDestroy
