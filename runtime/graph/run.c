@@ -185,7 +185,7 @@ static kerf_status fork_lanes(const execution *run) {
 
 static kerf_status join_lanes(const execution *run) {
   const struct kerf_plan *plan = run->plan;
-  for (lane each = LANE_URGENT; plan->branches >> each; each++) {
+  for (lane each = LANE_COUNT - 1; each > LANE_BULK; each--) {
     if (!(plan->branches >> each & 1))
       continue;
     kerf_adapter_use(run->adapter, kerf_lane_stream(each));

@@ -127,6 +127,50 @@ START_TEST(captures_that_are_not_emulated_are_refused) {
 }
 END_TEST
 
+/* A launch, and then a copy of its count. */
+static cudaGraph_t capture_count(double *pinned, cudaGraphNode_t nodes[2]) {
+  enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  cudaGraph_t graph = NULL;
+  const cudaGraphNode_t *ends = NULL;
+  unsigned long long id = 0;
+  size_t count = 0;
+  ASSERT_CUDA(cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeRelaxed));
+  for (int i = 0; i < 2; i++) {
+    if (i == 0)
+      launch_on(streams[0]);
+    else
+      ASSERT_CUDA(cudaMemcpyAsync(pinned, data + 1, 8, cudaMemcpyDeviceToHost, streams[0]));
+    ASSERT_CUDA(cudaStreamGetCaptureInfo_v2(streams[0], &status, &id, &graph, &ends, &count));
+    ck_assert(status == cudaStreamCaptureStatusActive && count == 1);
+    nodes[i] = *ends;
+  }
+  ASSERT_CUDA(cudaStreamEndCapture(streams[0], &graph));
+  return graph;
+}
+
+START_TEST(nodes_with_no_edge_take_turns_to_go_first) {
+  const bool is_joined = _i;
+  double *pinned = NULL;
+  cudaGraphNode_t nodes[2];
+  cudaGraphExec_t replay = NULL;
+  ASSERT_CUDA(cudaMallocHost((void **)&pinned, sizeof *pinned));
+  cudaGraph_t graph = capture_count(pinned, nodes);
+  ck_assert_int_eq(cudaGraphAddDependencies(graph, nodes, nodes + 1, 1), cudaErrorInvalidValue);
+  ASSERT_CUDA(cudaGraphRemoveDependencies(graph, nodes, nodes + 1, 1));
+  ck_assert_int_eq(cudaGraphRemoveDependencies(graph, nodes, nodes + 1, 1), cudaErrorInvalidValue);
+  ck_assert_int_eq(cudaGraphAddDependencies(graph, nodes + 1, nodes, 1), cudaErrorInvalidValue);
+  ASSERT_CUDA(cudaGraphAddDependencies(graph, nodes, nodes + 1, is_joined));
+  ASSERT_CUDA(cudaGraphInstantiateWithFlags(&replay, graph, 0));
+  for (int launch = 1; launch <= 4; launch++) {
+    ASSERT_CUDA(cudaGraphLaunch(replay, streams[0]));
+    ck_assert_int_eq(count_seen_by(streams[0]), launch);
+    ck_assert_double_eq(*pinned, is_joined ? launch : launch - launch % 2);
+  }
+  ASSERT_CUDA(cudaGraphExecDestroy(replay));
+  ASSERT_CUDA(cudaGraphDestroy(graph));
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("emulator_streams");
   TCase *tests = test_case(suite, "streams");
@@ -138,5 +182,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_time_needs_two_timed_events_that_have_passed);
   tcase_add_test(tests, captured_work_runs_at_each_replay_and_not_before);
   tcase_add_test(tests, captures_that_are_not_emulated_are_refused);
+  tcase_add_loop_test(tests, nodes_with_no_edge_take_turns_to_go_first, 0, 2);
   return suite;
 }

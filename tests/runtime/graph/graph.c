@@ -276,12 +276,12 @@ static void assert_arrays_hold(model expected) {
 /* Graphs take turns with no wait between them, and each runs again, as a replay must. */
 START_TEST(every_executor_gives_the_result_of_the_recorded_order) {
   enum { ROUNDS = 40, GRAPHS = 2, STEPS = 24, RUNS = 3 };
-  const bool with_messages = _i >= EXECUTORS;
+  const bool with_messages = _i / EXECUTORS % 2, wide = _i >= 2 * EXECUTORS;
   uint64_t state = 1;
   model expected = {0};
   context.executor = _i % EXECUTORS;
   ASSERT_OK(kerf_comm_start(with_messages, &error));
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int round = 0; round < (wide ? ROUNDS / 4 : ROUNDS); round++) {
     kerf_graph graphs[GRAPHS];
     step steps[GRAPHS][STEPS];
     for (int a = 0; a < ARRAYS; a++) {
@@ -291,7 +291,7 @@ START_TEST(every_executor_gives_the_result_of_the_recorded_order) {
                                    sizeof expected[a], &error));
     }
     for (int g = 0; g < GRAPHS; g++) {
-      graph = (kerf_graph){0};
+      graph = (kerf_graph){.wide = wide && (g == 0 || round % 2)};
       for (int s = 0; s < STEPS; s++)
         record_step(steps[g][s] = random_step(&state, with_messages), s);
       graphs[g] = graph;
@@ -397,7 +397,7 @@ Suite *test_suite(void) {
   tests = test_case(suite, "executors");
   tcase_add_checked_fixture(tests, set_up, tear_down);
   tcase_add_loop_test(tests, every_executor_gives_the_result_of_the_recorded_order, 0,
-                      2 * EXECUTORS);
+                      4 * EXECUTORS);
   tcase_add_test(tests, random_orders_are_all_the_legal_ones_and_no_other);
   tcase_add_test(tests, the_seed_fixes_the_random_orders);
   tcase_add_loop_test(tests, only_a_replayed_graph_launches_nothing_the_second_time, 0,
