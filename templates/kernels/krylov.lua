@@ -49,6 +49,16 @@ local function add()
 end
 
 ---@return Kernel
+local function axpby()
+  local u, factors = array("u", "read", "any array"), array("factors", "read", "two numbers, a and b")
+  local out = array("out", "update", "out = a u + b out")
+  local function each(item)
+    item:store(out, item:scalar(factors, 0) * item:value(u) + item:scalar(factors, 1) * item:value(out))
+  end
+  return { slots = { u, factors, out }, each = each }
+end
+
+---@return Kernel
 local function invert()
   local out, free = array("out", "update", "becomes free / out"), array("free", "read", "0 gives 0")
   local function each(item)
@@ -115,6 +125,7 @@ return {
   { name = "multiply", purpose = "the product of two arrays, entry by entry", build = multiply, shape = "any" },
   { name = "add", purpose = "adds a multiple of one array to another", build = add, shape = "any" },
   { name = "subtract", purpose = "takes such a multiple away", build = subtract, shape = "any" },
+  { name = "axpby", purpose = "replaces an array by a combination of it and another", build = axpby, shape = "any" },
   { name = "normalize", purpose = "divides an array by the root of a number", build = normalize, shape = "any" },
   { name = "invert", purpose = "the inverse of a diagonal, where it is free", build = invert, shape = "any" },
   { name = "cg_step", purpose = "moves the solution and residual of CG", build = cg_step, shape = "any" },
