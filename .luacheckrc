@@ -8,5 +8,5 @@ end
 
 -- What a physics file has beside Lua's own.
 for _, physics in ipairs({ "runtime/examples", "tests/runtime/operator" }) do
-  files[physics] = { read_globals = { "derivative", "dot", "math.log1p", "math.tanh" } }
+  files[physics] = { read_globals = { "complex", "derivative", "dot", "math.log1p", "math.tanh" } }
 end

@@ -47,6 +47,8 @@ static void push_request(lua_State *L, const kerf_request *request) {
   set_string(L, "precision", request->precision);
   set_string(L, "physics_path", request->physics_path);
   set_string(L, "physics_text", request->physics_text);
+  lua_pushboolean(L, request->matrices);
+  lua_setfield(L, -2, "matrices");
   lua_pushboolean(L, request->family);
   lua_setfield(L, -2, "family");
   lua_pushinteger(L, request->order);

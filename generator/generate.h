@@ -14,6 +14,7 @@ typedef struct {
   const char *const *knobs; /* "KEY=VALUE", ending in NULL; or NULL for the defaults */
   /* A user's physics file, or NULL. Its kernels are named after it: NAME for NAME.lua. */
   const char *physics_path, *physics_text;
+  bool matrices; /* the family has the kernels of element matrices too */
 } kerf_request;
 
 typedef struct {

@@ -16,9 +16,9 @@
 
 /* What the library's operators and solvers launch, beside the kernels of a physics. */
 static const char *const library_kernels[] = {
-    "clear",    "add",    "subtract", "normalize", "dot",    "fold",   "total",
-    "multiply", "invert", "cg_step",  "cg_turn",   "gather", "sparse", "smooth_first",
-    "smooth",   "defect", "correct",  "narrow",    "widen"};
+    "clear",    "add",    "subtract", "normalize", "dot",    "fold",    "total",
+    "multiply", "invert", "cg_step",  "cg_turn",   "gather", "sparse",  "smooth_first",
+    "smooth",   "defect", "correct",  "narrow",    "widen",  "collect", "collect_complex"};
 enum { REQUEST_LIMIT = BENCH_REQUEST_LIMIT + KERF_COUNT(library_kernels) };
 
 /* One kernel at several orders. */
@@ -153,6 +153,7 @@ static kerf_status for_each_order(kernel_series *series, kernel_action *action, 
       KERF_TRY(list_bench(series, requests, &count, error));
     } else if (series->is_operator) {
       requests[0].family = true;
+      requests[0].matrices = cli_has(&call->arguments, "--matrices");
       if (cli_has(&call->arguments, "--library"))
         add_library(series, requests, &count);
     }
@@ -195,6 +196,8 @@ kerf_status command_gen(invocation *call, kerf_error *error) {
   int order_count = 0;
   for (int order = 1; order <= KERF_ORDER_LIMIT; order++)
     order_count += series.orders[order];
+  if (cli_has(&call->arguments, "--matrices") && !series.is_operator)
+    return KERF_REFUSE(error, "--matrices takes bp1, bp3, bp5 or a physics file");
   if (cli_has(&call->arguments, "--library") && (!series.is_operator || order_count > 1))
     return KERF_REFUSE(error, "--library takes one order of bp1 to bp6 or of a physics file");
   KERF_TRY(step_target(call, false, error));

@@ -49,6 +49,8 @@ static const cli_option budget = {
 static const cli_option list = {.name = "--list", .help = "name the kernels, and write nothing"};
 static const cli_option library = {.name = "--library",
                                    .help = "add what libkerf needs to solve with an operator"};
+static const cli_option matrices = {.name = "--matrices",
+                                    .help = "add the kernels of an operator's element matrices"};
 static const cli_option dofs = {
     .name = "--dofs", .value = "N", .help = "the size of the built-in mesh, such as 60M or 60e6"};
 static const cli_option mesh = {
@@ -106,7 +108,8 @@ static const command commands[] = {
       .operand = "KERNEL",
       .summary = "Write a kernel's source and header, which need nothing else from kerf",
       .example = "kerf gen maxwell --order 5 --target cuda:sm_90 -o kernels",
-      .options = {&output_sources, &order, &element, &precision, &target, &knob, &library, &list}}},
+      .options = {&output_sources, &order, &element, &precision, &target, &knob, &library,
+                  &matrices, &list}}},
     {command_bench,
      {.name = "kerf bench",
       .operand = "KERNEL",

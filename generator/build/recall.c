@@ -26,6 +26,7 @@ static uint64_t hash_arguments(const kerf_target *target, const kerf_request *re
     kerf_hash_string(&hash, request->precision);
     kerf_hash_string(&hash, request->physics_text ? request->physics_text : "");
     kerf_hash_bytes(&hash, &request->order, sizeof request->order);
+    kerf_hash_bytes(&hash, &request->matrices, sizeof request->matrices);
     kerf_hash_bytes(&hash, &request->family, sizeof request->family);
     for (const char *const *knob = request->knobs; knob && *knob; knob++)
       kerf_hash_string(&hash, *knob);

@@ -53,21 +53,33 @@ static kerf_expr to_expr(lua_State *L, int index) {
   return *expr;
 }
 
+/* Lua asks the left operand first, and a right one such as a complex value has its own arithmetic.
+ */
+static bool defers(lua_State *L, const char *event) {
+  if (lua_type(L, 2) != LUA_TTABLE || luaL_getmetafield(L, 2, event) == LUA_TNIL)
+    return false;
+  lua_insert(L, 1);
+  lua_call(L, 2, 1);
+  return true;
+}
+
 static int binary(lua_State *L, kerf_operation operation) {
   const kerf_expr left = to_expr(L, 1), right = to_expr(L, 2);
   return push(L, kerf_expr_binary(&workspace_of(L)->graph, operation, left, right));
 }
 
 static int add(lua_State *L) {
-  return binary(L, KERF_ADD);
+  return defers(L, "__add") ? 1 : binary(L, KERF_ADD);
 }
 static int subtract(lua_State *L) {
-  return binary(L, KERF_SUBTRACT);
+  return defers(L, "__sub") ? 1 : binary(L, KERF_SUBTRACT);
 }
 static int multiply(lua_State *L) {
-  return binary(L, KERF_MULTIPLY);
+  return defers(L, "__mul") ? 1 : binary(L, KERF_MULTIPLY);
 }
 static int divide(lua_State *L) {
+  if (defers(L, "__div"))
+    return 1;
   const kerf_expr divisor = to_expr(L, 2);
   if (divisor == kerf_expr_constant(&workspace_of(L)->graph, 0))
     return luaL_error(L, "division by zero");

@@ -21,6 +21,7 @@ local driver = {}
 ---@field physics_path? string
 ---@field physics_text? string
 ---@field family? boolean
+---@field matrices? boolean
 ---@field entry? KernelEntry in place of the name
 
 ---One of the list that a file in templates/kernels returns.
@@ -33,6 +34,7 @@ local driver = {}
 ---@field plain? boolean it has no cells to scatter from
 ---@field family? KernelEntry[] all that come from its physics
 ---@field companion? boolean it is left out of lists
+---@field assembles? boolean it comes with its family only if matrices are asked for
 ---@field second? { purpose: string, build: fun(element: Element): Kernel } follows it, unless the element is factored
 ---@field derive? fun(name: string): KernelEntry? an unlisted relative of that name
 ---@field path? string
@@ -51,6 +53,8 @@ local driver = {}
 ---@field weighing? Weighing of a factored element
 ---@field frame? Frame
 ---@field dense? Dense
+---@field matrix? ElementMatrix which it makes of the factors that its dense frame stores
+---@field nodes? integer of that matrix
 ---@field sweeps? Sweep[]
 ---@field basis? Basis of the sweeps, as are the next two
 ---@field extents? Extents
@@ -58,6 +62,7 @@ local driver = {}
 ---@field geometry? string where it comes from, as its knob says
 ---@field components? integer
 ---@field copies? integer
+---@field complex? boolean
 ---@field linear? boolean
 ---@field parameter_count? integer
 ---@field each? fun(item: Item)
@@ -198,8 +203,9 @@ end
 local function choose_schedule(config, given, own)
   local kernel = config.kernel
   local by_axes = config.element.factored and config.target.api and { "axes" }
+  local way = kernel.matrix and "matrix_" or kernel.sweeps and "line_" or "dense_"
   local names = kernel.passes and (by_axes or config.target.schedules(config.single))
-    or kernel.frame and { (kernel.sweeps and "line_" or "dense_") .. (config.target.api and "threads" or "lanes") }
+    or kernel.frame and { way .. (config.target.api and "threads" or "lanes") }
     or { kernel.peak and "peak" or "stream" }
   local choice = { name = "schedule", values = names, default = names[1] }
   local name = tostring(knobs.choose(choice, given.schedule))
@@ -267,8 +273,9 @@ end
 ---@param entry KernelEntry
 ---@return Request
 local function companion_request(request, entry)
-  local made, shared = { kernel = entry.name, knobs = {} }, { scatter = true, degree = entry.knobs ~= nil }
-  shared.inside = not entry.name:find("_boundary", #request.kernel, true)
+  local made, shared = { kernel = entry.name, knobs = {} }, { degree = entry.knobs ~= nil }
+  shared.scatter = not entry.assembles
+  shared.inside = shared.scatter and not entry.name:find("_boundary", #request.kernel, true)
   for _, setting in ipairs(entry.plain and {} or request.knobs) do
     made.knobs[#made.knobs + 1] = shared[setting:match("^[^=]*")] and setting or nil
   end
@@ -300,7 +307,8 @@ function driver.generate(machine, requests)
       configs[#configs + 1] = configure(target, second_request(request, own), elements)
     end
     for _, entry in ipairs(request.family and own.entry.family or {}) do
-      configs[#configs + 1] = entry.companion and configure(target, companion_request(request, entry), elements) or nil
+      local is_wanted = entry.companion and (request.matrices or not entry.assembles)
+      configs[#configs + 1] = is_wanted and configure(target, companion_request(request, entry), elements) or nil
     end
   end
   for i, config in ipairs(configs) do

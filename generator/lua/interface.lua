@@ -206,6 +206,7 @@ static const kerf_kernel ${c.prefix}_kernel = {
   % end
   % if c.kernel.frame then
   .order = ${c.order},
+  .is_complex = ${c.kernel.complex and 1 or 0},
   .linear = ${c.kernel.linear and 1 or 0},
   .components = ${c.kernel.components * c.kernel.copies},
   .parameter_count = ${c.kernel.parameter_count},

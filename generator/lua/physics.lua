@@ -1,5 +1,6 @@
 -- Tracing a physics into expressions of one point's inputs.
 local code = require("code")
+local complex = require("complex")
 local expr = require("expr")
 local host = require("host")
 local sandbox = require("sandbox")
@@ -12,6 +13,7 @@ local physics = {}
 ---@field boundary? fun(at: table): table its value is integrated against v over chosen faces
 ---@field prescribed? fun(at: table): table its value is that of u at a node
 ---@field components? integer of the field; 1 by default
+---@field complex? boolean the field is one complex value, whose parts are its two components
 ---@field copies? integer so many fields of one component obey it, each by itself
 ---@field parameters? string[] numbers that are given when the kernel runs
 ---@field properties? string[] the same, but each cell or face has its own
@@ -26,6 +28,7 @@ local physics = {}
 ---@field dimension integer
 ---@field components integer
 ---@field copies integer
+---@field complex boolean
 ---@field extra_points integer
 ---@field lobatto boolean
 ---@field names table<"parameters"|"properties", string[]>
@@ -38,6 +41,7 @@ local physics = {}
 
 local KEYS = {
   "volume", "boundary", "prescribed", "components", "copies", "parameters", "properties", "extra_points", "rule",
+  "complex",
 }
 local INPUTS = { volume = "u, gradient, x", boundary = "u, normal, x", prescribed = "x" }
 
@@ -108,12 +112,15 @@ local function read_options(name, given)
       host.refuse(('%s: %s must be a list of names, such as { "k" }'):format(name, key))
     end
   end
-  local components = integer(name, given, "components", { 1, 1, 8 })
+  if given.complex ~= nil and type(given.complex) ~= "boolean" or given.complex and given.components then
+    host.refuse(name .. ": complex is true or false, and a complex field has no components")
+  end
+  local components = given.complex and 2 or integer(name, given, "components", { 1, 1, 8 })
   return { ---@type any
     components = components, copies = integer(name, given, "copies", { 1, 1, components == 1 and 8 or 1 }),
     extra_points = integer(name, given, "extra_points", { 1, 2, 4 }), lobatto = given.rule == "lobatto",
     names = { parameters = given.parameters or {}, properties = given.properties or {} },
-    state = {}, parameters = {}, properties = {},
+    complex = given.complex or false, state = {}, parameters = {}, properties = {},
   }
 end
 
@@ -133,6 +140,10 @@ local function inputs(name, traced)
   end
   if traced.components == 1 then
     at.u, at.gradient = at.u[1], at.gradient[1]
+  elseif traced.complex then
+    local parts = at.gradient
+    at.u = complex.new(at.u[1], at.u[2])
+    at.gradient = code.range(count, function(d) return complex.new(parts[1][d + 1], parts[2][d + 1]) end)
   end
   for _, key in ipairs({ "parameters", "properties" }) do
     for i, own in ipairs(traced.names[key]) do
@@ -156,7 +167,7 @@ end
 ---@param shape integer[] the lengths of its lists, from the outside
 ---@param flat Value[] takes its entries
 local function flatten(fault, key, value, shape, flat)
-  if #shape == 0 and (type(value) == "number" or type(value) == "userdata") then
+  if #shape == 0 and (type(value) == "number" or type(value) == "userdata" or complex.is(value)) then
     flat[#flat + 1] = value
   elseif #shape == 0 or not is_list(value) or #value ~= shape[1] then
     host.refuse(fault:format(key, #shape == 0 and "one value" or "a list of " .. shape[1]))
@@ -167,13 +178,28 @@ local function flatten(fault, key, value, shape, flat)
   end
 end
 
+---@param name string
+---@param traced Traced
+---@param values any[]
+---@return Value[] those of a real field; or their real parts, and then their imaginary ones
+local function parts_of(name, traced, values)
+  local parts = {}
+  for i, value in ipairs(values) do
+    if complex.is(value) and not traced.complex then
+      host.refuse(("%s: %s returns a complex value; add complex = true"):format(name, traced.term))
+    end
+    parts[i], parts[#values + i] = complex.of(value).re, traced.complex and complex.of(value).im or nil
+  end
+  return parts
+end
+
 ---@param name string for messages
 ---@param given Physics
 ---@param how { term: FormPart, dimension: integer, single: boolean? } the last if its constants must fit that precision
 ---@return Traced
 function physics.trace(name, given, how)
   local traced, term, dimension = read_options(name, given), how.term, how.dimension
-  local count, values, gradients = traced.components, {}, {}
+  local count, values, gradients = traced.complex and 1 or traced.components, {}, {}
   traced.term, traced.dimension = term, dimension
   traced.position = code.range(3, function(d) return expr.symbol("position" .. d, true) end)
   traced.normal = code.range(3, function(d) return expr.symbol("normal" .. d, true) end)
@@ -186,7 +212,8 @@ function physics.trace(name, given, how)
   if returned.gradient ~= nil then
     flatten(fault, "gradient", returned.gradient, count > 1 and { count, dimension } or { dimension }, gradients)
   end
-  traced.results = code.range(4 * count, function(k)
+  values, gradients = parts_of(name, traced, values), parts_of(name, traced, gradients)
+  traced.results = code.range(4 * traced.components, function(k)
     local c, d = k // 4, k % 4
     return (d == 0 and values[c + 1] or d > 0 and d <= dimension and gradients[c * dimension + d]) or 0
   end)

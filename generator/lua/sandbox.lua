@@ -1,5 +1,6 @@
 -- What a user's physics file may call, and errors that point at its lines.
 local code = require("code")
+local complex = require("complex")
 local expr = require("expr")
 local host = require("host")
 
@@ -20,13 +21,19 @@ local function choose(condition, positive, otherwise)
   return expr.call("when", condition, positive) + expr.call("unless", condition, otherwise)
 end
 
+---@param value any
+---@return boolean
+local function is_list(value)
+  return type(value) == "table" and not complex.is(value)
+end
+
 ---@param a any
 ---@param b any
 ---@return Value sum of the products of two numbers, lists, or lists of lists
 local function dot(a, b)
-  if type(a) ~= "table" and type(b) ~= "table" then
+  if not is_list(a) and not is_list(b) then
     return a * b
-  elseif type(a) ~= type(b) or #a ~= #b then
+  elseif is_list(a) ~= is_list(b) or #a ~= #b then
     error("dot takes two numbers, or two lists of one shape", 0)
   end
   local sum = 0 ---@type Value
@@ -42,6 +49,9 @@ end
 ---@param by any an input, or lists of them
 ---@return any derivatives in the same shape
 local function derivative(of, by)
+  if complex.is(of) or complex.is(by) then
+    error("derivative takes no complex value", 0)
+  end
   if type(by) ~= "table" then
     return (branches and expr.forward or expr.reverse)({ of }, { by }, { 1 })[1]
   end
@@ -56,6 +66,11 @@ local function checked(name, count, action)
   return function(...)
     if select("#", ...) ~= count then
       error(("%s takes %d argument%s here"):format(name, count, count > 1 and "s" or ""), 0)
+    end
+    for i = 1, count do
+      if complex.is((select(i, ...))) then
+        error(name .. " takes no complex value here; take it apart with re and im", 0)
+      end
     end
     local result = action(...)
     local number = expr.number(result)
@@ -84,9 +99,21 @@ local function library()
   for _, name in ipairs({ "sqrt", "exp", "log", "log1p", "sin", "cos", "tanh" }) do
     functions[name] = checked("math." .. name, 1, function(x) return expr.call(name, x) end)
   end
+  local exp, pick = functions.exp, checked("select", 3, choose)
+  function functions.exp(...)
+    return complex.is((...)) and complex.exp(...) or exp(...)
+  end
+  local function pick_either(...)
+    local condition, a, b = ...
+    if not (complex.is(a) or complex.is(b)) then
+      return pick(...)
+    end
+    a, b = complex.of(a), complex.of(b)
+    return complex.new(pick(condition, a.re, b.re), pick(condition, a.im, b.im))
+  end
   return sandbox.strict({
     math = sandbox.strict(functions, "there is no math.%s in a physics file"),
-    select = checked("select", 3, choose), dot = dot, derivative = derivative,
+    select = pick_either, dot = dot, derivative = derivative, complex = complex.new,
     assert = assert, error = error, ipairs = ipairs, type = type,
     table = { insert = table.insert, unpack = table.unpack },
   }, "%s is not defined in a physics file")

@@ -39,11 +39,17 @@ kerf_status kerf_batch_derivative(const kerf_operator *op, const kerf_batch *bat
 kerf_status kerf_batch_upload(const kerf_context *context, const kerf_batch *batch,
                               const kerf_slot *slot, kerf_batch_values *values, const void *self,
                               kerf_array *array, kerf_error *error) {
-  const kerf_layout *layout = slot->layout;
+  KERF_TRY(kerf_array_for_slot(context->device, slot, batch->numbering.cell_count, array, error));
+  return kerf_batch_refill(context, batch, values, self, *array, error);
+}
+
+kerf_status kerf_batch_refill(const kerf_context *context, const kerf_batch *batch,
+                              kerf_batch_values *values, const void *self, kerf_array array,
+                              kerf_error *error) {
+  const kerf_layout *layout = array.layout;
   kerf_pool scratch = {0};
   kerf_array mirror;
-  KERF_TRY(kerf_array_for_slot(context->device, slot, batch->numbering.cell_count, array, error));
-  KERF_TRY(kerf_array_mirror(&scratch, *array, &mirror, error));
+  KERF_TRY(kerf_array_mirror(&scratch, array, &mirror, error));
 #pragma omp parallel for schedule(static)
   for (kerf_index place = 0; place < batch->numbering.cell_count; place++) {
     const int64_t start = kerf_layout_offset(layout, place, 0, 0);
@@ -55,7 +61,7 @@ kerf_status kerf_batch_upload(const kerf_context *context, const kerf_batch *bat
                        own[c]);
     }
   }
-  const kerf_status status = kerf_array_upload(context->device, *array, mirror, error);
+  const kerf_status status = kerf_array_upload(context->device, array, mirror, error);
   kerf_pool_release(&scratch);
   return status;
 }

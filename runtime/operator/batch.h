@@ -25,6 +25,30 @@ kerf_status kerf_batch_upload(const kerf_context *context, const kerf_batch *bat
                               const kerf_slot *slot, kerf_batch_values *values, const void *self,
                               kerf_array *array, kerf_error *error);
 
+/* The same into an array that it has made. */
+kerf_status kerf_batch_refill(const kerf_context *context, const kerf_batch *batch,
+                              kerf_batch_values *values, const void *self, kerf_array array,
+                              kerf_error *error);
+
+/* members.c. Some of a spec's cells, or of their sides. */
+typedef struct {
+  const kerf_operator_spec *spec;
+  const kerf_index *items; /* NULL for all the cells */
+  kerf_index count;
+  bool on_faces;
+} kerf_members;
+
+/* The nodes of those that are listed, as of cells that no other rank shares. */
+kerf_status kerf_members_number(kerf_pool *pool, const kerf_members *members,
+                                kerf_numbering *numbering, kerf_error *error);
+
+/* Their batch, with its coordinates and properties. */
+kerf_status kerf_members_batch(kerf_context *context, const kerf_members *members,
+                               const kerf_kernel *kernel, const kerf_numbering *numbering,
+                               kerf_batch *batch, kerf_error *error);
+kerf_status kerf_members_reload(const kerf_context *context, const kerf_members *members,
+                                const kerf_batch *batch, kerf_error *error);
+
 /* One kernel over a batch. */
 typedef struct {
   const kerf_batch *batch;

@@ -99,6 +99,19 @@ local function sparse()
   return { slots = { matrix.starts, matrix.columns, matrix.values, u, out }, each = each }
 end
 
+---@param is_complex boolean
+---@return fun(): Kernel
+local function collector(is_complex)
+  return function()
+    local starts = array("starts", "read", "where each item's sources start, and the last item's end", "i32")
+    local sources, out = array("sources", "read", "into u", "i32"), array("out", "write", "the sum at each item's sources")
+    local parts = { array("u", "read", "any array"), is_complex and array("imaginary", "read", "beside u") or nil }
+    local slots = { starts, sources, table.unpack(parts) }
+    slots[#slots + 1] = out
+    return { slots = slots, each = function(item) item:store_record(out, item:collect(starts, sources, parts)) end }
+  end
+end
+
 ---@return Kernel
 local function transform()
   local matrix = {
@@ -154,6 +167,8 @@ local entries = {
   { name = "unpack", purpose = "copies a message to chosen entries of an array", build = unpack },
   { name = "blend", purpose = "puts a combination of four arrays in chosen entries of another", build = blend },
   { name = "sparse", purpose = "a matrix in compressed rows times an array", build = sparse },
+  { name = "collect", purpose = "sums of chosen entries of an array", build = collector(false) },
+  { name = "collect_complex", purpose = "the same for two arrays, side by side", build = collector(true) },
   { name = "transform", purpose = "adds samples of an array to running Fourier transforms", build = transform },
   { name = "clear", purpose = "zeroes an array", build = clear },
   { name = "fold", purpose = "a 64th as many numbers with the same sum", build = fold },

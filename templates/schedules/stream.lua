@@ -102,6 +102,23 @@ function Item:row(matrix, u)
   return expr.symbol("row", true)
 end
 
+---The sums of the entries that the item lists, in each of some arrays. They are added in their order.
+---@param starts Slot
+---@param sources Slot
+---@param arrays Slot[]
+---@return Expr[]
+function Item:collect(starts, sources, arrays)
+  local additions = code.range(#arrays, function(j)
+    self.scope:declare(true, "real sum%d = 0;", j)
+    self.bytes = self.bytes + code.scalar_bytes(self.config, arrays[j + 1])
+    return ("  sum%d += %s[%s[k]];\n"):format(j, arrays[j + 1].name, sources.name)
+  end)
+  self.scope:declare(true, "for (int32_t k = %s[i]; k < %s[i + 1]; k++) {\n%s}", starts.name, starts.name,
+    table.concat(additions))
+  self.bytes = self.bytes + code.scalar_bytes(self.config, starts) + code.scalar_bytes(self.config, sources)
+  return code.range(#arrays, function(j) return expr.symbol("sum" .. j, true) end)
+end
+
 ---Adds a value times each factor to the item's sums. They interleave as for `share`.
 ---@param sums Slot
 ---@param value Expr a symbol

@@ -24,8 +24,8 @@ typedef struct {
 
 /* It lies in the context's pool and on its device, and borrows the operator, whose parameters it
  * reads. Each row belongs to one term, whose task alone writes it: the first fixed term that has
- * its node, or else the first on sides, or else the first on cells. The rows of a term lie
- * together. */
+ * its node, or else the first on sides, or else the first on cells. Other rows are empty. The rows
+ * of a term lie together. */
 typedef struct {
   const kerf_operator *op;
   /* This rank's cells' part of the matrix, with no values. An entry is the sum of the ranks' parts,
@@ -35,6 +35,7 @@ typedef struct {
   int64_t *places;   /* [row]: its first entry in `values` */
   kerf_array values; /* each complex one is two scalars */
   int term_count;
+  kerf_batch *batches; /* [term], as is the next */
   struct kerf_workload *workloads;
   kerf_array elements; /* the matrices of all cells and faces */
 } kerf_assembly;
@@ -58,9 +59,9 @@ kerf_status kerf_assembly_reload(const kerf_assembly *assembly, const kerf_opera
 kerf_status kerf_assembly_download(const kerf_assembly *assembly, kerf_pool *pool,
                                    kerf_matrix *matrix, kerf_error *error);
 
-/* Collective. Writes the sum of the ranks' parts in Matrix Market's coordinate format. The unknowns
+/* Collective. Waits, and writes the whole matrix in Matrix Market's coordinate format. The unknowns
  * are in the order of kerf_numbering_global. */
-kerf_status kerf_matrix_export(const kerf_matrix *matrix, const kerf_numbering *numbering,
-                               const char *path, kerf_error *error);
+kerf_status kerf_assembly_export(const kerf_assembly *assembly, const char *path,
+                                 kerf_error *error);
 
 #endif

@@ -58,6 +58,7 @@ typedef struct {
   int32_t linear; /* it is its own derivative */
 
   const char *element; /* the shape of its cells, if they are discontinuous; or else NULL */
+  int32_t is_complex;  /* an operator's two components are a real part and an imaginary one */
 } kerf_kernel;
 
 /* The kernels generated for this program, ending in NULL, and the target that they are for. */

@@ -87,7 +87,8 @@ typedef struct {
 } kerf_matrix;
 
 /* The matrix of kerf_operator_linear, in memory of pool, from this rank's cells alone. It applies
- * the operator to each unknown of a cell in turn, so it suits low orders. */
+ * the operator to each unknown of a cell in turn, so it suits low orders, and needs no further
+ * kernel. kerf/assembly.h is faster. */
 kerf_status kerf_operator_assemble(const kerf_operator *op, kerf_pool *pool, kerf_matrix *matrix,
                                    kerf_error *error);
 

@@ -7,9 +7,10 @@ local element_module = require("element")
 local expr = require("expr")
 local frames = require("kernels.pieces.frames")
 local host = require("host")
+local matrix_of = require("kernels.pieces.matrix")
 local physics = require("physics")
 
----What the four kernels of a term share.
+---What the kernels of a term share.
 ---@class Operator
 ---@field form WeakForm
 ---@field frame Frame
@@ -54,8 +55,9 @@ local function make_operator(traced, element, options)
   end
   local count = element.order + traced.extra_points - (shape.simplex and not is_face and 1 or 0)
   local form = WeakForm.new(traced)
-  local frame = frames.create(shape, { element.order, element.order }, { count = count, lobatto = traced.lobatto },
-    is_face)
+  local points = { count = count, lobatto = traced.lobatto }
+  local frame = frames.create(shape, { element.order, element.order }, points, is_face)
+  frame = options.densely and frames.densely(frame, points) or frame
   local slots = make_slots(traced, frame, #form.factors, degree)
   return { form = form, frame = frame, slots = slots, geometry = frame.geometry(kind, slots.coordinates, degree) }
 end
@@ -83,7 +85,7 @@ local function make_kernel(op, names, reads, outputs, at)
   local traced, inputs, places = op.form.traced, channels_of(reads)
   local kernel = {
     slots = {}, frame = op.frame, components = traced.components, copies = traced.copies,
-    parameter_count = #traced.parameters, linear = op.form.linear,
+    parameter_count = #traced.parameters, linear = op.form.linear, complex = traced.complex,
   }
   for _, name in ipairs(names) do
     kernel.slots[#kernel.slots + 1] = op.slots[name]
@@ -177,6 +179,20 @@ local function set_up(op)
   return kernel
 end
 
+---The factors stay in the kernel, which multiplies them out.
+---@param op Operator
+---@param source string
+---@return Kernel
+local function matrices(op, source)
+  local kernel, traced = set_up(op), op.form.traced
+  kernel.matrix, kernel.nodes = matrix_of(op.form, op.frame, source), op.slots.indices.count
+  local own = frames.slot("matrices", "real", kernel.nodes * (traced.complex and 1 or traced.components),
+    kernel.nodes * traced.components, traced.complex and "a row for each node, of real and imaginary parts in turn"
+    or "a row for each component of each node")
+  own.access, kernel.slots[#kernel.slots] = "write", own
+  return kernel
+end
+
 ---Each pair of a component's value and derivatives adds its factor times two basis functions.
 ---@param op Operator
 ---@param geometry string
@@ -228,7 +244,7 @@ end
 
 local DEGREE = { name = "degree", from = 1, to = 3, default = 1 }
 
----@param entries KernelEntry[] takes the four of a term
+---@param entries KernelEntry[] takes those of a term
 ---@param names { kernel: string, purpose: string, source: string }
 ---@param trace fun(element: Element, single: boolean?): Traced
 local function add_term(entries, names, trace)
@@ -236,6 +252,7 @@ local function add_term(entries, names, trace)
     entries[#entries + 1] = {
       name = names.kernel .. suffix, purpose = purpose, shape = "continuous", companion = #entries > 0, knobs = knobs,
       build = function(element, options)
+        options.densely = suffix == "_matrix"
         local op = make_operator(trace(element, options.single), element, options)
         if #op.form.factors == 0 and op.form.traced.term == "volume" then
           host.refuse(names.source .. ": what volume returns does not depend on the field; use at.u or at.gradient")
@@ -264,6 +281,9 @@ local function add_term(entries, names, trace)
   add("_diagonal", "the diagonal of the derivative of " .. names.kernel, diagonal, function(element)
     return geometry_knobs(element, WeakForm.new(trace(element)).linear, true, "stored")
   end)
+  add("_matrix", "the element matrices of the derivative of " .. names.kernel,
+    function(op) return matrices(op, names.source) end, function() return { DEGREE } end)
+  entries[#entries].assembles = true
 end
 
 ---@param name string of the kernel

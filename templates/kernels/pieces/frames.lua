@@ -20,6 +20,8 @@ local frames = {}
 ---@field scattered integer that of the outputs
 ---@field point_count integer
 ---@field edge_points? integer
+---@field places? number[][] of a dense frame's points
+---@field line? Basis whose products are the basis at those, on a hexahedron or quadrilateral
 ---@field build fun(kernel: table, inputs: Channel[], outputs: Channel[], at: Pointwise) fills the kernel
 ---@field geometry fun(kind: string, slot: Slot, degree: integer): fun(line: Line, q: integer): Geometry
 ---@field weight fun(q: integer): number the part of a point's weight that its geometry leaves out
@@ -93,6 +95,23 @@ end
 ---@field outputs Channel[]
 ---@field at Pointwise
 
+---@param line Basis
+---@param dimension integer
+---@return number[][] places with x fastest
+---@return number[] weights
+local function product_rule(line, dimension)
+  local places, weights, count = {}, {}, #line.points
+  for q = 1, math.tointeger(count ^ dimension) do
+    local rest = q - 1
+    places[q], weights[q] = { 0, 0, 0 }, 1
+    for d = 1, dimension do
+      places[q][d], weights[q] = line.points[rest % count + 1], weights[q] * line.weights[rest % count + 1]
+      rest = rest // count
+    end
+  end
+  return places, weights
+end
+
 ---@param frame Frame
 ---@param points Points
 local function by_matrices(frame, points)
@@ -100,10 +119,12 @@ local function by_matrices(frame, points)
   local places ---@type number[][]
   if points.order then
     places = select(2, element.tabulate(name, points.order, {}))
+  elseif frame.line then
+    places, weights = product_rule(frame.line, frame.shape.dimension)
   else
     places, weights = element.rule(name, points.count, points.lobatto)
   end
-  frame.point_count = #places
+  frame.point_count, frame.places = #places, places
   function frame.build(kernel, inputs, outputs, at)
     local to, nodes = element.tabulate(name, frame.scattered, #inputs + #outputs > 0 and places or {})
     local from = frame.gathered == frame.scattered and to or element.tabulate(name, frame.gathered, places)
@@ -126,6 +147,17 @@ function frames.create(shape, orders, points, is_face)
   local frame = { shape = shape, gathered = orders[1], scattered = orders[2] } ---@type any
   local fill = (shape.simplex or is_face) and by_matrices or by_lines
   fill(frame, points)
+  return frame
+end
+
+---A dense frame with the points of another, for a kernel that takes them one by one on every shape.
+---@param other Frame
+---@param points Points
+---@return Frame
+function frames.densely(other, points)
+  local frame = { shape = other.shape, gathered = other.gathered, scattered = other.scattered } ---@type any
+  frame.line = other.edge_points and element.line(other.scattered, points.count, points.lobatto)
+  by_matrices(frame, points)
   return frame
 end
 

@@ -80,7 +80,7 @@ end
 ---@field flops integer of a cell
 
 ---@param config Configuration
----@param spelling { type: string, splat: string, output: fun(i: integer): string } the last where an output goes
+---@param spelling { type: string, splat: string, output?: fun(i: integer): string } the last for outputs
 ---@return TracedDense
 return function(config, spelling)
   local kernel, scope = config.kernel, Scope.new(spelling.type, config.single)

@@ -31,9 +31,9 @@ END_TEST
 START_TEST(a_gpu_passes_the_suites) {
   static const char *const cases[] = {"operator hex", "operator quad",       "operator tet",
                                       "operator tri", "transfers transfers", "halo ranks",
-                                      "gmres gmres",  "chebyshev chebyshev"};
+                                      "gmres gmres",  "chebyshev chebyshev", "assembly assembly"};
   const char *script = "";
-  build("operator transfers halo gmres chebyshev");
+  build("operator transfers halo gmres chebyshev assembly");
   for (int i = 0; i < KERF_COUNT(cases); i++)
     script = test_format("%s set -- %s; CK_RUN_CASE=$2 %s$1 >%s 2>&1 &", script, cases[i],
                          test_path(""), test_path(test_format("%d.log", i)));

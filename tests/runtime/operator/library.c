@@ -62,6 +62,7 @@ static int list_requests(library_spec spec, kerf_request *requests) {
     own->kernel = *name;
     own->knobs = split(spec.knobs);
     own->family = true;
+    own->matrices = spec.vectors && strstr(spec.vectors, "collect");
     own->physics_path = access(path, R_OK) == 0 ? path : NULL;
     own->physics_text = own->physics_path ? test_read(path) : NULL;
   }

@@ -17,7 +17,7 @@ typedef struct {
   /* Each is a list of words. These are built-in kernels, or NAME for NAME.lua of this folder; they
    * come with their families, and take the knobs. */
   const char *operators, *knobs;
-  const char *vectors; /* the kernels over plain arrays */
+  const char *vectors; /* the kernels over plain arrays; with `collect` come the element matrices */
   bool wide;           /* on a CPU, AVX-512's text in place of AVX2's */
 } library_spec;
 
