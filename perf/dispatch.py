@@ -44,8 +44,8 @@ def toolchain(source: Path, target: str) -> tuple[Words, Words]:
 
 def build(folder: Path, target: str) -> Path:
     """The small kernels share one file, since nvcc starts slowly."""
-    words = ["--element", "tri", "--order", 5, "--target", target, "--library", "-o", folder]
-    harness.run(harness.KERF, "gen", ROOT / "perf/robin.lua", *words)
+    words = ["--element", "tri", "--order", 5, "--target", target, "--library", "--matrices"]
+    harness.run(harness.KERF, "gen", ROOT / "perf/robin.lua", *words, "-o", folder)
     sources = sorted(path for path in folder.glob("kerf_*") if path.suffix != ".h")
     small = folder / f"small{sources[0].suffix}"
     small.write_text("".join(f'#include "{s.name}"\n' for s in sources if "robin" not in s.name))

@@ -14,11 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What the library's operators and solvers launch, beside the kernels of a physics. */
+/* What the library's operators and solvers launch beside the kernels of a physics, and AXPBY. */
 static const char *const library_kernels[] = {
-    "clear",    "add",    "subtract", "normalize", "dot",    "fold",    "total",
-    "multiply", "invert", "cg_step",  "cg_turn",   "gather", "sparse",  "smooth_first",
-    "smooth",   "defect", "correct",  "narrow",    "widen",  "collect", "collect_complex"};
+    "clear",  "add",    "subtract",     "axpby",          "normalize", "dot",
+    "fold",   "total",  "multiply",     "invert",         "cg_step",   "cg_turn",
+    "gather", "sparse", "smooth_first", "smooth",         "defect",    "correct",
+    "narrow", "widen",  "collect",      "collect_complex"};
 enum { REQUEST_LIMIT = BENCH_REQUEST_LIMIT + KERF_COUNT(library_kernels) };
 
 /* One kernel at several orders. */

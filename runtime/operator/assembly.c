@@ -147,6 +147,7 @@ static int imaginary_stride(const kerf_assembly *assembly) {
 kerf_status kerf_assembly_record(const kerf_assembly *assembly, kerf_graph *graph, kerf_array u,
                                  kerf_error *error) {
   const int stride = imaginary_stride(assembly);
+  kerf_graph_widen(graph);
   for (int term = 0; term < assembly->term_count; term++)
     if (assembly->batches[term].kernel)
       KERF_TRY(record_matrices(assembly, term, graph, u, error));

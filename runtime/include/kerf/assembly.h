@@ -46,7 +46,8 @@ kerf_status kerf_assembly_create(const kerf_operator *op, const kerf_operator_sp
                                  kerf_error *error);
 
 /* Records the element matrices of each term, and the filling of its rows, as tasks that may run
- * side by side. The derivative is at the state u, which a linear physics does not read. */
+ * side by side: it widens the graph. The derivative is at the state u, which a linear physics does
+ * not read. */
 kerf_status kerf_assembly_record(const kerf_assembly *assembly, kerf_graph *graph, kerf_array u,
                                  kerf_error *error);
 
