@@ -42,16 +42,22 @@ def toolchain(source: Path, target: str) -> tuple[Words, Words]:
     return ["gcc", *flags], ["gcc", "-fopenmp", LIBRARY / "libdevice_cpu.a"]
 
 
+def bundle(sources: list[Path]) -> list[Path]:
+    """The small kernels share one file, since nvcc starts slowly. HIP's each define a helper."""
+    if sources[0].suffix == ".hip":
+        return sources
+    small = sources[0].with_stem("small")
+    small.write_text("".join(f'#include "{s.name}"\n' for s in sources if "robin" not in s.name))
+    return [small, *(source for source in sources if "robin" in source.name)]
+
+
 def build(folder: Path, target: str) -> Path:
-    """The small kernels share one file, since nvcc starts slowly."""
     words = ["--element", "tri", "--order", 5, "--target", target, "--library", "--matrices"]
     harness.run(harness.KERF, "gen", ROOT / "perf/robin.lua", *words, "-o", folder)
     sources = sorted(path for path in folder.glob("kerf_*") if path.suffix != ".h")
-    small = folder / f"small{sources[0].suffix}"
-    small.write_text("".join(f'#include "{s.name}"\n' for s in sources if "robin" not in s.name))
     compiler, linker = toolchain(sources[0], target)
     include = f"-I{ROOT}/build/include"
-    jobs = {path: compiler for path in (small, *(s for s in sources if "robin" in s.name))}
+    jobs = dict.fromkeys(bundle(sources), compiler)
     for path in (ROOT / "perf/dispatch.c", folder / "descriptors.c"):
         jobs[path] = ["gcc", "-O2"]
 
