@@ -143,12 +143,12 @@ START_TEST(none_leaves_out_both_databases) {
 }
 END_TEST
 
-START_TEST(kernels_that_share_buffers_share_the_winner) {
+START_TEST(kernels_that_share_buffers_share_the_winners_layout) {
   const kerf_request requests[] = {{"maxwell", "tet", "f64", .order = 1},
                                    {"energy", "tet", "f64", .order = 1, .follows = true}};
   const kerf_generated made = generate(sample(), ABSENT_GPU, requests, 2);
-  for (int i = 0; i < 2; i++)
-    ASSERT_CONTAINS(made.sources[2 * i].text, "schedule=thread form=blocked rows=2 width=16");
+  ASSERT_CONTAINS(made.sources[0].text, "schedule=thread form=blocked rows=2 width=16");
+  ASSERT_CONTAINS(made.sources[2].text, "schedule=thread form=unrolled rows=4 width=16");
   ASSERT_CONTAINS(notes.choice, "width=16, from " SAMPLE);
 }
 END_TEST
@@ -239,7 +239,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, folder_is_never_replaced);
   tcase_add_test(tests, none_leaves_out_both_databases);
   tests = test_case(suite, "choice");
-  tcase_add_test(tests, kernels_that_share_buffers_share_the_winner);
+  tcase_add_test(tests, kernels_that_share_buffers_share_the_winners_layout);
   tcase_add_test(tests, fixed_knobs_are_part_of_the_key);
   tcase_add_test(tests, given_knobs_win);
   tcase_add_test(tests, only_a_shipped_winner_serves_another_device);
