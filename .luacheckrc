@@ -7,6 +7,6 @@ for _, cases in ipairs({ "apps/*/examples", "perf", "tests" }) do
 end
 
 -- What a physics file has beside Lua's own.
-for _, physics in ipairs({ "runtime/examples", "tests/runtime/operator" }) do
+for _, physics in ipairs({ "perf/robin.lua", "runtime/examples", "tests/runtime/operator" }) do
   files[physics] = { read_globals = { "complex", "derivative", "dot", "math.log1p", "math.tanh" } }
 end
