@@ -6,7 +6,7 @@
 
 #include <kerf/pool.h>
 
-typedef struct {
+typedef struct { // NOLINT(*Padding): programs may list the members in this order
   const char *kernel, *element, *precision; /* such as "maxwell", "tet" and "f64" */
   int order;
   bool family;  /* the other kernels of its physics come too, with the knobs that they must share */

@@ -129,7 +129,7 @@ end
 ---@return table at
 local function inputs(name, traced)
   local count = traced.dimension
-  local at = {
+  local at = { ---@type table<string, any>
     u = {}, gradient = {}, x = { table.unpack(traced.position, 1, count) },
     normal = { table.unpack(traced.normal, 1, count) },
   }

@@ -77,7 +77,7 @@ end
 ---@type Schedule
 return {
   knobs = function(config)
-    local nodes, fitting = config.kernel.nodes, 32 * 1024 // (stride_of(config) * config.real_bytes)
+    local nodes, fitting = assert(config.kernel.nodes), 32 * 1024 // (stride_of(config) * config.real_bytes)
     local chunks = code.round_up(nodes * config.kernel.components, SUMS) // SUMS
     return {
       { name = "cells", from = 1, to = 128, default = math.max(1, math.min(THREADS // nodes, fitting)) },

@@ -55,7 +55,7 @@ END_TEST
 
 static const char *const mistakes[][2] = {{"crul", "no benchmark for a kernel \"crul\""},
                                           {"curl --order 9", "--order: \"9\""},
-                                          {"curl --element hex", "hex"},
+                                          {"curl --element line", "line"},
                                           {"curl --precision f16", "f16"},
                                           {"maxwell --knob colour=red", "colour"},
                                           {"curl --dofs 0", "--dofs: \"0\""}};
