@@ -1,4 +1,5 @@
-/* Line plots, polar patterns, pictures, rooflines and bars as SVG, and numbers with SI prefixes. */
+/* Line plots, polar patterns, Smith charts, pictures, rooflines and bars as SVG, and numbers with
+ * SI prefixes. */
 #ifndef KERF_PLOT_H
 #define KERF_PLOT_H
 
@@ -73,6 +74,18 @@ typedef struct {
 } kerf_polar;
 
 void kerf_polar_draw(kerf_text *svg, const kerf_polar *polar);
+
+/* Reflection coefficients. A hollow dot marks each curve's first point, and a solid one its last.
+ */
+typedef struct {
+  const char *title;
+  int curve_count, point_count; /* one point at least */
+  const char *const *curves;
+  const char *ends[2];           /* what the two dots stand for */
+  const double _Complex *values; /* [curve][point]; one that is not finite is left out */
+} kerf_smith;
+
+void kerf_smith_draw(kerf_text *svg, const kerf_smith *smith);
 
 /* Sizes on a rectangle, in shades from zero to nearly the largest. It takes 4/3 of a byte a pixel.
  */
