@@ -56,13 +56,15 @@ typedef struct {
   maxwell_wall type; /* MAXWELL_NO_WALL for periodic faces */
   case_selection to; /* their partners; NULL to go by the mesh's own maps */
   double resistance; /* of an impedance wall, in ohms */
+  bool is_port;      /* then its resistance is the model's to find */
 } maxwell_boundary;
 
 typedef enum {
   MAXWELL_DIPOLE,
   MAXWELL_VOLUME_CURRENT,
   MAXWELL_SURFACE_CURRENT,
-  MAXWELL_PLANE_WAVE
+  MAXWELL_PLANE_WAVE,
+  MAXWELL_PORT_WAVE /* the excited port's incident volts */
 } maxwell_current;
 
 /* A current of amplitude * direction * profile(x) * waveform(t): in A m, A/m^2 or A/m. In 2D a
@@ -80,8 +82,25 @@ typedef struct {
   case_function waveform;  /* of t; optional */
   case_function profile;   /* of x, y, z; optional */
   maxwell_pulse pulse;     /* made from band */
+  int port;                /* of a port's wave: an index into the case's */
   const case_value *entry; /* for messages */
 } maxwell_source;
+
+typedef enum { MAXWELL_LUMPED, MAXWELL_COAX, MAXWELL_WAVEGUIDE } maxwell_port_type;
+
+typedef struct {
+  maxwell_port_type type;
+  case_selection on;
+  double resistance; /* in ohms; 0 for a waveguide, and for a coaxial line's own */
+  bool radial;
+  double direction[3]; /* a lumped port's, or a guide's polarisation; zeros if there is none */
+  bool tm;             /* the mode is TMmn, or else TEmn */
+  int indices[2];
+  bool excite;
+  double shift;        /* of the reference plane into the mesh, in mesh units */
+  maxwell_source wave; /* its incident volts, if `excite` */
+  const case_value *entry;
+} maxwell_port_spec;
 
 /* Those from MAXWELL_FAR_FIELD on are Fourier monitors, and have frequencies. */
 typedef enum {
@@ -150,7 +169,24 @@ typedef struct {
   maxwell_boundary *boundaries;
   maxwell_source *sources;
   maxwell_monitor *monitors;
+  /* The last port_count boundaries stand for the ports. If any port has `excite`, then the only
+   * source is the wave of the one that is excited now. */
+  int port_count, frequency_count;
+  maxwell_port_spec *ports;
+  double *frequencies; /* of the ports, in Hz and in the case's order; there may be none */
 } maxwell_case;
+
+/* The port that a solver made now would excite, or -1. At first it is the first with `excite`. */
+static inline int maxwell_case_excited(const maxwell_case *spec) {
+  return spec->source_count > 0 && spec->sources->type == MAXWELL_PORT_WAVE ? spec->sources->port
+                                                                            : -1;
+}
+
+/* Chooses another port that has `excite`. The model stays valid. A solver first looks at the choice
+ * after it has loaded its checkpoint. */
+static inline void maxwell_case_excite(const maxwell_case *spec, int port) {
+  spec->sources[0] = spec->ports[port].wave;
+}
 
 kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *error);
 

@@ -4,6 +4,7 @@
 #define MAXWELL_MODEL_H
 
 #include "apps/maxwell/layer.h"
+#include "apps/maxwell/ports/port.h"
 #include "apps/maxwell/surface.h"
 
 #include <kerf/whole.h>
@@ -29,6 +30,8 @@ typedef struct maxwell_model {
       *conditions;  /* [side]: an index into spec->boundaries, or -1; NULL with no impedance wall */
   bool will_refine; /* it is a sketch of a mesh that the solver refines */
   maxwell_support *supports; /* [source] */
+  maxwell_port *ports;       /* [port] */
+  bool *sheets; /* [side]: it is on a port inside the mesh, and has no wall; NULL with no ports */
   maxwell_incidence incidence;
   maxwell_surface *surfaces; /* [monitor]; for those that have `on` */
   bool *in_layer; /* [cell], or NULL if there is no matched layer; `materials` has what it continues

@@ -55,6 +55,10 @@ kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
 kerf_status maxwell_results_sample(maxwell_results *results, int monitor, const double field[6],
                                    kerf_error *error);
 
+/* values[port]: its voltage, and its current into the mesh. For every step from 0, in order. */
+kerf_status maxwell_results_ports(maxwell_results *results, const double (*values)[2],
+                                  kerf_error *error);
+
 /* In joules, and in 2D for a metre of depth. For step 0, the last step and some between. */
 kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, double electric,
                                    double magnetic, kerf_error *error);
