@@ -58,9 +58,8 @@ kerf_status maxwell_read_direction(case_value *entry, double direction[3], kerf_
   return KERF_OK;
 }
 
-/* `previous` is the source before, if any: the elements of an array share one pulse. */
-static kerf_status read_waveform(case_value *entry, const maxwell_source *previous,
-                                 maxwell_source *source, kerf_error *error) {
+kerf_status maxwell_read_waveform(case_value *entry, const maxwell_source *previous,
+                                  maxwell_source *source, kerf_error *error) {
   bool pulsed = false;
   KERF_TRY(case_either(entry, "band", "waveform", &pulsed, error));
   if (!pulsed)
@@ -117,7 +116,7 @@ static kerf_status read_source(case_value *entry, const maxwell_source *previous
     KERF_TRY(read_polarization(entry, source, error));
   KERF_TRY(case_number(entry, "amplitude", CASE_ANY, 1, &source->amplitude, error));
   KERF_TRY(case_callable(entry, "profile", &source->profile, error));
-  return read_waveform(entry, previous, source, error);
+  return maxwell_read_waveform(entry, previous, source, error);
 }
 
 static kerf_status read_regions(case_value *root, maxwell_case *spec, kerf_error *error) {
@@ -251,8 +250,8 @@ kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *e
   *spec = (maxwell_case){.file = file};
   KERF_TRY(case_keys(root,
                      "problem mesh order materials boundaries sources time monitors initial exact "
-                     "field precision flux knobs parallel checkpoint",
-                     "ports frequencies wavelengths", error));
+                     "field precision flux knobs parallel checkpoint ports frequencies wavelengths",
+                     "", error));
   KERF_TRY(case_mesh_read(file, &spec->mesh, error));
   KERF_TRY(read_method(root, spec, error));
   choose_degree(&spec->mesh.import, spec->order);
@@ -260,6 +259,7 @@ kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *e
   KERF_TRY(read_regions(root, spec, error));
   KERF_TRY(read_sources_and_monitors(root, spec, error));
   KERF_TRY(read_time(root, spec, error));
+  KERF_TRY(maxwell_ports_read(root, spec, error));
   KERF_TRY(maxwell_materials_finish(spec, error));
   KERF_TRY(case_parallel_read(file, &spec->parallel, error));
   KERF_TRY(case_checkpoint_read(file, &spec->checkpoint, error));

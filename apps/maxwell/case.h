@@ -174,6 +174,7 @@ typedef struct {
   int port_count, frequency_count;
   maxwell_port_spec *ports;
   double *frequencies; /* of the ports, in Hz and in the case's order; there may be none */
+  double sweep[2];     /* a band that holds them, or zeros */
 } maxwell_case;
 
 /* The port that a solver made now would excite, or -1. At first it is the first with `excite`. */
@@ -197,9 +198,17 @@ kerf_status maxwell_material_read(case_value *entry, maxwell_material *material,
  * cannot solve them. */
 kerf_status maxwell_materials_finish(maxwell_case *spec, kerf_error *error);
 
-/* The span of the sources' bands, or else of the monitors', in Hz; false if there is none. A lower
- * edge of 0 counts as that of the pulse which it makes. */
+/* The span of the sources' and the ports' bands, or else of the monitors', in Hz; false if there is
+ * none. A lower edge of 0 counts as that of the pulse which it makes. */
 bool maxwell_case_band(const maxwell_case *spec, double band[2]);
+
+/* Its part for the ports and their sweep, once the boundaries, sources and time are read. */
+kerf_status maxwell_ports_read(case_value *root, maxwell_case *spec, kerf_error *error);
+
+/* The keys `band` or `waveform`. `previous` is the source before, if any: the elements of an array
+ * share one pulse. */
+kerf_status maxwell_read_waveform(case_value *entry, const maxwell_source *previous,
+                                  maxwell_source *source, kerf_error *error);
 
 /* Its part for one item of `monitors`. */
 kerf_status maxwell_monitor_read(case_value *entry, maxwell_monitor *monitor, kerf_error *error);

@@ -109,6 +109,7 @@ kerf_status maxwell_check(maxwell_model *model, kerf_text *digest, kerf_error *e
     describe_size(&solver, digest);
     describe_wave(model, digest);
     describe_layer(model, digest);
+    maxwell_ports_print(model->ports, model->spec->port_count, digest);
     describe_run(&solver, digest);
     kerf_text_print(digest, "\nThe worst cells:\n");
     status = maxwell_describe_worst_cells(&solver, WORST_CELLS, digest, &ratio, error);

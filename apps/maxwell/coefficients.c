@@ -6,13 +6,13 @@
 /* A wall counts as its maxwell_wall, plus this times the index of its resistance. */
 enum { WALLS = 8 };
 
-/* What lies beyond each face, as a material or minus a wall, and then the cell's own material and
- * whether it is in the layer. */
-typedef struct {
-  int32_t entries[KERF_FACE_LIMIT + 2];
-} signature;
+enum { OWN = KERF_FACE_LIMIT, IN_LAYER, SHEETS };
 
-enum { OWN = KERF_FACE_LIMIT, IN_LAYER };
+/* What lies beyond each face, as a material or minus a wall; the cell's own material and whether it
+ * is in the layer; and for each face that is a sheet, 1 plus the index of its resistance. */
+typedef struct {
+  int32_t entries[SHEETS + KERF_FACE_LIMIT];
+} signature;
 
 static signature signature_of(const maxwell_problem *problem, kerf_index cell) {
   const kerf_mesh *mesh = problem->mesh;
@@ -22,6 +22,8 @@ static signature signature_of(const maxwell_problem *problem, kerf_index cell) {
     const kerf_index side = kerf_mesh_face_stride(mesh) * cell + face,
                      across = kerf_mesh_across(mesh, side);
     const int wall = problem->walls[side];
+    if (problem->sheets && problem->sheets[side])
+      found.entries[SHEETS + face] = 1 + problem->conditions[side];
     if (wall)
       found.entries[face] =
           -wall - (wall == MAXWELL_IMPEDANCE_WALL ? WALLS * problem->conditions[side] : 0);
@@ -39,21 +41,24 @@ static double impedance_of(const maxwell_medium *medium) {
 
 /* The upwind flux weighs a jump by the other side's share of the two impedances. A wall is a zero
  * field in a medium of impedance 0 (PEC), infinity (PMC), the cell's own (absorbing) or its
- * resistance. */
+ * resistance. A sheet is in parallel with the other side. */
 static void set_face(const maxwell_problem *problem, const signature *cell, int face,
                      maxwell_update row[2]) {
   const int32_t beyond = cell->entries[face];
   const double inside = impedance_of(&problem->media[cell->entries[OWN]]);
   double share = beyond == -MAXWELL_PEC ? 0 : beyond == -MAXWELL_PMC ? 1 : 0.5;
   const int wall = beyond < 0 ? -beyond % WALLS : MAXWELL_NO_WALL;
-  if (wall ? wall == MAXWELL_IMPEDANCE_WALL : !problem->centered) {
-    const double outside =
+  const int sheet = cell->entries[SHEETS + face];
+  if (wall ? wall == MAXWELL_IMPEDANCE_WALL : !problem->centered || sheet) {
+    double outside =
         wall ? problem->resistances[-beyond / WALLS] : impedance_of(&problem->media[beyond]);
+    if (sheet)
+      outside = 1 / (1 / outside + 1 / problem->resistances[sheet - 1]);
     share = outside / (inside + outside);
   }
   row[MAXWELL_E].weights[face] = share;
   row[MAXWELL_H].weights[face] = 1 - share;
-  if (!problem->centered || maxwell_wall_takes_energy(wall)) {
+  if (!problem->centered || maxwell_wall_takes_energy(wall) || sheet) {
     row[MAXWELL_E].penalties[face] = (1 - share) / inside;
     row[MAXWELL_H].penalties[face] = -share * inside;
   }

@@ -13,9 +13,8 @@ static void keep_flux_penalties(const maxwell_solver *solver, maxwell_update (*r
   const kerf_mesh *mesh = solver->model->mesh;
   const int stride = kerf_mesh_face_stride(mesh);
   for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {
-    const int wall = solver->model->walls[side];
     const int32_t kind = kinds->of_cell[side / stride];
-    const double gain = maxwell_wall_takes_energy(wall) ? 0 : GAIN;
+    const double gain = maxwell_side_takes_energy(&solver->space.problem, side) ? 0 : GAIN;
     for (int field = MAXWELL_E; field <= MAXWELL_H; field++) {
       rows[kind][field].decay = 0;
       rows[kind][field].penalties[side % stride] =

@@ -1,6 +1,6 @@
 /* Currents as sparse vectors: what each adds to dE/dt and dH/dt for a waveform of 1. */
 #include "apps/maxwell/metrics.h"
-#include "apps/maxwell/solver.h"
+#include "apps/maxwell/ports/device.h"
 
 #include "runtime/mesh/vector.h"
 
@@ -16,12 +16,19 @@ typedef struct {
   double curls[KERF_NODE_LIMIT][6]; /* what stands beside the curl in each field's update */
 } driven_cell;
 
+static bool is_on_faces(const maxwell_source *source) {
+  return source->type == MAXWELL_SURFACE_CURRENT || source->type == MAXWELL_PORT_WAVE;
+}
+
 /* The current at a reference point, over `metres` to the given power: in scaled units. */
 static kerf_status current_at(const driven_cell *at, const double reference[3], int power,
                               double current[3], kerf_error *error) {
   double point[3];
   kerf_mesh_position(at->solver->model->mesh, at->cell, reference, point);
-  KERF_TRY(maxwell_source_current(at->solver->spec, at->source, point, current, error));
+  if (at->source->type == MAXWELL_PORT_WAVE)
+    maxwell_port_current(at->solver, at->source->port, point, current);
+  else
+    KERF_TRY(maxwell_source_current(at->solver->spec, at->source, point, current, error));
   for (int x = 0; x < 3; x++)
     current[x] *= MAXWELL_IMPEDANCE / pow(at->solver->metres, power);
   return KERF_OK;
@@ -107,7 +114,7 @@ static double twice_energy(const driven_cell *at, double (*weighed)[6]) {
 
 static bool is_driven(const driven_cell *at, int component) {
   return maxwell_space_holds(&at->solver->space, component) &&
-         (component < 3 || at->source->type == MAXWELL_SURFACE_CURRENT);
+         (component < 3 || is_on_faces(at->source));
 }
 
 /* Writes the cell's entries for each field at next[field]. Leapfrog's implicit conduction damps
@@ -134,7 +141,7 @@ static kerf_index cell_of(const driven_cell *at, const maxwell_support *support,
                           kerf_index member) {
   if (at->source->type == MAXWELL_DIPOLE)
     return support->point.cell;
-  return at->source->type == MAXWELL_SURFACE_CURRENT
+  return is_on_faces(at->source)
              ? kerf_mesh_side_cell(at->solver->model->mesh, support->members[member])
              : support->members[member];
 }
@@ -162,6 +169,9 @@ static kerf_status create(maxwell_solver *solver, const maxwell_source *source,
       if (is_driven(&at, c) && (m == 0 || cell_of(&at, support, m) != cell_of(&at, support, m - 1)))
         drive->counts[c / 3] +=
             maxwell_element_of(&solver->space.problem, cell_of(&at, support, m))->node_count;
+  const bool has_variables = source->type == MAXWELL_PORT_WAVE; /* they count as H */
+  for (kerf_index m = 0; has_variables && m < members; m++)
+    drive->counts[MAXWELL_H] += maxwell_port_drive(solver, source->port, m, NULL, NULL);
   KERF_TAKE(&solver->context.pool, drive->offsets, drive->counts[0] + drive->counts[1], error);
   KERF_TAKE(&solver->context.pool, drive->weights, drive->counts[0] + drive->counts[1], error);
 
@@ -171,12 +181,22 @@ static kerf_status create(maxwell_solver *solver, const maxwell_source *source,
     at.element = maxwell_element_of(&solver->space.problem, at.cell);
     at.row = solver->space.kinds.rows[solver->space.kinds.of_cell[at.cell]];
     memset(at.curls, 0, at.element->node_count * sizeof *at.curls);
-    for (; m < members && cell_of(&at, support, m) == at.cell; m++)
+    for (; m < members && cell_of(&at, support, m) == at.cell; m++) {
       KERF_TRY(add_member(&at, support, m, error));
+      if (has_variables)
+        next[MAXWELL_H] +=
+            maxwell_port_drive(solver, source->port, m, drive->offsets + next[MAXWELL_H],
+                               drive->weights + next[MAXWELL_H]);
+    }
     append(&at, next, drive);
   }
   drive->norm = sqrt(kerf_comm_sum(drive->norm));
   return KERF_OK;
+}
+
+static const maxwell_support *support_of(const maxwell_model *model, int source) {
+  const int port = maxwell_case_excited(model->spec);
+  return port >= 0 ? &model->port_supports[port] : &model->supports[source];
 }
 
 kerf_status maxwell_drives_create(maxwell_solver *solver, kerf_error *error) {
@@ -184,7 +204,7 @@ kerf_status maxwell_drives_create(maxwell_solver *solver, kerf_error *error) {
   KERF_TAKE(&solver->context.pool, solver->drives, spec->source_count, error);
   for (int i = 0; i < spec->source_count; i++)
     if (spec->sources[i].type != MAXWELL_PLANE_WAVE)
-      KERF_TRY(create(solver, &spec->sources[i], &solver->model->supports[i], &solver->drives[i],
+      KERF_TRY(create(solver, &spec->sources[i], support_of(solver->model, i), &solver->drives[i],
                       error));
   return KERF_OK;
 }

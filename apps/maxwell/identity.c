@@ -69,6 +69,33 @@ static void print_source(const sampling *at, int item) {
   }
 }
 
+/* Of a guide's match, the poles fix what its variables mean. */
+static void print_port(const sampling *at, int item, const maxwell_port *port) {
+  static const char *const types[] = {"lumped", "coax", "waveguide"};
+  const maxwell_port_spec *spec = port->spec;
+  const maxwell_match *match = &port->match;
+  kerf_error unheard;
+  kerf_text_print(at->text, "ports[%d].type = %s\nports[%d].excite = %s\n", item + 1,
+                  types[spec->type], item + 1, spec->excite ? "true" : "false");
+  print_numbers(at->text, "ports", item, "resistance", &spec->resistance, 1);
+  print_numbers(at->text, "ports", item,
+                spec->type == MAXWELL_WAVEGUIDE ? "polarization" : "direction", spec->direction, 3);
+  print_numbers(at->text, "ports", item, "band", spec->wave.band, 2);
+  if (spec->type == MAXWELL_WAVEGUIDE)
+    kerf_text_print(
+        at->text,
+        "ports[%d].mode = %s%d,%d, matched from %.12g to %.12g Hz by %d poles from %.6g to %.6g\n",
+        item + 1, spec->tm ? "TM" : "TE", spec->indices[0], spec->indices[1], at->spec->sweep[0],
+        at->spec->sweep[1], match->count, creal(match->poles[0]),
+        creal(match->poles[match->count ? match->count - 1 : 0]));
+  for (int i = 0; spec->wave.waveform && i < SAMPLES; i++) {
+    double value = 0;
+    kerf_text_print(at->text, "ports[%d].waveform(%.4g) =", item + 1, at->times[i]);
+    print_sample(at, maxwell_source_waveform(at->spec, &spec->wave, at->times[i], &value, &unheard),
+                 &value, 1);
+  }
+}
+
 static void print_material(kerf_text *text, int item, const maxwell_material *material) {
   print_numbers(text, "materials", item, "eps_r", &material->eps_r, 1);
   print_numbers(text, "materials", item, "mu_r", &material->mu_r, 1);
@@ -101,10 +128,11 @@ static void print_case(const sampling *at) {
   for (int i = 0; i < spec->material_count; i++)
     print_material(text, i, &spec->materials[i]);
   for (int i = 0; i < spec->boundary_count; i++)
-    if (spec->boundaries[i].type == MAXWELL_IMPEDANCE_WALL)
+    if (spec->boundaries[i].type == MAXWELL_IMPEDANCE_WALL && !spec->boundaries[i].is_port)
       print_numbers(text, "boundaries", i, "resistance", &spec->boundaries[i].resistance, 1);
   for (int i = 0; i < spec->source_count; i++)
-    print_source(at, i);
+    if (spec->sources[i].type != MAXWELL_PORT_WAVE)
+      print_source(at, i);
   for (int i = 0; i < spec->monitor_count; i++) {
     const maxwell_monitor *monitor = &spec->monitors[i];
     kerf_text_print(text, "monitors[%d] = %s %s\n", i + 1, maxwell_monitor_type(monitor),
@@ -176,6 +204,9 @@ static uint64_t assignment_sum(const maxwell_model *model) {
   for (int i = 0; i < model->spec->monitor_count; i++)
     for (kerf_index m = 0; m < model->surfaces[i].count; m++)
       sum += kerf_scramble(kerf_scramble(side_id(mesh, model->surfaces[i].sides[m])) - i - 1);
+  for (int i = 0; i < model->spec->port_count; i++)
+    for (kerf_index m = 0; m < model->ports[i].count; m++)
+      sum += kerf_scramble(kerf_scramble(~side_id(mesh, model->ports[i].sides[m])) + i);
   return kerf_comm_checksum(sum);
 }
 
@@ -191,6 +222,8 @@ void maxwell_identity(const maxwell_model *model, kerf_text *text) {
     kerf_text_print(text, "field = %s\n", model->spec->ez ? "Ez" : "Hz");
   choose_samples(model, &at);
   print_case(&at);
+  for (int i = 0; i < model->spec->port_count; i++)
+    print_port(&at, i, &model->ports[i]);
   kerf_text_print(text,
                   "materials, boundaries and currents on groups with the checksum %016" PRIx64 "\n",
                   assignment_sum(model));

@@ -127,7 +127,7 @@ double maxwell_face_metrics(const maxwell_space *space, kerf_index side, double 
   const int face = kerf_mesh_side_face(mesh, side), count = element->face_sizes[face];
   const kerf_face_frame *frame = maxwell_frame(element->shape, face);
   const bool curved = maxwell_space_is_curved(space, cell),
-             follows = curved && maxwell_wall_takes_energy(space->problem.walls[side]);
+             follows = curved && maxwell_side_takes_energy(&space->problem, side);
   maxwell_geometry geometry =
       maxwell_geometry_amid(mesh, cell, curved ? face : KERF_WHOLE_CELL, space->length);
   double centre[3], share = 1;

@@ -6,6 +6,7 @@
 #include "apps/maxwell/advice.h"
 #include "apps/maxwell/geometry.h"
 #include "apps/maxwell/placing.h"
+#include "apps/maxwell/ports/placing.h"
 #include "runtime/mesh/vector.h"
 
 /* A component of a unit vector below this counts as none; mesh files may round coordinates. */
@@ -128,6 +129,10 @@ static kerf_status set_wall(binding *bind, kerf_index side, kerf_error *error) {
                          "leave it out, or use on = \"rest\" for the outer faces",
                          case_member_place(bind->whole, bind->dimension - 1, side).text,
                          bind->whole->name);
+    if (boundary->is_port && across != KERF_NO_SIDE && !on_conductor) {
+      wall = MAXWELL_NO_WALL;
+      bind->model->sheets[kept_side(bind, side)] = true;
+    }
   }
   bind->model->walls[kept_side(bind, side)] = wall;
   if (bind->model->conditions)
@@ -178,6 +183,10 @@ static kerf_status set_walls(binding *bind, kerf_error *error) {
   for (int i = 0; i < bind->spec->boundary_count && !model->conditions; i++)
     if (bind->spec->boundaries[i].type == MAXWELL_IMPEDANCE_WALL)
       KERF_TAKE(&model->pool, model->conditions, kerf_mesh_side_count(model->mesh), error);
+  for (kerf_index side = 0; model->conditions && side < kerf_mesh_side_count(model->mesh); side++)
+    model->conditions[side] = CASE_NO_OWNER;
+  if (bind->spec->port_count > 0)
+    KERF_TAKE(&model->pool, model->sheets, kerf_mesh_side_count(model->mesh), error);
   for (kerf_index side = 0; side < kerf_mesh_side_count(bind->whole); side++)
     if (bind->keep[kerf_mesh_side_cell(bind->whole, side)] &&
         kerf_mesh_across(bind->whole, side) != KERF_NO_FACE)
@@ -304,6 +313,8 @@ static kerf_status place_source(binding *bind, const maxwell_source *source,
   double value = 0, point[3], current[3];
   KERF_TRY(maxwell_source_waveform(bind->spec, source, 0, &value, error));
   const maxwell_site site = site_of(bind);
+  if (source->type == MAXWELL_PORT_WAVE)
+    return KERF_OK;
   if (source->type == MAXWELL_PLANE_WAVE)
     return maxwell_incidence_place(&site, (int)(source - bind->spec->sources), error);
   if (source->type == MAXWELL_DIPOLE) {
@@ -368,7 +379,9 @@ static kerf_status bind_case(binding *bind, kerf_error *error) {
   KERF_TRY(set_walls(bind, error));
   KERF_TRY(maxwell_check_conduction(bind->model, error));
   kerf_whole_bounds(bind->model->mesh, bind->model->low, bind->model->high);
+  KERF_TRY(maxwell_ports_place(bind->model, error));
   KERF_TRY(place_sources_and_monitors(bind, error));
+  KERF_TRY(maxwell_ports_check_wave(bind->model, error));
   KERF_TRY(try_fields(bind->model, error));
   maxwell_advise(bind->model);
   return kerf_text_check(&bind->model->warnings, error);

@@ -29,8 +29,9 @@ typedef struct maxwell_model {
   int32_t
       *conditions;  /* [side]: an index into spec->boundaries, or -1; NULL with no impedance wall */
   bool will_refine; /* it is a sketch of a mesh that the solver refines */
-  maxwell_support *supports; /* [source] */
-  maxwell_port *ports;       /* [port] */
+  maxwell_support *supports;      /* [source] */
+  maxwell_port *ports;            /* [port] */
+  maxwell_support *port_supports; /* [port]: the same sides, as a source has them */
   bool *sheets; /* [side]: it is on a port inside the mesh, and has no wall; NULL with no ports */
   maxwell_incidence incidence;
   maxwell_surface *surfaces; /* [monitor]; for those that have `on` */
@@ -40,6 +41,12 @@ typedef struct maxwell_model {
   kerf_location *points; /* [monitor]; unset for fields */
   kerf_text warnings;    /* a line each, for standard error and the summary */
 } maxwell_model;
+
+/* The port that a side is on, or -1. */
+static inline int maxwell_port_at(const maxwell_model *model, kerf_index side) {
+  const int first = model->spec->boundary_count - model->spec->port_count;
+  return model->sheets && model->conditions[side] >= first ? model->conditions[side] - first : -1;
+}
 
 /* `prepared` is as for case_mesh_load. All faults of the case that show without stepping are
  * found here. Release the model afterwards, whatever the status. */

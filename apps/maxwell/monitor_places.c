@@ -91,6 +91,13 @@ static kerf_status check_face(const maxwell_model *model, const maxwell_monitor 
                        "keep the surface between %s and %s",
                        face_place(model, side).text, case_point(model->layer.box[0]).text,
                        case_point(model->layer.box[1]).text);
+  const int port = maxwell_port_at(model, side);
+  if (port >= 0 && model->spec->ports[port].excite)
+    return CASE_REFUSE(monitor->entry, "on", error,
+                       "the face at %s is on %s, which drives it; use a surface beside it, or the "
+                       "port's own voltage and current",
+                       face_place(model, side).text,
+                       case_place(model->spec->ports[port].entry).text);
   for (int i = 0; i < model->spec->source_count; i++)
     if (model->spec->sources[i].type == MAXWELL_SURFACE_CURRENT &&
         bsearch(&side, model->supports[i].members, model->supports[i].count, sizeof side, rising))

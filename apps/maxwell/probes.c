@@ -1,6 +1,6 @@
 /* Reading the state: at points, through a ring on the device that is emptied once a batch, and
  * whole. Under leapfrog, H at a step is the mean of its values in the two vectors. */
-#include "apps/maxwell/solver.h"
+#include "apps/maxwell/ports/device.h"
 
 #include <string.h>
 
@@ -69,7 +69,7 @@ kerf_status maxwell_probes_record(maxwell_solver *solver, kerf_graph *graph, int
                                      {0}};
     KERF_TRY(kerf_graph_add(&solver->context, graph, "gather", bindings, size, error));
   }
-  return KERF_OK;
+  return maxwell_ports_record(solver, graph, place, error);
 }
 
 static void interpolate(const maxwell_solver *solver, int place, int probe, double field[6]) {
@@ -105,7 +105,7 @@ kerf_status maxwell_probes_drain(maxwell_solver *solver, int64_t first, int64_t 
   for (int i = 0; i < count; i++)
     KERF_TRY(maxwell_results_sample(results, probes->monitors[i % probes->count],
                                     probes->samples + 6 * i, error));
-  return KERF_OK;
+  return maxwell_ports_drain(solver, first, last, results, error);
 }
 
 kerf_status maxwell_probes_start(maxwell_solver *solver, maxwell_results *results,

@@ -40,8 +40,9 @@ typedef struct {
   int in_plane;         /* in 2D, the field that lies in the plane */
   const bool *in_layer; /* as in maxwell_model */
   maxwell_layer layer;
-  int pairs[2];    /* that a cell with poles has room for: outside the layer, and in it */
-  const bool *lit; /* [side], or NULL: a plane wave enters by it, so it needs a ghost */
+  int pairs[2];       /* that a cell with poles has room for: outside the layer, and in it */
+  const bool *lit;    /* [side], or NULL: a plane wave or a port acts on it through a ghost */
+  const bool *sheets; /* [side], or NULL: its face conducts, with the resistance of its condition */
 } maxwell_problem;
 
 static inline const kerf_element *maxwell_element_of(const maxwell_problem *problem,
@@ -51,6 +52,12 @@ static inline const kerf_element *maxwell_element_of(const maxwell_problem *prob
 
 static inline bool maxwell_wall_takes_energy(int wall) {
   return wall == MAXWELL_ABSORBING || wall == MAXWELL_IMPEDANCE_WALL;
+}
+
+/* Whether the field jumps at a side by design, and the flux there takes energy. */
+static inline bool maxwell_side_takes_energy(const maxwell_problem *problem, kerf_index side) {
+  return maxwell_wall_takes_energy(problem->walls[side]) ||
+         (problem->sheets && problem->sheets[side]);
 }
 
 /* out[rows] = matrix[rows][columns] times values[columns]. */

@@ -127,13 +127,15 @@ kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool, kerf_r
                              int *count, kerf_error *error) {
   static const char *const plain[] = {"fold",  "gather", "scatter", "pack",    "unpack",
                                       "clear", "dot",    "total",   "cg_step", "cg_turn"};
+  static const char *const for_ports[] = {"rescale", "store_rows", "advance_rows"};
   enum { WITHOUT_CG = 5 };
   const char *const names[] = {maxwell_stage_kernel(model), maxwell_energy_kernel(model->spec)};
   range_marks used[KERF_SHAPE_COUNT] = {{{0}}};
   find_ranges(model, used);
   request_list list = {.spec = model->spec, .pool = pool};
   KERF_TAKE(pool, list.items,
-            KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * (MAXWELL_MEMORIES + 1) + KERF_COUNT(plain) + 2,
+            KERF_SHAPE_COUNT * MAXWELL_GEOMETRIES * (MAXWELL_MEMORIES + 1) + KERF_COUNT(plain) +
+                KERF_COUNT(for_ports) + 2,
             error);
   bool solves = false;
   for (kerf_shape shape = 0; shape < KERF_SHAPE_COUNT; shape++) {
@@ -154,6 +156,8 @@ kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool, kerf_r
     KERF_TRY(add(&list, "inject", MAXWELL_STRAIGHT, 0, NULL, error));
   if (has_frequencies(model->spec))
     KERF_TRY(add(&list, "transform", MAXWELL_STRAIGHT, 0, NULL, error));
+  for (int i = 0; model->spec->port_count > 0 && i < KERF_COUNT(for_ports); i++)
+    KERF_TRY(add(&list, for_ports[i], MAXWELL_STRAIGHT, 0, NULL, error));
   *requests = list.items;
   *count = list.count;
   return KERF_OK;

@@ -45,8 +45,12 @@ static kerf_status record_runge_kutta(maxwell_solver *solver, kerf_error *error)
     const kerf_array now = solver->vectors[place % 2], next = solver->vectors[1 - place % 2];
     const kerf_array chain[] = {now, solver->vectors[2], next, solver->vectors[2], next};
     for (int s = 0; s < KERF_COUNT(FRACTIONS); s++) {
-      maxwell_stage stage = {chain[s], now, chain[s + 1], kerf_array_part(steps, s, 1),
-                             .table = &solver->table};
+      maxwell_stage stage = {chain[s],
+                             now,
+                             chain[s + 1],
+                             kerf_array_part(steps, s, 1),
+                             .table = &solver->table,
+                             .ports = solver->coupling};
       maxwell_wave_light(&solver->wave, place, s, &stage);
       KERF_TRY(
           maxwell_space_record(&solver->space, &solver->steps[place], &stage, MAXWELL_BOTH, error));

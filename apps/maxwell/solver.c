@@ -4,6 +4,7 @@
 #include "apps/case/groups.h"
 #include "apps/case/keys.h"
 #include "apps/maxwell/metrics.h"
+#include "apps/maxwell/ports/device.h"
 #include "apps/maxwell/transforms.h"
 
 #include <math.h>
@@ -48,6 +49,11 @@ static kerf_status create_space(maxwell_solver *solver, kerf_error *error) {
     KERF_TRY(scale_medium(solver, &spec->materials[i], &media[i], error));
   for (int i = 0; i < spec->boundary_count; i++)
     resistances[i] = spec->boundaries[i].resistance / MAXWELL_IMPEDANCE;
+  for (int i = 0; i < spec->port_count; i++)
+    resistances[spec->boundary_count - spec->port_count + i] =
+        model->ports[i].surface / MAXWELL_IMPEDANCE;
+  const bool *lit = NULL;
+  KERF_TRY(maxwell_ports_mark(model, &solver->context.pool, &lit, error));
   const maxwell_problem problem = {
       model->mesh,
       solver->elements,
@@ -62,7 +68,8 @@ static kerf_status create_space(maxwell_solver *solver, kerf_error *error) {
       model->in_layer,
       model->layer,
       {maxwell_most_pairs(spec, false), maxwell_most_pairs(spec, true)},
-      model->incidence.enters};
+      lit,
+      model->sheets};
   KERF_TRY(maxwell_space_create(&solver->context, &problem, maxwell_stage_kernel(model),
                                 &solver->space, error));
   if (maxwell_space_connect(&solver->space, spec->parallel.exchange, spec->parallel.staging,
@@ -109,7 +116,7 @@ void maxwell_advise_walls(const maxwell_solver *solver) {
   case_phrase place = {""};
   for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {
     double metrics[KERF_FACE_NODE_LIMIT][3];
-    if (!maxwell_wall_takes_energy(solver->model->walls[side]))
+    if (!maxwell_side_takes_energy(&solver->space.problem, side))
       continue;
     const kerf_contender own = {1 - maxwell_face_metrics(&solver->space, side, metrics),
                                 mesh->cell_ids[kerf_mesh_side_cell(mesh, side)]};
@@ -228,6 +235,7 @@ kerf_status maxwell_solver_create(maxwell_model *model, const char *resumed, max
                                    &solver->elements, error));
   KERF_TRY(kerf_device_open(kerf_local_rank(), &solver->context.device, error));
   KERF_TRY(create_space(solver, error));
+  KERF_TRY(maxwell_ports_create(solver, error));
   KERF_TRY(allocate(solver, error));
   solver->run = (maxwell_run){.target = kerf_kernels_target,
                               .device = kerf_device_name(solver->context.device),

@@ -77,8 +77,10 @@ typedef struct {
   struct maxwell_transform *transforms; /* of the monitors that have frequencies */
   int transform_count;
   maxwell_wave wave;
-  double bound;       /* on the norm of the state */
-  kerf_text identity; /* made when a checkpoint first needs it */
+  struct maxwell_ports *ports;             /* NULL if there are none */
+  const struct maxwell_coupling *coupling; /* theirs, for a stage of all cells */
+  double bound;                            /* on the norm of the state */
+  kerf_text identity;                      /* made when a checkpoint first needs it */
 } maxwell_solver;
 
 /* requests.c */

@@ -52,6 +52,9 @@ bool maxwell_case_band(const maxwell_case *spec, double band[2]) {
   band[1] = 0;
   for (int i = 0; i < spec->source_count; i++)
     widen(band, spec->sources[i].band);
+  for (int i = 0; i < spec->port_count; i++)
+    widen(band, spec->ports[i].wave.band);
+  widen(band, spec->sweep);
   if (band[1] > 0)
     return true;
   for (int i = 0; i < spec->monitor_count; i++)

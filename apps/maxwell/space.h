@@ -232,7 +232,8 @@ typedef struct {
   kerf_array fluxes; /* for the kernels that have that slot */
   /* NULL, or two: for the bridges, and for the seams with offsets from `first_seam`. */
   const maxwell_injection *injections;
-  kerf_array waveform; /* the table that they read */
+  kerf_array waveform;                  /* the table that they read */
+  const struct maxwell_coupling *ports; /* or NULL */
 } maxwell_stage;
 
 /* Records the exchange of u, and the kernels for MAXWELL_BOTH fields of out, or under leapfrog for

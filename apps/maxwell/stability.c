@@ -199,7 +199,8 @@ static kerf_status record(iteration *power, kerf_error *error) {
   for (int k = 0; k < 2; k++) {
     const kerf_array u = solver->vectors[k];
     const kerf_array base = solver->spec->leapfrog ? u : solver->vectors[2]; /* still zero */
-    const maxwell_stage stage = {u, base, solver->vectors[1 - k], power->step, .table = &table};
+    const maxwell_stage stage = {
+        u, base, solver->vectors[1 - k], power->step, .table = &table, .ports = solver->coupling};
     KERF_TRY(maxwell_space_record_all(space, &power->applications[k], &stage, error));
     KERF_TRY(maxwell_record_energy(solver, &power->norms[k], u, u, error));
   }

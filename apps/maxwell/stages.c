@@ -1,5 +1,5 @@
 /* The tasks of a stage with its exchange. */
-#include "apps/maxwell/space.h"
+#include "apps/maxwell/ports/device.h"
 
 #include <omp.h>
 
@@ -138,10 +138,13 @@ kerf_status maxwell_space_record(const maxwell_space *space, kerf_graph *graph,
   const bool overlaps = space->halo.piece_count > 0 && space->halo.exchange == KERF_OVERLAP;
   KERF_TRY(maxwell_space_send(space, graph, u, error));
   KERF_TRY(record_injection(&with, u, false, error));
+  KERF_TRY(maxwell_coupling_fill(space, graph, stage, false, error));
   if (overlaps)
     KERF_TRY(record_ranges(with, INTERIOR, error));
   KERF_TRY(maxwell_space_receive(space, graph, u, error));
   KERF_TRY(record_injection(&with, u, true, error));
+  KERF_TRY(maxwell_coupling_fill(space, graph, stage, true, error));
+  KERF_TRY(maxwell_coupling_advance(space, graph, stage, error));
   return record_ranges(with, overlaps ? BOUNDARY : WHOLE, error);
 }
 

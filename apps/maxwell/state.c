@@ -2,6 +2,7 @@
  * times mesh units, and under leapfrog then those of H a step earlier. The scales are powers of
  * two, so the values pass exactly. In 2D it has only those of the polarisation, with z as a plain
  * component. Zeros follow a cell that has fewer nodes than the largest. */
+#include "apps/maxwell/ports/device.h"
 #include "apps/maxwell/transforms.h"
 
 #include <kerf/checkpoint.h>
@@ -125,8 +126,10 @@ static kerf_status move_state(transfer *job, const char *folder, kerf_pool *scra
                                        {0}};
   kerf_checkpoint_table *tables = NULL;
   int table_count = 0;
-  KERF_TAKE(scratch, tables, MAXWELL_MEMORIES + solver->transform_count, error);
+  KERF_TAKE(scratch, tables, MAXWELL_MEMORIES + solver->spec->port_count + solver->transform_count,
+            error);
   KERF_TRY(list_memories(job, scratch, tables, &table_count, error));
+  KERF_TRY(maxwell_ports_tables(solver, job->loads, scratch, tables, &table_count, error));
   KERF_TRY(maxwell_transforms_tables(solver, job->loads, scratch, tables + table_count, error));
   const kerf_checkpoint state = {.identity = kerf_text_string(&solver->identity),
                                  .numbers = numbers,

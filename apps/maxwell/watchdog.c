@@ -67,8 +67,9 @@ kerf_status maxwell_watch_energy(maxwell_solver *solver, double joules[2], kerf_
   const double bound = step == solver->run.first_step ? norm : solver->bound;
   if (!(isfinite(norm) && norm <= GROWTH_LIMIT * bound))
     return report_growth(solver, norm, error);
-  /* Poles and layers hold energy that they may give back. */
-  const bool remembers = solver->model->in_layer || solver->space.problem.pairs[0] > 0;
+  /* Poles, layers and ports hold energy that they may give back. */
+  const bool remembers =
+      solver->model->in_layer || solver->space.problem.pairs[0] > 0 || solver->ports;
   solver->bound = fmax(NORM_FLOOR, remembers ? bound : fmin(bound, norm));
 
   const double unit = pow(solver->field_scale, 2) *

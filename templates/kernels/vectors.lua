@@ -80,12 +80,50 @@ local function sparse()
   return { slots = { matrix.starts, matrix.columns, matrix.values, u, out }, each = each }
 end
 
----@return Kernel
-local function transform()
-  local matrix = {
+---@return { starts: Slot, columns: Slot, values: Slot } matrix in compressed rows, with columns of 64 bits
+local function wide_matrix()
+  return {
     starts = array("starts", "read", "where each row's entries start, and the last row's end", "i64"),
     columns = array("columns", "read", "of each entry", "i64"), values = array("values", "read", "of each entry"),
   }
+end
+
+---@return Kernel
+local function rescale()
+  local u, factors = array("u", "update", "u[offsets[i]] *= factors[i]"), array("factors", "read", "one for each offset")
+  local offsets = array("offsets", "read", "into u; no two are the same", "i64")
+  local function each(item)
+    item:store(u, item:value(u, offsets) * item:value(factors), offsets)
+  end
+  return { slots = { u, offsets, factors }, each = each }
+end
+
+---@return Kernel
+local function store_rows()
+  local matrix, u = wide_matrix(), array("u", "read", "any array")
+  local out = array("out", "update", "out[offsets[i]] = row i of the matrix times u")
+  local offsets = array("offsets", "read", "into out; no two are the same", "i64")
+  local function each(item)
+    item:store(out, item:row(matrix, u), offsets)
+  end
+  return { slots = { matrix.starts, matrix.columns, matrix.values, u, offsets, out }, each = each }
+end
+
+---@return Kernel
+local function advance_rows()
+  local matrix, u, base = wide_matrix(), array("u", "read", "any array"), array("base", "read", "it may be u")
+  local out = array("out", "update", "out[offsets[i]] = base[offsets[i]] + step * row i of the matrix times u")
+  local offsets = array("offsets", "read", "into base and out; no two are the same", "i64")
+  local step = array("step", "read", "one number")
+  local function each(item)
+    item:store(out, item:value(base, offsets) + item:scalar(step) * item:row(matrix, u), offsets)
+  end
+  return { slots = { matrix.starts, matrix.columns, matrix.values, u, base, step, offsets, out }, each = each }
+end
+
+---@return Kernel
+local function transform()
+  local matrix = wide_matrix()
   local u, factors = array("u", "read", "any array"), array("factors", "read", "n numbers")
   local size = array("size", "read", "n", "i64")
   local sums = array("sums", "update", "sums[i / 32][k][i % 32] += factors[k] * row i of the matrix times u")
@@ -134,6 +172,9 @@ local entries = {
   { name = "pack", purpose = "differences of chosen entries of an array, for a message", build = pack },
   { name = "unpack", purpose = "copies a message to chosen entries of an array", build = unpack },
   { name = "sparse", purpose = "a matrix in compressed rows times an array", build = sparse },
+  { name = "rescale", purpose = "multiplies chosen entries of an array by factors", build = rescale },
+  { name = "store_rows", purpose = "a sparse matrix times an array, into chosen entries", build = store_rows },
+  { name = "advance_rows", purpose = "a stage of chosen entries, whose rates are a sparse matrix", build = advance_rows },
   { name = "transform", purpose = "adds samples of an array to running Fourier transforms", build = transform },
   { name = "clear", purpose = "zeroes an array", build = clear },
   { name = "fold", purpose = "a 64th as many numbers with the same sum", build = fold },

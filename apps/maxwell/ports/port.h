@@ -7,6 +7,7 @@
 #define MAXWELL_PORT_H
 
 #include "apps/maxwell/case.h"
+#include "apps/maxwell/ports/match.h"
 
 #include <complex.h>
 #include <kerf/text.h>
@@ -18,6 +19,7 @@ typedef struct {
   kerf_index count;
   kerf_index *sides; /* on this rank, rising; both of each interior face */
   bool interior;     /* some of its faces are, on any rank */
+  bool flat;         /* the mesh is 2D */
 
   /* In mesh units. axes[1] is a strip's direction, or a guide's polarisation. In 2D one axis is z,
    * and the size along it a metre. */
@@ -29,9 +31,10 @@ typedef struct {
   const maxwell_material *medium; /* NULL if it touches several, or an anisotropic one */
   double speed, impedance;        /* of that in the middle of the band, without its loss */
 
-  double wavenumber; /* of a guide's mode at cut-off, in rad/m; otherwise 0 */
-  double squares;    /* the integral over it of the square of the field for one volt */
-  double surface;    /* its resistance in ohms a square; of a guide, at high frequency */
+  double wavenumber;   /* of a guide's mode at cut-off, in rad/m; otherwise 0 */
+  double squares;      /* the integral over it of the square of the field for one volt */
+  double surface;      /* its resistance in ohms a square; of a guide, at high frequency */
+  maxwell_match match; /* a guide's */
 } maxwell_port;
 
 /* The reference impedance in ohms, which is real. For a waveguide it is the mode's wave impedance,
@@ -48,7 +51,10 @@ double maxwell_port_cutoff(const maxwell_port *port);
 /* Appends a phrase such as "TE10 of a 22.86 by 10.16 mm guide, cut-off 6.557 GHz". */
 void maxwell_port_describe(const maxwell_port *port, kerf_text *text);
 
-/* Fills field[3] with E in V/m for one volt, at a point of the port. */
+/* Appends a line for each, as `kerf check` shows them. */
+void maxwell_ports_print(const maxwell_port *ports, int count, kerf_text *text);
+
+/* E at a point of the port, up to a positive factor. */
 void maxwell_port_field(const maxwell_port *port, const double point[3], double field[3]);
 
 #endif

@@ -13,7 +13,8 @@ enum { LEAST_SAMPLES = 3, AMPLE_SAMPLES = 16 };
 
 static bool has_lossy_wall(const maxwell_case *spec) {
   for (int i = 0; i < spec->boundary_count; i++)
-    if (spec->boundaries[i].type == MAXWELL_ABSORBING || spec->boundaries[i].resistance > 0)
+    if (spec->boundaries[i].type == MAXWELL_ABSORBING || spec->boundaries[i].resistance > 0 ||
+        spec->boundaries[i].is_port)
       return true;
   return false;
 }
