@@ -16,7 +16,7 @@ typedef struct {
   kerf_array offsets, starts, columns, values;
 } maxwell_rows;
 
-/* What the ports add to a stage. */
+/* What the ports add to a level's stage. */
 typedef struct maxwell_coupling {
   /* E in the ghosts of sheets, and its factors: of bridges, and of seams from `first_seam`. */
   kerf_array sheets[2], factors[2];
@@ -34,17 +34,14 @@ typedef struct {
 typedef struct maxwell_ports {
   maxwell_terminal *terminals; /* [port] */
   int64_t first;               /* of all the variables */
-  maxwell_coupling coupling;
+  maxwell_coupling couplings[MAXWELL_LEVEL_LIMIT];
   maxwell_rows meter;      /* two rows for each side of each port */
   kerf_array ring, mirror; /* [place][row] */
   double (*values)[2];     /* [step of a batch][port] */
 } maxwell_ports;
 
-/* terminals.c. The problem's sides that need a ghost, in memory of pool. */
-kerf_status maxwell_ports_mark(const maxwell_model *model, kerf_pool *pool, const bool **lit,
-                               kerf_error *error);
-
-/* Collective. Makes solver->ports, unless the case has none. It lengthens the space's vectors. */
+/* terminals.c. Collective. Makes solver->ports, unless the case has none. It lengthens the space's
+ * vectors. */
 kerf_status maxwell_ports_create(maxwell_solver *solver, kerf_error *error);
 
 /* The surface current in A/m that excites a port with one volt. */
@@ -55,22 +52,19 @@ void maxwell_port_current(const maxwell_solver *solver, int port, const double p
 kerf_status maxwell_ports_tables(maxwell_solver *solver, bool loads, kerf_pool *pool,
                                  kerf_checkpoint_table *tables, int *count, kerf_error *error);
 
-/* coupling.c. For the sides of the cells with levels[cell] == level, or of all if that is NULL. */
-kerf_status maxwell_coupling_create(const maxwell_solver *solver, const uint8_t *levels, int level,
+/* coupling.c. For the sides of one level's cells. */
+kerf_status maxwell_coupling_create(const maxwell_solver *solver, int level,
                                     maxwell_coupling *coupling, kerf_error *error);
 
-/* These do nothing if stage->ports is NULL. The first follows each filling of the ghosts of
- * stage->u: those of the bridges, or those of the seams. The second advances the variables, once
- * the first is recorded for the bridges. */
-kerf_status maxwell_coupling_fill(const maxwell_space *space, kerf_graph *graph,
-                                  const maxwell_stage *stage, bool seams, kerf_error *error);
-kerf_status maxwell_coupling_advance(const maxwell_space *space, kerf_graph *graph,
-                                     const maxwell_stage *stage, kerf_error *error);
+/* Follows each filling of a level's ghosts in stage->u: those of the bridges, after which it also
+ * advances the variables, or those of the seams. It does nothing in a space with no port. */
+kerf_status maxwell_coupling_record(const maxwell_space *space, kerf_graph *graph, int level,
+                                    const maxwell_stage *stage, bool seams, kerf_error *error);
 
-/* What the same volt adds to the rates of the variables of a port's side, for a field scale of
- * 1 V/m. Returns their count. With offsets NULL it only counts. */
-int maxwell_port_drive(const maxwell_solver *solver, int port, kerf_index member, double *offsets,
-                       double *weights);
+/* What one incident volt adds to the rates of a port's variables in a level, for a field scale of
+ * 1 V/m. Returns the count of entries. With offsets NULL it only counts. */
+int64_t maxwell_port_drive(const maxwell_solver *solver, int port, int level, double *offsets,
+                           double *weights);
 
 /* meter.c. The last two do nothing in a case with no port. They are as those of the probes, and
  * read no ghost. */
