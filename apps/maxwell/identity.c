@@ -114,6 +114,11 @@ static void print_case(const sampling *at) {
     if (monitor->frequency_count)
       print_numbers(text, "monitors", i, "frequencies", monitor->frequencies,
                     monitor->frequency_count);
+    /* The table of an excitation that has ended cannot be made again. */
+    if (monitor->phi && maxwell_next_excited(spec, maxwell_next_excited(spec, -1)) >= 0) {
+      print_numbers(text, "monitors", i, "theta", monitor->theta, monitor->theta_count);
+      print_numbers(text, "monitors", i, "phi", monitor->phi, monitor->phi_count);
+    }
   }
   for (int i = 0; spec->initial && i < SAMPLES; i++) {
     double field[6];

@@ -37,13 +37,27 @@ typedef struct {
   FILE *journal;      /* rank 0's: from the checkpoint, or else opened with the results */
 } maxwell_run;
 
+/* Those of one excitation, which lead to the others of the run. */
 typedef struct maxwell_results maxwell_results;
+
+/* The next port after this one that has `excite`, or -1. */
+static inline int maxwell_next_excited(const maxwell_case *spec, int port) {
+  while (++port < spec->port_count)
+    if (spec->ports[port].excite)
+      return port;
+  return -1;
+}
 
 /* Changes nothing. It is bad input if the folder cannot be written, is in use by a live run,
  * holds a user's file that this case would replace, or, for a fresh start, holds an unfinished
  * run's checkpoint. Call it before any long work, on one rank. */
 kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, problem_start start,
                                   bool *resumes, kerf_error *error);
+
+/* On rank 0, for a run that has loaded its checkpoint. Gives the first port whose excitation has
+ * ended sooner than the case now asks, or -1. */
+kerf_status maxwell_results_fall_short(const char *folder, const maxwell_case *spec,
+                                       const maxwell_run *run, int *port, kerf_error *error);
 
 /* Claims the folder and replaces kerf's earlier files there. Borrows model, elements and run, which
  * must be filled but for `steps` and `seconds`, and adds its own warnings to the model's. */
@@ -111,6 +125,12 @@ typedef struct {
 /* Collective, and once, after the last step. Writes the monitor's table or frames. */
 kerf_status maxwell_results_sums(maxwell_results *results, int monitor, const maxwell_sums *sums,
                                  kerf_error *error);
+
+/* Ends an excitation that another follows, after its sums. It no longer borrows its run. */
+kerf_status maxwell_results_retire(maxwell_results *results, kerf_error *error);
+
+/* Moves on to the next excitation, whose run has the same journal. */
+kerf_status maxwell_results_advance(maxwell_results **results, maxwell_run *run, kerf_error *error);
 
 /* For the files that every problem has. */
 const run_record *maxwell_results_record(const maxwell_results *results);

@@ -1,9 +1,11 @@
 /* The stepping loop. The ranks queue a burst of steps, take in its samples, and then agree on
- * whether to checkpoint or stop. What is written depends on the step alone, never on the bursts. */
+ * whether to checkpoint or stop. What is written depends on the step alone, never on the bursts.
+ * Each port that is excited has a solver of its own, which starts from rest at step 0. */
 #include "apps/maxwell/advice.h"
 #include "apps/maxwell/solver.h"
 #include "apps/maxwell/transforms.h"
 
+#include <kerf/plot.h>
 #include <kerf/progress.h>
 #include <kerf/system.h>
 #include <math.h>
@@ -42,8 +44,23 @@ typedef struct {
   int signal;           /* that any rank has had */
   bool stopped;         /* by that signal, and by no fault */
   bool overdue;         /* a checkpoint, by the clock */
+  bool resumed;         /* in this excitation or an earlier one */
   kerf_text timeline;
 } loop;
+
+/* The port that is excited after this one, or -1. */
+static int next_port(const maxwell_case *spec) {
+  return maxwell_next_excited(spec, maxwell_case_excited(spec));
+}
+
+/* Names the excitation, in a case that has several. */
+static kerf_quantity excitation_of(const maxwell_case *spec) {
+  kerf_quantity phrase = {""};
+  if (maxwell_next_excited(spec, maxwell_next_excited(spec, -1)) >= 0)
+    snprintf(phrase.text, sizeof phrase.text, " with port %d excited",
+             maxwell_case_excited(spec) + 1);
+  return phrase;
+}
 
 static bool suspends(const loop *self) {
   return self->signal == SIGTERM || self->signal == SIGUSR1;
@@ -66,7 +83,7 @@ static bool needs_checkpoint(const loop *self) {
   if (run->steps == run->first_step)
     return suspends(self) && !run->resumed;
   if (run->steps == run->planned_steps) /* so that the run can be taken further */
-    return every->every_steps || every->every_wall_seconds > 0 || run->resumed;
+    return every->every_steps || every->every_wall_seconds > 0 || self->resumed;
   return suspends(self) || self->overdue ||
          (every->every_steps && run->steps % every->every_steps == 0);
 }
@@ -142,8 +159,8 @@ static kerf_status run_burst(loop *self, kerf_error *error) {
 static kerf_status report_stop(loop *self, kerf_error *error) {
   const maxwell_run *run = &self->solver.run;
   self->stopped = true;
-  kerf_error_set(error, "stopped by a signal after %lld of %lld steps", (long long)run->steps,
-                 (long long)run->planned_steps);
+  kerf_error_set(error, "stopped by a signal after %lld of %lld steps%s", (long long)run->steps,
+                 (long long)run->planned_steps, excitation_of(self->solver.spec).text);
   if (!suspends(self))
     return KERF_FAILURE;
   kerf_error_set(error, "%s; resume from the checkpoint in %s with --restart", error->message,
@@ -177,6 +194,8 @@ static kerf_status run_steps(loop *self, kerf_error *error) {
 
   KERF_TRY(maxwell_transforms_finish(solver, self->results, error));
   run->host_bytes = record_peak_host_bytes();
+  if (run->steps == run->planned_steps && next_port(solver->spec) >= 0)
+    return KERF_OK; /* the timeline is of the last excitation */
   if (solver->spec->parallel.timeline_steps && solver->context.epoch == 0 && !self->signal)
     kerf_text_print(&solver->model->warnings,
                     "the timeline is empty, since the run ended before the steps that it traces, "
@@ -209,6 +228,55 @@ static void save_results(void *context, const char *cause) {
                          self->job->digest, &later);
 }
 
+/* A checkpoint has the field of one excitation alone, so to take an earlier one further they all
+ * begin again. */
+static kerf_status create_solver(loop *self, maxwell_model *model, bool resumes,
+                                 kerf_error *error) {
+  maxwell_solver *solver = &self->solver;
+  const char *folder = self->job->folder;
+  int port = -1;
+  KERF_TRY(maxwell_solver_create(model, resumes ? folder : NULL, solver, error));
+  if (resumes && model->spec->port_count && kerf_rank() == 0)
+    KERF_TRY(maxwell_results_fall_short(folder, model->spec, &solver->run, &port, error));
+  kerf_comm_share(&port, sizeof port);
+  if (port < 0)
+    return KERF_OK;
+  kerf_text_print(&model->warnings,
+                  "the run starts afresh: the excitation of port %d ended sooner than time now "
+                  "asks, and the checkpoint no longer has its field\n",
+                  port + 1);
+  maxwell_solver_release(solver);
+  maxwell_case_excite(model->spec, maxwell_next_excited(model->spec, -1));
+  return maxwell_solver_create(model, NULL, solver, error);
+}
+
+static kerf_status excite_next(loop *self, kerf_error *error) {
+  maxwell_solver *solver = &self->solver;
+  maxwell_model *model = solver->model;
+  FILE *journal = solver->run.journal;
+  KERF_TRY(maxwell_results_retire(self->results, error));
+  kerf_text_release(&self->timeline);
+  solver->run.journal = NULL;
+  maxwell_solver_release(solver);
+  maxwell_case_excite(model->spec, next_port(model->spec));
+  if (kerf_rank() == 0)
+    fprintf(stderr, "kerf: exciting port %d\n", maxwell_case_excited(model->spec) + 1);
+  const kerf_status status = maxwell_solver_create(model, NULL, solver, error);
+  solver->run.journal = journal;
+  KERF_TRY(status);
+  return maxwell_results_advance(&self->results, &solver->run, error);
+}
+
+static void announce(const maxwell_solver *solver) {
+  kerf_text ports = {0};
+  maxwell_ports_print(solver->model->ports, solver->spec->port_count, &ports);
+  fputs(kerf_text_string(&ports), stderr);
+  kerf_text_release(&ports);
+  if (solver->run.resumed)
+    fprintf(stderr, "kerf: resuming from step %lld of %lld%s\n", (long long)solver->run.steps,
+            (long long)solver->run.planned_steps, excitation_of(solver->spec).text);
+}
+
 static kerf_status solve(loop *self, maxwell_model *model, kerf_error *error) {
   const problem_job *job = self->job;
   maxwell_solver *solver = &self->solver;
@@ -216,7 +284,8 @@ static kerf_status solve(loop *self, maxwell_model *model, kerf_error *error) {
   if (kerf_rank() == 0)
     KERF_TRY(maxwell_results_check(job->folder, model->spec, job->start, &resumes, error));
   kerf_comm_share(&resumes, sizeof resumes);
-  KERF_TRY(maxwell_solver_create(model, resumes ? job->folder : NULL, solver, error));
+  KERF_TRY(create_solver(self, model, resumes, error));
+  self->resumed = solver->run.resumed;
   KERF_TRY(advise(solver, error));
   kerf_comm_barrier(); /* every rank has passed every check */
   catch_signal(SIGINT);
@@ -225,12 +294,16 @@ static kerf_status solve(loop *self, maxwell_model *model, kerf_error *error) {
                                 error));
   kerf_comm_on_failure(save_results, self);
   job->ready(job->context);
-  if (solver->run.resumed && kerf_rank() == 0)
-    fprintf(stderr, "kerf: resuming from step %lld of %lld\n", (long long)solver->run.steps,
-            (long long)solver->run.planned_steps);
+  if (kerf_rank() == 0)
+    announce(solver);
   if (model->spec->parallel.graphviz)
     KERF_TRY(record_write_graph(maxwell_results_record(self->results), &solver->steps[0], error));
-  return run_steps(self, error);
+  KERF_TRY(run_steps(self, error));
+  while (next_port(model->spec) >= 0) {
+    KERF_TRY(excite_next(self, error));
+    KERF_TRY(run_steps(self, error));
+  }
+  return KERF_OK;
 }
 
 kerf_status maxwell_solve(maxwell_model *model, const problem_job *job, kerf_error *error) {

@@ -11,6 +11,7 @@ typedef struct {
   maxwell_solver *solver;
   bool loads;
   double steps;
+  double port; /* that is excited, from 1 */
 } transfer;
 
 /* Component c of a node is the state's up to 6, and from there on that of H a step earlier. */
@@ -122,6 +123,7 @@ static kerf_status move_state(transfer *job, const char *folder, kerf_pool *scra
                                        {"time_step_limit_s", &run->step_limit},
                                        {"field_scale", &solver->field_scale},
                                        {"seconds", &run->seconds},
+                                       {job->port > 0 ? "excited_port" : NULL, &job->port},
                                        {0}};
   kerf_checkpoint_table *tables = NULL;
   int table_count = 0;
@@ -151,18 +153,27 @@ kerf_status maxwell_state_save(maxwell_solver *solver, const char *folder, kerf_
   maxwell_snapshot unused;
   KERF_TRY(maxwell_take_snapshot(solver, solver->run.steps, &unused, error));
   kerf_comm_share(&solver->run.seconds, sizeof solver->run.seconds);
-  return move(&(transfer){solver, false, (double)solver->run.steps}, folder, error);
+  return move(
+      &(transfer){solver, false, (double)solver->run.steps, maxwell_case_excited(solver->spec) + 1},
+      folder, error);
 }
 
 kerf_status maxwell_state_load(maxwell_solver *solver, const char *folder, kerf_error *error) {
   const int vectors = solver->spec->leapfrog ? 2 : 1;
-  transfer job = {solver, true, 0};
+  transfer job = {solver, true, 0, maxwell_case_excited(solver->spec) + 1};
   if (kerf_rank() == 0)
     KERF_TRY(kerf_journal_open(folder, &solver->run.journal, error));
   for (int i = 0; i < vectors; i++)
     KERF_TRY(
         kerf_array_mirror(&solver->context.pool, solver->vectors[i], &solver->mirrors[i], error));
   KERF_TRY(move(&job, folder, error));
+  if (job.port > 0 && maxwell_next_excited(solver->spec, (int)job.port - 1) != (int)job.port - 1)
+    return KERF_REFUSE(error,
+                       "the checkpoint in %s excites port %g, which this case does not; start "
+                       "afresh with --overwrite",
+                       folder, job.port);
+  if (job.port > 0)
+    maxwell_case_excite(solver->spec, (int)job.port - 1);
   solver->run.resumed = true;
   solver->run.steps = solver->run.first_step = (int64_t)job.steps;
   for (int i = 0; i < vectors; i++)

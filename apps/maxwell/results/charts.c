@@ -27,6 +27,15 @@ static const double *row_of(const chart *self, int frequency, int64_t direction)
          self->column;
 }
 
+static bool is_antenna(const chart *self) {
+  return self->spec->type == MAXWELL_FAR_FIELD && self->results->port >= 0;
+}
+
+/* What a far field's plots show. An antenna's gain follows its directivity. */
+static double level_of(const chart *self, int frequency, int64_t direction) {
+  return row_of(self, frequency, direction)[is_antenna(self)];
+}
+
 /* In the terms that the case used. */
 static double abscissa(const chart *self, int frequency) {
   const double hertz = self->spec->frequencies[frequency];
@@ -38,7 +47,7 @@ static kerf_axis ordinate(const chart *self) {
   switch (self->spec->type) {
   case MAXWELL_FAR_FIELD:
     if (self->results->model->incidence.source < 0)
-      return (kerf_axis){.label = "directivity (dBi)"};
+      return (kerf_axis){.label = is_antenna(self) ? "gain (dBi)" : "directivity (dBi)"};
     return (kerf_axis){flat ? "scattering width (m)" : "RCS (m²)", .logarithmic = true};
   case MAXWELL_CROSS_SECTIONS:
     return (kerf_axis){flat ? "cross-section" : "cross-section (m²)", flat ? "m" : NULL,
@@ -54,7 +63,7 @@ static kerf_axis ordinate(const chart *self) {
 
 static double curve_value(const chart *self, int curve, int count, int frequency) {
   if (self->spec->type == MAXWELL_FAR_FIELD)
-    return *row_of(self, frequency, maxwell_spread(curve, count, self->directions));
+    return level_of(self, frequency, maxwell_spread(curve, count, self->directions));
   const double *row = row_of(self, frequency, 0);
   return self->spec->type == MAXWELL_PROBE_PHASORS ? hypot(row[2 * curve], row[2 * curve + 1])
                                                    : row[curve];
@@ -134,15 +143,16 @@ static kerf_status draw_patterns(chart *self, kerf_error *error) {
                 : spec->theta ? spec->theta[cut]
                               : 90);
     for (int64_t a = 0; a < angles; a++) {
-      const double value = *row_of(self, f, by_theta ? a * cuts + cut : cut * angles + a);
+      const double value = level_of(self, f, by_theta ? a * cuts + cut : cut * angles + a);
       levels[(int64_t)i * angles + a] = lit ? 10 * log10(value) : value;
     }
   }
   char title[96];
   snprintf(title, sizeof title, "%s, against %s",
-           !lit          ? "Directivity in dBi"
-           : spec->theta ? "RCS in dB over 1 m²"
-                         : "Width in dB over 1 m",
+           is_antenna(self) ? "Gain in dBi"
+           : !lit           ? "Directivity in dBi"
+           : spec->theta    ? "RCS in dB over 1 m²"
+                            : "Width in dB over 1 m",
            by_theta ? "θ" : "φ");
   kerf_polar_draw(self->page,
                   &(kerf_polar){title, by_theta, panels, curves, angles, panel_names, curve_names,
@@ -153,7 +163,8 @@ static kerf_status draw_patterns(chart *self, kerf_error *error) {
 /* Complex columns are left to the file. A probe shows those of E. */
 static void print_table(const chart *self, int64_t rows) {
   enum { COLUMNS = 8 };
-  const int columns = self->spec->phi ? self->column + 1 : least(self->table->columns, COLUMNS);
+  const int columns = self->spec->phi ? self->column + (is_antenna(self) ? 3 : 1)
+                                      : least(self->table->columns, COLUMNS);
   kerf_quantity cells[COLUMNS];
   const char *texts[COLUMNS];
   for (int c = 0; c < columns; c++) {
@@ -167,6 +178,38 @@ static void print_table(const chart *self, int64_t rows) {
                self->table->values[row * self->table->columns + c]);
     kerf_report_row(self->page, texts, columns);
   }
+  kerf_report_table_end(self->page);
+}
+
+static void print_antenna_row(const chart *self, int frequency) {
+  enum { COLUMNS = 7 };
+  const double *peak = row_of(self, frequency, 0);
+  for (int64_t d = 1; d < self->directions; d++)
+    peak = *row_of(self, frequency, d) > *peak ? row_of(self, frequency, d) : peak;
+  kerf_quantity cells[COLUMNS] = {
+      kerf_quantity_format(self->spec->frequencies[frequency], 5, "Hz")};
+  const char *texts[COLUMNS];
+  const size_t size = sizeof cells->text;
+  for (int i = 0; i < 3; i++)
+    snprintf(cells[1 + i].text, size, "%.2f dBi", peak[i]);
+  for (int i = 0; i < 2; i++)
+    snprintf(cells[4 + i].text, size, "%.3g%%", 100 * peak[MAXWELL_RADIATION_EFFICIENCY + i]);
+  snprintf(cells[6].text, size, "%.4g%+.4gj Ω", peak[MAXWELL_INPUT_RESISTANCE],
+           peak[MAXWELL_INPUT_REACTANCE]);
+  for (int c = 0; c < COLUMNS; c++)
+    texts[c] = cells[c].text;
+  kerf_report_row(self->page, texts, COLUMNS);
+}
+
+static void print_antenna(const chart *self) {
+  static const char *const headings[] = {
+      "frequency",        "directivity",    "gain", "realized gain", "radiation efficiency",
+      "total efficiency", "input impedance"};
+  const int rows = least(self->spec->frequency_count, TABLE_ROWS);
+  kerf_report_paragraph(self->page, KERF_REPORT_PLAIN, "In the strongest of its directions:");
+  kerf_report_table_begin(self->page, headings, KERF_COUNT(headings));
+  for (int row = 0; row < rows; row++)
+    print_antenna_row(self, (int)maxwell_spread(row, rows, self->spec->frequency_count));
   kerf_report_table_end(self->page);
 }
 
@@ -186,11 +229,13 @@ void maxwell_spectrum_report(const maxwell_results *results, const maxwell_recor
                 spec->theta ? 3 : 2,
                 .page = page};
   kerf_error unheard; /* memory has run out, which the page remembers */
-  kerf_report_heading(page, "%s \"%s\"", nouns[spec->type], spec->name);
+  kerf_report_heading(page, "%s \"%s\"", nouns[spec->type], recorder->name);
   if (recorder->count == 0) {
     kerf_report_paragraph(page, KERF_REPORT_PLAIN, "The run ended with no values.");
     return;
   }
+  if (is_antenna(&self))
+    print_antenna(&self);
   if (spec->frequency_count > 1)
     page->failed |= draw_spectrum(&self, &unheard) != KERF_OK;
   if (spec->theta_count >= PATTERN_ANGLES || spec->phi_count >= PATTERN_ANGLES)

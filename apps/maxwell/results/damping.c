@@ -54,7 +54,7 @@ bool maxwell_results_wants_dissipation(const maxwell_results *results, int64_t s
 
 kerf_status maxwell_results_dissipation(maxwell_results *results, const maxwell_dissipation *sample,
                                         kerf_error *error) {
-  if (!results->record.output)
+  if (!results->record->output)
     return KERF_OK;
   const double values[] = {sample->electric, sample->magnetic, sample->power};
   KERF_TRY(maxwell_journal_add(results, MAXWELL_DISSIPATION_ROW, sample->step, values, 3, error));

@@ -5,8 +5,6 @@
 
 #include "apps/case/keys.h"
 
-#include <string.h>
-
 /* With this part of the peak energy left, a spectrum is off by about its square root. */
 static const double spectrum_limit = 1e-4;
 
@@ -100,7 +98,7 @@ bool maxwell_results_decayed(maxwell_results *results, int64_t step, double ener
 }
 
 const char *maxwell_ending_cause(const maxwell_results *results) {
-  if (strcmp(results->record.status, "done") != 0)
+  if (!results->finished)
     return NULL;
   return results->ending.decayed ? "decay" : results->spec->time.steps ? "steps" : "stop";
 }
@@ -110,12 +108,13 @@ static void warn_of_spectra(const maxwell_results *results, double time) {
   const maxwell_monitor *monitor = spec->monitors;
   while (monitor < spec->monitors + spec->monitor_count && monitor->frequency_count == 0)
     monitor++;
-  if (monitor < spec->monitors + spec->monitor_count && results->ending.left > spectrum_limit)
+  const bool watched = monitor < spec->monitors + spec->monitor_count;
+  if ((watched || spec->frequency_count) && results->ending.left > spectrum_limit)
     case_warn(case_root(spec->file), "time", &results->model->warnings,
               "the run was cut short: it ends at %.3g s with %.2g of the peak energy left, so "
               "spectra such as \"%s\" miss the rest of the response; run longer, and add "
               "decay = 1e-6 to end in time",
-              time, results->ending.left, monitor->name);
+              time, results->ending.left, watched ? monitor->name : "ports");
 }
 
 void maxwell_ending_warn(const maxwell_results *results) {

@@ -4,7 +4,7 @@
  *   E_theta = -j k G (Z N_theta + L_phi)   and   E_phi = -j k G (Z N_phi - L_theta),
  *
  * where G is exp(-j k r) times 1 / (4 pi r), or in 2D times 1 / sqrt(8 pi j k r). */
-#include "apps/maxwell/results/spectra.h"
+#include "apps/maxwell/results/network.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,6 +29,8 @@ typedef struct {
   block *blocks;
   direction *directions;
   double (*integrals)[6][2]; /* [direction]: N and L */
+  double radiated;           /* through the surface, with no plane wave */
+  maxwell_feed feed;         /* on rank 0, under a port */
 } radiator;
 
 static direction direction_of(double theta, double phi) {
@@ -126,6 +128,26 @@ static double complex along(double vector[3][2], const double axis[3]) {
   return sum;
 }
 
+static double decibels(double ratio) {
+  return 10 * log10(fmax(ratio, 1e-30));
+}
+
+/* levels[0] is the directivity. The gains take the power that the port accepts, and that which is
+ * offered to it, for the one that is radiated. */
+static double *fill_antenna(const radiator *far, double directivity, double *levels) {
+  const maxwell_feed *feed = &far->feed;
+  const double efficiency = feed->accepted > 0 ? far->radiated / feed->accepted : NAN;
+  levels[1] = isnan(efficiency) ? NAN : decibels(directivity * efficiency);
+  levels[2] = decibels(directivity * far->radiated / feed->incident);
+  levels[MAXWELL_RADIATION_EFFICIENCY] = efficiency;
+  levels[MAXWELL_TOTAL_EFFICIENCY] = far->radiated / feed->incident;
+  levels[MAXWELL_ACCEPTED_POWER] = feed->accepted;
+  levels[MAXWELL_RADIATED_POWER] = far->radiated;
+  levels[MAXWELL_INPUT_RESISTANCE] = creal(feed->impedance);
+  levels[MAXWELL_INPUT_REACTANCE] = cimag(feed->impedance);
+  return levels + MAXWELL_INPUT_REACTANCE + 1;
+}
+
 static void fill_rows(const radiator *far, int frequency, double *row) {
   const maxwell_phasors *phasors = far->cover.phasors;
   const bool flat = maxwell_results_are_plane(phasors->results);
@@ -134,7 +156,7 @@ static void fill_rows(const radiator *far, int frequency, double *row) {
   const double complex factor = -I * k / (flat ? csqrt(8 * M_PI * I * k) : 4 * M_PI);
   const double reference = /* a field's square: the incident one, or that of an even pattern */
       wave >= 0 ? pow(phasors->model->spec->sources[wave].amplitude, 2)
-                : 2 * far->impedance * maxwell_cover_powers(&far->cover, frequency).total;
+                : 2 * far->impedance * far->radiated;
   for (int64_t d = 0; d < far->direction_count; d++) {
     const direction *to = &far->directions[d];
     double(*N)[2] = far->integrals[d], (*L)[2] = N + 3;
@@ -147,11 +169,13 @@ static void fill_rows(const radiator *far, int frequency, double *row) {
     if (!flat)
       *row++ = to->theta;
     *row++ = to->phi;
-    *row++ = wave >= 0 ? ratio : 10 * log10(fmax(ratio, 1e-30));
+    *row = wave >= 0 ? ratio : decibels(ratio);
+    double *parts = row + (phasors->results->port >= 0 ? 3 : 1);
     for (int i = 0; i < 2; i++) {
-      *row++ = creal(E[i]);
-      *row++ = cimag(E[i]);
+      *parts++ = creal(E[i]);
+      *parts++ = cimag(E[i]);
     }
+    row = phasors->results->port >= 0 ? fill_antenna(far, ratio, row) : parts;
   }
 }
 
@@ -185,6 +209,10 @@ kerf_status maxwell_far_field(maxwell_phasors *phasors, const maxwell_spectrum *
   for (int f = 0; f < spec->frequency_count; f++) {
     set_currents(&far, f);
     integrate(&far, far.speed / spec->frequencies[f]);
+    if (phasors->model->incidence.source < 0)
+      far.radiated = maxwell_cover_powers(&far.cover, f).total;
+    if (phasors->results->port >= 0 && phasors->results->record->output)
+      KERF_TRY(maxwell_waves_feed(phasors->results, spec->frequencies[f], &far.feed, error));
     fill_rows(&far, f, table->values + f * far.direction_count * table->columns);
   }
   return KERF_OK;

@@ -1,12 +1,14 @@
 /* The names of a run's files, and which of an earlier run's it keeps. */
-#include "apps/maxwell/results/spectra.h"
+#include "apps/maxwell/results/network.h"
+
+#include "apps/case/keys.h"
 
 #include <inttypes.h>
 #include <kerf/checkpoint.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char energy_name[] = "energy.csv", digits[] = "0123456789";
+static const char digits[] = "0123456789";
 
 enum { FRAME_DIGITS = 6 };
 
@@ -14,14 +16,28 @@ static const char *extension(const maxwell_monitor *monitor) {
   return maxwell_has_frames(monitor) ? ".pvd" : ".csv";
 }
 
+kerf_quantity maxwell_files_suffix(const maxwell_case *spec, int port) {
+  kerf_quantity suffix = {""};
+  if (port != maxwell_next_excited(spec, -1))
+    snprintf(suffix.text, sizeof suffix.text, ".port%d", port + 1);
+  return suffix;
+}
+
+/* What follows the stem and the suffix at the start of a name, or "/" if they are not there. */
+static const char *after(const char *name, const char *stem, const char *suffix) {
+  if (strncmp(name, stem, strlen(stem)) != 0)
+    return "/";
+  name += strlen(stem);
+  return strncmp(name, suffix, strlen(suffix)) == 0 ? name + strlen(suffix) : "/";
+}
+
 /* The frame that NAME_FRAME.vtu, NAME_FRAME.pvtu or NAME_FRAME.RANK.vtu belongs to, or -1. */
-static int64_t frame_of(const maxwell_monitor *monitor, const char *name) {
-  const size_t length = strlen(monitor->name);
-  if (!maxwell_has_frames(monitor) || strncmp(name, monitor->name, length) != 0 ||
-      name[length] != '_' || strspn(name + length + 1, digits) < FRAME_DIGITS)
+static int64_t frame_of(const maxwell_monitor *monitor, const char *suffix, const char *name) {
+  const char *number = after(name, monitor->name, suffix);
+  if (!maxwell_has_frames(monitor) || *number != '_' || strspn(number + 1, digits) < FRAME_DIGITS)
     return -1;
   char *rest;
-  const int64_t frame = strtoll(name + length + 1, &rest, 10);
+  const int64_t frame = strtoll(number + 1, &rest, 10);
   return record_is_grid_ending(rest) ? frame : -1;
 }
 
@@ -29,13 +45,37 @@ static bool is_checkpoint(const char *name) {
   return strcmp(name, RECORD_CHECKPOINT) == 0 || strcmp(name, RECORD_PREVIOUS_CHECKPOINT) == 0;
 }
 
+static bool is_of_excitation(const maxwell_case *spec, const char *suffix, const char *name) {
+  for (const maxwell_monitor *m = spec->monitors; m < spec->monitors + spec->monitor_count; m++)
+    if (frame_of(m, suffix, name) >= 0 || strcmp(after(name, m->name, suffix), extension(m)) == 0)
+      return true;
+  return strcmp(after(name, "energy", suffix), ".csv") == 0 ||
+         (spec->port_count && strcmp(after(name, "ports", suffix), ".csv") == 0);
+}
+
 static bool is_result(const void *context, const char *name) {
   const maxwell_case *spec = context;
-  for (const maxwell_monitor *m = spec->monitors; m < spec->monitors + spec->monitor_count; m++)
-    if (frame_of(m, name) >= 0 || (strncmp(name, m->name, strlen(m->name)) == 0 &&
-                                   strcmp(name + strlen(m->name), extension(m)) == 0))
+  for (int port = 0; port < spec->port_count; port++)
+    if (spec->ports[port].excite &&
+        (is_of_excitation(spec, maxwell_files_suffix(spec, port).text, name) ||
+         (spec->frequency_count && strcmp(name, maxwell_touchstone_name(spec).text) == 0)))
       return true;
-  return strcmp(name, energy_name) == 0 || record_is_common(&spec->parallel, name);
+  return is_of_excitation(spec, "", name) || record_is_common(&spec->parallel, name);
+}
+
+/* Refuses a monitor that has the name which another takes in a later excitation. */
+static kerf_status check_names(const maxwell_case *spec, kerf_error *error) {
+  const maxwell_monitor *end = spec->monitors + spec->monitor_count;
+  for (int port = maxwell_next_excited(spec, maxwell_next_excited(spec, -1)); port >= 0;
+       port = maxwell_next_excited(spec, port))
+    for (const maxwell_monitor *m = spec->monitors; m < end; m++)
+      for (const maxwell_monitor *other = spec->monitors; other < end; other++)
+        if (!*after(m->name, other->name, maxwell_files_suffix(spec, port).text))
+          return CASE_REFUSE(
+              m->entry, "name", error,
+              "\"%s\" is what \"%s\" is called while port %d is excited; choose another", m->name,
+              other->name, port + 1);
+  return KERF_OK;
 }
 
 static bool is_wanted(const void *context, const char *name) {
@@ -45,6 +85,7 @@ static bool is_wanted(const void *context, const char *name) {
 kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, problem_start start,
                                   bool *resumes, kerf_error *error) {
   char path[PATH_MAX];
+  KERF_TRY(check_names(spec, error));
   if (start == PROBLEM_RESTART)
     kerf_output_await(folder);
   const bool saved = record_has_checkpoint(folder, path);
@@ -60,20 +101,20 @@ kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, 
 
 /* The checkpoints, and the frames from before the one that is resumed. */
 static bool is_kept(const void *context, const char *name) {
-  const maxwell_results *results = context;
-  for (int m = 0; m < results->spec->monitor_count; m++) {
-    const int64_t frame = frame_of(&results->spec->monitors[m], name);
-    if (frame >= 0 && frame < results->recorders[m].journalled)
-      return true;
-  }
+  for (const maxwell_results *each = context; each; each = each->next)
+    for (int m = 0; m < each->spec->monitor_count; m++) {
+      const int64_t frame = frame_of(&each->spec->monitors[m], each->suffix, name);
+      if (frame >= 0 && frame < each->recorders[m].journalled)
+        return true;
+    }
   return is_checkpoint(name);
 }
 
 static kerf_status open_recorder(maxwell_results *results, maxwell_recorder *recorder,
                                  kerf_error *error) {
   const maxwell_monitor *monitor = recorder->spec;
-  KERF_FORMAT(&results->pool, recorder->file, error, "%s%s", monitor->name, extension(monitor));
-  KERF_TRY(kerf_output_claim(results->record.output, recorder->file, &recorder->path, error));
+  KERF_FORMAT(&results->pool, recorder->file, error, "%s%s", recorder->name, extension(monitor));
+  KERF_TRY(kerf_output_claim(results->record->output, recorder->file, &recorder->path, error));
   if (maxwell_has_frames(monitor)) {
     recorder->collection.path = recorder->path;
     return KERF_OK;
@@ -85,38 +126,45 @@ static kerf_status open_recorder(maxwell_results *results, maxwell_recorder *rec
   return kerf_csv_open(&recorder->csv, recorder->path, heading, error);
 }
 
-static kerf_status take_folder(maxwell_results *results, kerf_error *error) {
+kerf_status maxwell_files_take(maxwell_results *results, maxwell_run *run, kerf_error *error) {
+  run_record *record = results->record;
   const char *path = NULL;
-  if (results->run->resumed) {
-    KERF_TRY(maxwell_journal_count(results, error));
-    KERF_TRY(kerf_output_resume(results->record.folder, is_kept, results, &results->record.output,
-                                error));
+  if (run->resumed) {
+    KERF_TRY(maxwell_journal_count(results, run, error));
+    KERF_TRY(kerf_output_resume(record->folder, is_kept, results->first, &record->output, error));
   } else {
-    KERF_TRY(kerf_output_open(results->record.folder, is_wanted, results->spec,
-                              &results->record.output, error));
-    KERF_TRY(kerf_journal_open(results->record.folder, &results->run->journal, error));
+    KERF_TRY(kerf_output_open(record->folder, is_wanted, results->spec, &record->output, error));
+    KERF_TRY(kerf_journal_open(record->folder, &run->journal, error));
   }
-  KERF_TRY(kerf_output_claim(results->record.output, RECORD_CHECKPOINT, &path, error));
-  return kerf_output_claim(results->record.output, RECORD_PREVIOUS_CHECKPOINT, &path, error);
+  KERF_TRY(kerf_output_claim(record->output, RECORD_CHECKPOINT, &path, error));
+  KERF_TRY(kerf_output_claim(record->output, RECORD_PREVIOUS_CHECKPOINT, &path, error));
+  return record_claim_pages(record, error);
+}
+
+static kerf_status claim_table(maxwell_results *results, const char *stem, const char **path,
+                               kerf_error *error) {
+  const char *name = NULL;
+  KERF_FORMAT(&results->pool, name, error, "%s%s.csv", stem, results->suffix);
+  return kerf_output_claim(results->record->output, name, path, error);
 }
 
 kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error) {
-  const char *energy_path;
+  const char *path = NULL;
   const char *heading = maxwell_results_are_plane(results)
                             ? "time_s,energy_j_per_m,electric_j_per_m,magnetic_j_per_m"
                             : "time_s,energy_j,electric_j,magnetic_j";
-  KERF_TRY(take_folder(results, error));
-  KERF_TRY(record_claim_pages(&results->record, error));
-  KERF_TRY(kerf_output_claim(results->record.output, energy_name, &energy_path, error));
-  KERF_TRY(kerf_csv_open(&results->energy_csv, energy_path, heading, error));
+  KERF_TRY(claim_table(results, "energy", &path, error));
+  KERF_TRY(kerf_csv_open(&results->energy_csv, path, heading, error));
   for (int m = 0; m < results->spec->monitor_count; m++)
     KERF_TRY(open_recorder(results, &results->recorders[m], error));
-  return results->run->resumed ? maxwell_journal_replay(results, error) : KERF_OK;
+  if (results->spec->port_count == 0)
+    return KERF_OK;
+  KERF_TRY(claim_table(results, "ports", &path, error));
+  return maxwell_waves_open(results, path, error);
 }
 
 kerf_status maxwell_files_frame(kerf_pool *pool, const maxwell_recorder *recorder,
                                 const char **stem, kerf_error *error) {
-  KERF_FORMAT(pool, *stem, error, "%s_%0*" PRId64, recorder->spec->name, FRAME_DIGITS,
-              recorder->count);
+  KERF_FORMAT(pool, *stem, error, "%s_%0*" PRId64, recorder->name, FRAME_DIGITS, recorder->count);
   return KERF_OK;
 }

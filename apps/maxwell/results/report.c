@@ -1,5 +1,5 @@
 /* report.html. */
-#include "apps/maxwell/results/spectra.h"
+#include "apps/maxwell/results/network.h"
 
 #include <inttypes.h>
 #include <kerf/report.h>
@@ -8,10 +8,10 @@
 static const kerf_axis time_axis = {.label = "time", .unit = "s"};
 
 static void add_facts(const maxwell_results *results, kerf_text *page) {
-  const maxwell_run *run = results->run;
+  const maxwell_run whole = maxwell_whole_run(results), *run = &whole;
   const maxwell_case *spec = results->spec;
   kerf_report_facts_begin(page);
-  kerf_report_fact(page, "Status", "%s", results->record.status);
+  kerf_report_fact(page, "Status", "%s", results->record->status);
   kerf_report_fact(page, "Mesh", "%s, %" PRId64 " cells", results->model->mesh->name,
                    results->model->cells);
   if (maxwell_results_are_plane(results))
@@ -22,7 +22,8 @@ static void add_facts(const maxwell_results *results, kerf_text *page) {
                    spec->precision);
   kerf_report_fact(page, "Size", "%" PRId64 " DoFs in %s", run->dofs,
                    kerf_quantity_format((double)run->device_bytes, 3, "B").text);
-  kerf_report_fact(page, "Time", "%s in %" PRId64 " steps of %s",
+  kerf_report_fact(page, results->first->next ? "Time, in all" : "Time",
+                   "%s in %" PRId64 " steps of %s",
                    kerf_quantity_format((double)run->steps * run->step, 4, "s").text, run->steps,
                    kerf_quantity_format(run->step, 4, "s").text);
   kerf_report_fact(page, "Target", "%s", run->target);
@@ -30,7 +31,8 @@ static void add_facts(const maxwell_results *results, kerf_text *page) {
   kerf_report_fact(page, "Device", "%s", run->device);
   kerf_report_fact(page, "Ranks", "%d", kerf_ranks());
   kerf_report_fact(page, "Speed", "%.3g GDoF/s for %.3g s", maxwell_run_rate(run), run->seconds);
-  if (isfinite(results->energy))
+  results = results->first;
+  if (isfinite(results->energy) && !results->next)
     kerf_report_fact(page, "Final energy", "%s",
                      kerf_quantity_format(results->energy, 6, maxwell_energy_unit(results)).text);
   if (isfinite(results->l2_error))
@@ -62,8 +64,7 @@ static void add_field_traces(const maxwell_recorder *recorder, kerf_text *page) 
 static void add_energy(const maxwell_results *results, kerf_text *page) {
   static const char *const names[MAXWELL_ENERGIES] = {"total", "electric", "magnetic"};
   /* A linear axis would hide the end of a long decay, or the start of a divergence. */
-  const bool steep =
-      !(results->energy >= 1e-2 * results->peak_energy) || *results->record.cause.message;
+  const bool steep = !(results->energy >= 1e-2 * results->peak_energy) || !results->finished;
   const kerf_axis axis = {.label = "energy",
                           .unit = maxwell_energy_unit(results),
                           .logarithmic = steep,
@@ -151,7 +152,7 @@ static void add_monitor(const maxwell_results *results, const maxwell_recorder *
                         kerf_text *page) {
   const maxwell_monitor *monitor = recorder->spec;
   if (maxwell_has_frames(monitor)) {
-    kerf_report_heading(page, "Fields \"%s\"", monitor->name);
+    kerf_report_heading(page, "Fields \"%s\"", recorder->name);
     if (recorder->count > 0)
       kerf_report_paragraph(page, KERF_REPORT_PLAIN, "Open %s in ParaView. Frames: %" PRId64 ".",
                             recorder->file, recorder->count);
@@ -167,9 +168,9 @@ static void add_monitor(const maxwell_results *results, const maxwell_recorder *
   const char *noun = monitor->type == MAXWELL_PROBE ? "Probe" : "Resonances";
   const double *at = monitor->at;
   if (maxwell_results_are_plane(results))
-    kerf_report_heading(page, "%s \"%s\" at (%g, %g)", noun, monitor->name, at[0], at[1]);
+    kerf_report_heading(page, "%s \"%s\" at (%g, %g)", noun, recorder->name, at[0], at[1]);
   else
-    kerf_report_heading(page, "%s \"%s\" at (%g, %g, %g)", noun, monitor->name, at[0], at[1],
+    kerf_report_heading(page, "%s \"%s\" at (%g, %g, %g)", noun, recorder->name, at[0], at[1],
                         at[2]);
   if (monitor->type == MAXWELL_RESONANCES)
     add_resonances(recorder, page);
@@ -182,13 +183,30 @@ static void add_monitors(const maxwell_results *results, maxwell_watch type, ker
       add_monitor(results, &results->recorders[m], page);
 }
 
-void maxwell_report_print(const void *context, kerf_text *page) {
-  const maxwell_results *results = context;
-  add_facts(results, page);
+static void add_excitation(const maxwell_results *results, kerf_text *page) {
+  if (results->first->next) {
+    kerf_report_heading(page, "With port %d excited", results->port + 1);
+    kerf_report_paragraph(
+        page, KERF_REPORT_PLAIN, "It %s %s, after %" PRId64 " steps.",
+        results->finished ? "ended at" : "was stopped at",
+        kerf_quantity_format((double)results->run->steps * results->run->step, 4, "s").text,
+        results->run->steps);
+  }
   for (maxwell_watch type = MAXWELL_FAR_FIELD; type <= MAXWELL_FIELD_PHASORS; type++)
     add_monitors(results, type, page);
   add_monitors(results, MAXWELL_RESONANCES, page);
   add_monitors(results, MAXWELL_PROBE, page);
+  if (results->spec->port_count)
+    maxwell_waves_report(results, page);
   add_energy(results, page);
   add_monitors(results, MAXWELL_FIELDS, page);
+}
+
+void maxwell_report_print(const void *context, kerf_text *page) {
+  const maxwell_results *results = context;
+  add_facts(results, page);
+  if (results->spec->port_count)
+    maxwell_network_report(results->network, page);
+  for (const maxwell_results *each = results->first; each != results->next; each = each->next)
+    add_excitation(each, page);
 }

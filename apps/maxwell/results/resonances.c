@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 /* A case's own waveform has gone quiet once it stays below this part of its peak. */
 static const double quiet_level = 1e-9;
@@ -214,9 +213,9 @@ static void check_damping(const maxwell_results *results, const maxwell_recorder
 }
 
 kerf_status maxwell_resonances_find(maxwell_results *results, maxwell_recorder *recorder,
-                                    kerf_error *error) {
+                                    bool failed, kerf_error *error) {
   maxwell_ringing *ringing = &recorder->ringing;
-  if (strcmp(results->record.status, "failed") == 0) {
+  if (failed) {
     warn(results, recorder, "none were sought, because the run failed");
     return KERF_OK;
   }

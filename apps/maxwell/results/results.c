@@ -1,24 +1,30 @@
 /* A run's results from start to finish, and its series. */
-#include "apps/maxwell/results/state.h"
+#include "apps/maxwell/results/network.h"
 
 #include <kerf/system.h>
 #include <math.h>
+#include <string.h>
 
 /* The series reach their files this often, in seconds, so that a run can be watched. */
 static const double flush_gap = 1;
 
-static kerf_status prepare(maxwell_results *results, const char *folder, kerf_error *error) {
-  KERF_FORMAT(&results->pool, results->record.folder, error, "%s", folder);
-  for (int m = 0; m < results->spec->monitor_count; m++) {
-    maxwell_recorder *recorder = &results->recorders[m];
-    recorder->spec = &results->spec->monitors[m];
-    if (maxwell_has_series(recorder->spec))
-      KERF_TAKE(&results->pool, recorder->traces, MAXWELL_COMPONENTS, error);
-    if (recorder->spec->type == MAXWELL_RESONANCES)
-      maxwell_resonances_start(results, &recorder->ringing);
-  }
-  KERF_TRY(maxwell_ending_start(results, error));
-  return kerf_rank() == 0 ? maxwell_files_open(results, error) : KERF_OK;
+static kerf_status share(maxwell_results *first, const char *folder, kerf_error *error) {
+  KERF_TAKE(&first->pool, first->record, 1, error);
+  KERF_TAKE(&first->pool, first->slice, 1, error);
+  KERF_TAKE(&first->pool, first->network, 1, error);
+  *first->record = (run_record){.file = first->spec->file, .warnings = &first->model->warnings};
+  KERF_FORMAT(&first->pool, first->record->folder, error, "%s", folder);
+  return maxwell_excitations_create(first, error);
+}
+
+static kerf_status prepare(maxwell_results *results, maxwell_run *run, kerf_error *error) {
+  for (int m = 0; results != results->first && m < results->spec->monitor_count; m++)
+    if (maxwell_has_frames(&results->spec->monitors[m])) /* the journal has its pictures */
+      KERF_TRY(maxwell_slice_prepare(results, error));
+  if (kerf_rank() == 0)
+    KERF_TRY(maxwell_files_take(results, run, error));
+  return kerf_rank() == 0 && run->resumed ? maxwell_journal_replay(results, run, error)
+                                          : maxwell_excitation_begin(results, run, error);
 }
 
 kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
@@ -32,14 +38,15 @@ kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
                               .model = model,
                               .spec = model->spec,
                               .elements = elements,
-                              .run = run,
-                              .record = {.file = model->spec->file, .warnings = &model->warnings},
+                              .first = opened,
                               .energy = NAN,
                               .l2_error = NAN,
                               .relative_l2_error = NAN};
-  opened->recorders =
-      kerf_pool_take(&opened->pool, model->spec->monitor_count, sizeof *opened->recorders, error);
-  const kerf_status status = opened->recorders ? prepare(opened, folder, error) : KERF_FAILURE;
+  kerf_status status = share(opened, folder, error);
+  while (opened->next && opened->port != maxwell_case_excited(model->spec))
+    opened = opened->next;
+  if (status == KERF_OK)
+    status = prepare(opened, run, error);
   if (status == KERF_OK)
     *results = opened;
   else
@@ -50,7 +57,7 @@ kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
 kerf_status maxwell_results_sample(maxwell_results *results, int monitor, const double field[6],
                                    kerf_error *error) {
   maxwell_recorder *recorder = &results->recorders[monitor];
-  if (!results->record.output)
+  if (!results->record->output)
     return KERF_OK;
   KERF_TRY(
       maxwell_journal_add(results, monitor, recorder->count, field, MAXWELL_COMPONENTS, error));
@@ -71,12 +78,13 @@ static kerf_status flush_series(maxwell_results *results, kerf_error *error) {
   results->flushed = kerf_clock_seconds();
   for (int m = 0; m < results->spec->monitor_count; m++)
     KERF_TRY(kerf_csv_flush(&results->recorders[m].csv, error));
+  KERF_TRY(kerf_csv_flush(&results->ports.csv, error));
   return kerf_csv_flush(&results->energy_csv, error);
 }
 
 kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, double electric,
                                    double magnetic, kerf_error *error) {
-  if (!results->record.output)
+  if (!results->record->output)
     return KERF_OK;
   KERF_TRY(maxwell_journal_add(results, MAXWELL_ENERGY_ROW, step,
                                (const double[]){electric, magnetic}, 2, error));
@@ -93,7 +101,7 @@ kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, doubl
 }
 
 const run_record *maxwell_results_record(const maxwell_results *results) {
-  return &results->record;
+  return results->record;
 }
 
 kerf_status maxwell_results_finish(maxwell_results *results, const char *status, const char *cause,
@@ -101,35 +109,36 @@ kerf_status maxwell_results_finish(maxwell_results *results, const char *status,
   const record_pages pages = {results, maxwell_summary_facts, maxwell_summary_totals,
                               maxwell_summary_monitors, maxwell_report_print};
   record_end end;
-  if (!results->record.output)
+  if (!results->record->output)
     return KERF_OK;
-  record_end_begin(&end, &results->record, status, cause);
-  if (maxwell_ending_cause(results))
-    maxwell_ending_warn(results);
-  record_end_note(&end, flush_series(results, &end.latest));
-  record_end_note(&end, kerf_csv_close(&results->energy_csv, &end.latest));
-  for (int m = 0; m < results->spec->monitor_count; m++) {
-    maxwell_recorder *recorder = &results->recorders[m];
-    if (recorder->spec->type == MAXWELL_RESONANCES)
-      record_end_note(&end, maxwell_resonances_find(results, recorder, &end.latest));
-    record_end_note(&end, kerf_csv_close(&recorder->csv, &end.latest));
-  }
+  record_end_begin(&end, results->record, status, cause);
+  results->finished |= strcmp(status, "done") == 0;
+  maxwell_excitation_conclude(results, &end);
+  record_end_note(&end, maxwell_network_find(results, &end.latest));
   KERF_TRY(record_end_finish(&end, &pages, error));
   maxwell_digest_print(results, digest);
   return KERF_OK;
 }
 
-void maxwell_results_close(maxwell_results *results) {
-  if (!results)
-    return;
+static void release(maxwell_results *results) {
   kerf_error unheard; /* a table that is still open belongs to a run that has failed already */
+  if (results->next)
+    release(results->next);
   kerf_csv_close(&results->energy_csv, &unheard);
+  kerf_csv_close(&results->ports.csv, &unheard);
   for (int m = 0; results->recorders && m < results->spec->monitor_count; m++) {
     kerf_csv_close(&results->recorders[m].csv, &unheard);
     kerf_text_release(&results->recorders[m].ringing.record);
   }
+  kerf_text_release(&results->ports.samples);
   kerf_text_release(&results->dissipation);
   kerf_text_release(&results->ending.energies);
-  kerf_output_close(results->record.output);
+  if (results == results->first && results->record)
+    kerf_output_close(results->record->output);
   kerf_pool_release(&results->pool);
+}
+
+void maxwell_results_close(maxwell_results *results) {
+  if (results)
+    release(results->first);
 }

@@ -51,7 +51,7 @@ static void fill_points(const maxwell_model *model, const maxwell_slice *slice,
 
 static kerf_status make_slice(maxwell_results *results, kerf_pool *scratch, kerf_error *error) {
   const maxwell_model *model = results->model;
-  maxwell_slice *slice = &results->slice;
+  maxwell_slice *slice = results->slice;
   double(*points)[3] = NULL;
   choose_plane(model, slice);
   const double aspect = (model->high[slice->axes[0]] - model->low[slice->axes[0]]) /
@@ -60,8 +60,8 @@ static kerf_status make_slice(maxwell_results *results, kerf_pool *scratch, kerf
   slice->pixels[1] = (int)fmax(8, slice->pixels[0] / aspect);
   const int count = slice->pixels[0] * slice->pixels[1];
   KERF_TAKE(scratch, points, count, error);
-  KERF_TAKE(&results->pool, slice->regions, count, error);
-  KERF_TAKE(&results->pool, slice->locations, count, error);
+  KERF_TAKE(&results->first->pool, slice->regions, count, error);
+  KERF_TAKE(&results->first->pool, slice->locations, count, error);
   fill_points(model, slice, points);
   kerf_mesh_locate_all(model->mesh, count, (const double(*)[3])points, slice->locations);
   for (int p = 0; p < count; p++) {
@@ -73,6 +73,14 @@ static kerf_status make_slice(maxwell_results *results, kerf_pool *scratch, kerf
   }
   kerf_comm_maxima(slice->regions, count);
   return KERF_OK;
+}
+
+kerf_status maxwell_slice_prepare(maxwell_results *results, kerf_error *error) {
+  kerf_pool scratch = {0};
+  const kerf_status status =
+      results->slice->locations ? KERF_OK : make_slice(results, &scratch, error);
+  kerf_pool_release(&scratch);
+  return status;
 }
 
 static double size_at(const maxwell_results *results, const kerf_location *point,
@@ -93,12 +101,9 @@ static double size_at(const maxwell_results *results, const kerf_location *point
 
 kerf_status maxwell_slice_take(maxwell_results *results, int monitor, const maxwell_snapshot *parts,
                                int count, kerf_error *error) {
-  const maxwell_slice *slice = &results->slice;
+  const maxwell_slice *slice = results->slice;
   maxwell_recorder *recorder = &results->recorders[monitor];
-  kerf_pool scratch = {0};
-  const kerf_status status = slice->locations ? KERF_OK : make_slice(results, &scratch, error);
-  kerf_pool_release(&scratch);
-  KERF_TRY(status);
+  KERF_TRY(maxwell_slice_prepare(results, error));
   const int pixels = slice->pixels[0] * slice->pixels[1];
   double *sizes = NULL;
   KERF_TAKE(&results->pool, sizes, pixels, error);
@@ -115,7 +120,7 @@ void maxwell_slices_report(const maxwell_results *results, const maxwell_recorde
                            kerf_text *page) {
   static const char *const names[] = {"x", "y", "z"};
   const maxwell_model *model = results->model;
-  const maxwell_slice *slice = &results->slice;
+  const maxwell_slice *slice = results->slice;
   for (int i = 0; i < recorder->picture_count; i++) {
     const double label = recorder->pictures[i].label;
     char title[256], plane[96] = "";

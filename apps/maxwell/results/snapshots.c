@@ -84,7 +84,7 @@ kerf_status maxwell_frame_list(maxwell_results *results, int monitor, int64_t st
   const char *stem = NULL, *name = NULL, *path = NULL;
   KERF_TRY(maxwell_files_frame(&results->pool, recorder, &stem, error));
   KERF_TRY(record_grid_name(&results->pool, stem, ranks, -1, &name, error));
-  KERF_FORMAT(&results->pool, path, error, "%s/%s", results->record.folder, name);
+  KERF_FORMAT(&results->pool, path, error, "%s/%s", results->record->folder, name);
   const double *frequencies = recorder->spec->frequencies;
   const double label =
       frequencies ? frequencies[recorder->count] : (double)step * results->run->step;
@@ -123,9 +123,9 @@ static kerf_status write_frame(maxwell_results *results, kerf_pool *scratch, int
   maxwell_recorder *recorder = &results->recorders[monitor];
   kerf_comm_share(&recorder->count, sizeof recorder->count);
   KERF_TRY(maxwell_files_frame(scratch, recorder, &stem, error));
-  KERF_TRY(record_write_grid(&results->record, scratch, stem, &grid, error));
-  return results->record.output ? maxwell_frame_list(results, monitor, step, kerf_ranks(), error)
-                                : KERF_OK;
+  KERF_TRY(record_write_grid(results->record, scratch, stem, &grid, error));
+  return results->record->output ? maxwell_frame_list(results, monitor, step, kerf_ranks(), error)
+                                 : KERF_OK;
 }
 
 kerf_status maxwell_frame_write(maxwell_results *results, int monitor,

@@ -5,12 +5,18 @@
 
 #define SPECTRUM "frequency_hz,wavelength_m,"
 #define FAR_FIELD ",e_theta_re,e_theta_im,e_phi_re,e_phi_im"
+#define ANTENNA(watts)                                                                             \
+  "phi_deg,directivity_dbi,gain_dbi,realized_gain_dbi" FAR_FIELD                                   \
+  ",radiation_efficiency,total_efficiency,accepted_" watts ",radiated_" watts                      \
+  ",input_resistance_ohm,input_reactance_ohm"
 
 const char *maxwell_spectrum_heading(const maxwell_results *results,
                                      const maxwell_monitor *monitor) {
   const bool flat = maxwell_results_are_plane(results);
   switch (monitor->type) {
   case MAXWELL_FAR_FIELD:
+    if (results->port >= 0)
+      return flat ? "frequency_hz," ANTENNA("w_per_m") : "frequency_hz,theta_deg," ANTENNA("w");
     if (results->model->incidence.source < 0)
       return flat ? "frequency_hz,phi_deg,directivity_dbi" FAR_FIELD
                   : "frequency_hz,theta_deg,phi_deg,directivity_dbi" FAR_FIELD;
@@ -39,25 +45,24 @@ kerf_quantity maxwell_spectrum_column(const maxwell_spectrum *spectrum, int colu
   return name;
 }
 
-/* Divides by the same sums of the plane wave's waveform, or else the first source's. *excited is
- * false if the run ended before that began. */
-static kerf_status normalise(maxwell_phasors *phasors, bool *excited, kerf_error *error) {
-  const maxwell_case *spec = phasors->model->spec;
-  const maxwell_incidence *wave = &phasors->model->incidence;
+/* They divide by the same sums of the plane wave's waveform, or else the first source's. */
+kerf_status maxwell_phasor_scales(const maxwell_results *results, const double *frequencies,
+                                  int count, int stride, double complex *scales, bool *excited,
+                                  kerf_error *error) {
+  const maxwell_case *spec = results->spec;
+  const maxwell_incidence *wave = &results->model->incidence;
   const maxwell_source *source = &spec->sources[wave->source < 0 ? 0 : wave->source];
-  const maxwell_run *run = phasors->results->run;
-  const double *frequencies = phasors->spec->frequencies;
-  KERF_TAKE(&phasors->scratch, phasors->scales, phasors->spec->frequency_count, error);
-  for (int64_t step = 0; step < run->steps; step += phasors->sums->stride) {
+  const maxwell_run *run = results->run;
+  for (int64_t step = 0; step < run->steps; step += stride) {
     double value = 0;
     KERF_TRY(maxwell_source_waveform(spec, source, (double)step * run->step, &value, error));
     *excited = *excited || value != 0;
-    for (int f = 0; value != 0 && f < phasors->spec->frequency_count; f++)
-      phasors->scales[f] += value * maxwell_phase(frequencies[f], (double)step * run->step);
+    for (int f = 0; value != 0 && f < count; f++)
+      scales[f] += value * maxwell_phase(frequencies[f], (double)step * run->step);
   }
-  const double lead = wave->source < 0 ? 0 : wave->start * phasors->model->mesh->unit / wave->speed;
-  for (int f = 0; *excited && f < phasors->spec->frequency_count; f++)
-    phasors->scales[f] = maxwell_phase(frequencies[f], lead) / phasors->scales[f];
+  const double lead = wave->source < 0 ? 0 : wave->start * results->model->mesh->unit / wave->speed;
+  for (int f = 0; *excited && f < count; f++)
+    scales[f] = maxwell_phase(frequencies[f], lead) / scales[f];
   return KERF_OK;
 }
 
@@ -105,21 +110,34 @@ static kerf_status fill_spectrum(maxwell_phasors *phasors, const maxwell_spectru
   return KERF_OK;
 }
 
+kerf_status maxwell_spectrum_create(maxwell_results *results, const maxwell_monitor *monitor,
+                                    maxwell_spectrum *table, kerf_error *error) {
+  const bool far = monitor->type == MAXWELL_FAR_FIELD;
+  *table = (maxwell_spectrum){.heading = maxwell_spectrum_heading(results, monitor),
+                              .columns = 1,
+                              .rows = monitor->frequency_count *
+                                      (far ? maxwell_direction_count(monitor) : 1)};
+  for (const char *letter = table->heading; *letter; letter++)
+    table->columns += *letter == ',';
+  KERF_TAKE(&results->pool, table->values, table->rows * table->columns, error);
+  return KERF_OK;
+}
+
+kerf_status maxwell_spectrum_write(const maxwell_results *results, maxwell_recorder *recorder,
+                                   const maxwell_spectrum *table, kerf_error *error) {
+  recorder->spectrum = *table;
+  for (; results->record->output && recorder->count < table->rows; recorder->count++)
+    KERF_TRY(kerf_csv_row(&recorder->csv, table->values + recorder->count * table->columns, error));
+  return KERF_OK;
+}
+
 static kerf_status make_table(maxwell_phasors *phasors, kerf_error *error) {
   maxwell_results *results = phasors->results;
-  maxwell_recorder *recorder = &results->recorders[phasors->monitor];
-  const maxwell_monitor *spec = phasors->spec;
-  const bool far = spec->type == MAXWELL_FAR_FIELD;
-  const int64_t rows = spec->frequency_count * (far ? maxwell_direction_count(spec) : 1);
-  maxwell_spectrum table = {.heading = maxwell_spectrum_heading(results, spec), .columns = 1};
-  for (const char *letter = table.heading; *letter; letter++)
-    table.columns += *letter == ',';
-  KERF_TAKE(&results->pool, table.values, rows * table.columns, error);
-  KERF_TRY(far ? maxwell_far_field(phasors, &table, error) : fill_spectrum(phasors, &table, error));
-  recorder->spectrum = table;
-  for (; results->record.output && recorder->count < rows; recorder->count++)
-    KERF_TRY(kerf_csv_row(&recorder->csv, table.values + recorder->count * table.columns, error));
-  return KERF_OK;
+  maxwell_spectrum table;
+  KERF_TRY(maxwell_spectrum_create(results, phasors->spec, &table, error));
+  KERF_TRY(phasors->spec->type == MAXWELL_FAR_FIELD ? maxwell_far_field(phasors, &table, error)
+                                                    : fill_spectrum(phasors, &table, error));
+  return maxwell_spectrum_write(results, &results->recorders[phasors->monitor], &table, error);
 }
 
 typedef struct {
@@ -155,19 +173,23 @@ static kerf_status write_fields(maxwell_phasors *phasors, kerf_error *error) {
   return KERF_OK;
 }
 
+static kerf_status use_sums(maxwell_phasors *phasors, kerf_error *error) {
+  const maxwell_monitor *spec = phasors->spec;
+  bool excited = false;
+  KERF_TAKE(&phasors->scratch, phasors->scales, spec->frequency_count, error);
+  KERF_TRY(maxwell_phasor_scales(phasors->results, spec->frequencies, spec->frequency_count,
+                                 phasors->sums->stride, phasors->scales, &excited, error));
+  if (!excited)
+    return KERF_OK;
+  return spec->type == MAXWELL_FIELD_PHASORS ? write_fields(phasors, error)
+                                             : make_table(phasors, error);
+}
+
 kerf_status maxwell_results_sums(maxwell_results *results, int monitor, const maxwell_sums *sums,
                                  kerf_error *error) {
   maxwell_phasors phasors = {results, results->model, monitor, &results->spec->monitors[monitor],
                              .sums = sums};
-  bool excited = false;
-  kerf_status status = normalise(&phasors, &excited, error);
-  if (status == KERF_OK && excited)
-    status = phasors.spec->type == MAXWELL_FIELD_PHASORS ? write_fields(&phasors, error)
-                                                         : make_table(&phasors, error);
-  else if (status == KERF_OK)
-    kerf_text_print(&results->model->warnings,
-                    "\"%s\" is empty, as the run ended before its source began\n",
-                    phasors.spec->name);
+  const kerf_status status = use_sums(&phasors, error);
   kerf_pool_release(&phasors.scratch);
   return status;
 }

@@ -25,6 +25,18 @@ static inline void maxwell_phasors_read(const maxwell_phasors *phasors, kerf_ind
 const char *maxwell_spectrum_heading(const maxwell_results *results,
                                      const maxwell_monitor *monitor);
 
+/* An empty table for it; and the same, once it is filled, into the recorder and its file. */
+kerf_status maxwell_spectrum_create(maxwell_results *results, const maxwell_monitor *monitor,
+                                    maxwell_spectrum *table, kerf_error *error);
+kerf_status maxwell_spectrum_write(const maxwell_results *results, maxwell_recorder *recorder,
+                                   const maxwell_spectrum *table, kerf_error *error);
+
+/* Takes zeros in scales[count], and leaves what makes phasors of sums over every stride-th step.
+ * *excited stays false if the run ended before its source began. */
+kerf_status maxwell_phasor_scales(const maxwell_results *results, const double *frequencies,
+                                  int count, int stride, double complex *scales, bool *excited,
+                                  kerf_error *error);
+
 /* The name of one column. */
 kerf_quantity maxwell_spectrum_column(const maxwell_spectrum *spectrum, int column);
 
@@ -69,6 +81,16 @@ maxwell_powers maxwell_cover_side(const maxwell_cover *cover, kerf_index side, i
 
 /* Collective. Those of the whole surface. */
 maxwell_powers maxwell_cover_powers(const maxwell_cover *cover, int frequency);
+
+/* Under a port, a far field's row has three levels in dBi, four parts of the field, and these. */
+enum {
+  MAXWELL_RADIATION_EFFICIENCY = 7,
+  MAXWELL_TOTAL_EFFICIENCY,
+  MAXWELL_ACCEPTED_POWER,
+  MAXWELL_RADIATED_POWER,
+  MAXWELL_INPUT_RESISTANCE,
+  MAXWELL_INPUT_REACTANCE
+};
 
 /* far_field.c. Collective. Fills the rows of a far field's table. */
 kerf_status maxwell_far_field(maxwell_phasors *phasors, const maxwell_spectrum *table,

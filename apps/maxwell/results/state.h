@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
   const char *heading;
   int columns;
+  int64_t rows;
   double *values; /* [row][column] */
 } maxwell_spectrum;
 
@@ -59,6 +60,7 @@ static inline int64_t maxwell_spread(int i, int count, int64_t total) {
 /* All that one monitor has gathered. */
 typedef struct {
   const maxwell_monitor *spec;
+  const char *name;        /* with the excitation's suffix */
   const char *file, *path; /* NAME.csv or NAME.pvd */
   int64_t count;           /* of samples, rows or frames */
   int64_t journalled;      /* of those, how many the checkpoint holds */
@@ -82,21 +84,39 @@ typedef struct {
   bool decayed;
 } maxwell_ending;
 
+typedef struct {
+  kerf_text samples; /* doubles [step][port][2] */
+  int64_t count;
+  double *row; /* of the table */
+  kerf_csv csv;
+} maxwell_port_series;
+
+/* Those of one excitation. A run that excites no port has one too. */
 struct maxwell_results {
   kerf_pool pool;
   maxwell_model *model;
   const maxwell_case *spec;
   const maxwell_elements *elements;
-  maxwell_run *run;
-  bool replaying; /* the journal */
 
-  run_record record;
+  /* What all excitations share, in memory of the first. */
+  run_record *record;
+  maxwell_slice *slice;
+  struct maxwell_network *network;
+  maxwell_results *first, *next;
+
+  int port;           /* that is excited, or -1 */
+  const char *suffix; /* of its files' names */
+  maxwell_run *run;   /* NULL until it begins */
+  maxwell_run kept;   /* what that points to once its solver is gone */
+  bool replaying;     /* the journal */
+  bool finished;      /* it has run to its end */
+  bool concluded;     /* its files are closed */
+
+  maxwell_port_series ports;
   maxwell_recorder *recorders; /* [monitor] */
   double flushed;              /* when the series last reached their files, by the clock */
 
   maxwell_ending ending;
-
-  maxwell_slice slice;
 
   kerf_csv energy_csv;
   kerf_trace energy_traces[MAXWELL_ENERGIES];
@@ -114,26 +134,59 @@ static inline const char *maxwell_energy_unit(const maxwell_results *results) {
   return maxwell_results_are_plane(results) ? "J/m" : "J";
 }
 
-/* ending.c. The note is of results->energy. The cause is "decay", "stop" or "steps", or NULL for a
- * run that is not done. The warnings are for one that is. */
+/* excitations.c. Names the first, and adds the others as copies of it. */
+kerf_status maxwell_excitations_create(maxwell_results *first, kerf_error *error);
+
+/* Also makes its port the case's excited one. */
+kerf_status maxwell_excitation_begin(maxwell_results *results, maxwell_run *run, kerf_error *error);
+
+/* On rank 0. Finds its resonances, adds its warnings and closes its files, if that is not done. */
+void maxwell_excitation_conclude(maxwell_results *results, record_end *end);
+
+/* The same for one that has run to its end, and is not the last. */
+kerf_status maxwell_excitation_retire(maxwell_results *results, kerf_error *error);
+
+/* Its run, with the steps and seconds of the earlier excitations added. */
+maxwell_run maxwell_whole_run(const maxwell_results *results);
+
+/* ending.c. The note is of results->energy. The cause is "decay", "stop" or "steps", or NULL for an
+ * excitation that is not finished. The warnings are for one that is. */
 kerf_status maxwell_ending_start(maxwell_results *results, kerf_error *error);
 kerf_status maxwell_ending_note(maxwell_results *results, int64_t step, kerf_error *error);
 const char *maxwell_ending_cause(const maxwell_results *results);
 void maxwell_ending_warn(const maxwell_results *results);
 
-/* files.c */
+/* files.c. The first takes the folder, for the run that begins or resumes with these results. The
+ * second opens an excitation's tables. */
+kerf_status maxwell_files_take(maxwell_results *results, maxwell_run *run, kerf_error *error);
 kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error);
+
+/* Of the names of the files that are written while this port is excited. */
+kerf_quantity maxwell_files_suffix(const maxwell_case *spec, int port);
 
 /* The name of the recorder's next frame, without its ending. */
 kerf_status maxwell_files_frame(kerf_pool *pool, const maxwell_recorder *recorder,
                                 const char **stem, kerf_error *error);
 
 /* journal.c. These stand for a monitor in the rows that have none. */
-enum { MAXWELL_ENERGY_ROW = -1, MAXWELL_DISSIPATION_ROW = -2 };
+enum {
+  MAXWELL_ENERGY_ROW = -1,
+  MAXWELL_DISSIPATION_ROW = -2,
+  MAXWELL_PORTS_ROW = -3,
+  MAXWELL_TABLE_ROW = -4, /* this and the next have a monitor in place of the step */
+  MAXWELL_PICTURE_ROW = -5,
+  MAXWELL_END_ROW = -6
+};
 kerf_status maxwell_journal_add(const maxwell_results *results, int monitor, int64_t step,
-                                const double *values, int count, kerf_error *error);
-kerf_status maxwell_journal_count(maxwell_results *results, kerf_error *error);
-kerf_status maxwell_journal_replay(maxwell_results *results, kerf_error *error);
+                                const double *values, int64_t count, kerf_error *error);
+
+/* Adds all else that an excitation has found, and its end. */
+kerf_status maxwell_journal_close(const maxwell_results *results, kerf_error *error);
+
+/* For a run that resumes with these results. The second begins each excitation up to them. */
+kerf_status maxwell_journal_count(maxwell_results *results, const maxwell_run *run,
+                                  kerf_error *error);
+kerf_status maxwell_journal_replay(maxwell_results *results, maxwell_run *run, kerf_error *error);
 
 /* snapshots.c. Adds a frame that so many ranks have written to its collection. */
 kerf_status maxwell_frame_list(maxwell_results *results, int monitor, int64_t step, int ranks,
@@ -147,6 +200,9 @@ kerf_status maxwell_frame_write(maxwell_results *results, int monitor,
 /* slices.c. Collective. Takes a picture of the same. */
 kerf_status maxwell_slice_take(maxwell_results *results, int monitor, const maxwell_snapshot *parts,
                                int count, kerf_error *error);
+
+/* Collective. Chooses the plane, if that is not done. */
+kerf_status maxwell_slice_prepare(maxwell_results *results, kerf_error *error);
 void maxwell_slices_report(const maxwell_results *results, const maxwell_recorder *recorder,
                            kerf_text *page);
 
@@ -155,7 +211,7 @@ void maxwell_resonances_start(const maxwell_results *results, maxwell_ringing *r
 kerf_status maxwell_resonances_add(maxwell_recorder *recorder, const double field[6],
                                    kerf_error *error);
 kerf_status maxwell_resonances_find(maxwell_results *results, maxwell_recorder *recorder,
-                                    kerf_error *error);
+                                    bool failed, kerf_error *error);
 
 /* damping.c. Splits the Q of the modes that were found in this signal. */
 kerf_status maxwell_damping_split(maxwell_results *results, maxwell_recorder *recorder,
