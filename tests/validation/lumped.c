@@ -93,8 +93,10 @@ START_TEST(a_sheet_feeds_the_lines_on_both_sides) {
   static const struct {
     const char *name;
     int cells, method;
-  } meshes[] = {
-      {"tetrahedra"}, {"hexahedra", 1}, {"pyramids", 3}, {"the centred flux", 1, CENTERED_RK4}};
+  } meshes[] = {{"tetrahedra", 0, UPWIND_RK4},
+                {"hexahedra", 1, UPWIND_RK4},
+                {"pyramids", 3, UPWIND_RK4},
+                {"the centred flux", 1, CENTERED_RK4}};
   scenario setup =
       plates(meshes[_i].cells, "{ on = 'sheet', resistance = 80, " ACROSS " }, "
                                "{ on = 'out', excite = false, " ACROSS " }, "

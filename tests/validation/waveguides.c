@@ -24,24 +24,26 @@ typedef struct {
 #define STRIP "box = { cells = { 4, 5 }, size = { 20, 22.86 }, element = '%s' }, unit = 'mm'"
 
 static const guide GUIDES[] = {
-    {"TE10, turned", TURNED, "TE10", "", WR90(1, 0)},
-    {"circular TE11, turned", "section = 1, a = 10, " TURNED, "TE11", "", J1_PEAK / 10e-3},
-    {"circular TM01", "section = 1, a = 10, h = 5", "TM01", "", J0_ZERO / 10e-3},
-    {"TM11", "h = 3.4", "TM11", "", WR90(1, 1)},
-    {"TE01 in a dielectric", "h = 3.4", "TE01", "", WR90(0, 1), 2.1},
-    {"TE20 on hexahedra", "cells = 1, h = 3.5, " TURNED, "TE20", "", WR90(2, 0)},
-    {"TE10 on prisms", "cells = 2, " TURNED, "TE10", "", WR90(1, 0)},
-    {"TE10 on pyramids", "cells = 3", "TE10", "", WR90(1, 0)},
+    {"TE10, turned", TURNED, "TE10", "", .wavenumber = WR90(1, 0)},
+    {"circular TE11, turned", "section = 1, a = 10, " TURNED, "TE11", "",
+     .wavenumber = J1_PEAK / 10e-3},
+    {"circular TM01", "section = 1, a = 10, h = 5", "TM01", "", .wavenumber = J0_ZERO / 10e-3},
+    {"TM11", "h = 3.4", "TM11", "", .wavenumber = WR90(1, 1)},
+    {"TE01 in a dielectric", "h = 3.4", "TE01", "", .wavenumber = WR90(0, 1), 2.1},
+    {"TE20 on hexahedra", "cells = 1, h = 3.5, " TURNED, "TE20", "", .wavenumber = WR90(2, 0)},
+    {"TE10 on prisms", "cells = 2, " TURNED, "TE10", "", .wavenumber = WR90(1, 0)},
+    {"TE10 on pyramids", "cells = 3", "TE10", "", .wavenumber = WR90(1, 0)},
     {"TE10 of a square", "b = 22.86, roll = 0.5", "TE10", "polarization = { 0.8776, 0.4794, 0 }",
-     WR90(1, 0)},
+     .wavenumber = WR90(1, 0)},
     {"circular TE01 on hexahedra", "section = 1, a = 10, cells = 1, h = 3", "TE01", "",
-     J1_ZERO / 10e-3},
+     .wavenumber = J1_ZERO / 10e-3},
     {"circular TE21 on prisms", "section = 1, a = 10, cells = 2, h = 3.5", "TE21",
-     "polarization = { 1, 2, 0 }", J2_PEAK / 10e-3},
+     "polarization = { 1, 2, 0 }", .wavenumber = J2_PEAK / 10e-3},
     {"circular TM11 on prisms", "section = 1, a = 10, cells = 2, h = 3", "TM11", "",
-     J1_ZERO / 10e-3},
-    {"TE10 in f32", "", "TE10", "", WR90(1, 0), .base.more = "precision = 'f32'"},
-    {"TE10 with the centred flux", "h = 4", "TE10", "", WR90(1, 0), .base.method = CENTERED_RK4},
+     .wavenumber = J1_ZERO / 10e-3},
+    {"TE10 in f32", "", "TE10", "", .wavenumber = WR90(1, 0), .base.more = "precision = 'f32'"},
+    {"TE10 with the centred flux", "h = 4", "TE10", "", .wavenumber = WR90(1, 0),
+     .base.method = CENTERED_RK4},
 };
 
 static double frequency_of(const guide *which, int i) {
@@ -54,7 +56,7 @@ static scenario through(const guide *which, const char *in, const char *out) {
   const char *port = test_format("type = 'waveguide', mode = '%s', %s", which->mode, which->keys);
   setup.mesh = setup.mesh ? setup.mesh : mesh_tube(which->parameters);
   setup.materials = test_format("{ on = 'rest', eps_r = %g }", fmax(which->eps_r, 1));
-  setup.time = "decay = 1e-10, stop = 6e-9";
+  setup.time = "decay = 1e-8, stop = 6e-9";
   setup.more = test_format("ports = { { on = '%s', %s }, { on = '%s', excite = false, %s } }, "
                            "frequencies = { %.17g, %.17g }, %s",
                            in, port, out, port, frequency_of(which, 0),
@@ -86,7 +88,7 @@ START_TEST(so_does_one_between_two_plates) {
                         NULL,
                         _i ? "TM10" : "TE10",
                         "",
-                        WR90(1, 0),
+                        .wavenumber = WR90(1, 0),
                         .base = {.mesh = test_format(STRIP, _i ? "quad" : "tri"),
                                  .more = _i ? "field = 'Hz'" : "field = 'Ez'"}};
   expect_through(&plates, solve(through(&plates, "xmin", "xmax")));
@@ -98,7 +100,7 @@ START_TEST(a_filling_with_a_pole_is_matched) {
                         NULL,
                         "TE10",
                         "",
-                        WR90(1, 0),
+                        .wavenumber = WR90(1, 0),
                         2.5,
                         .base = {.mesh = test_format(STRIP, "tri"), .more = "field = 'Ez'"}};
   scenario setup = through(&filled, "xmin", "xmax");

@@ -11,7 +11,7 @@ local lead = 5 -- millimetres from each port to the plug
 
 return {
   problem = "maxwell",
-  mesh = { file = "plug.geo", unit = "mm", cell_size = 6, parameters = { lead = lead } },
+  mesh = { file = "plug.geo", unit = "mm", cell_size = 10, parameters = { lead = lead } },
   order = 3,
   materials = { { on = "air" }, { on = "plug", eps_r = param("eps_r", 2.1) } },
   boundaries = { { on = "rest", type = "pec" } },
@@ -21,5 +21,5 @@ return {
     { on = "out", type = "waveguide", mode = "TE10", shift = lead },
   },
   frequencies = { from = 8.2e9, to = 12.4e9, count = 43 },
-  time = { decay = 1e-10, stop = 10e-9 },
+  time = { decay = 1e-8, stop = 10e-9 },
 }
