@@ -26,12 +26,12 @@ double complex scattering(outcome run, int port, double frequency, double impeda
          wave_of(run, 1, frequency, first_impedance, 1);
 }
 
-double port_distance(outcome run, outcome expected) {
+double port_distance(outcome run, outcome expected, int stride) {
   static const char *const columns[] = {"V1", "I1", "V2", "I2"};
   double gap = 0;
   for (int i = 0; i < KERF_COUNT(columns); i++)
     gap = worse(gap, distance(series_of(run, "ports", columns[i]),
-                              series_of(expected, "ports", columns[i]), 1) /
+                              series_of(expected, "ports", columns[i]), stride) /
                          peak_of(series_of(expected, "ports", columns[i % 2])));
   return gap;
 }

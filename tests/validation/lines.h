@@ -17,7 +17,7 @@ double complex scattering(outcome run, int port, double frequency, double impeda
                           double first_impedance);
 
 /* The largest gap between the voltages, and the currents, of two ports in two runs, over the first
- * port's peak. */
-double port_distance(outcome run, outcome expected);
+ * port's peak. The second run has `stride` steps for each of the first. */
+double port_distance(outcome run, outcome expected, int stride);
 
 #endif

@@ -19,13 +19,14 @@ static double complex delay(double frequency, double length) {
   return cexp(-2 * M_PI * I * frequency * length / LIGHT_SPEED);
 }
 
-static void expect_mismatch(outcome run, double line, double length, const char *name) {
-  const double reflection = (line - 100) / (line + 100);
+static void expect_mismatch(outcome run, double source, double line, double length,
+                            const char *name) {
+  const double reflection = (line - source) / (line + source);
   double errors[2] = {0};
   for (int i = 0; i < POINTS; i++) {
     const double f = frequency_of(i);
-    errors[0] = worse(errors[0], cabs(scattering(run, 1, f, 100, 100) - reflection));
-    errors[1] = worse(errors[1], cabs(scattering(run, 2, f, line, 100) -
+    errors[0] = worse(errors[0], cabs(scattering(run, 1, f, source, source) - reflection));
+    errors[1] = worse(errors[1], cabs(scattering(run, 2, f, line, source) -
                                       sqrt(1 - reflection * reflection) * delay(f, length)));
   }
   expect_below(errors[0], TOLERANCE, "S11 less %.4f: %s", reflection, name);
@@ -47,22 +48,21 @@ static scenario plates(int cells, const char *ports) {
 START_TEST(a_50_ohm_line_reflects_a_third_at_a_port_of_100) {
   expect_mismatch(solve(plates(0, "{ on = 'in', resistance = 100, " ACROSS " }, "
                                   "{ on = 'out', resistance = 50, excite = false, " ACROSS " }")),
-                  50, LENGTH, "plates");
+                  100, 50, LENGTH, "plates");
 }
 
 /* With Hz the plates are the walls, and with Ez they are a metre apart along z. */
 START_TEST(so_does_one_in_2d) {
-  const double width = _i ? Z0 / 50 : 50 / Z0;
+  const double line = _i ? Z0 / 5e-3 : Z0 * 5e-3;
   const char *port = test_format("type = 'lumped', direction = { 0, %d, %d }", !_i, _i);
   const scenario setup = {
-      .mesh = test_format("box = { cells = { 4, 1 }, size = { 0.02, %.17g }, element = 'quad' }",
-                          width),
+      .mesh = "box = { cells = { 4, 1 }, size = { 20, 5 }, element = 'quad' }, unit = 'mm'",
       .boundaries = _i ? "{ on = 'rest', type = 'pmc' }" : NULL,
       .time = UNTIL_QUIET,
-      .more = test_format("field = '%s', ports = { { on = 'xmin', resistance = 100, %s }, "
-                          "{ on = 'xmax', excite = false, %s } }, " SWEEP,
-                          _i ? "Ez" : "Hz", port, port)};
-  expect_mismatch(solve(setup), 50, LENGTH, _i ? "Ez" : "Hz");
+      .more = test_format("field = '%s', ports = { { on = 'xmin', resistance = %.17g, %s }, "
+                          "{ on = 'xmax', resistance = %.17g, excite = false, %s } }, " SWEEP,
+                          _i ? "Ez" : "Hz", 2 * line, port, line, port)};
+  expect_mismatch(solve(setup), 2 * line, line, LENGTH, _i ? "Ez" : "Hz");
 }
 
 START_TEST(so_does_the_coaxial_example) {
@@ -70,7 +70,7 @@ START_TEST(so_does_the_coaxial_example) {
   run.status = TEST_KERF(&run.output, "run", "apps/maxwell/examples/line.lua", "-o", run.folder,
                          "--target", target_of((scenario){0}), "--set", "ports[2].excite=false");
   ck_assert_int_eq(test_json_count(summary_of(succeeded(run)), "warnings"), 0);
-  expect_mismatch(run, Z0 / (2 * M_PI) * log(3.5 / 1.52), 30e-3, "line.lua");
+  expect_mismatch(run, 100, Z0 / (2 * M_PI) * log(3.5 / 1.52), 30e-3, "line.lua");
 }
 
 /* A port of 80 ohm sees lines of 25 and 50 ohm in parallel, as it has eps_r = 4 behind it. */

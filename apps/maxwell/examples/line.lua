@@ -7,7 +7,7 @@
 
 return {
   problem = "maxwell",
-  mesh = { file = "line.geo", unit = "mm", cell_size = 1.6 },
+  mesh = { file = "line.geo", unit = "mm", cell_size = 2 },
   order = 3,
   materials = { { on = "air" } },
   boundaries = { { on = "rest", type = "pec" } },
