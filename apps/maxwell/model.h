@@ -29,9 +29,8 @@ typedef struct maxwell_model {
   int32_t
       *conditions;  /* [side]: an index into spec->boundaries, or -1; NULL with no impedance wall */
   bool will_refine; /* it is a sketch of a mesh that the solver refines */
-  maxwell_support *supports;      /* [source] */
-  maxwell_port *ports;            /* [port] */
-  maxwell_support *port_supports; /* [port]: the same sides, as a source has them */
+  maxwell_support *supports; /* [source] */
+  maxwell_port *ports;       /* [port] */
   bool *sheets; /* [side]: it is on a port inside the mesh, and has no wall; NULL with no ports */
   maxwell_incidence incidence;
   maxwell_surface *surfaces; /* [monitor]; for those that have `on` */

@@ -59,21 +59,27 @@ static void list_guide(const maxwell_solver *solver, const maxwell_face *face, l
 }
 
 /* The incident field is not in the ghost, where it would be twice the mode. */
-int maxwell_port_drive(const maxwell_solver *solver, int port, kerf_index member, double *offsets,
-                       double *weights) {
-  const maxwell_match *match = &solver->model->ports[port].match;
-  maxwell_face face;
-  maxwell_face_of(solver, port, member, &face);
-  for (int i = 0; offsets && i < face.count * match->count; i++) {
-    const double rate =
-        creal(match->poles[i % match->count]) * angular_frequency(solver, face.port);
-    offsets[i] = (double)(face.variables + 2 * i);
-    weights[i] = rate * 2 * face.share * face.mode[i / match->count];
+int64_t maxwell_port_drive(const maxwell_solver *solver, int port, int level, double *offsets,
+                           double *weights) {
+  const maxwell_port *own = &solver->model->ports[port];
+  const int poles = own->match.count;
+  int64_t count = 0;
+  for (kerf_index member = 0; poles > 0 && member < own->count; member++) {
+    maxwell_face face;
+    maxwell_face_of(solver, port, member, &face);
+    if (maxwell_level_of(&solver->space.problem.levels, face.cell) != level)
+      continue;
+    for (int64_t i = 0; offsets && i < (int64_t)face.count * poles; i++) {
+      const double rate = creal(own->match.poles[i % poles]) * angular_frequency(solver, own);
+      offsets[count + i] = (double)(face.variables + 2 * i);
+      weights[count + i] = rate * 2 * face.share * face.mode[i / poles];
+    }
+    count += (int64_t)face.count * poles;
   }
-  return face.count * match->count;
+  return count;
 }
 
-kerf_status maxwell_coupling_create(const maxwell_solver *solver, const uint8_t *levels, int level,
+kerf_status maxwell_coupling_create(const maxwell_solver *solver, int level,
                                     maxwell_coupling *coupling, kerf_error *error) {
   const maxwell_model *model = solver->model;
   lists made = {0};
@@ -81,7 +87,7 @@ kerf_status maxwell_coupling_create(const maxwell_solver *solver, const uint8_t 
     for (kerf_index member = 0; member < model->ports[port].count; member++) {
       maxwell_face face;
       maxwell_face_of(solver, port, member, &face);
-      if (levels && levels[face.cell] != level)
+      if (maxwell_level_of(&solver->space.problem.levels, face.cell) != level)
         continue;
       if (model->sheets[face.side])
         list_sheet(&face, &made);
@@ -104,30 +110,14 @@ kerf_status maxwell_coupling_create(const maxwell_solver *solver, const uint8_t 
   return status;
 }
 
-kerf_status maxwell_coupling_fill(const maxwell_space *space, kerf_graph *graph,
-                                  const maxwell_stage *stage, bool seams, kerf_error *error) {
-  const maxwell_coupling *coupling = stage->ports;
-  if (!coupling)
-    return KERF_OK;
-  const int64_t first = seams ? space->first_seam : 0;
-  const kerf_array fields = kerf_array_part(stage->u, first, space->part_size - first);
-  const kerf_binding bindings[] = {{"u", fields},
-                                   {"offsets", coupling->sheets[seams]},
-                                   {"factors", coupling->factors[seams]},
-                                   {0}};
-  KERF_TRY(kerf_graph_add(space->context, graph, "rescale", bindings, coupling->sheets[seams].count,
-                          error));
+static kerf_status record_guides(const maxwell_space *space, kerf_graph *graph,
+                                 const maxwell_coupling *coupling, const maxwell_stage *stage,
+                                 kerf_error *error) {
+  const maxwell_rows *rates = &coupling->rates;
   const kerf_array variables =
       kerf_array_part(stage->u, coupling->first, stage->u.count - coupling->first);
-  return seams ? KERF_OK
-               : maxwell_rows_record(space, graph, &coupling->ghosts, variables, fields, error);
-}
-
-kerf_status maxwell_coupling_advance(const maxwell_space *space, kerf_graph *graph,
-                                     const maxwell_stage *stage, kerf_error *error) {
-  if (!stage->ports)
-    return KERF_OK;
-  const maxwell_rows *rates = &stage->ports->rates;
+  KERF_TRY(maxwell_rows_record(space, graph, &coupling->ghosts, variables,
+                               kerf_array_part(stage->u, 0, space->part_size), error));
   const kerf_binding bindings[] = {{"starts", rates->starts},
                                    {"columns", rates->columns},
                                    {"values", rates->values},
@@ -139,4 +129,20 @@ kerf_status maxwell_coupling_advance(const maxwell_space *space, kerf_graph *gra
                                    {0}};
   return kerf_graph_add(space->context, graph, "advance_rows", bindings, rates->offsets.count,
                         error);
+}
+
+kerf_status maxwell_coupling_record(const maxwell_space *space, kerf_graph *graph, int level,
+                                    const maxwell_stage *stage, bool seams, kerf_error *error) {
+  if (!space->couplings)
+    return KERF_OK;
+  const maxwell_coupling *coupling = &space->couplings[level];
+  const int64_t first = seams ? space->first_seam : 0;
+  const kerf_binding bindings[] = {
+      {"u", kerf_array_part(stage->u, first, space->part_size - first)},
+      {"offsets", coupling->sheets[seams]},
+      {"factors", coupling->factors[seams]},
+      {0}};
+  KERF_TRY(kerf_graph_add(space->context, graph, "rescale", bindings, coupling->sheets[seams].count,
+                          error));
+  return seams ? KERF_OK : record_guides(space, graph, coupling, stage, error);
 }

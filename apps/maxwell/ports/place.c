@@ -227,14 +227,11 @@ static kerf_status place(maxwell_model *model, maxwell_port *port, kerf_error *e
 
 kerf_status maxwell_ports_place(maxwell_model *model, kerf_error *error) {
   KERF_TAKE(&model->pool, model->ports, model->spec->port_count, error);
-  KERF_TAKE(&model->pool, model->port_supports, model->spec->port_count, error);
   for (int i = 0; i < model->spec->port_count; i++) {
     model->ports[i] = (maxwell_port){.spec = &model->spec->ports[i],
                                      .flat = kerf_mesh_dimension(model->mesh) == 2,
                                      .unit = model->mesh->unit};
     KERF_TRY(place(model, &model->ports[i], error));
-    model->port_supports[i] =
-        (maxwell_support){.count = model->ports[i].count, .members = model->ports[i].sides};
   }
   return KERF_OK;
 }

@@ -2,22 +2,6 @@
 #include "apps/case/keys.h"
 #include "apps/maxwell/ports/faces.h"
 
-kerf_status maxwell_ports_mark(const maxwell_model *model, kerf_pool *pool, const bool **lit,
-                               kerf_error *error) {
-  bool *marks = NULL;
-  *lit = model->incidence.enters;
-  if (model->spec->port_count == 0)
-    return KERF_OK;
-  KERF_TAKE(pool, marks, kerf_mesh_side_count(model->mesh), error);
-  for (kerf_index side = 0; side < kerf_mesh_side_count(model->mesh); side++) {
-    const int port = maxwell_port_at(model, side);
-    marks[side] = (*lit && (*lit)[side]) || model->sheets[side] ||
-                  (port >= 0 && model->ports[port].match.count > 0);
-  }
-  *lit = marks;
-  return KERF_OK;
-}
-
 static kerf_status weigh_terminal(maxwell_solver *solver, int index, kerf_error *error) {
   const maxwell_port *port = &solver->model->ports[index];
   maxwell_terminal *terminal = &solver->ports->terminals[index];
@@ -65,8 +49,9 @@ kerf_status maxwell_ports_create(maxwell_solver *solver, kerf_error *error) {
     solver->space.size += terminal->width * solver->model->ports[i].count;
     KERF_TRY(weigh_terminal(solver, i, error));
   }
-  solver->coupling = &solver->ports->coupling;
-  KERF_TRY(maxwell_coupling_create(solver, NULL, 0, &solver->ports->coupling, error));
+  solver->space.couplings = solver->ports->couplings;
+  for (int level = 0; level <= maxwell_finest(&solver->space); level++)
+    KERF_TRY(maxwell_coupling_create(solver, level, &solver->ports->couplings[level], error));
   return maxwell_ports_meter(solver, error);
 }
 
