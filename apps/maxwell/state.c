@@ -204,7 +204,7 @@ kerf_status maxwell_state_load(maxwell_solver *solver, const char *folder, kerf_
     KERF_TRY(
         kerf_array_mirror(&solver->context.pool, solver->vectors[i], &solver->mirrors[i], error));
   KERF_TRY(move(&job, folder, error));
-  if (job.port > 0 && maxwell_next_excited(solver->spec, (int)job.port - 1) != (int)job.port - 1)
+  if (job.port > 0 && maxwell_next_excited(solver->spec, (int)job.port - 2) != (int)job.port - 1)
     return KERF_REFUSE(error,
                        "the checkpoint in %s excites port %g, which this case does not; start "
                        "afresh with --overwrite",
