@@ -7,7 +7,7 @@
 
 return {
   problem = "maxwell",
-  mesh = { file = "line.geo", unit = "mm", cell_size = 2 },
+  mesh = { file = "line.geo", unit = "mm" },
   order = 3,
   materials = { { on = "air" } },
   boundaries = { { on = "rest", type = "pec" } },

@@ -21,5 +21,5 @@ return {
     { on = "out", type = "waveguide", mode = "TE10", shift = lead },
   },
   frequencies = { from = 8.2e9, to = 12.4e9, count = 43 },
-  time = { decay = 1e-8, stop = 10e-9 },
+  time = { decay = 1e-6, stop = 10e-9 },
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* How far a corner may lie from the outline, over the size there. That of a polygon's circle has
- * its area, and refining adds corners along the chords. */
+ * its area, and refining adds corners along the chords. An inner circle, with its fewer edges, has twice as much. */
 static const double STRAIGHT_TOLERANCE = 2e-3, ROUND_TOLERANCE = 0.06;
 
 typedef enum { APART, ON_OUTLINE, ON_INNER_CIRCLE, WITHIN } relation;
@@ -18,7 +18,7 @@ static relation relation_of(const maxwell_port *port, const double point[3]) {
   const double r = hypot(at[0], at[1]), tolerance = straight ? STRAIGHT_TOLERANCE : ROUND_TOLERANCE;
   const double outer =
       straight ? 0.5 - fmax(fabs(at[0]) / sizes[0], fabs(at[1]) / sizes[1]) : 1 - r / sizes[1];
-  const double inner = port->outline == MAXWELL_ANNULUS ? r / sizes[0] - 1 : INFINITY;
+  const double inner = port->outline == MAXWELL_ANNULUS ? (r / sizes[0] - 1) / 2 : INFINITY;
   const double depth = fmin(outer, inner), size = straight ? fmin(sizes[0], sizes[1]) : sizes[1];
   if (fabs(at[2]) > STRAIGHT_TOLERANCE * size || depth < -2 * tolerance)
     return APART;
