@@ -3,25 +3,26 @@
 // the patch's centre along -x. Lengths are in millimetres.
 DefineConstant[ length = 16, width = 20, height = 3, board = 36, feed = 5, strip = 3 ];
 // The cells at the patch's edges, the air around the board, and the matched layer.
-DefineConstant[ edge = 1, margin = 12, layer = 15 ];
+DefineConstant[ edge = 1, margin = 10, layer = 14 ];
 
 // The planes of the mesh. One cell lies between each two.
 a = length / 2; b = width / 2; c = board / 2;
 air = c + margin;
-half[] = {a - edge, a, a + edge, (2 * (a + edge) + c) / 3, c, air, air + layer};
-x[] = {};
-For i In {#half[] - 1:0:-1}
-  x[] += -half[i];
+beyond[] = {c, air, air + layer / 2, air + layer};
+along[] = {a - edge, a, a + edge, beyond[]};
+across[] = {strip / 2, b - edge, b, b + edge, beyond[]};
+x[] = {}; y[] = {};
+For i In {#along[] - 1:0:-1}
+  x[] += -along[i];
 EndFor
-x[] += {-feed, -feed + 2 * edge, (a - feed) / 2, half[]};
-half[] = {strip / 2, strip / 2 + 2 * edge, b - edge, b, b + edge, c, air, air + layer};
-y[] = {};
-For i In {#half[] - 1:0:-1}
-  y[] += -half[i];
+For i In {#across[] - 1:0:-1}
+  y[] += -across[i];
 EndFor
-y[] += half[];
-z[] = {-margin - layer, -margin, -height, 0, height - edge, height, height + edge, 2 * height + edge,
-       height + margin, height + margin + layer};
+x[] += {-feed, -feed + height, along[]};
+y[] += across[];
+top = height + margin;
+z[] = {-margin - layer, -margin - layer / 2, -margin, 0, height - edge, height, height + edge, top,
+       top + layer / 2, top + layer};
 
 // The entities that start at point n are numbered 3 n + axis, or for a volume n.
 step[] = {1, #x[], #x[] * #y[]};
@@ -58,7 +59,7 @@ Transfinite Volume{:};
 
 e = 1e-6;
 substrate[] = Volume In BoundingBox {-c - e, -c - e, -e, c + e, c + e, height + e};
-inside[] = Volume In BoundingBox {-air - e, -air - e, -margin - e, air + e, air + e, height + margin + e};
+inside[] = Volume In BoundingBox {-air - e, -air - e, -margin - e, air + e, air + e, top + e};
 outside[] = Volume{:};
 outside[] -= {inside[]};
 Physical Surface("around") = CombinedBoundary{ Volume{inside[]}; };

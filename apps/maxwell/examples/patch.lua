@@ -11,7 +11,7 @@
 return {
   problem = "maxwell",
   mesh = { file = "patch.geo", unit = "mm", degree = 1 },
-  order = 2,
+  order = 3,
   materials = {
     { on = "substrate", eps_r = 2.2, loss_tangent = 0.01, at_frequency = 5.4e9 },
     { on = "air" },
