@@ -1,6 +1,6 @@
 /* The Fourier monitors in report.html: spectra, polar patterns, and tables where those are short.
  */
-#include "apps/maxwell/results/spectra.h"
+#include "apps/maxwell/results/network.h"
 
 #include <kerf/report.h>
 #include <math.h>
@@ -10,6 +10,7 @@ enum { DIRECTIONS = 3, CURVES = 4, PANELS = 3, TABLE_ROWS = 12, PATTERN_ANGLES =
 
 typedef struct {
   const maxwell_results *results;
+  const maxwell_recorder *recorder;
   const maxwell_monitor *spec;
   const maxwell_spectrum *table;
   int64_t directions; /* rows for each frequency */
@@ -28,12 +29,7 @@ static const double *row_of(const chart *self, int frequency, int64_t direction)
 }
 
 static bool is_antenna(const chart *self) {
-  return self->spec->type == MAXWELL_FAR_FIELD && self->results->port >= 0;
-}
-
-/* What a far field's plots show. An antenna's gain follows its directivity. */
-static double level_of(const chart *self, int frequency, int64_t direction) {
-  return row_of(self, frequency, direction)[is_antenna(self)];
+  return maxwell_is_antenna(self->results, self->recorder);
 }
 
 /* In the terms that the case used. */
@@ -47,7 +43,8 @@ static kerf_axis ordinate(const chart *self) {
   switch (self->spec->type) {
   case MAXWELL_FAR_FIELD:
     if (self->results->model->incidence.source < 0)
-      return (kerf_axis){.label = is_antenna(self) ? "gain (dBi)" : "directivity (dBi)"};
+      return (kerf_axis){.label = is_antenna(self) ? "in the strongest direction (dBi)"
+                                                   : "directivity (dBi)"};
     return (kerf_axis){flat ? "scattering width (m)" : "RCS (m²)", .logarithmic = true};
   case MAXWELL_CROSS_SECTIONS:
     return (kerf_axis){flat ? "cross-section" : "cross-section (m²)", flat ? "m" : NULL,
@@ -62,8 +59,10 @@ static kerf_axis ordinate(const chart *self) {
 }
 
 static double curve_value(const chart *self, int curve, int count, int frequency) {
+  if (is_antenna(self))
+    return maxwell_antenna_peak(self->recorder, frequency)[curve];
   if (self->spec->type == MAXWELL_FAR_FIELD)
-    return level_of(self, frequency, maxwell_spread(curve, count, self->directions));
+    return *row_of(self, frequency, maxwell_spread(curve, count, self->directions));
   const double *row = row_of(self, frequency, 0);
   return self->spec->type == MAXWELL_PROBE_PHASORS ? hypot(row[2 * curve], row[2 * curve + 1])
                                                    : row[curve];
@@ -71,11 +70,12 @@ static double curve_value(const chart *self, int curve, int count, int frequency
 
 static kerf_quantity curve_name(const chart *self, int curve, int count) {
   static const char *const sections[] = {"scattering", "absorption", "extinction"};
+  static const char *const levels[] = {"directivity", "gain", "realized gain"};
   const maxwell_monitor *spec = self->spec;
   const int64_t d = maxwell_spread(curve, count, self->directions);
   kerf_quantity name = {""};
-  if (spec->type == MAXWELL_CROSS_SECTIONS)
-    snprintf(name.text, sizeof name.text, "%s", sections[curve]);
+  if (spec->type == MAXWELL_CROSS_SECTIONS || is_antenna(self))
+    snprintf(name.text, sizeof name.text, "%s", (is_antenna(self) ? levels : sections)[curve]);
   else if (spec->type == MAXWELL_PROBE_PHASORS)
     snprintf(name.text, sizeof name.text, "E%c", "xyz"[curve]);
   else if (spec->theta)
@@ -93,8 +93,9 @@ static int by_x(const void *left, const void *right) {
 
 static kerf_status draw_spectrum(chart *self, kerf_error *error) {
   const maxwell_monitor *spec = self->spec;
-  const int count = spec->type == MAXWELL_FAR_FIELD ? least(self->directions, DIRECTIONS)
-                                                    : least(self->table->columns - self->column, 3);
+  const int count = spec->type == MAXWELL_FAR_FIELD && !is_antenna(self)
+                        ? least(self->directions, DIRECTIONS)
+                        : least(self->table->columns - self->column, 3);
   kerf_trace *traces = NULL;
   kerf_point *points = NULL;
   kerf_quantity names[CURVES] = {{""}};
@@ -130,6 +131,7 @@ static kerf_status draw_patterns(chart *self, kerf_error *error) {
   const int angles = by_theta ? spec->theta_count : spec->phi_count,
             cuts = (int)(self->directions / angles);
   const int panels = least(spec->frequency_count, PANELS), curves = least(cuts, CURVES);
+  const int gain = is_antenna(self); /* its column follows the directivity's */
   const char *panel_names[PANELS], *curve_names[CURVES];
   double *levels = NULL;
   KERF_TAKE(&self->scratch, levels, panels * curves * angles, error);
@@ -143,7 +145,7 @@ static kerf_status draw_patterns(chart *self, kerf_error *error) {
                 : spec->theta ? spec->theta[cut]
                               : 90);
     for (int64_t a = 0; a < angles; a++) {
-      const double value = level_of(self, f, by_theta ? a * cuts + cut : cut * angles + a);
+      const double value = row_of(self, f, by_theta ? a * cuts + cut : cut * angles + a)[gain];
       levels[(int64_t)i * angles + a] = lit ? 10 * log10(value) : value;
     }
   }
@@ -183,9 +185,7 @@ static void print_table(const chart *self, int64_t rows) {
 
 static void print_antenna_row(const chart *self, int frequency) {
   enum { COLUMNS = 7 };
-  const double *peak = row_of(self, frequency, 0);
-  for (int64_t d = 1; d < self->directions; d++)
-    peak = *row_of(self, frequency, d) > *peak ? row_of(self, frequency, d) : peak;
+  const double *peak = maxwell_antenna_peak(self->recorder, frequency);
   kerf_quantity cells[COLUMNS] = {
       kerf_quantity_format(self->spec->frequencies[frequency], 5, "Hz")};
   const char *texts[COLUMNS];
@@ -223,6 +223,7 @@ void maxwell_spectrum_report(const maxwell_results *results, const maxwell_recor
                                       [MAXWELL_PROBE_PHASORS] = "Probe"};
   const maxwell_monitor *spec = recorder->spec;
   chart self = {results,
+                recorder,
                 spec,
                 &recorder->spectrum,
                 spec->phi ? maxwell_direction_count(spec) : 1,

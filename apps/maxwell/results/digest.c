@@ -54,6 +54,8 @@ static void print_excitation(const maxwell_results *results, kerf_text *digest) 
   for (int m = 0; m < results->spec->monitor_count; m++)
     if (results->spec->monitors[m].type == MAXWELL_RESONANCES)
       print_modes(&results->recorders[m], digest);
+    else if (maxwell_is_antenna(results, &results->recorders[m]))
+      maxwell_antenna_digest(&results->recorders[m], digest);
   print_totals(results, digest);
 }
 

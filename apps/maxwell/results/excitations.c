@@ -75,6 +75,8 @@ void maxwell_excitation_conclude(maxwell_results *results, record_end *end) {
     maxwell_recorder *recorder = &results->recorders[m];
     if (recorder->spec->type == MAXWELL_RESONANCES)
       record_end_note(end, maxwell_resonances_find(results, recorder, failed, &end->latest));
+    if (results->finished && maxwell_is_antenna(results, recorder))
+      record_end_note(end, maxwell_antenna_warn(results, recorder, &end->latest));
     if (recorder->spec->frequency_count && recorder->count == 0 && !failed)
       kerf_text_print(&results->model->warnings,
                       "\"%s\" is empty, as the run ended before its source began\n",

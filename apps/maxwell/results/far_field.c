@@ -128,29 +128,9 @@ static double complex along(double vector[3][2], const double axis[3]) {
   return sum;
 }
 
-static double decibels(double ratio) {
-  return 10 * log10(fmax(ratio, 1e-30));
-}
-
-/* levels[0] is the directivity. The gains take the power that the port accepts, and that which is
- * offered to it, for the one that is radiated. */
-static double *fill_antenna(const radiator *far, double directivity, double *levels) {
-  const maxwell_feed *feed = &far->feed;
-  const double efficiency = feed->accepted > 0 ? far->radiated / feed->accepted : NAN;
-  levels[1] = isnan(efficiency) ? NAN : decibels(directivity * efficiency);
-  levels[2] = decibels(directivity * far->radiated / feed->incident);
-  levels[MAXWELL_RADIATION_EFFICIENCY] = efficiency;
-  levels[MAXWELL_TOTAL_EFFICIENCY] = far->radiated / feed->incident;
-  levels[MAXWELL_ACCEPTED_POWER] = feed->accepted;
-  levels[MAXWELL_RADIATED_POWER] = far->radiated;
-  levels[MAXWELL_INPUT_RESISTANCE] = creal(feed->impedance);
-  levels[MAXWELL_INPUT_REACTANCE] = cimag(feed->impedance);
-  return levels + MAXWELL_INPUT_REACTANCE + 1;
-}
-
 static void fill_rows(const radiator *far, int frequency, double *row) {
   const maxwell_phasors *phasors = far->cover.phasors;
-  const bool flat = maxwell_results_are_plane(phasors->results);
+  const bool flat = maxwell_results_are_plane(phasors->results), fed = phasors->results->port >= 0;
   const int wave = phasors->model->incidence.source;
   const double hertz = phasors->spec->frequencies[frequency], k = 2 * M_PI * hertz / far->speed;
   const double complex factor = -I * k / (flat ? csqrt(8 * M_PI * I * k) : 4 * M_PI);
@@ -169,13 +149,15 @@ static void fill_rows(const radiator *far, int frequency, double *row) {
     if (!flat)
       *row++ = to->theta;
     *row++ = to->phi;
-    *row = wave >= 0 ? ratio : decibels(ratio);
-    double *parts = row + (phasors->results->port >= 0 ? 3 : 1);
+    *row = wave >= 0 ? ratio : maxwell_decibels(ratio);
+    double *parts = row + (fed ? 3 : 1);
     for (int i = 0; i < 2; i++) {
       *parts++ = creal(E[i]);
       *parts++ = cimag(E[i]);
     }
-    row = phasors->results->port >= 0 ? fill_antenna(far, ratio, row) : parts;
+    if (fed)
+      maxwell_antenna_fill(&far->feed, far->radiated, ratio, row);
+    row = fed ? row + MAXWELL_ANTENNA_COLUMNS : parts;
   }
 }
 

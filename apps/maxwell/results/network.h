@@ -37,11 +37,42 @@ void maxwell_waves_split(const maxwell_port *port, double frequency, const doubl
 /* What the excited port gives at one frequency, for an incident wave of 1 V at its face. */
 typedef struct {
   double incident, accepted; /* in watts */
+  double passed;             /* of that, into the other ports */
   double complex impedance;  /* at the reference plane, in ohms */
 } maxwell_feed;
 
 kerf_status maxwell_waves_feed(const maxwell_results *results, double frequency, maxwell_feed *feed,
                                kerf_error *error);
+
+/* antenna.c. Under a port, a far field's row ends in three levels in dBi, which are the
+ * directivity, the gain and the realized gain; four parts of the field; and these. */
+enum {
+  MAXWELL_RADIATION_EFFICIENCY = 7,
+  MAXWELL_TOTAL_EFFICIENCY,
+  MAXWELL_ACCEPTED_POWER,
+  MAXWELL_RADIATED_POWER,
+  MAXWELL_INPUT_RESISTANCE,
+  MAXWELL_INPUT_REACTANCE,
+  MAXWELL_ANTENNA_COLUMNS
+};
+
+/* Whether the recorder has such a table. */
+static inline bool maxwell_is_antenna(const maxwell_results *results,
+                                      const maxwell_recorder *recorder) {
+  return recorder->spec->type == MAXWELL_FAR_FIELD && results->port >= 0 && recorder->count > 0;
+}
+
+/* Fills those columns, but for the directivity and the field. */
+void maxwell_antenna_fill(const maxwell_feed *feed, double radiated, double directivity,
+                          double *levels);
+
+/* Those columns in the strongest of the monitor's directions. */
+const double *maxwell_antenna_peak(const maxwell_recorder *recorder, int frequency);
+
+/* Warns where the powers do not balance. */
+kerf_status maxwell_antenna_warn(const maxwell_results *results, const maxwell_recorder *recorder,
+                                 kerf_error *error);
+void maxwell_antenna_digest(const maxwell_recorder *recorder, kerf_text *digest);
 
 /* network.c. On rank 0, at the end. Fills the network, and adds its warnings. */
 kerf_status maxwell_network_find(maxwell_results *results, kerf_error *error);

@@ -95,9 +95,10 @@ static kerf_status find_free_part(const maxwell_results *results, maxwell_record
           find_quiet_step(results, &results->spec->sources[s], recorder->count, &quiet, error));
     if (quiet > latest) {
       warn(results, recorder,
-           "none found, because sources[%d].waveform is still on when the run ends at %s; let it "
+           "none found, because %s[%d].waveform is still on when the run ends at %s; let it "
            "fall below %g of its peak, and run on for ten periods or more",
-           s + 1, kerf_quantity_format(end, 3, "s").text, quiet_level);
+           results->port < 0 ? "sources" : "ports", (results->port < 0 ? s : results->port) + 1,
+           kerf_quantity_format(end, 3, "s").text, quiet_level);
       return KERF_OK;
     }
     first = quiet > first ? quiet : first;

@@ -82,15 +82,10 @@ maxwell_powers maxwell_cover_side(const maxwell_cover *cover, kerf_index side, i
 /* Collective. Those of the whole surface. */
 maxwell_powers maxwell_cover_powers(const maxwell_cover *cover, int frequency);
 
-/* Under a port, a far field's row has three levels in dBi, four parts of the field, and these. */
-enum {
-  MAXWELL_RADIATION_EFFICIENCY = 7,
-  MAXWELL_TOTAL_EFFICIENCY,
-  MAXWELL_ACCEPTED_POWER,
-  MAXWELL_RADIATED_POWER,
-  MAXWELL_INPUT_RESISTANCE,
-  MAXWELL_INPUT_REACTANCE
-};
+/* Of a ratio of powers; a null is -300. */
+static inline double maxwell_decibels(double ratio) {
+  return 10 * log10(fmax(ratio, 1e-30));
+}
 
 /* far_field.c. Collective. Fills the rows of a far field's table. */
 kerf_status maxwell_far_field(maxwell_phasors *phasors, const maxwell_spectrum *table,

@@ -67,7 +67,11 @@ kerf_status maxwell_waves_feed(const maxwell_results *results, double frequency,
   maxwell_waves_sum(results, frequency, sums);
   const double complex V = scale * sums[results->port][0], J = scale * sums[results->port][1];
   maxwell_waves_split(port, frequency, sums[results->port], &in, &out);
-  *feed = (maxwell_feed){pow(cabs(V + Z * J), 2) / (8 * Z), creal(V * conj(J)) / 2,
-                         Z * (in + out) / (in - out)};
+  *feed = (maxwell_feed){.incident = pow(cabs(V + Z * J), 2) / (8 * Z),
+                         .accepted = creal(V * conj(J)) / 2,
+                         .impedance = Z * (in + out) / (in - out)};
+  for (int other = 0; other < results->spec->port_count; other++)
+    if (other != results->port)
+      feed->passed -= creal(scale * sums[other][0] * conj(scale * sums[other][1])) / 2;
   return KERF_OK;
 }
