@@ -109,7 +109,7 @@ end
 
 ---@return Kernel
 local function rescale()
-  local u, factors = array("u", "update", "u[offsets[i]] *= factors[i]"), array("factors", "read", "one for each offset")
+  local u, factors = array("u", "update", "u[offsets[i]] *= factors[i]"), array("factors", "read", "one an offset")
   local offsets = array("offsets", "read", "into u; no two are the same", "i64")
   local function each(item)
     item:store(u, item:value(u, offsets) * item:value(factors), offsets)
@@ -194,7 +194,7 @@ local entries = {
   { name = "sparse", purpose = "a matrix in compressed rows times an array", build = sparse },
   { name = "rescale", purpose = "multiplies chosen entries of an array by factors", build = rescale },
   { name = "store_rows", purpose = "a sparse matrix times an array, into chosen entries", build = store_rows },
-  { name = "advance_rows", purpose = "a stage of chosen entries, whose rates are a sparse matrix", build = advance_rows },
+  { name = "advance_rows", purpose = "a stage of chosen entries, with a sparse operator", build = advance_rows },
   { name = "transform", purpose = "adds samples of an array to running Fourier transforms", build = transform },
   { name = "clear", purpose = "zeroes an array", build = clear },
   { name = "fold", purpose = "a 64th as many numbers with the same sum", build = fold },

@@ -6,7 +6,10 @@ enum { POINTS = 8 };
 
 static const double MM = 1e-3, LENGTH = 20e-3; /* of tube.geo */
 
-#define WR90(m, n) M_PI *__builtin_hypot((m) / 22.86e-3, (n) / 10.16e-3)
+/* The cut-offs of WR-90 in rad/m. The last is the hypotenuse of the first two. */
+#define WR90_10 (M_PI / 22.86e-3)
+#define WR90_01 (M_PI / 10.16e-3)
+#define WR90_11 338.3759767757
 
 /* The first zeros of Bessel functions, and of their derivatives. */
 #define J0_ZERO 2.404825558
@@ -24,25 +27,25 @@ typedef struct {
 #define STRIP "box = { cells = { 4, 5 }, size = { 20, 22.86 }, element = '%s' }, unit = 'mm'"
 
 static const guide GUIDES[] = {
-    {"TE10, turned", TURNED, "TE10", "", .wavenumber = WR90(1, 0)},
+    {"TE10, turned", TURNED, "TE10", "", .wavenumber = WR90_10},
     {"circular TE11, turned", "section = 1, a = 10, " TURNED, "TE11", "",
      .wavenumber = J1_PEAK / 10e-3},
     {"circular TM01", "section = 1, a = 10, h = 5", "TM01", "", .wavenumber = J0_ZERO / 10e-3},
-    {"TM11", "h = 3.4", "TM11", "", .wavenumber = WR90(1, 1)},
-    {"TE01 in a dielectric", "h = 3.4", "TE01", "", .wavenumber = WR90(0, 1), 2.1},
-    {"TE20 on hexahedra", "cells = 1, h = 3.5, " TURNED, "TE20", "", .wavenumber = WR90(2, 0)},
-    {"TE10 on prisms", "cells = 2, " TURNED, "TE10", "", .wavenumber = WR90(1, 0)},
-    {"TE10 on pyramids", "cells = 3", "TE10", "", .wavenumber = WR90(1, 0)},
+    {"TM11", "h = 3.4", "TM11", "", .wavenumber = WR90_11},
+    {"TE01 in a dielectric", "h = 3.4", "TE01", "", .wavenumber = WR90_01, 2.1},
+    {"TE20 on hexahedra", "cells = 1, h = 3.5, " TURNED, "TE20", "", .wavenumber = 2 * WR90_10},
+    {"TE10 on prisms", "cells = 2, " TURNED, "TE10", "", .wavenumber = WR90_10},
+    {"TE10 on pyramids", "cells = 3", "TE10", "", .wavenumber = WR90_10},
     {"TE10 of a square", "b = 22.86, roll = 0.5", "TE10", "polarization = { 0.8776, 0.4794, 0 }",
-     .wavenumber = WR90(1, 0)},
+     .wavenumber = WR90_10},
     {"circular TE01 on hexahedra", "section = 1, a = 10, cells = 1, h = 3", "TE01", "",
      .wavenumber = J1_ZERO / 10e-3},
     {"circular TE21 on prisms", "section = 1, a = 10, cells = 2, h = 3.5", "TE21",
      "polarization = { 1, 2, 0 }", .wavenumber = J2_PEAK / 10e-3},
     {"circular TM11 on prisms", "section = 1, a = 10, cells = 2, h = 3", "TM11", "",
      .wavenumber = J1_ZERO / 10e-3},
-    {"TE10 in f32", "", "TE10", "", .wavenumber = WR90(1, 0), .base.more = "precision = 'f32'"},
-    {"TE10 with the centred flux", "h = 4", "TE10", "", .wavenumber = WR90(1, 0),
+    {"TE10 in f32", "", "TE10", "", .wavenumber = WR90_10, .base.more = "precision = 'f32'"},
+    {"TE10 with the centred flux", "h = 4", "TE10", "", .wavenumber = WR90_10,
      .base.method = CENTERED_RK4},
 };
 
@@ -88,7 +91,7 @@ START_TEST(so_does_one_between_two_plates) {
                         NULL,
                         _i ? "TM10" : "TE10",
                         "",
-                        .wavenumber = WR90(1, 0),
+                        .wavenumber = WR90_10,
                         .base = {.mesh = test_format(STRIP, _i ? "quad" : "tri"),
                                  .more = _i ? "field = 'Hz'" : "field = 'Ez'"}};
   expect_through(&plates, solve(through(&plates, "xmin", "xmax")));
@@ -100,7 +103,7 @@ START_TEST(a_filling_with_a_pole_is_matched) {
                         NULL,
                         "TE10",
                         "",
-                        .wavenumber = WR90(1, 0),
+                        .wavenumber = WR90_10,
                         2.5,
                         .base = {.mesh = test_format(STRIP, "tri"), .more = "field = 'Ez'"}};
   scenario setup = through(&filled, "xmin", "xmax");
@@ -120,7 +123,7 @@ static outcome run_plug(const char *setting) {
 
 /* At the plug's faces, which lie 5 mm from the ports. */
 static double complex plug_scattering(outcome run, int port, double frequency) {
-  const double k = 2 * M_PI * frequency / LIGHT_SPEED, beta = sqrt(k * k - pow(WR90(1, 0), 2));
+  const double k = 2 * M_PI * frequency / LIGHT_SPEED, beta = sqrt(k * k - pow(WR90_10, 2));
   return scattering(run, port, frequency, Z0 * k / beta, Z0 * k / beta) * cexp(I * beta * 10 * MM);
 }
 

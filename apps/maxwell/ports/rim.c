@@ -5,7 +5,8 @@
 #include <string.h>
 
 /* How far a corner may lie from the outline, over the size there. That of a polygon's circle has
- * its area, and refining adds corners along the chords. An inner circle, with its fewer edges, has twice as much. */
+ * its area, and refining adds corners along the chords. An inner circle, with its fewer edges, has
+ * twice as much. */
 static const double STRAIGHT_TOLERANCE = 2e-3, ROUND_TOLERANCE = 0.06;
 
 typedef enum { APART, ON_OUTLINE, ON_INNER_CIRCLE, WITHIN } relation;

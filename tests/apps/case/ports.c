@@ -195,6 +195,24 @@ START_TEST(a_faceted_line_and_a_sweep_near_cut_off_are_warned_of) {
   ASSERT_CONTAINS(kerf_text_string(&model.warnings), "ports[1].mode: is matched only to");
 }
 
+/* Gmsh gives a small circle 7 edges. That polygon's corners lie 7% outside the circle of its area,
+ * which has a radius of 0.840. */
+START_TEST(a_pin_may_be_a_heptagon) {
+  const char *path = test_write(
+      "pin.geo", "SetFactory(\"OpenCASCADE\");\n"
+                 "Cylinder(1) = {0, 0, 0, 0, 0, 3, 3};\n"
+                 "Cylinder(2) = {0, 0, 0, 0, 0, 3, 0.9};\n"
+                 "BooleanDifference(3) = { Volume{1}; Delete; }{ Volume{2}; Delete; };\n"
+                 "Physical Volume(1) = {3};\n"
+                 "Physical Surface(\"in\") = Surface In BoundingBox{-4, -4, -1, 4, 4, 1};\n");
+  kerf_error error;
+  ASSERT_OK(build(NULL,
+                  SETTINGS(mesh_setting(path, "unit = 'mm', degree = 1, cell_size = 1.5"),
+                           "ports={ { on='in', type='coax' } }"),
+                  &error));
+  ck_assert_double_eq_tol(model.ports->sizes[0], 0.840, 0.005);
+}
+
 START_TEST(the_match_is_passive_and_close) {
   static const double bands[][3] = {{1.25, 1.89, 1e-4}, {1.1, 1.32, 1e-4}, {1.5, 6, 1e-4},
                                     {4, 40, 1e-4},      {1.05, 2, 1e-3},   {1.01, 2, 1e-2}};
@@ -227,6 +245,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_turned_port_has_its_sizes_and_cut_off, 0, 5);
   tcase_add_loop_test(tests, the_polarization_gives_the_field_at_the_centre, 0, 2);
   tcase_add_test(tests, a_faceted_line_and_a_sweep_near_cut_off_are_warned_of);
+  tcase_add_test(tests, a_pin_may_be_a_heptagon);
   tcase_add_loop_test(tests, the_match_is_passive_and_close, 0, 6);
   return suite;
 }
