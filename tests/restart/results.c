@@ -56,7 +56,7 @@ static void expect_close(const char *what, const double *found, const double *ex
       ck_abort_msg("%s, entry %d: %.17g, not %.17g", what, i, found[i], expected[i]);
 }
 
-static void expect_same_column(const char *table, const char *name, double tolerance) {
+void expect_same_column(const char *table, const char *name, double tolerance) {
   const test_series found = test_csv_column(test_format("out/%s", table), name),
                     expected = test_csv_column(test_format("expected/%s", table), name);
   const double peak = peak_of(expected.values, expected.count);

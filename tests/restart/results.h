@@ -26,6 +26,9 @@ void expect_same_results(double tolerance);
 /* The same for the tables alone. */
 void expect_same_tables(double tolerance);
 
+/* And for one column of a table. */
+void expect_same_column(const char *table, const char *name, double tolerance);
+
 /* Solves into `expected`, on one rank and with no interruption. */
 void solve_expected(const char *options, long steps);
 

@@ -28,14 +28,24 @@ bool test_has_shared_data(const char *name) {
   return test_available(access("../shared/data", R_OK) == 0, name, "there is no ../shared/data");
 }
 
-bool test_has_vtk(const char *name) {
-  const char *const argv[] = {TEST_PYTHON, "-c", "import vtkmodules.vtkIOXML", NULL};
+static bool python_runs(const char *python, const char *program) {
+  const char *const argv[] = {python, "-c", program, NULL};
   kerf_text output = {0};
   kerf_error error;
   int code = 0;
   const bool found = kerf_process_run(argv, &output, &code, &error) == KERF_OK && code == 0;
   kerf_text_release(&output);
-  return test_available(found, name, "python3-vtk9 is not installed");
+  return found;
+}
+
+bool test_has_vtk(const char *name) {
+  return test_available(python_runs(TEST_PYTHON, "import vtkmodules.vtkIOXML"), name,
+                        "python3-vtk9 is not installed");
+}
+
+bool test_has_scikit_rf(const char *name) {
+  return test_available(python_runs(TEST_RF_PYTHON, "import skrf"), name,
+                        "scikit-rf is not installed; run .ci/setup");
 }
 
 bool test_is_long(void) {

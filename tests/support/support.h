@@ -24,6 +24,10 @@ bool test_has_shared_data(const char *name);
 bool test_has_vtk(const char *name);
 #define TEST_PYTHON "/usr/bin/python3"
 
+/* And for those that read Touchstone files with TEST_RF_PYTHON. */
+bool test_has_scikit_rf(const char *name);
+#define TEST_RF_PYTHON ".ci/rf-python"
+
 /* True under `tests/run --long`, which adds the long validation. */
 bool test_is_long(void);
 

@@ -49,12 +49,31 @@ void maxwell_waves_sum(const maxwell_results *results, double frequency,
   }
 }
 
+/* V over I of a wave on the line behind a port, with its loss. A strip says nothing of that line's
+ * section, so there it is the port's own resistance. */
+static double complex line_impedance(const maxwell_port *port, double frequency) {
+  if (port->outline == MAXWELL_STRIP)
+    return maxwell_port_impedance(port, frequency);
+  const double complex gamma = maxwell_port_gamma(port, frequency);
+  const double complex series =
+      I * 2 * M_PI * frequency / MAXWELL_LIGHT_SPEED * MAXWELL_IMPEDANCE * port->medium->mu_r;
+  return (port->spec->tm ? series * gamma / (gamma * gamma - port->wavenumber * port->wavenumber)
+                         : series / gamma) /
+         port->squares;
+}
+
 void maxwell_waves_split(const maxwell_port *port, double frequency, const double complex at[2],
                          double complex *in, double complex *out) {
   const double Z = maxwell_port_impedance(port, frequency), shift = port->spec->shift * port->unit;
-  const double complex way = shift == 0 ? 1 : cexp(-maxwell_port_gamma(port, frequency) * shift);
-  *in = (at[0] + Z * at[1]) / (2 * sqrt(Z)) * way;
-  *out = (at[0] - Z * at[1]) / (2 * sqrt(Z)) / way;
+  double complex V = at[0], J = at[1];
+  if (shift != 0) {
+    const double complex angle = maxwell_port_gamma(port, frequency) * shift;
+    const double complex line = line_impedance(port, frequency);
+    V = at[0] * ccosh(angle) - at[1] * line * csinh(angle);
+    J = at[1] * ccosh(angle) - at[0] / line * csinh(angle);
+  }
+  *in = (V + Z * J) / (2 * sqrt(Z));
+  *out = (V - Z * J) / (2 * sqrt(Z));
 }
 
 kerf_status maxwell_waves_feed(const maxwell_results *results, double frequency, maxwell_feed *feed,

@@ -2,6 +2,7 @@
 #include "runtime/io/scale.h"
 #include "tests/support/support.h"
 
+#include <complex.h>
 #include <fcntl.h>
 #include <float.h>
 #include <kerf/json.h>
@@ -112,6 +113,19 @@ START_TEST(plots_of_awkward_data_hold_only_finite_numbers) {
 }
 END_TEST
 
+/* The centre is at (450, 275), and the radius is 200. */
+START_TEST(a_smith_chart_has_a_short_on_the_left_and_inductance_on_top) {
+  const double complex values[] = {-1, NAN, I, 0, 50};
+  kerf_smith_draw(
+      &text, &(kerf_smith){
+                 "a<b", 1, KERF_COUNT(values), (const char *[]){"S11"}, {"low", "high"}, values});
+  ASSERT_CONTAINS(kerf_text_string(&text),
+                  "points=\"250.0,275.0 450.0,75.0 450.0,275.0 670.0,275.0 \"");
+  ASSERT_CONTAINS(kerf_text_string(&text), "a&lt;b");
+  ck_assert_ptr_null(strstr(kerf_text_string(&text), "nan"));
+}
+END_TEST
+
 START_TEST(the_report_escapes_every_string) {
   const char *name = "<q>&\"";
   kerf_report_begin(&text, name);
@@ -166,6 +180,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, ticks_are_round_numbers);
   tcase_add_test(tests, a_thinned_trace_keeps_its_ends_and_extremes_in_order);
   tcase_add_loop_test(tests, plots_of_awkward_data_hold_only_finite_numbers, 0, 16);
+  tcase_add_test(tests, a_smith_chart_has_a_short_on_the_left_and_inductance_on_top);
   tcase_add_test(tests, the_report_escapes_every_string);
   tcase_add_test(tests, progress_is_a_line_in_a_log_and_a_bar_on_a_terminal);
   return suite;
