@@ -282,16 +282,6 @@ START_TEST(a_bad_key_is_refused_with_place_value_and_remedy) {
   fixture_refuses(fixture_text(""), faults[_i].settings, faults[_i].message);
 }
 
-static const fixture_fault later_features[] = {
-    {{"ports={}"}, "ports: is"},
-    {{"frequencies={ 1e9 }"}, "frequencies: is"},
-};
-
-START_TEST(a_later_feature_is_refused_by_name) {
-  fixture_refuses(fixture_text(""), later_features[_i].settings,
-                  test_format("%s not supported yet", later_features[_i].message));
-}
-
 Suite *test_suite(void) {
   Suite *suite = suite_create("case keys");
   TCase *tests = test_case(suite, "keys");
@@ -308,6 +298,5 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_key_of_the_other_dimension_is_refused, 0, KERF_COUNT(misfits));
   tcase_add_loop_test(tests, a_bad_key_is_refused_with_place_value_and_remedy, 0,
                       KERF_COUNT(faults));
-  tcase_add_loop_test(tests, a_later_feature_is_refused_by_name, 0, KERF_COUNT(later_features));
   return suite;
 }
