@@ -56,13 +56,15 @@ typedef struct {
   maxwell_wall type; /* MAXWELL_NO_WALL for periodic faces */
   case_selection to; /* their partners; NULL to go by the mesh's own maps */
   double resistance; /* of an impedance wall, in ohms */
+  bool is_port;      /* then its resistance is the model's to find */
 } maxwell_boundary;
 
 typedef enum {
   MAXWELL_DIPOLE,
   MAXWELL_VOLUME_CURRENT,
   MAXWELL_SURFACE_CURRENT,
-  MAXWELL_PLANE_WAVE
+  MAXWELL_PLANE_WAVE,
+  MAXWELL_PORT_WAVE /* the excited port's incident volts */
 } maxwell_current;
 
 /* A current of amplitude * direction * profile(x) * waveform(t): in A m, A/m^2 or A/m. In 2D a
@@ -80,8 +82,25 @@ typedef struct {
   case_function waveform;  /* of t; optional */
   case_function profile;   /* of x, y, z; optional */
   maxwell_pulse pulse;     /* made from band */
+  int port;                /* of a port's wave: an index into the case's */
   const case_value *entry; /* for messages */
 } maxwell_source;
+
+typedef enum { MAXWELL_LUMPED, MAXWELL_COAX, MAXWELL_WAVEGUIDE } maxwell_port_type;
+
+typedef struct {
+  maxwell_port_type type;
+  case_selection on;
+  double resistance; /* in ohms; 0 for a waveguide, and for a coaxial line's own */
+  bool radial;
+  double direction[3]; /* a lumped port's, or a guide's polarisation; zeros if there is none */
+  bool tm;             /* the mode is TMmn, or else TEmn */
+  int indices[2];
+  bool excite;
+  double shift;        /* of the reference plane into the mesh, in mesh units */
+  maxwell_source wave; /* its incident volts, if `excite` */
+  const case_value *entry;
+} maxwell_port_spec;
 
 /* Those from MAXWELL_FAR_FIELD on are Fourier monitors, and have frequencies. */
 typedef enum {
@@ -153,7 +172,25 @@ typedef struct {
   maxwell_boundary *boundaries;
   maxwell_source *sources;
   maxwell_monitor *monitors;
+  /* The last port_count boundaries stand for the ports. If any port has `excite`, then the only
+   * source is the wave of the one that is excited now. */
+  int port_count, frequency_count;
+  maxwell_port_spec *ports;
+  double *frequencies; /* of the ports, in Hz and in the case's order; there may be none */
+  double sweep[2];     /* a band that holds them, or zeros */
 } maxwell_case;
+
+/* The port that a solver made now would excite, or -1. At first it is the first with `excite`. */
+static inline int maxwell_case_excited(const maxwell_case *spec) {
+  return spec->source_count > 0 && spec->sources->type == MAXWELL_PORT_WAVE ? spec->sources->port
+                                                                            : -1;
+}
+
+/* Chooses another port that has `excite`. The model stays valid. A solver first looks at the choice
+ * after it has loaded its checkpoint. */
+static inline void maxwell_case_excite(const maxwell_case *spec, int port) {
+  spec->sources[0] = spec->ports[port].wave;
+}
 
 /* Levels are stable only with the upwind flux's damping. */
 static inline bool maxwell_can_step_locally(const maxwell_case *spec) {
@@ -169,9 +206,17 @@ kerf_status maxwell_material_read(case_value *entry, maxwell_material *material,
  * cannot solve them. */
 kerf_status maxwell_materials_finish(maxwell_case *spec, kerf_error *error);
 
-/* The span of the sources' bands, or else of the monitors', in Hz; false if there is none. A lower
- * edge of 0 counts as that of the pulse which it makes. */
+/* The span of the sources' and the ports' bands, or else of the monitors', in Hz; false if there is
+ * none. A lower edge of 0 counts as that of the pulse which it makes. */
 bool maxwell_case_band(const maxwell_case *spec, double band[2]);
+
+/* Its part for the ports and their sweep, once the boundaries, sources and time are read. */
+kerf_status maxwell_ports_read(case_value *root, maxwell_case *spec, kerf_error *error);
+
+/* The keys `band` or `waveform`. `previous` is the source before, if any: the elements of an array
+ * share one pulse. */
+kerf_status maxwell_read_waveform(case_value *entry, const maxwell_source *previous,
+                                  maxwell_source *source, kerf_error *error);
 
 /* Its part for one item of `monitors`. */
 kerf_status maxwell_monitor_read(case_value *entry, maxwell_monitor *monitor, kerf_error *error);

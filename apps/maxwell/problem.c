@@ -56,6 +56,23 @@ static maxwell_stepping_terms terms_of(const maxwell_model *model, bool on_gpu) 
       .highest = 2 * M_PI * highest * model->mesh->unit / MAXWELL_LIGHT_SPEED};
 }
 
+/* The sides that a plane wave enters by, those of sheets, and those of matched guides. */
+static kerf_status mark_lit(const maxwell_model *model, kerf_pool *pool, const bool **lit,
+                            kerf_error *error) {
+  bool *marks = NULL;
+  *lit = model->incidence.enters;
+  if (model->spec->port_count == 0)
+    return KERF_OK;
+  KERF_TAKE(pool, marks, kerf_mesh_side_count(model->mesh), error);
+  for (kerf_index side = 0; side < kerf_mesh_side_count(model->mesh); side++) {
+    const int port = maxwell_port_at(model, side);
+    marks[side] = (*lit && (*lit)[side]) || model->sheets[side] ||
+                  (port >= 0 && model->ports[port].match.count > 0);
+  }
+  *lit = marks;
+  return KERF_OK;
+}
+
 kerf_status maxwell_problem_create(const maxwell_model *model, const maxwell_elements *elements,
                                    const maxwell_ladder *ladder, bool on_gpu, kerf_pool *pool,
                                    maxwell_problem *problem, kerf_error *error) {
@@ -68,6 +85,9 @@ kerf_status maxwell_problem_create(const maxwell_model *model, const maxwell_ele
     KERF_TRY(scale_medium(model->mesh->unit, pool, &spec->materials[i], &media[i], error));
   for (int i = 0; i < spec->boundary_count; i++)
     resistances[i] = spec->boundaries[i].resistance / MAXWELL_IMPEDANCE;
+  for (int i = 0; i < spec->port_count; i++)
+    resistances[spec->boundary_count - spec->port_count + i] =
+        model->ports[i].surface / MAXWELL_IMPEDANCE;
   *problem = (maxwell_problem){model->mesh,
                                *elements,
                                media,
@@ -81,8 +101,9 @@ kerf_status maxwell_problem_create(const maxwell_model *model, const maxwell_ele
                                model->in_layer,
                                model->layer,
                                {maxwell_most_pairs(spec, false), maxwell_most_pairs(spec, true)},
-                               model->incidence.enters,
-                               .implicit = spec->leapfrog};
+                               .implicit = spec->leapfrog,
+                               .sheets = model->sheets};
+  KERF_TRY(mark_lit(model, pool, &problem->lit, error));
   maxwell_stepping_terms terms = terms_of(model, on_gpu);
   terms.ladder = ladder;
   return maxwell_levels_assign(problem, terms, pool, error);

@@ -79,8 +79,9 @@ typedef struct {
   struct maxwell_transform *transforms; /* of the monitors that have frequencies */
   int transform_count;
   maxwell_wave waves[MAXWELL_LEVEL_LIMIT];
-  double bound;       /* on the norm of the state */
-  kerf_text identity; /* made when a checkpoint first needs it */
+  struct maxwell_ports *ports; /* NULL if there are none */
+  double bound;                /* on the norm of the state */
+  kerf_text identity;          /* made when a checkpoint first needs it */
 } maxwell_solver;
 
 /* requests.c */

@@ -1,5 +1,6 @@
 /* The tasks of a stage with its exchange. */
 #include "apps/maxwell/ghosts.h"
+#include "apps/maxwell/ports/device.h"
 
 #include <omp.h>
 
@@ -149,7 +150,9 @@ static kerf_status record_phase(const recording *with, phase which, kerf_error *
   case WORK_ON:
     return record_ranges(*with, overlaps ? BOUNDARY : WHOLE, error);
   default:
-    return record_injection(with, u, which == LIGHT_SEAMS, error);
+    KERF_TRY(record_injection(with, u, which == LIGHT_SEAMS, error));
+    return maxwell_coupling_record(space, with->graph, with->level, with->stage,
+                                   which == LIGHT_SEAMS, error);
   }
 }
 

@@ -2,6 +2,7 @@
  * times mesh units, and under leapfrog then those of H a step earlier. The scales are powers of
  * two, so the values pass exactly. In 2D it has only those of the polarisation, with z as a plain
  * component. Zeros follow a cell that has fewer nodes than the largest. */
+#include "apps/maxwell/ports/device.h"
 #include "apps/maxwell/transforms.h"
 
 #include <kerf/checkpoint.h>
@@ -11,6 +12,7 @@ typedef struct {
   maxwell_solver *solver;
   bool loads;
   double steps;
+  double port; /* that is excited, from 1 */
 } transfer;
 
 /* Component c of a node is the state's up to 6, and from there on that of H a step earlier. */
@@ -145,19 +147,25 @@ static kerf_status move_state(transfer *job, const char *folder, kerf_pool *scra
   if (!solver->identity.length)
     maxwell_identity(solver->model, &solver->identity);
   KERF_TRY(kerf_text_check(&solver->identity, error));
-  const maxwell_ladder ladder = run->levels->ladder; /* with one level, the list ends before it */
-  const kerf_named_number numbers[] = {{"steps", &job->steps},
-                                       {"time_step_s", &run->step},
-                                       {"time_step_limit_s", &run->step_limit},
-                                       {"field_scale", &solver->field_scale},
-                                       {"seconds", &run->seconds},
-                                       {ladder.finest ? FINEST : NULL, &(double){ladder.finest}},
-                                       {SLACK, &(double){ladder.slack}},
-                                       {0}};
+  double finest = run->levels->ladder.finest, slack = run->levels->ladder.slack;
+  kerf_named_number numbers[9] = {{"steps", &job->steps},
+                                  {"time_step_s", &run->step},
+                                  {"time_step_limit_s", &run->step_limit},
+                                  {"field_scale", &solver->field_scale},
+                                  {"seconds", &run->seconds}};
+  kerf_named_number *optional = numbers + 5;
+  if (job->port > 0)
+    *optional++ = (kerf_named_number){"excited_port", &job->port};
+  if (finest > 0) {
+    optional[0] = (kerf_named_number){FINEST, &finest};
+    optional[1] = (kerf_named_number){SLACK, &slack};
+  }
   kerf_checkpoint_table *tables = NULL;
   int table_count = 0;
-  KERF_TAKE(scratch, tables, MAXWELL_MEMORIES + solver->transform_count, error);
+  KERF_TAKE(scratch, tables, MAXWELL_MEMORIES + solver->spec->port_count + solver->transform_count,
+            error);
   KERF_TRY(list_memories(job, scratch, tables, &table_count, error));
+  KERF_TRY(maxwell_ports_tables(solver, job->loads, scratch, tables, &table_count, error));
   KERF_TRY(maxwell_transforms_tables(solver, job->loads, scratch, tables + table_count, error));
   const kerf_checkpoint state = {.identity = kerf_text_string(&solver->identity),
                                  .numbers = numbers,
@@ -182,18 +190,27 @@ kerf_status maxwell_state_save(maxwell_solver *solver, const char *folder, kerf_
   maxwell_snapshot unused;
   KERF_TRY(maxwell_take_snapshot(solver, solver->run.steps, &unused, error));
   kerf_comm_share(&solver->run.seconds, sizeof solver->run.seconds);
-  return move(&(transfer){solver, false, (double)solver->run.steps}, folder, error);
+  return move(
+      &(transfer){solver, false, (double)solver->run.steps, maxwell_case_excited(solver->spec) + 1},
+      folder, error);
 }
 
 kerf_status maxwell_state_load(maxwell_solver *solver, const char *folder, kerf_error *error) {
   const int vectors = solver->spec->leapfrog ? 2 : 1;
-  transfer job = {solver, true, 0};
+  transfer job = {solver, true, 0, maxwell_case_excited(solver->spec) + 1};
   if (kerf_rank() == 0)
     KERF_TRY(kerf_journal_open(folder, &solver->run.journal, error));
   for (int i = 0; i < vectors; i++)
     KERF_TRY(
         kerf_array_mirror(&solver->context.pool, solver->vectors[i], &solver->mirrors[i], error));
   KERF_TRY(move(&job, folder, error));
+  if (job.port > 0 && maxwell_next_excited(solver->spec, (int)job.port - 2) != (int)job.port - 1)
+    return KERF_REFUSE(error,
+                       "the checkpoint in %s excites port %g, which this case does not; start "
+                       "afresh with --overwrite",
+                       folder, job.port);
+  if (job.port > 0)
+    maxwell_case_excite(solver->spec, (int)job.port - 1);
   solver->run.resumed = true;
   solver->run.steps = solver->run.first_step = (int64_t)job.steps;
   for (int i = 0; i < vectors; i++)

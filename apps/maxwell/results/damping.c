@@ -13,7 +13,8 @@ enum { LEAST_SAMPLES = 3, AMPLE_SAMPLES = 16 };
 
 static bool has_lossy_wall(const maxwell_case *spec) {
   for (int i = 0; i < spec->boundary_count; i++)
-    if (spec->boundaries[i].type == MAXWELL_ABSORBING || spec->boundaries[i].resistance > 0)
+    if (spec->boundaries[i].type == MAXWELL_ABSORBING || spec->boundaries[i].resistance > 0 ||
+        spec->boundaries[i].is_port)
       return true;
   return false;
 }
@@ -54,7 +55,7 @@ bool maxwell_results_wants_dissipation(const maxwell_results *results, int64_t s
 
 kerf_status maxwell_results_dissipation(maxwell_results *results, const maxwell_dissipation *sample,
                                         kerf_error *error) {
-  if (!results->record.output)
+  if (!results->record->output)
     return KERF_OK;
   const double values[] = {sample->electric, sample->magnetic, sample->power};
   KERF_TRY(maxwell_journal_add(results, MAXWELL_DISSIPATION_ROW, sample->step, values, 3, error));

@@ -4,7 +4,7 @@
  *   E_theta = -j k G (Z N_theta + L_phi)   and   E_phi = -j k G (Z N_phi - L_theta),
  *
  * where G is exp(-j k r) times 1 / (4 pi r), or in 2D times 1 / sqrt(8 pi j k r). */
-#include "apps/maxwell/results/spectra.h"
+#include "apps/maxwell/results/network.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,6 +29,8 @@ typedef struct {
   block *blocks;
   direction *directions;
   double (*integrals)[6][2]; /* [direction]: N and L */
+  double radiated;           /* through the surface, with no plane wave */
+  maxwell_feed feed;         /* on rank 0, under a port */
 } radiator;
 
 static direction direction_of(double theta, double phi) {
@@ -128,13 +130,13 @@ static double complex along(double vector[3][2], const double axis[3]) {
 
 static void fill_rows(const radiator *far, int frequency, double *row) {
   const maxwell_phasors *phasors = far->cover.phasors;
-  const bool flat = maxwell_results_are_plane(phasors->results);
+  const bool flat = maxwell_results_are_plane(phasors->results), fed = phasors->results->port >= 0;
   const int wave = phasors->model->incidence.source;
   const double hertz = phasors->spec->frequencies[frequency], k = 2 * M_PI * hertz / far->speed;
   const double complex factor = -I * k / (flat ? csqrt(8 * M_PI * I * k) : 4 * M_PI);
   const double reference = /* a field's square: the incident one, or that of an even pattern */
       wave >= 0 ? pow(phasors->model->spec->sources[wave].amplitude, 2)
-                : 2 * far->impedance * maxwell_cover_powers(&far->cover, frequency).total;
+                : 2 * far->impedance * far->radiated;
   for (int64_t d = 0; d < far->direction_count; d++) {
     const direction *to = &far->directions[d];
     double(*N)[2] = far->integrals[d], (*L)[2] = N + 3;
@@ -147,11 +149,15 @@ static void fill_rows(const radiator *far, int frequency, double *row) {
     if (!flat)
       *row++ = to->theta;
     *row++ = to->phi;
-    *row++ = wave >= 0 ? ratio : 10 * log10(fmax(ratio, 1e-30));
+    *row = wave >= 0 ? ratio : maxwell_decibels(ratio);
+    double *parts = row + (fed ? 3 : 1);
     for (int i = 0; i < 2; i++) {
-      *row++ = creal(E[i]);
-      *row++ = cimag(E[i]);
+      *parts++ = creal(E[i]);
+      *parts++ = cimag(E[i]);
     }
+    if (fed)
+      maxwell_antenna_fill(&far->feed, far->radiated, ratio, row);
+    row = fed ? row + MAXWELL_ANTENNA_COLUMNS : parts;
   }
 }
 
@@ -185,6 +191,10 @@ kerf_status maxwell_far_field(maxwell_phasors *phasors, const maxwell_spectrum *
   for (int f = 0; f < spec->frequency_count; f++) {
     set_currents(&far, f);
     integrate(&far, far.speed / spec->frequencies[f]);
+    if (phasors->model->incidence.source < 0)
+      far.radiated = maxwell_cover_powers(&far.cover, f).total;
+    if (phasors->results->port >= 0 && phasors->results->record->output)
+      KERF_TRY(maxwell_waves_feed(phasors->results, spec->frequencies[f], &far.feed, error));
     fill_rows(&far, f, table->values + f * far.direction_count * table->columns);
   }
   return KERF_OK;

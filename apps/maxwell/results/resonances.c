@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 /* A case's own waveform has gone quiet once it stays below this part of its peak. */
 static const double quiet_level = 1e-9;
@@ -96,9 +95,10 @@ static kerf_status find_free_part(const maxwell_results *results, maxwell_record
           find_quiet_step(results, &results->spec->sources[s], recorder->count, &quiet, error));
     if (quiet > latest) {
       warn(results, recorder,
-           "none found, because sources[%d].waveform is still on when the run ends at %s; let it "
+           "none found, because %s[%d].waveform is still on when the run ends at %s; let it "
            "fall below %g of its peak, and run on for ten periods or more",
-           s + 1, kerf_quantity_format(end, 3, "s").text, quiet_level);
+           results->port < 0 ? "sources" : "ports", (results->port < 0 ? s : results->port) + 1,
+           kerf_quantity_format(end, 3, "s").text, quiet_level);
       return KERF_OK;
     }
     first = quiet > first ? quiet : first;
@@ -214,9 +214,9 @@ static void check_damping(const maxwell_results *results, const maxwell_recorder
 }
 
 kerf_status maxwell_resonances_find(maxwell_results *results, maxwell_recorder *recorder,
-                                    kerf_error *error) {
+                                    bool failed, kerf_error *error) {
   maxwell_ringing *ringing = &recorder->ringing;
-  if (strcmp(results->record.status, "failed") == 0) {
+  if (failed) {
     warn(results, recorder, "none were sought, because the run failed");
     return KERF_OK;
   }
