@@ -135,6 +135,10 @@ void kerf_comm_abandon(void) {
   world.abandoned = true;
 }
 
+bool kerf_comm_is_abandoned(void) {
+  return world.abandoned;
+}
+
 static void hush_others(void) {
   for (int rank = 0; rank < world.ranks; rank++) {
     MPI_Request sending;

@@ -2,9 +2,11 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { LINE_SIZE = 1024 };
@@ -81,6 +83,20 @@ size_t kerf_host_available(const char *root) {
   for (size_t i = 0; i < sizeof group_versions / sizeof *group_versions; i++)
     apply_groups(&group_versions[i], root, &bytes);
   return bytes;
+}
+
+static size_t left_under(int resource, const char *usage) {
+  struct rlimit limit;
+  size_t kibibytes = 0;
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+    return SIZE_MAX;
+  read_number("/proc", "self/status", usage, &kibibytes);
+  return limit.rlim_cur > kibibytes * 1024 ? limit.rlim_cur - kibibytes * 1024 : 0;
+}
+
+size_t kerf_host_mappable(void) {
+  const size_t all = left_under(RLIMIT_AS, "VmSize:"), data = left_under(RLIMIT_DATA, "VmData:");
+  return all < data ? all : data;
 }
 
 void kerf_host_processor(char *name, size_t size) {

@@ -8,6 +8,9 @@
  * a container or a batch job. root goes before /proc and /sys: "" for this machine. */
 size_t kerf_host_available(const char *root);
 
+/* The bytes that this process may still map under `ulimit -v` and `ulimit -d`, or SIZE_MAX. */
+size_t kerf_host_mappable(void);
+
 void kerf_host_processor(char *name, size_t size);
 
 #endif

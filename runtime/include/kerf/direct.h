@@ -11,24 +11,27 @@
 typedef struct {
   const kerf_numbering *numbering; /* its arrays are borrowed */
   /* This rank's cells' part, as from kerf_assembly_download. It is borrowed, and its pattern must
-   * not change. A row is a component of a node, and one complex unknown if the matrix is complex. */
+   * not change. A row is a component of a node, and one complex unknown if the matrix is complex.
+   */
   const kerf_matrix *matrix;
-  /* [node], or NULL: where the rows and columns are the identity's on every rank that has the node,
-   * so that the solution is the right-hand side. Borrowed. */
+  /* [node], or NULL: where the rows and columns are taken to be the identity's, so that the
+   * solution is the right-hand side. Every rank that has the node agrees. Borrowed. */
   const bool *fixed;
   bool symmetric;      /* equal to its transpose, with no conjugate; it need not be definite */
   double memory_limit; /* bytes that the factors may take on a rank; 0 for all that is free */
 } kerf_direct_spec;
 
-/* Every rank has the same counts. */
+/* The same on every rank, but for the times. */
 typedef struct {
   int64_t unknowns, condensed_unknowns; /* of all ranks: before condensation, and after */
   int64_t condensed_entries;            /* given to MUMPS */
   int64_t factor_entries;               /* predicted, until there are factors */
   double predicted_bytes, factor_bytes; /* of MUMPS and the condensation, summed over the ranks */
   double flops;                         /* of MUMPS's factorisation */
+  double condition; /* an estimate, for the matrix with its rows and columns scaled */
   const char *ordering;
   int analyses, factorizations, solves;
+  int retries; /* of a factorisation, with more workspace */
   double analyze_seconds, condense_seconds, factor_seconds, solve_seconds; /* of all calls */
   double residual; /* of the last solve: |b - A x| / |b| */
   int refinements; /* the steps of iterative refinement that it took */
@@ -43,12 +46,12 @@ kerf_status kerf_direct_analyze(kerf_pool *pool, const kerf_direct_spec *spec, k
 
 /* Factorises the values that the matrix has now, which must stay until the last solve with them. It
  * may be called again, after a failure too. */
-kerf_status kerf_direct_factor(kerf_direct *direct, kerf_error *error);
+kerf_status kerf_direct_factor(kerf_direct *self, kerf_error *error);
 
 /* Solves A x = b, and fails unless the residual is small. In both vectors, which must differ, every
  * rank that has a node holds its whole value; a complex one is two scalars. */
-kerf_status kerf_direct_solve(kerf_direct *direct, const double *b, double *x, kerf_error *error);
+kerf_status kerf_direct_solve(kerf_direct *self, const double *b, double *x, kerf_error *error);
 
-const kerf_direct_facts *kerf_direct_describe(const kerf_direct *direct);
+const kerf_direct_facts *kerf_direct_describe(const kerf_direct *self);
 
 #endif
