@@ -18,11 +18,15 @@
 
 enum { START = -1, END = -2, ANALYZE = 1, FACTOR = 2, SOLVE = 3 };                /* jobs */
 enum { MATCHING = 6, ORDERING = 7, PAIRING = 12, SLACK = 14, DISTRIBUTION = 18 }; /* controls */
-enum { AMF = 2 };
+enum { AMF = 2, PORD = 4 };                    /* orderings: minimum fill, and nested dissection */
 enum { FIRST_SLACK = 20, SLACK_LIMIT = 5000 }; /* percent, for pivots that must be delayed */
 
 /* With fewer operations for each entry of the factors, the fronts are too small to share. */
 static const double THREADED_INTENSITY = 500;
+
+/* With more for each entry of the matrix, PORD saves more time than it takes. It never saves so
+ * much memory as the second factor. */
+static const double DISSECTED_INTENSITY = 1e4, HOPELESS_SHORTAGE = 8;
 
 struct kerf_mumps {
   union { /* they differ only in what their pointers point to */
@@ -146,7 +150,6 @@ static kerf_status start(kerf_mumps *self, kerf_error *error) {
     ICNTL(self, stream) = 0; /* it prints nothing */
   ICNTL(self, MATCHING) = 0; /* these two would read values */
   ICNTL(self, PAIRING) = 1;
-  ICNTL(self, ORDERING) = AMF;
   ICNTL(self, SLACK) = FIRST_SLACK;
   ICNTL(self, DISTRIBUTION) = 3;
   id->n = id->lrhs = system->size;
@@ -163,6 +166,29 @@ static int64_t count_of(int reported) {
   return reported < 0 ? -1000000 * (int64_t)reported : reported;
 }
 
+static kerf_status order(kerf_mumps *self, int ordering, kerf_error *error) {
+  kerf_direct_facts *facts = self->facts;
+  ICNTL(self, ORDERING) = ordering;
+  if (self->started)
+    run(self, ANALYZE, 1);
+  KERF_TRY(check(self, "order", error));
+  self->first_bytes = 1e6 * INFO(self, 15);
+  facts->ordering = ordering == PORD ? "PORD" : "AMF";
+  facts->factor_entries = count_of(INFOG(self, 20));
+  facts->flops = RINFOG(self, 1);
+  facts->predicted_bytes = kerf_reduced_total(self->system, needed_bytes(self));
+  find_allowance(self);
+  return KERF_OK;
+}
+
+/* PORD ends the process if its graph is tiny or it runs out of memory, so AMF goes first. */
+static bool is_worth_dissecting(const kerf_mumps *self) {
+  const double shortage =
+      kerf_reduced_largest(self->system, needed_bytes(self) / self->allowed_bytes);
+  return self->facts->flops > DISSECTED_INTENSITY * (double)self->facts->condensed_entries &&
+         shortage < HOPELESS_SHORTAGE;
+}
+
 kerf_status kerf_mumps_analyze(kerf_pool *pool, const kerf_reduced *system, double other_bytes,
                                kerf_direct_facts *facts, kerf_mumps **made, kerf_error *error) {
   KERF_TRY(kerf_comm_start(true, error));
@@ -171,17 +197,11 @@ kerf_status kerf_mumps_analyze(kerf_pool *pool, const kerf_reduced *system, doub
   *self = (kerf_mumps){.system = system, .facts = facts, .other_bytes = other_bytes};
   MPI_Comm_dup(system->spec.numbering->spread ? MPI_COMM_WORLD : MPI_COMM_SELF, &self->ranks);
   KERF_TRY(kerf_reduced_agree(system, take_vector(pool, self, error), error));
-  if (system->size > 0) { /* MUMPS refuses an empty matrix */
+  if (system->size > 0) /* MUMPS refuses an empty matrix */
     KERF_TRY(start(self, error));
-    run(self, ANALYZE, 1);
-    KERF_TRY(check(self, "order", error));
-  }
-  self->first_bytes = 1e6 * INFO(self, 15);
-  facts->ordering = "AMF";
-  facts->factor_entries = count_of(INFOG(self, 20));
-  facts->flops = RINFOG(self, 1);
-  facts->predicted_bytes = kerf_reduced_total(system, needed_bytes(self));
-  find_allowance(self);
+  KERF_TRY(order(self, AMF, error));
+  if (is_worth_dissecting(self))
+    KERF_TRY(order(self, PORD, error));
   return check_memory(self, error);
 }
 
