@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <kerf/system.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,6 +25,22 @@ static kerf_status probe_tool(invocation *call, const char *tool, kerf_text *fou
   return status;
 }
 
+static kerf_status find_library(const char *library, const char *name, const char *package,
+                                kerf_error *error) {
+  char option[64];
+  snprintf(option, sizeof option, "-print-file-name=lib%s.so", library);
+  const char *const linker[] = {"gcc", option, NULL};
+  kerf_text said = {0};
+  int code = 0;
+  const bool links = kerf_process_run(linker, &said, &code, error) == KERF_OK &&
+                     strchr(kerf_text_string(&said), '/');
+  kerf_text_release(&said);
+  if (links)
+    return KERF_OK;
+  return KERF_FAIL(error, "gcc does not find %s; install the package %s, or set LIBRARY_PATH", name,
+                   package);
+}
+
 static kerf_status probe_libraries(invocation *call, const char *subject, kerf_text *found,
                                    kerf_error *error) {
   (void)call, (void)subject;
@@ -33,15 +50,9 @@ static kerf_status probe_libraries(invocation *call, const char *subject, kerf_t
     return KERF_FAIL(error,
                      "pkg-config does not find lua5.4 and hdf5-openmpi; install the packages "
                      "liblua5.4-dev and libhdf5-openmpi-dev, or set PKG_CONFIG_PATH");
-  const char *const linker[] = {"gcc", "-print-file-name=libHYPRE.so", NULL};
-  kerf_text said = {0};
-  const bool links = kerf_process_run(linker, &said, &code, error) == KERF_OK &&
-                     strchr(kerf_text_string(&said), '/');
-  kerf_text_release(&said);
-  if (!links)
-    return KERF_FAIL(
-        error, "gcc does not find hypre; install the package libhypre-dev, or set LIBRARY_PATH");
-  kerf_text_print(found, "Lua 5.4, HDF5 and hypre, to link solvers with");
+  KERF_TRY(find_library("HYPRE", "hypre", "libhypre-dev", error));
+  KERF_TRY(find_library("zmumps", "MUMPS", "libmumps-dev", error));
+  kerf_text_print(found, "Lua 5.4, HDF5, hypre and MUMPS, to link solvers with");
   return KERF_OK;
 }
 

@@ -132,10 +132,13 @@ static kerf_status read_limits(case_value *table, bool single, poisson_method *m
   KERF_TRY(case_number(table, "tolerance", CASE_POSITIVE, single ? 1e-5 : 1e-8, &method->tolerance,
                        error));
   KERF_TRY(case_integer(table, "max_iterations", 1, ITERATION_LIMIT,
-                        method->multigrid ? 200 : 20000, &iterations, error));
+                        method->type == POISSON_JACOBI ? 20000 : 200, &iterations, error));
   if (case_find(table, "smoothing"))
     KERF_TRY(
         case_integer(table, "smoothing", 1, SMOOTHING_LIMIT, CASE_REQUIRED, &smoothing, error));
+  if (case_find(table, "memory_gb"))
+    KERF_TRY(
+        case_number(table, "memory_gb", CASE_POSITIVE, CASE_REQUIRED, &method->memory_gb, error));
   method->max_iterations = (int)iterations;
   method->smoothing = (int)smoothing;
   return KERF_OK;
@@ -146,13 +149,13 @@ static kerf_status read_method(case_value *root, poisson_case *spec, kerf_error 
   case_value *table = NULL;
   int type = 0, krylov = 0;
   KERF_TRY(case_table(root, "solver", NULL, &table, error));
-  KERF_TRY(case_keys(table,
-                     "type tolerance max_iterations krylov precision smoothing geometry scatter",
-                     "", error));
-  KERF_TRY(case_choice(table, "type", "multigrid jacobi", "direct prehandled", "multigrid", &type,
+  KERF_TRY(case_keys(
+      table, "type tolerance max_iterations krylov precision smoothing geometry scatter memory_gb",
+      "", error));
+  KERF_TRY(case_choice(table, "type", "multigrid jacobi direct", "prehandled", "multigrid", &type,
                        error));
   KERF_TRY(case_choice(table, "krylov", "cg gmres", "", "cg", &krylov, error));
-  method->multigrid = type == 0;
+  method->type = (poisson_solver_type)type;
   method->gmres = krylov == 1;
   KERF_TRY(read_limits(table, strcmp(spec->precision, "f32") == 0, method, error));
   KERF_TRY(

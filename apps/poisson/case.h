@@ -20,15 +20,18 @@ typedef struct {
   case_field value, alpha; /* alpha is the number 0 but for Robin */
 } poisson_boundary;
 
+typedef enum { POISSON_MULTIGRID, POISSON_JACOBI, POISSON_DIRECT } poisson_solver_type;
+
 typedef struct {
-  bool multigrid; /* or else Jacobi */
-  bool gmres;     /* or else CG */
+  poisson_solver_type type; /* of the preconditioner */
+  bool gmres;               /* or else CG */
   double tolerance;
   int max_iterations;
   const char *precision; /* of the multigrid cycle: "auto", "f32" or "f64" */
   int smoothing;         /* the degree of its smoother; 0 to go by the element and order */
   const char *geometry;  /* "auto", or a value of that knob */
   const char *scatter;   /* "auto", or a value of that knob */
+  double memory_gb;      /* for the factors on a rank; 0 for all that is free */
 } poisson_method;
 
 typedef enum { POISSON_POINTS, POISSON_FIELDS } poisson_watch;

@@ -6,9 +6,10 @@
 enum { POINTS_SHOWN = 10 };
 
 const char *poisson_method_name(const poisson_method *method) {
-  static const char *const names[2][2] = {{"CG with Jacobi", "CG with multigrid"},
-                                          {"GMRES with Jacobi", "GMRES with multigrid"}};
-  return names[method->gmres][method->multigrid];
+  static const char *const names[2][3] = {
+      {"CG with multigrid", "CG with Jacobi", "CG with direct factors"},
+      {"GMRES with multigrid", "GMRES with Jacobi", "GMRES with direct factors"}};
+  return names[method->gmres][method->type];
 }
 
 double poisson_run_rate(const poisson_run *run) {
@@ -50,6 +51,8 @@ void poisson_describe_set_up(const poisson_run *run, kerf_text *text) {
   kerf_text_print(text, "solver     %s, to %g in at most %d iterations\nset-up     %.3g s\n",
                   poisson_method_name(&run->spec->solver), run->spec->solver.tolerance,
                   run->spec->solver.max_iterations, solution->set_up_seconds);
+  if (solution->factors)
+    record_describe_factors(solution->factors, text);
   if (solution->level_count > 0)
     describe_levels(solution, text);
 }
@@ -78,6 +81,8 @@ void poisson_describe_outcome(const poisson_run *run, kerf_text *text) {
                     solution->max_value, solution->energy);
   if (isfinite(solution->l2_error))
     kerf_text_print(text, "L2 error: %.4e\n", solution->l2_error);
+  if (solution->factors && solution->factors->factorizations > 0)
+    record_describe_factors(solution->factors, text);
   kerf_text_print(text,
                   "Run %s: %d iterations of %" PRId64 " DoFs in %.3g s, %.3g GDoF/s on %s, after "
                   "%.3g s of set-up\n",

@@ -51,14 +51,9 @@ void poisson_properties(const poisson_case *spec, const poisson_mesh *part, kerf
   values[3] = number_of(face < 0 ? &spec->materials[item].source : &spec->boundaries[item].value);
 }
 
-typedef struct {
-  const poisson_solver *solver;
-  const poisson_mesh *part;
-} view;
-
 static void scaled_position(const void *context, kerf_index cell, int node, double point[3]) {
-  const view *seen = context;
-  const kerf_mesh *mesh = seen->part->mesh;
+  const poisson_view *seen = context;
+  const kerf_mesh *mesh = seen->grid->part->mesh;
   const double *parameters = seen->solver->parameters;
   if (mesh->degree > 1)
     kerf_mesh_position(mesh, cell, seen->solver->map.nodes[node], point);
@@ -69,8 +64,22 @@ static void scaled_position(const void *context, kerf_index cell, int node, doub
 }
 
 static void properties_of(const void *context, kerf_index cell, int face, double *values) {
-  const view *seen = context;
-  poisson_properties(seen->solver->model->spec, seen->part, cell, face, values);
+  const poisson_view *seen = context;
+  poisson_properties(seen->solver->model->spec, seen->grid->part, cell, face, values);
+}
+
+kerf_operator_spec poisson_operator_spec(const poisson_view *view, const char *name, bool single) {
+  const case_parallel *parallel = &view->solver->model->spec->parallel;
+  return (kerf_operator_spec){.name = name,
+                              .numbering = &view->grid->numbering,
+                              .position = scaled_position,
+                              .context = view,
+                              .parameters = view->solver->parameters,
+                              .parameter_count = POISSON_PARAMETERS,
+                              .properties = properties_of,
+                              .single = single,
+                              .exchange = parallel->exchange,
+                              .staging = parallel->staging};
 }
 
 kerf_status poisson_operator_create(const poisson_solver *solver, const poisson_grid *grid,
@@ -87,18 +96,10 @@ kerf_status poisson_operator_create(const poisson_solver *solver, const poisson_
     if (is_of_type(spec, grid->part, side, POISSON_ROBIN) ||
         (terms && is_of_type(spec, grid->part, side, POISSON_NEUMANN)))
       sides[count++] = side;
-  const kerf_operator_spec wanted = {.name = name,
-                                     .numbering = &grid->numbering,
-                                     .position = scaled_position,
-                                     .context = &(const view){solver, grid->part},
-                                     .parameters = solver->parameters,
-                                     .parameter_count = POISSON_PARAMETERS,
-                                     .properties = properties_of,
-                                     .sides = sides,
-                                     .side_count = count,
-                                     .single = single,
-                                     .exchange = spec->parallel.exchange,
-                                     .staging = spec->parallel.staging};
+  const poisson_view view = {solver, grid};
+  kerf_operator_spec wanted = poisson_operator_spec(&view, name, single);
+  wanted.sides = sides;
+  wanted.side_count = count;
   const kerf_status status = kerf_operator_create(solver->context, &wanted, op, error);
   kerf_pool_release(&scratch);
   KERF_TRY(status);
@@ -124,8 +125,10 @@ static kerf_status make_jacobi(poisson_solver *solver, kerf_linear *made, kerf_e
 kerf_status poisson_preconditioner(poisson_solver *solver, poisson_solution *solution,
                                    kerf_linear *made, kerf_error *error) {
   const poisson_model *model = solver->model;
-  if (!model->spec->solver.multigrid)
+  if (model->spec->solver.type == POISSON_JACOBI)
     return make_jacobi(solver, made, error);
+  if (model->spec->solver.type == POISSON_DIRECT)
+    return poisson_direct_create(solver, made, error);
   kerf_level levels[LEVEL_LIMIT];
   poisson_grid grid = solver->grid;
   KERF_TAKE(&solver->context->pool, solution->levels, LEVEL_LIMIT, error);

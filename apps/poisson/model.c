@@ -23,8 +23,15 @@ kerf_status poisson_check_size(const poisson_case *spec, kerf_shape shape, doubl
   const case_value *root = case_root(spec->file);
   const double dofs = poisson_least_dofs(shape, spec->order, cells);
   const double nodes = cells * kerf_lattice_size(shape, spec->order);
+  /* Each entry of a cell's matrix has a place, and each row has a cell's columns at least. */
+  const double matrix =
+      spec->solver.type != POISSON_DIRECT
+          ? 0
+          : kerf_lattice_size(shape, spec->order) *
+                (nodes * sizeof(kerf_index) + dofs * (sizeof(kerf_index) + sizeof(double)));
   const double needed =
-      (nodes * sizeof(kerf_index) + dofs * HOST_VECTORS * sizeof(double)) * local_ranks / ranks;
+      (nodes * sizeof(kerf_index) + dofs * HOST_VECTORS * sizeof(double) + matrix) * local_ranks /
+      ranks;
   const double available = (double)kerf_host_available("");
   if (dofs / ranks > INT32_MAX)
     return CASE_REFUSE(root, "mesh", error,
@@ -211,13 +218,22 @@ static kerf_status locate_points(poisson_model *model, const poisson_monitor *mo
 }
 
 static void advise(poisson_model *model) {
-  static const char unused[] = "has no effect, as it is for multigrid and the type is \"jacobi\"";
   const poisson_method *method = &model->spec->solver;
   const case_value *table = case_find(case_root(model->spec->file), "solver");
-  if (!method->multigrid && method->smoothing)
-    case_warn(table, "smoothing", &model->warnings, "%s", unused);
-  if (!method->multigrid && strcmp(method->precision, "auto") != 0)
-    case_warn(table, "precision", &model->warnings, "%s", unused);
+  const struct {
+    const char *key, *meant;
+    bool unused;
+  } keys[] = {
+      {"smoothing", "multigrid", method->type != POISSON_MULTIGRID && method->smoothing},
+      {"precision", "multigrid",
+       method->type != POISSON_MULTIGRID && strcmp(method->precision, "auto") != 0},
+      {"memory_gb", "the direct solver", method->type != POISSON_DIRECT && method->memory_gb > 0}};
+  static const char *const types[] = {"multigrid", "jacobi", "direct"};
+  for (int i = 0; i < KERF_COUNT(keys); i++)
+    if (keys[i].unused)
+      case_warn(table, keys[i].key, &model->warnings,
+                "has no effect, as it is for %s and the type is \"%s\"", keys[i].meant,
+                types[method->type]);
 }
 
 kerf_status poisson_model_create(const poisson_case *spec, const char *prepared,

@@ -39,6 +39,8 @@ static void add_facts(const void *context, kerf_json *json) {
   kerf_json_string(json, "geometry", solution->geometry);
   kerf_json_string(json, "cycle_precision", solution->cycle_precision);
   add_levels(json, solution);
+  if (solution->factors)
+    record_add_factors(solution->factors, json);
   kerf_json_integer(json, "steps", solution->iterations);
   kerf_json_number(json, "set_up_seconds", solution->set_up_seconds);
   kerf_json_number(json, "seconds", solution->seconds);
@@ -178,6 +180,8 @@ static void print_report(const void *context, kerf_text *page) {
   report_convergence(run, page);
   if (run->solution.level_count > 0)
     report_levels(&run->solution, page);
+  if (run->solution.factors)
+    record_report_factors(run->solution.factors, page);
   for (int m = 0; m < run->spec->monitor_count; m++)
     report_monitor(&run->spec->monitors[m], &run->readings[m], page);
 }

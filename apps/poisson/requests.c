@@ -77,8 +77,9 @@ static kerf_status write_physics(const listing *list, bool terms, int extra_poin
 /* Adds a request, unless its kernel is there at that order and precision. Empty knobs are left out.
  */
 static kerf_status add(listing *list, kerf_request request, const char *knob, const char *other) {
-  const bool scatters =
-      request.physics_text ? !strstr(request.kernel, "_prescribed") : *knob != '\0';
+  const bool scatters = request.physics_text ? !strstr(request.kernel, "_prescribed") &&
+                                                   !strstr(request.kernel, "_matrix")
+                                             : *knob != '\0';
   const char **knobs = NULL;
   for (const kerf_request *known = list->items; known < list->items + list->count; known++)
     if (strcmp(known->kernel, request.kernel) == 0 && known->order == request.order &&
@@ -161,6 +162,21 @@ static kerf_status add_cycle(listing *list, bool exact_with_few) {
                      (const char *const[]){"smooth_first", "smooth", "defect", "correct", NULL});
 }
 
+/* The matrix is made in double precision, from an operator of that precision. */
+static kerf_status add_matrices(listing *list, kerf_request own) {
+  const char *degree = NULL;
+  own.precision = "f64";
+  KERF_TRY(add_operator(list, own, list->plan.geometry, list->plan.has_robin, false));
+  KERF_FORMAT(list->pool, degree, list->error, "degree=%d", list->mesh->degree);
+  own.physics_path = POISSON_OPERATOR ".lua";
+  for (int term = 0; term <= list->plan.has_robin; term++) {
+    own.kernel = term ? POISSON_OPERATOR "_boundary_matrix" : POISSON_OPERATOR "_matrix";
+    KERF_TRY(add(list, own, degree, ""));
+  }
+  return add_vectors(list, "f64",
+                     (const char *const[]){"collect", "clear", "gather", "sparse", NULL});
+}
+
 /* The square of the error needs degree 2 order + 2. */
 static kerf_status add_terms(listing *list) {
   kerf_request own = {POISSON_TERMS, .precision = list->spec->precision,
@@ -180,14 +196,16 @@ kerf_status poisson_requests(const poisson_model *model, kerf_pool *pool, kerf_r
   KERF_TRY(poisson_plan_make(model, &list.plan, error));
   KERF_TAKE(pool, list.items, REQUEST_LIMIT, error);
   const poisson_plan *plan = &list.plan;
+  const poisson_solver_type type = spec->solver.type;
   const bool exact_with_few = !plan->varies && strcmp(plan->own_geometry, "nodes") != 0 &&
                               !(plan->has_mass && kerf_shapes[list.mesh->shape].simplex);
   kerf_request own = {POISSON_OPERATOR, .precision = spec->precision, .order = spec->order};
   KERF_TRY(write_physics(&list, false, exact_with_few ? 1 : 2, &own.physics_text));
-  KERF_TRY(add_operator(&list, own, plan->geometry, plan->has_robin, !spec->solver.multigrid));
+  KERF_TRY(add_operator(&list, own, plan->geometry, plan->has_robin, type == POISSON_JACOBI));
   KERF_TRY(add_terms(&list));
-  KERF_TRY(spec->solver.multigrid ? add_cycle(&list, exact_with_few)
-                                  : add_vectors(&list, spec->precision, for_jacobi));
+  KERF_TRY(type == POISSON_MULTIGRID ? add_cycle(&list, exact_with_few)
+           : type == POISSON_DIRECT  ? add_matrices(&list, own)
+                                     : add_vectors(&list, spec->precision, for_jacobi));
   KERF_TRY(add_vectors(&list, spec->precision, every_space));
   KERF_TRY(add_vectors(
       &list, spec->precision,

@@ -3,6 +3,7 @@
 #define POISSON_RESULTS_H
 
 #include "apps/poisson/solve.h"
+#include "apps/problem/factors.h"
 #include "apps/problem/problem.h"
 #include "apps/problem/record.h"
 

@@ -66,6 +66,7 @@ kerf_status poisson_set_up(kerf_context *context, const poisson_model *model,
                                    &solver->op, error));
   KERF_TRY(kerf_operator_apply(&solver->op, &solver->application, solver->x, solver->r, error));
   KERF_TRY(poisson_preconditioner(solver, solution, &preconditioner, error));
+  solution->factors = solver->direct ? kerf_direct_describe(solver->direct) : NULL;
   const kerf_linear matrix = kerf_operator_linear(&solver->op);
   KERF_TRY(method->gmres ? kerf_gmres_create(context, matrix, preconditioner, solver->x, solver->r,
                                              &solver->gmres, error)
@@ -115,10 +116,12 @@ static kerf_status find_residual(const poisson_solver *solver, residual *found, 
 static kerf_status iterate(poisson_solution *solution, kerf_error *error) {
   poisson_solver *solver = solution->solver;
   const poisson_method *method = &solver->model->spec->solver;
-  KERF_TAKE(&solver->context->pool, solution->history, (size_t)method->max_iterations + 1, error);
-  solver->cg.history = solver->gmres.history = solution->history;
   kerf_comm_barrier();
   const double start = kerf_clock_seconds();
+  if (solver->direct && kerf_direct_factor(solver->direct, error) != KERF_OK)
+    return KERF_FAIL(error, "%s: %s", case_path(solver->model->spec->file), error->message);
+  KERF_TAKE(&solver->context->pool, solution->history, (size_t)method->max_iterations + 1, error);
+  solver->cg.history = solver->gmres.history = solution->history;
   const kerf_status status =
       method->gmres
           ? kerf_gmres_solve(&solver->gmres, method->tolerance, method->max_iterations, error)
@@ -129,7 +132,8 @@ static kerf_status iterate(poisson_solution *solution, kerf_error *error) {
   if (status != KERF_OK)
     kerf_error_set(error, "%s: %s%s", case_path(solver->model->spec->file), error->message,
                    solution->iterations >= method->max_iterations ? " (solver.max_iterations)"
-                   : method->multigrid && solver->plan.single_cycle && !is_single(solver)
+                   : method->type == POISSON_MULTIGRID && solver->plan.single_cycle &&
+                           !is_single(solver)
                        ? "; a badly conditioned case may need solver.precision = \"f64\""
                        : "");
   return status;

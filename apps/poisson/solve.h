@@ -5,6 +5,7 @@
 #include "apps/poisson/model.h"
 #include "generator/generate.h"
 
+#include <kerf/direct.h>
 #include <kerf/graph.h>
 
 /* The kernels that a model needs, in memory of pool. They depend on its first mesh alone, and not
@@ -22,14 +23,15 @@ typedef struct {
   struct poisson_solver *solver;
   /* From poisson_set_up. */
   int64_t dofs;                           /* on all ranks, with the fixed ones */
-  const char *geometry, *cycle_precision; /* as chosen; the second is NULL for Jacobi */
-  int level_count;                        /* 0 for Jacobi */
+  const char *geometry, *cycle_precision; /* as chosen; the second is NULL but for multigrid */
+  int level_count;                        /* 0 but for multigrid */
   poisson_level_facts *levels;            /* from the finest */
+  const kerf_direct_facts *factors;       /* NULL but for the direct solver */
   double set_up_seconds;
   /* From poisson_solve, which fills the first four even if it does not converge. */
   int iterations;
   double *history;  /* [iterations + 1]: the residual, over its first value, in the solver's norm */
-  double seconds;   /* of the iterations alone */
+  double seconds;   /* of the iterations, and of any factorisation */
   double reduction; /* the last of the history */
   double residual;  /* |b - A u| / |b| over the unknowns, computed afresh from u */
   double l2_error;  /* over the domain in metres */

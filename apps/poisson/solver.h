@@ -46,6 +46,7 @@ typedef struct poisson_solver {
   kerf_basis basis, map;
   kerf_operator op, terms;
   kerf_jacobi jacobi;
+  kerf_direct *direct; /* or NULL */
   kerf_cg cg;
   kerf_gmres gmres;
   kerf_array x, r;
@@ -63,6 +64,14 @@ enum { POISSON_PROPERTIES = 4 };
 void poisson_properties(const poisson_case *spec, const poisson_mesh *part, kerf_index cell,
                         int face, double values[POISSON_PROPERTIES]);
 
+typedef struct {
+  const poisson_solver *solver;
+  const poisson_grid *grid;
+} poisson_view;
+
+/* It borrows the view, and has no sides. */
+kerf_operator_spec poisson_operator_spec(const poisson_view *view, const char *name, bool single);
+
 /* It stores the factors if its kernel needs them. */
 kerf_status poisson_operator_create(const poisson_solver *solver, const poisson_grid *grid,
                                     const char *name, bool single, kerf_operator *op,
@@ -71,6 +80,10 @@ kerf_status poisson_operator_create(const poisson_solver *solver, const poisson_
 /* It also describes the levels. */
 kerf_status poisson_preconditioner(poisson_solver *solver, poisson_solution *solution,
                                    kerf_linear *made, kerf_error *error);
+
+/* direct.c. Assembles and analyses the matrix. solver->direct must be factorised before `made`
+ * runs. */
+kerf_status poisson_direct_create(poisson_solver *solver, kerf_linear *made, kerf_error *error);
 
 /* terms.c */
 

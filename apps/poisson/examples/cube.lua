@@ -46,7 +46,8 @@ return {
   -- The faces of the box are xmin, xmax, ymin, ymax, zmin and zmax.
   boundaries = { { on = "rest", type = "dirichlet", value = 0 } },
 
-  -- The iterations end when the residual has fallen by the tolerance. The other type is "jacobi".
+  -- The iterations end when the residual has fallen by the tolerance.
+  -- The other types are "jacobi" and "direct".
   solver = { type = "multigrid", tolerance = 1e-8 },
 
   monitors = {
