@@ -22,7 +22,7 @@ enum { AMF = 2, PORD = 4 };                    /* orderings: minimum fill, and n
 enum { FIRST_SLACK = 20, SLACK_LIMIT = 5000 }; /* percent, for pivots that must be delayed */
 
 /* With fewer operations for each entry of the factors, the fronts are too small to share. */
-static const double THREADED_INTENSITY = 500;
+static const double THREADED_INTENSITY = 1000;
 
 /* With more for each entry of the matrix, PORD saves more time than it takes. It never saves so
  * much memory as the second factor. */

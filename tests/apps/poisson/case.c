@@ -40,7 +40,8 @@ START_TEST(defaults_are_filled_in_and_recorded) {
   const poisson_material *only = &spec.materials[0];
   ck_assert(spec.material_count == 1 && !only->on && !spec.has_exact);
   ck_assert(only->coefficient.number == 1 && only->mass.number == 0 && only->source.number == 0);
-  ck_assert(spec.solver.multigrid && !spec.solver.gmres && spec.solver.smoothing == 0);
+  ck_assert(spec.solver.type == POISSON_MULTIGRID && !spec.solver.gmres &&
+            spec.solver.smoothing == 0);
   case_to_json(file, &json);
   ck_assert_double_eq(test_json_number(json.data, "solver.tolerance"), 1e-8);
   ck_assert_double_eq(test_json_number(json.data, "solver.max_iterations"), 200);
