@@ -74,7 +74,7 @@ static void add_to(double *sum, double complex value, bool is_complex) {
 void system_fill(const linear_system *system) {
   const kerf_matrix *matrix = &system->matrix;
   const int size = cell_size(system);
-  double complex row[size];
+  double complex *row = box_take(size, sizeof *row);
   memset(matrix->values, 0,
          sizeof(double) * matrix->starts[matrix->row_count] * (1 + matrix->is_complex));
   for (int64_t cell = 0; cell < system->mesh->numbering.cell_count; cell++)
@@ -100,7 +100,7 @@ double *system_apply(const linear_system *system, const bool *fixed, const doubl
   const int size = cell_size(system), each = system->recipe.components;
   const int64_t width = 1 + system->recipe.is_complex, count = system->matrix.row_count * width;
   double *b = box_zeros(count);
-  double complex row[size];
+  double complex *row = box_take(size, sizeof *row);
   for (int64_t cell = 0; cell < system->mesh->numbering.cell_count; cell++)
     for (int i = 0; i < size; i++) {
       make_row(system, cell, i, row);
