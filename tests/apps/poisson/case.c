@@ -40,7 +40,8 @@ START_TEST(defaults_are_filled_in_and_recorded) {
   const poisson_material *only = &spec.materials[0];
   ck_assert(spec.material_count == 1 && !only->on && !spec.has_exact);
   ck_assert(only->coefficient.number == 1 && only->mass.number == 0 && only->source.number == 0);
-  ck_assert(spec.solver.multigrid && !spec.solver.gmres && spec.solver.smoothing == 0);
+  ck_assert(spec.solver.type == POISSON_MULTIGRID && !spec.solver.gmres &&
+            spec.solver.smoothing == 0);
   case_to_json(file, &json);
   ck_assert_double_eq(test_json_number(json.data, "solver.tolerance"), 1e-8);
   ck_assert_double_eq(test_json_number(json.data, "solver.max_iterations"), 200);
@@ -86,7 +87,8 @@ static const fixture_fault faults[] = {
     {{HALVES, "boundaries[2]={ on = 'sheet', type = 'neumann' }"},
      "only outer faces can be \"neumann\""},
     {{HALVES, "materials={ { on = 'left' } }"}, "in volume 2 \"right\""},
-    {{"solver.type=direct"}, "\"direct\" is not supported yet"},
+    {{"solver.type=prehandled"}, "\"prehandled\" is not supported yet"},
+    {{"solver.memory_gb=0"}, "solver.memory_gb: is 0, but must be a finite positive number"},
     {{"solver.tolerance=1"}, "solver.tolerance: is 1, but must lie between 0 and 1"},
     {{"solver.max_iterations=0"}, "solver.max_iterations: is 0"},
     {{"solver.smoothing=0"}, "solver.smoothing: is 0, but must be a whole number from 1 to 16"},
