@@ -42,7 +42,7 @@ def summit(values: list[float]) -> float:
 
 def record(solver: str, cells: int, ohms: list[complex]) -> Resonance:
     resistances = [z.real for z in ohms]
-    found = Resonance(summit(resistances), summit([-abs((z - 50) / (z + 50)) ** 2 for z in ohms]))
+    found = Resonance(summit(resistances), summit([-(abs((z - 50) / (z + 50)) ** 2) for z in ohms]))
     harness.print_row(solver, [cells, *(f"{f / 1e9:.4f}" for f in found), max(resistances)])
     return found
 
@@ -61,7 +61,9 @@ def run_openems(folder: Path, cell: float, python: str) -> Resonance:
     values = {**GEOMETRY, **SUBSTRATE, **GRID, "frequencies": FREQUENCIES, "edge_cell": cell}
     harness.run(python, MODEL, json.dumps(values), folder / "openems.json")
     result = json.loads((folder / "openems.json").read_text())
-    ohms = [complex(*parts) for parts in zip(result["resistance"], result["reactance"], strict=True)]
+    ohms = [
+        complex(*parts) for parts in zip(result["resistance"], result["reactance"], strict=True)
+    ]
     return record(f"openEMS, {cell:g} mm at the edges", result["cells"], ohms)
 
 

@@ -28,7 +28,7 @@ static void draw_resistance(const kerf_canvas *page, double r) {
 }
 
 static void draw_reactance(const kerf_canvas *page, double x) {
-  const double complex rim = CMPLX(-1, x) / CMPLX(1, x);
+  const double complex rim = (I * x - 1) / (I * x + 1);
   const kerf_point end = place(rim), label = place(1.09 * rim);
   kerf_text_print(page->svg,
                   "<path fill=\"none\" stroke=\"currentColor\" opacity=\".18\" "

@@ -110,7 +110,7 @@ START_TEST(the_patch_is_matched_where_openems_finds) {
     match = size < least ? test_json_number(row, "frequency_hz") : match;
     least = fmin(least, size);
   }
-  expect_below(fabs(match / 5.655e9 - 1), 0.02, "the patch's match, from openEMS's");
+  expect_below(fabs(match / 5.654e9 - 1), 0.02, "the patch's match, from openEMS's");
 }
 
 Suite *test_suite(void) {

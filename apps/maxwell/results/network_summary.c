@@ -89,11 +89,13 @@ static void print_match(const maxwell_network *network, int port, kerf_text *dig
     best = size < cabs(maxwell_network_s(network, best, port, port)) ? f : best;
   }
   const double complex Z = maxwell_network_input(network, best, port);
-  kerf_text_print(
-      digest, "|%s| is from %.1f dB down to %.1f dB at %s, where the input is %.4g%+.4gj ohm\n",
-      maxwell_network_name(network, port, port).text, 20 * log10(highest),
-      20 * log10(cabs(maxwell_network_s(network, best, port, port))),
-      kerf_quantity_format(network->frequencies[best], 5, "Hz").text, creal(Z), cimag(Z));
+  kerf_text_print(digest, "|%s| is ", maxwell_network_name(network, port, port).text);
+  if (network->count > 1)
+    kerf_text_print(digest, "at most %.1f dB, and least with ", 20 * log10(highest));
+  kerf_text_print(digest, "%.1f dB at %s, where the input is %.4g%+.4gj ohm\n",
+                  20 * log10(cabs(maxwell_network_s(network, best, port, port))),
+                  kerf_quantity_format(network->frequencies[best], 5, "Hz").text, creal(Z),
+                  cimag(Z));
 }
 
 void maxwell_network_digest(const maxwell_network *network, kerf_text *digest) {
