@@ -4,8 +4,8 @@
 #define PORTS_RUN "kerf run ports.lua -o out --target \"$TARGET\""
 
 /* Each excitation takes so many steps, which lets a signal find it. */
-enum { STEPS = 4000 };
-#define LONG_RUN PORTS_RUN " --set 'time={ steps = 4000 }' --set monitors[3].every=2e-9"
+enum { STEPS = 8000 };
+#define LONG_RUN PORTS_RUN " --set 'time={ steps = 8000 }' --set monitors[3].every=4e-9"
 
 /* Each rank count adds up the cells and faces in an order of its own. */
 static const double ROUNDING = 1e-12;
