@@ -158,6 +158,17 @@ START_TEST(version_2_still_resumes) {
 }
 END_TEST
 
+START_TEST(version_2_still_resumes_with_a_port_a_layer_poles_and_levels) {
+  SHELL("mkdir out && cp version2_full.h5 " CHECKPOINT " && cp version2_full.lua case.lua");
+  JOB_RUN(0, KERF_RUN " --set time.steps=200 --restart");
+  expect_resumption(21);
+  solve_expected("", 200);
+  ck_assert_int_gt(test_json_count(test_read("out/summary.json"), "cells_by_level"), 1);
+  expect_same_column("p.csv", "Ez", 1e-11);
+  expect_same_column("ports.csv", "V1", 1e-11);
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("restart and overwrite");
   TCase *tests = test_case(suite, "folders");
@@ -173,5 +184,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, what_shapes_no_result_may_change);
   tcase_add_loop_test(tests, version_1_still_resumes, 0, 2);
   tcase_add_test(tests, version_2_still_resumes);
+  tcase_add_test(tests, version_2_still_resumes_with_a_port_a_layer_poles_and_levels);
   return suite;
 }
