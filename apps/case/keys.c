@@ -35,6 +35,14 @@ kerf_status case_keys(case_value *table, const char *known, const char *later, k
   return KERF_OK;
 }
 
+kerf_status case_allow_only(const case_value *table, const char *allowed, const char *reason,
+                            kerf_error *error) {
+  for (const case_value *other = table->first; other; other = other->next)
+    if (case_word_index(allowed, other->key) < 0)
+      return CASE_REFUSE(other, NULL, error, "has no meaning with %s; remove it", reason);
+  return KERF_OK;
+}
+
 /* `problem` and `type` are read before their table's keys are known, so a misspelling of them is
  * looked for here. */
 static void blame_missing(const case_value *table, const char *key, const char *wanted,

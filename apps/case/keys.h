@@ -57,6 +57,10 @@ case_phrase case_point(const double point[3]);      /* (0.5, 0, 1) */
  * reported as a missing one. */
 kerf_status case_keys(case_value *table, const char *known, const char *later, kerf_error *error);
 
+/* After case_keys: refuses all keys but those `allowed`, as having no meaning with `reason`. */
+kerf_status case_allow_only(const case_value *table, const char *allowed, const char *reason,
+                            kerf_error *error);
+
 /* One value of a `type` key, and the words for case_keys that go with it. `known` is NULL for a
  * type that is not supported yet. */
 typedef struct {

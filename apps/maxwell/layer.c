@@ -1,15 +1,11 @@
 /* docs/scattering.md gives the reasons for the profile. */
 #include "apps/maxwell/layer.h"
 
-#include "apps/case/groups.h"
+#include "apps/case/layer.h"
 #include "apps/maxwell/continuation.h"
-#include "apps/maxwell/geometry.h"
-#include "runtime/mesh/vector.h"
 
 #include <kerf/comm.h>
-
-/* A side is thinner than this share of the mesh only by rounding. */
-static const double ROUNDING = 1e-6;
+#include <string.h>
 
 /* Minus the logarithm of the reflection that a layer is asked for. It grows with the node spacings
  * across the layer, as a steeper profile than they resolve reflects more. */
@@ -52,93 +48,14 @@ bool maxwell_layer_is_edge(const maxwell_layer *layer, const kerf_mesh *mesh, ke
     for (int i = 0; i < 6; i++) {
       const double depth = (i / 3 ? 1 : -1) * (point[i % 3] - layer->box[i / 3][i % 3]),
                    thickness = layer->thickness[i / 3][i % 3];
-      axes |= (unsigned)(thickness > 0 && depth > ROUNDING * thickness) << i % 3;
+      axes |= (unsigned)(thickness > 0 && depth > CASE_LAYER_ROUNDING * thickness) << i % 3;
     }
   }
   return (axes & (axes - 1)) != 0;
 }
 
-/* Of the corners of the cells in the layer, or of the others. */
-static void enclose(const kerf_mesh *mesh, const bool *in_layer, bool inside, double box[2][3]) {
-  for (int x = 0; x < 3; x++) {
-    box[0][x] = INFINITY;
-    box[1][x] = -INFINITY;
-  }
-  for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
-    for (int i = 0;
-         in_layer[cell] == inside && i < kerf_shapes[kerf_mesh_shape(mesh, cell)].corner_count; i++)
-      vector_enclose(mesh->vertices[kerf_mesh_corners(mesh, cell)[i]], box[0], box[1]);
-  for (int x = 0; x < 3; x++) {
-    box[0][x] = -kerf_comm_max(-box[0][x]);
-    box[1][x] = kerf_comm_max(box[1][x]);
-  }
-}
-
-/* A layer that is round outside is thinnest at the box's corners. Returns how far it reaches beyond
- * those, as a share of how far it does along the axes. */
-static double reach_at_corners(const kerf_mesh *mesh, const bool *in_layer,
-                               const maxwell_layer *layer) {
-  double reaches[8] = {0}, least = 1;
-  for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
-    for (int i = 0; in_layer[cell] && i < kerf_shapes[kerf_mesh_shape(mesh, cell)].corner_count;
-         i++) {
-      const double *point = mesh->vertices[kerf_mesh_corners(mesh, cell)[i]];
-      double reach = 1;
-      int corner = 0;
-      for (int x = 0; x < 3; x++) {
-        const int side = layer->thickness[1][x] > 0 &&
-                         (layer->thickness[0][x] == 0 || point[x] > layer->box[1][x]);
-        if (layer->thickness[side][x] > 0)
-          reach = fmin(reach, (side ? 1 : -1) * (point[x] - layer->box[side][x]) /
-                                  layer->thickness[side][x]);
-        corner |= side << x;
-      }
-      reaches[corner] = fmax(reaches[corner], reach);
-    }
-  kerf_comm_maxima(reaches, KERF_COUNT(reaches));
-  for (int corner = 0; corner < KERF_COUNT(reaches); corner++)
-    least = reaches[corner] > ROUNDING ? fmin(least, reaches[corner]) : least;
-  return least;
-}
-
 static const case_value *entry_of(const maxwell_case *spec, int material) {
   return spec->materials[material].on->value;
-}
-
-/* Adds to spans[side][x] the extent along x of each cell that lies beyond that side, and its count.
- */
-static kerf_status survey(const maxwell_case *spec, const kerf_mesh *mesh, const bool *in_layer,
-                          const int32_t *materials, const maxwell_layer *layer,
-                          double spans[2][3][2], kerf_error *error) {
-  for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
-    if (!in_layer[cell])
-      continue;
-    double centre[3], low[3] = {INFINITY, INFINITY, INFINITY},
-                      high[3] = {-INFINITY, -INFINITY, -INFINITY};
-    bool is_outside = false;
-    maxwell_cell_centre(mesh, cell, centre);
-    for (int i = 0; i < kerf_shapes[kerf_mesh_shape(mesh, cell)].corner_count; i++)
-      vector_enclose(mesh->vertices[kerf_mesh_corners(mesh, cell)[i]], low, high);
-    for (int i = 0; i < 6; i++) {
-      const int side = i / 3, x = i % 3;
-      if (layer->thickness[side][x] == 0 ||
-          (side ? 1 : -1) * (centre[x] - layer->box[side][x]) <= 0)
-        continue;
-      is_outside = true;
-      spans[side][x][0] += round(0x1p16 * (high[x] - low[x]) /
-                                 layer->thickness[side][x]); /* so that the sum is exact */
-      spans[side][x][1]++;
-    }
-    if (!is_outside)
-      return CASE_REFUSE(
-          entry_of(spec, materials[cell]), NULL, error,
-          "a matched layer must lie around a box whose sides are along the axes, but its cell at "
-          "%s is within the box of the other "
-          "cells, from %s to %s; draw such a box inside it, or use an \"absorbing\" face",
-          case_point(centre).text, case_point(layer->box[0]).text, case_point(layer->box[1]).text);
-  }
-  kerf_comm_sums(**spans, 12);
-  return KERF_OK;
 }
 
 /* The layer would not match a tensor that it does not commute with. */
@@ -177,17 +94,17 @@ static int first_layer(const maxwell_case *spec) {
   return index;
 }
 
-static void choose_profile(const maxwell_case *spec, double spans[2][3][2], double speed,
+static void choose_profile(const maxwell_case *spec, const case_layer *found, double speed,
                            double unit, maxwell_layer *layer, kerf_text *warnings) {
   double asked = 0, fewest = INFINITY;
   int thinnest = 0;
   for (int i = 0; i < spec->material_count; i++)
     asked = spec->materials[i].pml ? fmax(asked, spec->materials[i].reflection) : asked;
   for (int i = 0; i < 6; i++) {
-    const double *span = spans[i / 3][i % 3], thickness = layer->thickness[i / 3][i % 3];
+    const double thickness = layer->thickness[i / 3][i % 3];
     if (thickness == 0)
       continue;
-    const double spacings = spec->order * fmax(1, span[1] > 0 ? 0x1p16 * span[1] / span[0] : 1);
+    const double spacings = spec->order * found->cells[i / 3][i % 3];
     const double depth =
         asked > 0 ? -log(asked) : fmin(MOST_DEPTH, LEAST_DEPTH + DEPTH_A_SPACING * spacings);
     layer->peak[i / 3][i % 3] = 3 * speed * depth / (2 * thickness);
@@ -209,26 +126,14 @@ static void choose_profile(const maxwell_case *spec, double spans[2][3][2], doub
 kerf_status maxwell_layer_find(const maxwell_case *spec, const kerf_mesh *mesh,
                                const bool *in_layer, int32_t *materials, maxwell_layer *layer,
                                kerf_text *warnings, kerf_error *error) {
-  double outer[2][3], spans[2][3][2] = {{{0}}}, speed = 0;
+  case_layer found;
+  double speed = 0;
+  KERF_TRY(case_layer_find(mesh, in_layer, entry_of(spec, first_layer(spec)), &found, error));
   *layer = (maxwell_layer){0};
-  enclose(mesh, in_layer, false, layer->box);
-  enclose(mesh, in_layer, true, outer);
-  if (layer->box[0][0] > layer->box[1][0])
-    return CASE_REFUSE(
-        entry_of(spec, first_layer(spec)), NULL, error,
-        "every cell of %s is in the matched layer; give the cells inside it a material",
-        mesh->name);
-  const double size = sqrt(vector_distance_squared(outer[0], outer[1]));
-  for (int i = 0; i < 6; i++) {
-    const double thickness = (i / 3 ? 1 : -1) * (outer[i / 3][i % 3] - layer->box[i / 3][i % 3]);
-    layer->thickness[i / 3][i % 3] = thickness > ROUNDING * size ? thickness : 0;
-  }
-  const double reach = reach_at_corners(mesh, in_layer, layer);
-  for (int i = 0; i < 6; i++)
-    layer->thickness[i / 3][i % 3] *= reach;
-  KERF_TRY(survey(spec, mesh, in_layer, materials, layer, spans, error));
+  memcpy(layer->box, found.box, sizeof found.box);
+  memcpy(layer->thickness, found.thickness, sizeof found.thickness);
   KERF_TRY(maxwell_continue_materials(spec, mesh, in_layer, layer, materials, warnings, error));
   KERF_TRY(find_speed(spec, mesh, in_layer, materials, &speed, error));
-  choose_profile(spec, spans, speed, mesh->unit, layer, warnings);
+  choose_profile(spec, &found, speed, mesh->unit, layer, warnings);
   return KERF_OK;
 }

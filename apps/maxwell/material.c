@@ -1,11 +1,10 @@
 /* The keys of one material. */
 #include "apps/case/groups.h"
+#include "apps/case/layer.h"
 #include "apps/maxwell/loss.h"
 #include "apps/maxwell/named.h"
 #include "apps/maxwell/poles.h"
 #include "apps/maxwell/tensor.h"
-
-#include <string.h>
 
 /* What a tensor that was computed, say by rotating another, may be off by, relative to its size. */
 static const double rounding = 1e-12;
@@ -196,32 +195,11 @@ static void summarise(maxwell_material *material) {
                                                      : trace(material->sigma) / 3;
 }
 
-/* Refuses all keys but `on`, `pml` and these two, for this reason. */
-static kerf_status allow_only(const case_value *entry, const char *first, const char *second,
-                              const char *reason, kerf_error *error) {
-  for (const case_value *other = entry->first; other; other = other->next)
-    if (strcmp(other->key, "on") != 0 && strcmp(other->key, "pml") != 0 &&
-        strcmp(other->key, first) != 0 && strcmp(other->key, second) != 0)
-      return CASE_REFUSE(other, NULL, error, "has no meaning with %s; remove it", reason);
-  return KERF_OK;
-}
-
-static kerf_status read_layer(case_value *entry, maxwell_material *material, kerf_error *error) {
-  KERF_TRY(allow_only(entry, "reflection", "",
-                      "pml = true, since a layer continues the materials that it touches", error));
-  KERF_TRY(case_number(entry, "reflection", CASE_NOT_NEGATIVE, 0, &material->reflection, error));
-  if (material->reflection >= 1)
-    return CASE_REFUSE(entry, "reflection", error,
-                       "is %g, but must be an amplitude below 1, such as 1e-6, or 0 for automatic",
-                       material->reflection);
-  return KERF_OK;
-}
-
 static kerf_status read_model(case_value *entry, maxwell_material *material, kerf_error *error) {
   KERF_TRY(maxwell_named_read(entry, material, error));
-  return material->pec ? allow_only(entry, "model", "", "model = \"pec\"", error)
-                       : allow_only(entry, "model", "band",
-                                    "a named model, which is the whole material", error);
+  return material->pec ? case_allow_only(entry, "on pml model", "model = \"pec\"", error)
+                       : case_allow_only(entry, "on pml model band",
+                                         "a named model, which is the whole material", error);
 }
 
 static bool has_broad_loss(const case_value *entry) {
@@ -249,13 +227,9 @@ kerf_status maxwell_material_read(case_value *entry, maxwell_material *material,
   for (int i = 0; i < 3; i++)
     material->eps[i][i] = material->mu[i][i] = 1;
   KERF_TRY(case_groups_read(entry, "on", &material->on, error));
-  if (case_find(entry, "pml"))
-    KERF_TRY(case_flag(entry, "pml", false, &material->pml, error));
-  if (!material->pml && case_find(entry, "reflection"))
-    return CASE_REFUSE(entry, "reflection", error,
-                       "has no meaning without pml = true; add that, or remove it");
-  KERF_TRY(material->pml               ? read_layer(entry, material, error)
-           : case_find(entry, "model") ? read_model(entry, material, error)
+  KERF_TRY(case_layer_read(entry, &material->pml, &material->reflection, error));
+  if (!material->pml)
+    KERF_TRY(case_find(entry, "model") ? read_model(entry, material, error)
                                        : read_medium(entry, material, error));
   summarise(material);
   return KERF_OK;

@@ -54,38 +54,6 @@ static kerf_status read_boundary(case_value *entry, poisson_boundary *boundary, 
   return case_field_read(entry, "alpha", CASE_NOT_NEGATIVE, CASE_REQUIRED, &boundary->alpha, error);
 }
 
-static kerf_status read_point(const case_value *value, poisson_point *point, kerf_error *error) {
-  point->value = value;
-  if (value->key)
-    return CASE_REFUSE(value, NULL, error, "unknown key in a list of points");
-  if (value->item_count != 2 && value->item_count != 3)
-    return CASE_REFUSE(value, NULL, error,
-                       "is %s, but must be a point in braces of its own: { x, y, z }, or { x, y } "
-                       "in 2D",
-                       case_describe(value).text);
-  double *next = point->at;
-  for (const case_value *item = value->first; item; item = item->next) {
-    if (item->key)
-      return CASE_REFUSE(item, NULL, error, "unknown key in a point");
-    KERF_TRY(case_check_number(item, CASE_ANY, error));
-    *next++ = item->number;
-  }
-  return KERF_OK;
-}
-
-static kerf_status read_points(case_value *entry, poisson_monitor *monitor, kerf_error *error) {
-  const case_value *list = case_find(entry, "at");
-  if (!list || list->item_count == 0)
-    return CASE_REFUSE(entry, "at", error,
-                       "is %s, but must be a list of points, such as { { 0, 0, 0 }, { 1, 0, 0 } }",
-                       list ? case_describe(list).text : "missing");
-  /* There is room for a stray key, which is then refused. */
-  KERF_TAKE(case_pool(entry->file), monitor->points, list->item_count + 1, error);
-  for (const case_value *item = list->first; item; item = item->next)
-    KERF_TRY(read_point(item, &monitor->points[monitor->point_count++], error));
-  return KERF_OK;
-}
-
 static kerf_status read_monitor(case_value *entry, poisson_monitor *monitor, kerf_error *error) {
   static const case_kind kinds[] = {[POISSON_POINTS] = {"points", "type name at", ""},
                                     [POISSON_FIELDS] = {"fields", "type name", ""}};
@@ -93,7 +61,9 @@ static kerf_status read_monitor(case_value *entry, poisson_monitor *monitor, ker
   KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
   monitor->type = (poisson_watch)kind;
   KERF_TRY(case_monitor_name(entry, "convergence", &monitor->name, error));
-  return kind == POISSON_POINTS ? read_points(entry, monitor, error) : KERF_OK;
+  return kind == POISSON_POINTS
+             ? case_points_read(entry, &monitor->points, &monitor->point_count, error)
+             : KERF_OK;
 }
 
 static kerf_status read_boundaries_and_monitors(case_value *root, poisson_case *spec,

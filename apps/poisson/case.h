@@ -4,6 +4,7 @@
 #define POISSON_CASE_H
 
 #include "apps/case/field.h"
+#include "apps/case/points.h"
 #include "apps/case/running.h"
 
 typedef struct {
@@ -34,15 +35,10 @@ typedef struct {
 typedef enum { POISSON_POINTS, POISSON_FIELDS } poisson_watch;
 
 typedef struct {
-  double at[3];            /* the last is 0 if the case gave two */
-  const case_value *value; /* for messages */
-} poisson_point;
-
-typedef struct {
   poisson_watch type;
   const char *name;
   int point_count;
-  poisson_point *points;
+  case_position *points;
 } poisson_monitor;
 
 typedef struct {

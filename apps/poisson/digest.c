@@ -58,7 +58,7 @@ static void describe_points(const poisson_monitor *monitor, const poisson_readin
                             kerf_text *text) {
   kerf_text_print(text, "Points \"%s\":\n", monitor->name);
   for (int p = 0; p < monitor->point_count && p < POINTS_SHOWN; p++) {
-    const poisson_point *point = &monitor->points[p];
+    const case_position *point = &monitor->points[p];
     for (int d = 0; d < point->value->item_count; d++)
       kerf_text_print(text, "%s%.7g", d > 0 ? ", " : "  u(", point->at[d]);
     kerf_text_print(text, ") = %.10g\n", reading->values[p]);

@@ -15,20 +15,9 @@ static bool is_wanted(const void *context, const char *name) {
   return strcmp(name, POISSON_CONVERGENCE) == 0 || record_is_common(&spec->parallel, name);
 }
 
-/* Any checkpoint is another problem's, which even --restart would only destroy. */
 kerf_status poisson_folder_check(const poisson_case *spec, const char *folder, problem_start start,
                                  kerf_error *error) {
-  char path[PATH_MAX];
-  if (start == PROBLEM_RESTART)
-    kerf_output_await(folder);
-  KERF_TRY(kerf_output_check(folder, is_wanted, spec, error));
-  if (start != PROBLEM_OVERWRITE && record_has_checkpoint(folder, path) &&
-      !record_has_finished(folder))
-    return KERF_REFUSE(error,
-                       "%s is the checkpoint of another case's run, which did not finish; replace "
-                       "it with --overwrite, or name another folder with -o",
-                       path);
-  return KERF_OK;
+  return record_check_folder(folder, is_wanted, spec, start, error);
 }
 
 kerf_status poisson_folder_open(poisson_run *run, kerf_error *error) {

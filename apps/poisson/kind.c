@@ -42,20 +42,6 @@ static kerf_status list_requests(const problem_model *model, kerf_pool *pool,
   return poisson_requests(model->own, pool, requests, count, error);
 }
 
-/* Every cell is the same work, and shares nodes with each of its neighbours. */
-static kerf_status weigh(const problem_model *model, const kerf_mesh *whole,
-                         const kerf_cell_graph *graph, kerf_error *error) {
-  (void)model;
-  (void)error;
-  for (kerf_index cell = 0; cell < whole->cell_count; cell++)
-    graph->weights[cell] = 1;
-  for (kerf_index side = 0; side < kerf_mesh_side_count(whole); side++) {
-    const kerf_index across = kerf_mesh_across(whole, side);
-    graph->neighbours[side] = across < 0 ? -1 : kerf_mesh_side_cell(whole, across);
-  }
-  return KERF_OK;
-}
-
 static kerf_status check_folder(const problem_case *posed, const char *folder, problem_start start,
                                 kerf_error *error) {
   return poisson_folder_check(posed->spec, folder, start, error);
@@ -68,5 +54,5 @@ const problem_kind poisson_kind = {.name = "poisson",
                                    .release = release,
                                    .check_size = check_size,
                                    .requests = list_requests,
-                                   .weigh = weigh,
+                                   .weigh = problem_weigh_evenly,
                                    .check_folder = check_folder};

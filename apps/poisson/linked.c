@@ -58,18 +58,8 @@ static kerf_status check(problem_model *model, kerf_text *digest, kerf_error *er
 
 /* Timed tasks are waited for, so these are further iterations, after all results have been read. */
 static kerf_status write_timeline(poisson_run *run, kerf_error *error) {
-  kerf_text events = {0};
-  kerf_status status = KERF_OK;
-  kerf_comm_barrier();
-  run->context.epoch = kerf_clock_seconds();
-  run->context.timeline = &events;
-  for (int64_t i = 0; i < run->spec->parallel.timeline_steps && status == KERF_OK; i++)
-    status = kerf_graph_run(&run->context, poisson_iteration(&run->solution), error);
-  run->context.timeline = NULL;
-  if (status == KERF_OK)
-    status = record_write_timeline(&run->record, &events, error);
-  kerf_text_release(&events);
-  return status;
+  return record_time_graph(&run->record, &run->context, poisson_iteration(&run->solution),
+                           run->spec->parallel.timeline_steps, error);
 }
 
 typedef struct {

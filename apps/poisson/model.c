@@ -175,41 +175,6 @@ static kerf_status assign_levels(poisson_model *model, kerf_error *error) {
   return status;
 }
 
-/* Leaves the point to one of the ranks that found it. False if none did. */
-static bool settle(kerf_location *location) {
-  bool found = location->cell >= 0;
-  if (kerf_comm_best(found ? -location->distance : -INFINITY, &found, sizeof found) != kerf_rank())
-    location->cell = KERF_ELSEWHERE;
-  return found;
-}
-
-static kerf_status locate_points(poisson_model *model, const poisson_monitor *monitor,
-                                 kerf_location **locations, kerf_error *error) {
-  const kerf_mesh *mesh = poisson_model_finest(model)->mesh;
-  const int dimension = kerf_mesh_dimension(mesh);
-  double low[3], high[3], (*points)[3] = NULL;
-  kerf_whole_bounds(mesh, low, high);
-  KERF_TAKE(&model->pool, points, monitor->point_count, error);
-  KERF_TAKE(&model->pool, *locations, monitor->point_count, error);
-  for (int p = 0; p < monitor->point_count; p++) {
-    const poisson_point *point = &monitor->points[p];
-    if (point->value->item_count != dimension)
-      return CASE_REFUSE(point->value, NULL, error, "has %d coordinates, but %s is in %dD; give %d",
-                         point->value->item_count, mesh->name, dimension, dimension);
-    for (int d = 0; d < 3; d++)
-      points[p][d] = d < dimension ? point->at[d] : low[d];
-  }
-  kerf_mesh_locate_all(mesh, monitor->point_count, points, *locations);
-  for (int p = 0; p < monitor->point_count; p++)
-    if (!settle(&(*locations)[p]))
-      return CASE_REFUSE(monitor->points[p].value, NULL, error,
-                         "%s is outside the mesh, as the cells of %s lie between %s and %s; give a "
-                         "point in a cell, in mesh units",
-                         case_point(points[p]).text, mesh->name, case_point(low).text,
-                         case_point(high).text);
-  return KERF_OK;
-}
-
 static void advise(poisson_model *model) {
   static const char unused[] = "has no effect, as it is for multigrid and the type is \"jacobi\"";
   const poisson_method *method = &model->spec->solver;
@@ -229,7 +194,9 @@ kerf_status poisson_model_create(const poisson_case *spec, const char *prepared,
   KERF_TAKE(&model->pool, model->points, spec->monitor_count, error);
   for (int m = 0; m < spec->monitor_count; m++)
     if (spec->monitors[m].type == POISSON_POINTS)
-      KERF_TRY(locate_points(model, &spec->monitors[m], &model->points[m], error));
+      KERF_TRY(case_points_locate(poisson_model_finest(model)->mesh, spec->monitors[m].points,
+                                  spec->monitors[m].point_count, NULL, &model->pool,
+                                  &model->points[m], error));
   advise(model);
   return kerf_text_check(&model->warnings, error);
 }

@@ -125,17 +125,6 @@ static void report_convergence(const poisson_run *run, kerf_text *page) {
   kerf_plot_draw(page, &plot);
 }
 
-/* A row of up to four numbers. */
-static void report_numbers(kerf_text *page, const double *numbers, int count) {
-  char texts[4][32];
-  const char *cells[4];
-  for (int i = 0; i < count; i++) {
-    snprintf(texts[i], sizeof texts[i], "%.12g", numbers[i]);
-    cells[i] = texts[i];
-  }
-  kerf_report_row(page, cells, count);
-}
-
 static void report_levels(const poisson_solution *solution, kerf_text *page) {
   static const char *const headings[] = {"Order", "Cells", "DoFs", "Smoothing"};
   kerf_report_heading(page, "Levels of the cycle, in %s", solution->cycle_precision);
@@ -144,7 +133,7 @@ static void report_levels(const poisson_solution *solution, kerf_text *page) {
     const poisson_level_facts *level = &solution->levels[i];
     const double row[] = {level->order, (double)level->cells, (double)level->dofs,
                           level->smoothing};
-    report_numbers(page, row, KERF_COUNT(row));
+    record_report_numbers(page, row, KERF_COUNT(row));
   }
   kerf_report_table_end(page);
 }
@@ -163,7 +152,7 @@ static void report_monitor(const poisson_monitor *monitor, const poisson_reading
     kerf_report_table_begin(page, headings, columns);
     for (int p = 0; p < monitor->point_count && p < POINTS_SHOWN; p++) {
       const double *at = monitor->points[p].at;
-      report_numbers(page, (double[]){reading->values[p], at[0], at[1], at[2]}, columns);
+      record_report_numbers(page, (double[]){reading->values[p], at[0], at[1], at[2]}, columns);
     }
     kerf_report_table_end(page);
     if (monitor->point_count > POINTS_SHOWN)

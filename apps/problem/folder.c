@@ -42,6 +42,22 @@ bool record_has_finished(const char *folder) {
   return done;
 }
 
+/* Any checkpoint is another problem's, which even --restart would only destroy. */
+kerf_status record_check_folder(const char *folder, kerf_output_wanted *wanted, const void *context,
+                                problem_start start, kerf_error *error) {
+  char path[PATH_MAX];
+  if (start == PROBLEM_RESTART)
+    kerf_output_await(folder);
+  KERF_TRY(kerf_output_check(folder, wanted, context, error));
+  if (start != PROBLEM_OVERWRITE && record_has_checkpoint(folder, path) &&
+      !record_has_finished(folder))
+    return KERF_REFUSE(error,
+                       "%s is the checkpoint of another case's run, which did not finish; replace "
+                       "it with --overwrite, or name another folder with -o",
+                       path);
+  return KERF_OK;
+}
+
 kerf_status record_claim_pages(run_record *record, kerf_error *error) {
   if (!kerf_output_is_locked(record->output))
     kerf_text_print(

@@ -4,6 +4,7 @@
 #include <kerf/comm.h>
 #include <kerf/report.h>
 #include <kerf/system.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -69,6 +70,16 @@ static void add_notices(const run_record *record, kerf_text *page) {
   const char *cursor = kerf_text_string(record->warnings);
   for (kerf_error warning; next_warning(&cursor, &warning);)
     kerf_report_paragraph(page, KERF_REPORT_WARNING, "%s", warning.message);
+}
+
+void record_report_numbers(kerf_text *page, const double *numbers, int count) {
+  char texts[count][32];
+  const char *cells[count];
+  for (int i = 0; i < count; i++) {
+    snprintf(texts[i], sizeof texts[i], "%.12g", numbers[i]);
+    cells[i] = texts[i];
+  }
+  kerf_report_row(page, cells, count);
 }
 
 enum { LISTING_LIMIT = 1 << 18 }; /* bytes; a far field can fill megabytes */

@@ -21,3 +21,16 @@ void problem_model_release(problem_model *model) {
     model->kind->release(model->own);
   *model = (problem_model){0};
 }
+
+kerf_status problem_weigh_evenly(const problem_model *model, const kerf_mesh *whole,
+                                 const kerf_cell_graph *graph, kerf_error *error) {
+  (void)model;
+  (void)error;
+  for (kerf_index cell = 0; cell < whole->cell_count; cell++)
+    graph->weights[cell] = 1;
+  for (kerf_index side = 0; side < kerf_mesh_side_count(whole); side++) {
+    const kerf_index across = kerf_mesh_across(whole, side);
+    graph->neighbours[side] = across < 0 ? -1 : kerf_mesh_side_cell(whole, across);
+  }
+  return KERF_OK;
+}

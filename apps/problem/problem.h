@@ -88,6 +88,10 @@ kerf_status problem_model_create(const problem_case *posed, const case_mesh *ske
                                  const char *prepared, problem_model *model, kerf_error *error);
 void problem_model_release(problem_model *model);
 
+/* A kind's `weigh`, where every cell is the same work and shares nodes with each neighbour. */
+kerf_status problem_weigh_evenly(const problem_model *model, const kerf_mesh *whole,
+                                 const kerf_cell_graph *graph, kerf_error *error);
+
 /* The half that needs a device. */
 
 typedef struct {

@@ -4,6 +4,7 @@
 #define PROBLEM_RECORD_H
 
 #include "apps/case/running.h"
+#include "apps/problem/problem.h"
 
 #include <kerf/json.h>
 #include <kerf/output.h>
@@ -40,6 +41,10 @@ bool record_has_checkpoint(const char *folder, char path[PATH_MAX]);
 /* Whether the folder's summary says "done". */
 bool record_has_finished(const char *folder);
 
+/* A kind's check_folder, for one that writes no checkpoints. */
+kerf_status record_check_folder(const char *folder, kerf_output_wanted *wanted, const void *context,
+                                problem_start start, kerf_error *error);
+
 /* Once `output` is open: claims the summary and the report, and warns if there is no lock. */
 kerf_status record_claim_pages(run_record *record, kerf_error *error);
 
@@ -57,6 +62,10 @@ kerf_status record_write_graph(const run_record *record, const kerf_graph *graph
                                kerf_error *error);
 kerf_status record_write_timeline(const run_record *record, const kerf_text *events,
                                   kerf_error *error);
+
+/* timed.c. Collective. Runs a graph so many times, and writes their timeline. */
+kerf_status record_time_graph(const run_record *record, kerf_context *context,
+                              const kerf_graph *graph, int64_t runs, kerf_error *error);
 
 /* pages.c. These are for rank 0. */
 
@@ -80,6 +89,9 @@ typedef struct {
   void (*monitors)(const void *results, kerf_json *json); /* the members of `results` */
   void (*report)(const void *results, kerf_text *page);   /* after the warnings */
 } record_pages;
+
+/* A row of a table in the report. */
+void record_report_numbers(kerf_text *page, const double *numbers, int count);
 
 /* Writes report.html and summary.json, and returns the first fault of the ending. */
 kerf_status record_end_finish(record_end *end, const record_pages *pages, kerf_error *error);

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const problem_kind maxwell_kind, poisson_kind;
+extern const problem_kind maxwell_kind, poisson_kind, helmholtz_kind;
 
-static const problem_kind *const kinds[] = {&maxwell_kind, &poisson_kind};
-static const char later[] = "helmholtz solid";
+static const problem_kind *const kinds[] = {&maxwell_kind, &poisson_kind, &helmholtz_kind};
+static const char later[] = "solid";
 
 static case_phrase known_names(void) {
   case_phrase names = {""};
