@@ -46,7 +46,6 @@ static void describe_mesh(const helmholtz_model *model, kerf_text *text) {
 
 void helmholtz_describe_set_up(const helmholtz_run *run, kerf_text *text) {
   const helmholtz_solver *solver = &run->solver;
-  const kerf_direct_facts *direct = kerf_direct_describe(solver->direct);
   const int matrices = helmholtz_matrix_count(run->spec), solves = helmholtz_solve_count(run->spec);
   describe_mesh(run->model, text);
   kerf_text_print(text,
@@ -54,15 +53,15 @@ void helmholtz_describe_set_up(const helmholtz_run *run, kerf_text *text) {
                   "least\n",
                   solver->dofs, helmholtz_field_name(run->spec), run->spec->order,
                   run->model->points_a_wavelength);
-  kerf_text_print(text,
-                  "matrix     %" PRId64 " entries from %d terms; %" PRId64 " DoFs once condensed\n",
-                  solver->entries, solver->assembly.term_count, direct->condensed_unknowns);
-  kerf_text_print(text, "memory     %.4g MB on %s, and %.4g MB of factors on the host\n",
-                  1e-6 * (double)run->device_bytes, run->device, 1e-6 * direct->predicted_bytes);
+  kerf_text_print(text, "matrix     %" PRId64 " entries from %d terms\n", solver->entries,
+                  solver->assembly.term_count);
+  kerf_text_print(text, "memory     %.4g MB on %s\n", 1e-6 * (double)run->device_bytes,
+                  run->device);
+  record_describe_factors(kerf_direct_describe(solver->direct), text);
   if (kerf_ranks() > 1)
     kerf_text_print(text, "ranks      %d\n", kerf_ranks());
-  kerf_text_print(text, "work       %d factorisation%s of %.3g GFlop, and %d solve%s, from %s\n",
-                  matrices, plural(matrices), 1e-9 * direct->flops, solves, plural(solves),
+  kerf_text_print(text, "work       %d factorisation%s and %d solve%s, from %s\n", matrices,
+                  plural(matrices), solves, plural(solves),
                   helmholtz_solve_name(run->model, 0).text);
   kerf_text_print(text, "set-up     %.3g s, then %.3g s to assemble and %.3g s to analyse\n",
                   solver->set_up_seconds, solver->first.assembly, solver->analysis_seconds);

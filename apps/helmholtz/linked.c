@@ -63,7 +63,7 @@ static kerf_status export_matrix(helmholtz_run *run, int matrix, kerf_error *err
   if (run->record.output)
     KERF_TRY(kerf_output_claim(run->record.output, name, &path, error));
   kerf_comm_barrier(); /* it is claimed before it is written */
-  return kerf_matrix_export(&run->solver.matrix, &run->solver.numbering, path, error);
+  return kerf_assembly_export(&run->solver.assembly, path, error);
 }
 
 /* A matrix is exported before it is factorised, so that a singular one can be looked at. */

@@ -10,7 +10,6 @@ enum { ROWS_SHOWN = 100, CURVES_SHOWN = 4 };
 
 static void report_facts(const helmholtz_run *run, kerf_text *page) {
   const kerf_mesh *mesh = run->model->mesh;
-  const kerf_direct_facts *direct = kerf_direct_describe(run->solver.direct);
   const helmholtz_cost cost = helmholtz_total_cost(run);
   kerf_report_facts_begin(page);
   kerf_report_fact(page, "Status", "%s", run->record.status);
@@ -19,16 +18,14 @@ static void report_facts(const helmholtz_run *run, kerf_text *page) {
   kerf_report_fact(page, "Method", "%s at order %d, with %.3g points a wavelength at least",
                    helmholtz_field_name(run->spec), run->spec->order,
                    run->model->points_a_wavelength);
-  kerf_report_fact(page, "Size", "%" PRId64 " DoFs, and factors of %s", run->solver.dofs,
-                   kerf_quantity_format(direct->factor_bytes, 3, "B").text);
+  kerf_report_fact(page, "Size", "%" PRId64 " DoFs in %s", run->solver.dofs,
+                   kerf_quantity_format((double)run->device_bytes, 3, "B").text);
   kerf_report_fact(page, "Target", "%s", run->target);
   kerf_report_fact(page, "Device", "%s", run->device);
   kerf_report_fact(page, "Ranks", "%d", kerf_ranks());
   kerf_report_fact(page, "Set-up", "%.3g s", run->solver.set_up_seconds);
   kerf_report_fact(page, "Assembly", "%.3g s", cost.assembly);
-  kerf_report_fact(page, "Analysis", "%.3g s", run->solver.analysis_seconds);
-  kerf_report_fact(page, "Factorisations", "%d in %.3g s", direct->factorizations, cost.factor);
-  kerf_report_fact(page, "Solves", "%d in %.3g s", run->solved, cost.solve);
+  kerf_report_fact(page, "Solves", "%d in %.3g s", run->solved, helmholtz_run_seconds(run));
   kerf_report_fact(page, "Residual", "%.3g", cost.residual);
   kerf_report_facts_end(page);
 }
@@ -209,9 +206,9 @@ static void report_monitor(const helmholtz_run *run, int m, kerf_text *page) {
 void helmholtz_report_print(const void *context, kerf_text *page) {
   const helmholtz_run *run = context;
   report_facts(run, page);
-  if (run->solved == 0)
-    return;
-  report_pictures(run, page);
-  for (int m = 0; m < run->spec->monitor_count; m++)
+  if (run->solved > 0)
+    report_pictures(run, page);
+  for (int m = 0; m < run->spec->monitor_count && run->solved > 0; m++)
     report_monitor(run, m, page);
+  record_report_factors(kerf_direct_describe(run->solver.direct), page);
 }

@@ -3,6 +3,7 @@
 #define HELMHOLTZ_RESULTS_H
 
 #include "apps/helmholtz/solver.h"
+#include "apps/problem/factors.h"
 #include "apps/problem/record.h"
 
 extern const problem_kind helmholtz_kind;

@@ -55,7 +55,6 @@ static void add_solves(kerf_json *json, const helmholtz_run *run) {
 
 static void add_facts(const void *context, kerf_json *json) {
   const helmholtz_run *run = context;
-  const kerf_direct_facts *direct = kerf_direct_describe(run->solver.direct);
   const double seconds = helmholtz_run_seconds(run);
   kerf_json_string(json, "target", run->target);
   kerf_json_string(json, "device", run->device);
@@ -63,10 +62,7 @@ static void add_facts(const void *context, kerf_json *json) {
   kerf_json_string(json, "element", kerf_shapes[run->model->mesh->shape].name);
   kerf_json_integer(json, "cells", run->model->cells);
   kerf_json_integer(json, "dofs", run->solver.dofs);
-  kerf_json_integer(json, "condensed_dofs", direct->condensed_unknowns);
   kerf_json_integer(json, "matrix_entries", run->solver.entries);
-  kerf_json_integer(json, "factor_entries", direct->factor_entries);
-  kerf_json_integer(json, "factor_bytes", (int64_t)direct->factor_bytes);
   kerf_json_integer(json, "device_bytes", (int64_t)run->device_bytes);
   kerf_json_integer(json, "peak_host_bytes", (int64_t)run->host_bytes);
   kerf_json_number(json, "points_a_wavelength", run->model->points_a_wavelength);
@@ -74,14 +70,12 @@ static void add_facts(const void *context, kerf_json *json) {
   kerf_json_number(json, "set_up_seconds", run->solver.set_up_seconds);
   kerf_json_number(json, "seconds", seconds);
   kerf_json_number(json, "gdofs_per_s", (double)run->solver.dofs * run->solved / seconds / 1e9);
+  record_add_factors(kerf_direct_describe(run->solver.direct), json);
   add_solves(json, run);
 }
 
 static void add_totals(const void *context, kerf_json *json) {
   const helmholtz_run *run = context;
-  const kerf_direct_facts *direct = kerf_direct_describe(run->solver.direct);
-  kerf_json_integer(json, "analyses", direct->analyses);
-  kerf_json_integer(json, "factorizations", direct->factorizations);
   kerf_json_number(json, "analysis_seconds", run->solver.analysis_seconds);
   add_cost(json, helmholtz_total_cost(run));
   if (run->spec->solver.replays > 0)
