@@ -2,7 +2,6 @@
  * conductors dropped. */
 #include "apps/helmholtz/model.h"
 
-#include "apps/case/groups.h"
 #include "runtime/device/host.h"
 
 #include <kerf/numbering.h>

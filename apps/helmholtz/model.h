@@ -2,6 +2,7 @@
 #ifndef HELMHOLTZ_MODEL_H
 #define HELMHOLTZ_MODEL_H
 
+#include "apps/case/groups.h"
 #include "apps/case/layer.h"
 #include "apps/helmholtz/case.h"
 #include "generator/generate.h"

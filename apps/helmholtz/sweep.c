@@ -1,7 +1,6 @@
 /* The waves and media of each solve, and whether the mesh resolves them all. */
 #include "apps/helmholtz/model.h"
 
-#include "apps/case/groups.h"
 #include "runtime/mesh/vector.h"
 
 helmholtz_medium helmholtz_medium_of(const helmholtz_model *model, int material, int step) {

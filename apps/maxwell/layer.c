@@ -1,6 +1,7 @@
 /* docs/scattering.md gives the reasons for the profile. */
 #include "apps/maxwell/layer.h"
 
+#include "apps/case/groups.h"
 #include "apps/case/layer.h"
 #include "apps/maxwell/continuation.h"
 
