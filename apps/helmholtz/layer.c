@@ -5,7 +5,7 @@
 
 /* Minus the logarithm of the reflection that a layer is asked for. It grows with the node spacings
  * across the layer, as a steeper profile than they resolve reflects more. */
-static const double LEAST_DEPTH = 6, DEPTH_A_SPACING = 1, MOST_DEPTH = 40;
+static const double LEAST_DEPTH = 6, DEPTH_A_SPACING = 0.75, MOST_DEPTH = 36;
 static const double ADVISED_SPACINGS = 6;
 
 /* The vertices inside a round layer are at least this share of its radius from the centre. */
