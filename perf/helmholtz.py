@@ -58,10 +58,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--target", default="auto")
     parser.add_argument("--threads", type=int, default=2, help="on the host")
-    parser.add_argument("--replays", type=int, default=9, choices=range(1, 1001), metavar="N")
+    parser.add_argument("--replays", type=int, help="of the assembly: 5, or 201 on a named GPU")
     parser.add_argument("--executor", default="graph", choices=["graph", "streams", "in_order"])
     parser.add_argument("--cell-size", type=float, help="for another mesh")
     options = parser.parse_args()
+    if not options.replays:  # a GPU's clocks need a while to rise
+        options.replays = 201 if options.target.startswith(("cuda", "hip")) else 5
     with tempfile.TemporaryDirectory() as name:
         report(*measure(Path(name), options), options.replays)
 

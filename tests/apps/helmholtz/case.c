@@ -82,7 +82,8 @@ START_TEST(meshes_that_cannot_be_solved_on_are_refused) {
   static const fault faults[] = {
       {"--set mesh.parameters.stretch=1.5", "or all around a circle"},
       {"--set mesh.file=halves.geo", "is in 3D, but \"helmholtz\" is in 2D"},
-      {"--set mesh.file=pair.geo --set mesh.parameters.mixed=1", "mixes"},
+      {"--set mesh.file=pair.geo --set mesh.parameters.mixed=1",
+       "has triangles and quadrilaterals"},
       {"--set mesh.file=pair.geo --set monitors=nil "
        "--set 'materials={ { on = \"left\" }, { on = \"right\", eps_r = 2 } }'",
        "materials[2]: reaches the layer or an absorbing edge, as does materials[1]"}};

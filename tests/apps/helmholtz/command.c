@@ -202,9 +202,9 @@ START_TEST(factors_that_do_not_fit_fail_before_earlier_results_are_touched) {
 START_TEST(a_bound_solver_takes_new_numbers) {
   const char *output = NULL;
   runs_kerf(0, "build " SMALL "--target cpu -o solver");
-  ASSERT_STATUS(test_shell(&output, "./solver -o bound " SOLID "--set frequency=9e7"), 0, output);
+  ASSERT_STATUS(test_shell(&output, "./solver -o bound " SOLID "--set wavelength=3.3"), 0, output);
   expect_same(test_read("bound/summary.json"), "",
-              runs_solve("rod.lua --set mesh.cell_size=0.6 --set frequency=9e7 " SOLID));
+              runs_solve("rod.lua --set mesh.cell_size=0.6 --set wavelength=3.3 " SOLID));
 }
 
 Suite *test_suite(void) {

@@ -11,12 +11,12 @@
 static const double GOAL = 1e-5;
 
 /* The points lie on a spiral out to a radius of 1.9. */
-enum { POINTS = 60, FIRST_OUTSIDE = 17, DIRECTIONS = 37 };
+enum { POINTS = 200, FIRST_OUTSIDE = 55, DIRECTIONS = 37 };
 
 static void point_of(int p, double *x, double *y) {
   const double r = 1.9 * sqrt((p + 0.5) / POINTS);
-  *x = r * cos(2.4 * p);
-  *y = r * sin(2.4 * p);
+  *x = round(1e4 * r * cos(2.4 * p)) / 1e4;
+  *y = round(1e4 * r * sin(2.4 * p)) / 1e4;
 }
 
 /* What the case is given beside the series' own constants. */
@@ -31,7 +31,7 @@ static const char *solve(const trial *own, const char *more) {
   for (int p = own->rod.pec ? FIRST_OUTSIDE : 0; p < POINTS; p++) {
     double x = 0, y = 0;
     point_of(p, &x, &y);
-    points = test_format("%s{ %.17g, %.17g }, ", points, x, y);
+    points = test_format("%s{ %g, %g }, ", points, x, y);
   }
   return runs_solve("rod.lua --set field=%s --set incident.angle=%g --set 'monitors[1].at={ %s }' "
                     "--set 'monitors[2].phi={ from = 0, to = 360, count = %d }' %s %s",
@@ -75,33 +75,30 @@ static double width_error(const trial *own, const char *summary) {
   return worst;
 }
 
-#define HALF_AS_FINE "--set wavelength=2 --set mesh.cell_size=0.2 "
+#define LONGER_WAVE "--set wavelength=2 --set mesh.cell_size=0.13 "
 #define SOLID "--set 'materials[1]={ on = \"rod\", model = \"pec\" }' "
 
 enum { USUAL_TRIALS = 7 };
 static const trial trials[] = {
-    {"Ez, at an angle", HALF_AS_FINE, {false, false, M_PI, 3, 1}, .angle = 33},
-    {"Hz, a conductor", HALF_AS_FINE SOLID, {true, true, M_PI, 1, 1}, .angle = -100},
-    {"Ez, a conductor on 3 ranks",
-     HALF_AS_FINE SOLID "-n 3",
-     {false, true, M_PI, 1, 1},
-     .angle = 0},
+    {"Ez, at an angle", LONGER_WAVE, {false, false, M_PI, 3, 1}, .angle = 33},
+    {"Hz, a conductor", LONGER_WAVE SOLID, {true, true, M_PI, 1, 1}, .angle = -100},
+    {"Ez, a conductor on 3 ranks", LONGER_WAVE SOLID "-n 3", {false, true, M_PI, 1, 1}, .angle = 0},
     {"Hz, with loss in eps and mu",
-     HALF_AS_FINE "--set 'materials[1]={ on = \"rod\", eps_r = { re = 2, im = -0.5 }, "
-                  "mu_r = { re = 1.2, im = -0.1 } }'",
+     LONGER_WAVE "--set 'materials[1]={ on = \"rod\", eps_r = { re = 2, im = -0.5 }, "
+                 "mu_r = { re = 1.2, im = -0.1 } }'",
      {true, false, M_PI, 2 - 0.5 * I, 1.2 - 0.1 * I},
      .angle = 0},
     {"Hz, a metal in glass, in nm",
-     "--set mesh.unit=nm --set wavelength=4.5 --set mesh.cell_size=0.2 --set "
+     "--set mesh.unit=nm --set wavelength=4.5 --set mesh.cell_size=0.13 --set "
      "'materials[2].eps_r=2.25' --set 'materials[1].eps_r={ re = -9, im = -2.25 }'",
      {true, false, 2 * M_PI / 3, -4 - I, 1},
      .unit = 1e-9},
     {"Hz, on quadrilaterals",
-     HALF_AS_FINE "--set mesh.parameters.quads=1",
+     LONGER_WAVE "--set mesh.parameters.quads=1",
      {true, false, M_PI, 3, 1},
      .angle = 0},
     {"Hz, in a round layer",
-     HALF_AS_FINE "--set mesh.file=ring.geo",
+     LONGER_WAVE "--set mesh.file=ring.geo",
      {true, false, M_PI, 3, 1},
      .angle = 70},
     {"Ez, the example", "", {false, false, 2 * M_PI, 3, 1}, .angle = 0},
@@ -110,24 +107,23 @@ static const trial trials[] = {
      {true, false, 2 * M_PI, 3, 1},
      .angle = 0},
     {"Hz, a conductor in a round layer on 4 ranks",
-     HALF_AS_FINE SOLID "--set mesh.file=ring.geo -n 4",
+     LONGER_WAVE SOLID "--set mesh.file=ring.geo -n 4",
      {true, true, M_PI, 1, 1},
      .angle = 0},
     {"Ez, a layer that ends in PEC",
-     HALF_AS_FINE "--set 'boundaries[1].type=pec'",
+     LONGER_WAVE "--set 'boundaries[1].type=pec'",
      {false, false, M_PI, 3, 1},
      .angle = 0}};
 
 static const trial example = {"Hz, the example", "", {true, false, 2 * M_PI, 3, 1}, .angle = 0};
 
-static errors expect_series(const trial *own, const char *summary) {
+static void expect_series(const trial *own, const char *summary) {
   const errors field = field_errors(own, summary);
   const double width = width_error(own, summary);
   printf("  %s: field %.1e, widths %.1e\n", own->name, field.most, width);
   ck_assert_double_lt(field.most, GOAL);
   ck_assert_double_lt(width, GOAL);
   ck_assert_int_eq(test_json_count(summary, "warnings"), 0);
-  return field;
 }
 
 START_TEST(a_rod_matches_the_series) {
@@ -141,9 +137,15 @@ static void expect_order(double coarse, double fine, double cells_ratio, int ord
   ck_assert_double_gt(measured, order + 0.5);
 }
 
-START_TEST(the_example_matches_the_series_and_converges_at_order_six) {
-  const char *coarse = solve(&example, "--set mesh.cell_size=0.25"), *fine = solve(&example, "");
-  expect_order(field_errors(&example, coarse).mean, expect_series(&example, fine).mean,
+START_TEST(the_example_matches_the_series) {
+  expect_series(&example, solve(&example, ""));
+}
+
+/* On finer meshes the cubic outline of the rod takes over, whose error is of order 4. */
+START_TEST(the_example_converges_at_order_six) {
+  const char *coarse = solve(&example, "--set mesh.cell_size=0.36");
+  const char *fine = solve(&example, "--set mesh.cell_size=0.18");
+  expect_order(field_errors(&example, coarse).mean, field_errors(&example, fine).mean,
                test_json_number(fine, "cells") / test_json_number(coarse, "cells"), 5);
 }
 
@@ -244,7 +246,8 @@ Suite *test_suite(void) {
   TCase *tests = test_case(suite, "exact");
   const bool all = test_is_long();
   tcase_add_checked_fixture(tests, runs_set_up, NULL);
-  tcase_add_test(tests, the_example_matches_the_series_and_converges_at_order_six);
+  tcase_add_test(tests, the_example_matches_the_series);
+  tcase_add_test(tests, the_example_converges_at_order_six);
   if (test_has_shared_data("the_example_matches_the_reference_tables"))
     tcase_add_test(tests, the_example_matches_the_reference_tables);
   tcase_add_loop_test(tests, a_rod_matches_the_series, 0, all ? KERF_COUNT(trials) : USUAL_TRIALS);
