@@ -6,7 +6,7 @@
 --   kerf run rod.lua --set 'materials[1]={ on = "rod", model = "pec" }' --set 'monitors[1].at={ { 1.5, 0 } }'
 return {
   problem = "helmholtz",
-  mesh = { file = "rod.geo", unit = "m", cell_size = 0.125 },
+  mesh = { file = "rod.geo", unit = "m", cell_size = 0.11 },
   order = 5,
   field = "Hz",
   wavelength = 1,

@@ -150,7 +150,11 @@ START_TEST(the_example_converges_at_order_six) {
 }
 
 START_TEST(lower_degrees_converge_on_the_rod) {
-  const trial own = {"", "--set wavelength=4", {true, false, M_PI / 2, 3, 1}, .angle = 0};
+  const int wavelength = _i < 3 ? 4 : 2; /* so that the outline's error stays the smaller */
+  const trial own = {"",
+                     test_format("--set wavelength=%d", wavelength),
+                     {true, false, 2 * M_PI / wavelength, 3, 1},
+                     .angle = 0};
   const char *coarse = solve(&own, test_format("--set order=%d --set mesh.cell_size=0.2", _i));
   const char *fine = solve(&own, test_format("--set order=%d --set mesh.cell_size=0.1", _i));
   expect_order(field_errors(&own, coarse).mean, field_errors(&own, fine).mean,
@@ -206,8 +210,7 @@ static double mirror_error(const char *element, int order, int n, bool is_hz) {
   const char *points = "";
   double squares = 0;
   for (int p = 0; p < POINTS; p++)
-    points =
-        test_format("%s{ %.17g, %.17g }, ", points, 3 * fmod(p * M_SQRT2, 1), fmod(p * M_PI, 1));
+    points = test_format("%s{ %g, %g }, ", points, 3 * (p + 0.5) / POINTS, 37 * p % 100 / 100.0);
   const char *summary = runs_solve(
       "mirror.lua --set wavelength=2.5 --set mesh.box.element=%s --set order=%d --set n=%d --set "
       "'monitors[1].at={ %s }' %s",
@@ -216,7 +219,7 @@ static double mirror_error(const char *element, int order, int n, bool is_hz) {
             : "--set field=Ez --set 'boundaries={ { on = \"xmin\", type = \"absorbing\" }, "
               "{ on = \"xmax\", type = \"pec\" }, { on = \"rest\", type = \"pmc\" } }'");
   for (int p = 0; p < POINTS; p++) {
-    const double x = 3 * fmod(p * M_SQRT2, 1), k = 2 * M_PI / 2.5;
+    const double x = 3 * (p + 0.5) / POINTS, k = 2 * M_PI / 2.5;
     const double complex exact = cexp(-I * k * x) + (is_hz ? 1 : -1) * cexp(I * k * (x - 6));
     squares += pow(cabs(runs_complex(summary, "results.probes[%d]", p) - exact), 2);
   }

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { LINE_LIMIT = 16384 };
+enum { LINE_LIMIT = 8000 };
 
 #define PRINT_LINE(line, format)                                                                   \
   do {                                                                                             \
