@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Scattering on about 43,700 triangles of degree 5: the assembly, the whole solve, and further angles."""
+"""Scattering on 43,700 triangles of degree 5: the assembly, the whole solve, and further angles."""
 
 import argparse
 import tempfile
@@ -32,7 +32,7 @@ def report(run: Record, building: float, wall: float, replays: int) -> None:
     further = [solve["solve_seconds"] for solve in later]
     solving = run["seconds"] - sum(further)
     whole = wall - sum(further) - replays * totals["replay_seconds"]
-    print(f"{run['cells']} triangles of degree 5, {run['dofs']} DoFs, {run['matrix_entries']} entries\n")
+    print(f"{run['cells']} triangles, {run['dofs']} DoFs, {run['matrix_entries']} entries\n")
     harness.print_head("Step", ["Time"])
     rows = {
         f"Assembly, warm: the median of {replays} replays, ms": 1e3 * totals["replay_seconds"],
@@ -50,7 +50,8 @@ def report(run: Record, building: float, wall: float, replays: int) -> None:
     for label, value in rows.items():
         harness.print_row(label, [value])
     widths = [own["scattering_m"] for own in run["results"]["width"]]
-    print(f"\nThe wire is round, and its width varies by {max(widths) / min(widths) - 1:.1e} with the angle")
+    spread = max(widths) / min(widths) - 1
+    print(f"\nThe wire is round, and its width varies by {spread:.1e} with the angle")
     print(f"The residual is {totals['residual']:.1e} at most, on {run['device']}")
 
 
