@@ -1,6 +1,6 @@
 /* Currents as sparse vectors: what each adds to dE/dt and dH/dt for a waveform of 1. */
 #include "apps/maxwell/metrics.h"
-#include "apps/maxwell/solver.h"
+#include "apps/maxwell/ports/device.h"
 
 #include "runtime/mesh/vector.h"
 
@@ -17,12 +17,19 @@ typedef struct {
   double curls[KERF_NODE_LIMIT][6]; /* what stands beside the curl in each field's update */
 } driven_cell;
 
+static bool is_on_faces(const maxwell_source *source) {
+  return source->type == MAXWELL_SURFACE_CURRENT || source->type == MAXWELL_PORT_WAVE;
+}
+
 /* The current at a reference point, over `metres` to the given power: in scaled units. */
 static kerf_status current_at(const driven_cell *at, const double reference[3], int power,
                               double current[3], kerf_error *error) {
   double point[3];
   kerf_mesh_position(at->solver->model->mesh, at->cell, reference, point);
-  KERF_TRY(maxwell_source_current(at->solver->spec, at->source, point, current, error));
+  if (at->source->type == MAXWELL_PORT_WAVE)
+    maxwell_port_current(at->solver, at->source->port, point, current);
+  else
+    KERF_TRY(maxwell_source_current(at->solver->spec, at->source, point, current, error));
   for (int x = 0; x < 3; x++)
     current[x] *= MAXWELL_IMPEDANCE / pow(at->solver->metres, power);
   return KERF_OK;
@@ -108,7 +115,7 @@ static double twice_energy(const driven_cell *at, double (*weighed)[6]) {
 
 static bool is_driven(const driven_cell *at, int component) {
   return maxwell_space_holds(&at->solver->space, component) &&
-         (component < 3 || at->source->type == MAXWELL_SURFACE_CURRENT);
+         (component < 3 || is_on_faces(at->source));
 }
 
 /* Writes the cell's entries for each field at next[field]. Leapfrog's implicit conduction damps
@@ -135,7 +142,7 @@ static kerf_index cell_of(const driven_cell *at, const maxwell_support *support,
                           kerf_index member) {
   if (at->source->type == MAXWELL_DIPOLE)
     return support->point.cell;
-  return at->source->type == MAXWELL_SURFACE_CURRENT
+  return is_on_faces(at->source)
              ? kerf_mesh_side_cell(at->solver->model->mesh, support->members[member])
              : support->members[member];
 }
@@ -160,7 +167,11 @@ static bool is_own(const driven_cell *at, kerf_index cell) {
 static kerf_status create(maxwell_solver *solver, int level, int index, maxwell_drive *drive,
                           kerf_error *error) {
   const maxwell_source *source = &solver->spec->sources[index];
-  const maxwell_support *support = &solver->model->supports[index];
+  const maxwell_port *port =
+      source->type == MAXWELL_PORT_WAVE ? &solver->model->ports[source->port] : NULL;
+  const maxwell_support *support =
+      port ? &(maxwell_support){.count = port->count, .members = port->sides}
+           : &solver->model->supports[index];
   const kerf_index members =
       source->type == MAXWELL_DIPOLE ? support->point.cell != KERF_ELSEWHERE : support->count;
   driven_cell at = {.solver = solver, .source = source, .level = level};
@@ -170,6 +181,8 @@ static kerf_status create(maxwell_solver *solver, int level, int index, maxwell_
           (m == 0 || cell_of(&at, support, m) != cell_of(&at, support, m - 1)))
         drive->counts[c / 3] +=
             maxwell_element_of(&solver->space.problem, cell_of(&at, support, m))->node_count;
+  if (port) /* its variables come last, and count as H */
+    drive->counts[MAXWELL_H] += maxwell_port_drive(solver, source->port, level, NULL, NULL);
   KERF_TAKE(&solver->context.pool, drive->offsets, drive->counts[0] + drive->counts[1], error);
   KERF_TAKE(&solver->context.pool, drive->weights, drive->counts[0] + drive->counts[1], error);
 
@@ -187,6 +200,9 @@ static kerf_status create(maxwell_solver *solver, int level, int index, maxwell_
       KERF_TRY(add_member(&at, support, m, error));
     append(&at, next, drive);
   }
+  if (port)
+    maxwell_port_drive(solver, source->port, level, drive->offsets + next[MAXWELL_H],
+                       drive->weights + next[MAXWELL_H]);
   drive->norm = sqrt(kerf_comm_sum(drive->norm));
   return KERF_OK;
 }

@@ -42,9 +42,10 @@ typedef struct maxwell_problem {
   const bool *in_layer; /* as in maxwell_model */
   maxwell_layer layer;
   int pairs[2];    /* that a cell with poles has room for: outside the layer, and in it */
-  const bool *lit; /* [side], or NULL: a plane wave enters by it, so it needs a ghost */
+  const bool *lit; /* [side], or NULL: a plane wave or a port acts on it through a ghost */
   bool implicit;   /* conduction is, and so sets no limit to the step */
   maxwell_levels levels;
+  const bool *sheets; /* [side], or NULL: its face conducts, with the resistance of its condition */
 } maxwell_problem;
 
 struct maxwell_model;
@@ -80,6 +81,12 @@ int maxwell_list_poles(const maxwell_problem *problem, double length, kerf_index
 
 static inline bool maxwell_wall_takes_energy(int wall) {
   return wall == MAXWELL_ABSORBING || wall == MAXWELL_IMPEDANCE_WALL;
+}
+
+/* Whether the field jumps at a side by design, and the flux there takes energy. */
+static inline bool maxwell_side_takes_energy(const maxwell_problem *problem, kerf_index side) {
+  return maxwell_wall_takes_energy(problem->walls[side]) ||
+         (problem->sheets && problem->sheets[side]);
 }
 
 /* out[rows] = matrix[rows][columns] times values[columns]. */

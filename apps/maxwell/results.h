@@ -44,13 +44,27 @@ static inline double maxwell_step_work(const maxwell_run *run) {
   return run->step_evaluations * (run->levels ? run->levels->steps : 1);
 }
 
+/* Those of one excitation, which lead to the others of the run. */
 typedef struct maxwell_results maxwell_results;
+
+/* The next port after this one that has `excite`, or -1. */
+static inline int maxwell_next_excited(const maxwell_case *spec, int port) {
+  while (++port < spec->port_count)
+    if (spec->ports[port].excite)
+      return port;
+  return -1;
+}
 
 /* Changes nothing. It is bad input if the folder cannot be written, is in use by a live run,
  * holds a user's file that this case would replace, or, for a fresh start, holds an unfinished
  * run's checkpoint. Call it before any long work, on one rank. */
 kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, problem_start start,
                                   bool *resumes, kerf_error *error);
+
+/* On rank 0, for a run that has loaded its checkpoint. Gives the first port whose excitation has
+ * ended sooner than the case now asks, or -1. */
+kerf_status maxwell_results_fall_short(const char *folder, const maxwell_case *spec,
+                                       const maxwell_run *run, int *port, kerf_error *error);
 
 /* Claims the folder and replaces kerf's earlier files there. Borrows model, elements and run, which
  * must be filled but for `steps` and `seconds`, and adds its own warnings to the model's. */
@@ -61,6 +75,10 @@ kerf_status maxwell_results_open(const char *folder, maxwell_model *model,
 /* The field at the point of a probe or of resonances: for every step from 0, in order. */
 kerf_status maxwell_results_sample(maxwell_results *results, int monitor, const double field[6],
                                    kerf_error *error);
+
+/* values[port]: its voltage, and its current into the mesh. For every step from 0, in order. */
+kerf_status maxwell_results_ports(maxwell_results *results, const double (*values)[2],
+                                  kerf_error *error);
 
 /* In joules, and in 2D for a metre of depth. For step 0, the last step and some between. */
 kerf_status maxwell_results_energy(maxwell_results *results, int64_t step, double electric,
@@ -114,6 +132,12 @@ typedef struct {
 /* Collective, and once, after the last step. Writes the monitor's table or frames. */
 kerf_status maxwell_results_sums(maxwell_results *results, int monitor, const maxwell_sums *sums,
                                  kerf_error *error);
+
+/* Ends an excitation that another follows, after its sums. It no longer borrows its run. */
+kerf_status maxwell_results_retire(maxwell_results *results, kerf_error *error);
+
+/* Moves on to the next excitation, whose run has the same journal. */
+kerf_status maxwell_results_advance(maxwell_results **results, maxwell_run *run, kerf_error *error);
 
 /* For the files that every problem has. */
 const run_record *maxwell_results_record(const maxwell_results *results);

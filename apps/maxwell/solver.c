@@ -4,6 +4,7 @@
 #include "apps/case/groups.h"
 #include "apps/case/keys.h"
 #include "apps/maxwell/metrics.h"
+#include "apps/maxwell/ports/device.h"
 #include "apps/maxwell/transforms.h"
 
 #include <math.h>
@@ -65,7 +66,7 @@ void maxwell_advise_walls(const maxwell_solver *solver) {
   case_phrase place = {""};
   for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {
     double metrics[KERF_FACE_NODE_LIMIT][3];
-    if (!maxwell_wall_takes_energy(solver->model->walls[side]))
+    if (!maxwell_side_takes_energy(&solver->space.problem, side))
       continue;
     const kerf_contender own = {1 - maxwell_face_metrics(&solver->space, side, metrics),
                                 mesh->cell_ids[kerf_mesh_side_cell(mesh, side)]};
@@ -184,6 +185,7 @@ kerf_status maxwell_solver_create(maxwell_model *model, const char *resumed, max
                                    &solver->elements, error));
   KERF_TRY(kerf_device_open(kerf_local_rank(), &solver->context.device, error));
   KERF_TRY(create_space(solver, resumed, error));
+  KERF_TRY(maxwell_ports_create(solver, error));
   KERF_TRY(allocate(solver, error));
   solver->run = (maxwell_run){.target = kerf_kernels_target,
                               .device = kerf_device_name(solver->context.device),

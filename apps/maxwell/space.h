@@ -4,7 +4,7 @@
  * serves at any scale. A vector holds E and H in covariant components: side by side, or, for a
  * kernel that takes one field at a time, all of E and then all of H. In 2D it holds only the three
  * components of the polarisation. Each such part has a block for each shape. After them come the
- * variables of poles and layers. */
+ * variables of poles, layers and ports. */
 #ifndef MAXWELL_SPACE_H
 #define MAXWELL_SPACE_H
 
@@ -104,6 +104,7 @@ typedef struct {
   kerf_halo halos[MAXWELL_LEVEL_LIMIT], copies[MAXWELL_LEVEL_LIMIT];
   maxwell_junction junctions[MAXWELL_LEVEL_LIMIT - 1]; /* by the coarse level */
   kerf_array blends;
+  const struct maxwell_coupling *couplings; /* [level]: the ports' tasks; NULL with no port */
   maxwell_kinds kinds;
   kerf_array poles[2]; /* rows by kind, outside the layer and in it */
 } maxwell_space;
