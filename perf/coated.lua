@@ -1,7 +1,7 @@
 -- For helmholtz.py: three materials, a Dirichlet wall and an absorbing one, 17 wavelengths across.
 return {
   problem = "helmholtz",
-  mesh = { file = "coated.geo", unit = "um", cell_size = 0.0439 },
+  mesh = { file = "coated.geo", unit = "um", cell_size = 0.0438 },
   order = 5,
   field = "Ez",
   wavelength = 0.35,
