@@ -93,7 +93,7 @@ static kerf_status list_terms(trial *self, kerf_term **terms, kerf_error *error)
     sides[(int)centre[0]] = *side;
   }
   for (int64_t i = 0; i < count; i++)
-    (*terms)[i] = (kerf_term){KERF_TERM_SIDES, sides + i * period, faces, "robin"};
+    (*terms)[i] = (kerf_term){KERF_TERM_SIDES, faces, sides + i * period, "robin"};
   return KERF_OK;
 }
 

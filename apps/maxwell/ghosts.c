@@ -132,7 +132,7 @@ int maxwell_space_ghost(const maxwell_space *space, kerf_index side,
                         ? 0
                         : opposite_twist(kerf_mesh_side_shape(mesh, side), mesh->side_twists[side]);
   const kerf_face_frame frame = kerf_face_frame_of(element->shape, face, twist);
-  double offsets[MAXWELL_GHOST_LIMIT];
+  double offsets[MAXWELL_GHOST_LIMIT] = {0};
   maxwell_ghost_offsets(space, side, 0, offsets);
   int count = 0;
   for (int j = 0; j < element->face_sizes[face]; j++) {

@@ -21,14 +21,14 @@ static kerf_status list_terms(const poisson_solver *solver, kerf_pool *scratch, 
   kerf_index *sides = NULL;
   KERF_TAKE(scratch, *terms, spec->boundary_count + 1, error);
   KERF_TAKE(scratch, sides, side_count, error);
-  (*terms)[(*count)++] = (kerf_term){KERF_TERM_CELLS, NULL, part->mesh->cell_count, "cells"};
+  (*terms)[(*count)++] = (kerf_term){KERF_TERM_CELLS, part->mesh->cell_count, NULL, "cells"};
   for (int item = 0; item < spec->boundary_count; item++) {
     const poisson_condition type = spec->boundaries[item].type;
     if (type == POISSON_NEUMANN)
       continue;
     kerf_term *term = &(*terms)[(*count)++];
-    *term = type == POISSON_ROBIN ? (kerf_term){KERF_TERM_SIDES, sides, 0, "Robin"}
-                                  : (kerf_term){KERF_TERM_FIXED, sides, 0, "Dirichlet"};
+    *term = type == POISSON_ROBIN ? (kerf_term){KERF_TERM_SIDES, 0, sides, "Robin"}
+                                  : (kerf_term){KERF_TERM_FIXED, 0, sides, "Dirichlet"};
     for (kerf_index side = 0; side < side_count; side++)
       if (part->conditions[side] == item)
         sides[term->count++] = side;

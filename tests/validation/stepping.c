@@ -104,7 +104,8 @@ START_TEST(transforms_see_every_level_at_one_time) {
   setup.mesh = sliver(KINDS[0], "across = 6, ratio = 12").mesh;
   setup.sources = "{ type = 'plane_wave', on = 'ymin', direction = { 0, 1 }, polarization = { 1, 0 "
                   "}, band = { 1e8, 3e8 } }";
-  setup.monitors = "{ type = 'transmittance', name = 't', on = 'ymax', frequencies = { 1.5e8, 2e8 } }";
+  setup.monitors =
+      "{ type = 'transmittance', name = 't', on = 'ymax', frequencies = { 1.5e8, 2e8 } }";
   setup.time = "stop = 1e-7, decay = 1e-12, stepping = 'local'";
   const outcome run = solve(setup);
   ck_assert_int_ge(levels_of(run), 3);

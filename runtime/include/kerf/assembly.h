@@ -16,9 +16,9 @@ typedef enum {
 /* One workload. Every rank lists the same kinds in the same order, each with its own members. */
 typedef struct {
   kerf_term_kind kind;
-  const kerf_index
-      *members; /* cells; or sides, as in kerf_operator_spec. NULL means 0 to count - 1. */
   kerf_index count;
+  /* Cells; or sides, as in kerf_operator_spec. NULL means 0 to count - 1. */
+  const kerf_index *members;
   const char *label; /* of its tasks, or NULL; borrowed */
 } kerf_term;
 

@@ -93,7 +93,8 @@ return function(config, type)
   }, config)
   traced.columns = code.range(#matrix.columns, function(c)
     local column = column_of(matrix.columns[c + 1], type)
-    traced.product_flops = traced.product_flops + frame.point_count * nodes * (column.flops[1] + nodes * column.flops[2])
+    local flops = column.flops[1] + nodes * column.flops[2]
+    traced.product_flops = traced.product_flops + frame.point_count * nodes * flops
     return column
   end)
   function traced.place(component)

@@ -167,7 +167,7 @@ static void check_complex_arithmetic(const kerf_operator *op) {
 }
 
 static void check_refusals(const system_of *system) {
-  const kerf_term outside = {KERF_TERM_CELLS, (const kerf_index[]){0, 1 << 20}, .count = 2};
+  const kerf_term outside = {KERF_TERM_CELLS, 2, .members = (const kerf_index[]){0, 1 << 20}};
   ck_assert_int_ne(
       kerf_assembly_create(&system->op, &system->spec, &outside, 1, &(kerf_assembly){0}, &error),
       KERF_OK);
