@@ -144,6 +144,13 @@ const char *case_path(const case_file *file) {
   return file->path;
 }
 
+kerf_status case_resolve(case_file *file, const char *name, const char **path, kerf_error *error) {
+  const char *slash = strrchr(file->path, '/');
+  const int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - file->path) : 0;
+  KERF_FORMAT(&file->pool, *path, error, "%.*s%s", folder_length, file->path, name);
+  return KERF_OK;
+}
+
 const char *case_problem(const case_file *file) {
   const case_value *value = case_find(file->root, "problem");
   return value && value->type == CASE_TEXT ? value->text : NULL;

@@ -37,6 +37,9 @@ void case_close(case_file *file);
 
 const char *case_path(const case_file *file);
 
+/* A path that the case gives, which is relative to its folder. */
+kerf_status case_resolve(case_file *file, const char *name, const char **path, kerf_error *error);
+
 /* The `problem` key, or NULL if it is not text. problem_read checks it. */
 const char *case_problem(const case_file *file);
 

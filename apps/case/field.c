@@ -24,6 +24,7 @@ typedef struct {
   double values[CASE_PROBE_LIMIT]; /* of the result */
   case_lines traced, plain;
   kerf_text text;
+  bool varies;
 } tracing;
 
 /* Makes the message "CASE:LINE: PATH: message". With line 0 it takes the function's first. */
@@ -36,6 +37,15 @@ static kerf_status refuse_at(const tracing *job, int line, kerf_error *error) {
   return KERF_BAD_INPUT;
 }
 
+/* Adds the remedy that a case with further arguments has too. */
+static void advise_on_arguments(const tracing *job, kerf_error *error) {
+  if (job->value->file->arguments.count > 0)
+    kerf_error_set(error,
+                   "%s. The arguments after z are traced too; work on the index in "
+                   "right_sides.arguments, which is plain Lua",
+                   error->message);
+}
+
 static int call_on_symbols(lua_State *lua) {
   tracing *job = lua_touserdata(lua, 1);
   lua_Debug function;
@@ -45,9 +55,9 @@ static int call_on_symbols(lua_State *lua) {
   lua_getinfo(lua, ">S", &function);
   job->first_line = strcmp(function.short_src, CASE_CHUNK) == 0 ? function.linedefined : 0;
   case_probes_choose(job->value->file, &job->trace);
-  for (int axis = 0; axis < 3; axis++)
+  for (int axis = 0; axis < 3 + job->value->file->arguments.count; axis++)
     case_symbol_push(lua, axis);
-  lua_call(lua, 3, LUA_MULTRET);
+  lua_call(lua, lua_gettop(lua) - 1, LUA_MULTRET);
 
   const case_symbol *symbol = lua_gettop(lua) == 1 ? case_symbol_test(lua, 1) : NULL;
   job->returned = lua_gettop(lua) > 1 ? "list of several" : luaL_typename(lua, 1);
@@ -69,10 +79,10 @@ static bool call_plainly(tracing *job, int probe, double *value) {
   job->trace.path = &job->plain;
   job->plain.count = 0;
   lua_rawgeti(lua, LUA_REGISTRYINDEX, job->value->function);
-  for (int axis = 0; axis < 3; axis++)
+  for (int axis = 0; axis < 3 + file->arguments.count; axis++)
     lua_pushnumber(lua, job->trace.probes[probe][axis]);
-  const bool good = case_sandbox_call(file, 3) == LUA_OK && lua_gettop(lua) == 1 &&
-                    lua_type(lua, 1) == LUA_TNUMBER;
+  const bool good = case_sandbox_call(file, 3 + file->arguments.count) == LUA_OK &&
+                    lua_gettop(lua) == 1 && lua_type(lua, 1) == LUA_TNUMBER;
   *value = good ? lua_tonumber(lua, 1) : NAN;
   lua_settop(lua, 0);
   return good;
@@ -98,6 +108,7 @@ static kerf_status refuse_failed_call(tracing *job, int code, kerf_error *error)
     kerf_error_set(error, "%s", error->message + strlen(set_chunk));
   if (!job->trace.refused && code != LUA_ERRMEM && works_plainly(job))
     kerf_error_set(error, "%s; %s", error->message, what_works);
+  advise_on_arguments(job, error);
   return refuse_at(job, line, error);
 }
 
@@ -120,6 +131,7 @@ static kerf_status refuse_difference(tracing *job, int probe, double plain, kerf
                    "gives %g at %s, but %g once it is traced; a position cannot be compared with "
                    "== or ~=, or index a table, and the function may keep no state; %s",
                    plain, point.text, job->values[probe], CASE_USE_SELECT);
+  advise_on_arguments(job, error);
   return refuse_at(job, agree(plain, again) ? line : 0, error);
 }
 
@@ -174,7 +186,10 @@ static kerf_status print_function(tracing *job, kerf_error *error) {
   for (kerf_expr expr = job->result; expr >= 0; expr--)
     if (places[expr] && nodes[expr].left != KERF_NO_EXPR)
       places[nodes[expr].left] = places[nodes[expr].right < 0 ? expr : nodes[expr].right] = 1;
-  kerf_text_print(&job->text, "function(x, y, z)\n  local t = {}\n");
+  for (kerf_expr expr = 0; expr <= job->result; expr++)
+    job->varies |=
+        places[expr] && nodes[expr].operation == KERF_SYMBOL && nodes[expr].text[0] == 'a';
+  kerf_text_print(&job->text, "function(x, y, z%s)\n  local t = {}\n", job->varies ? ", a" : "");
   for (kerf_expr expr = 0; expr <= job->result; expr++) {
     if (places[expr] && !isfinite(nodes[expr].value)) {
       kerf_error_set(error, "computes with %g, but every number must be finite",
@@ -217,6 +232,7 @@ static kerf_status trace(tracing *job, case_range range, case_field *field, kerf
   if (job->trace.graph.nodes[job->result].operation == KERF_CONSTANT)
     return take_constant(job, range, field, error);
   KERF_TRY(print_function(job, error));
+  field->varies = job->varies;
   KERF_FORMAT(&file->pool, field->text, error, "%s", kerf_text_string(&job->text));
   return KERF_OK;
 }
@@ -239,17 +255,24 @@ static kerf_status read_function(case_range range, case_field *field, kerf_error
   return status;
 }
 
+kerf_status case_field_of(const case_value *value, case_range range, case_field *field,
+                          kerf_error *error) {
+  *field = (case_field){.value = value};
+  if (value->type == CASE_FUNCTION)
+    return read_function(range, field, error);
+  if (value->type != CASE_NUMBER)
+    return CASE_REFUSE(value, NULL, error, "is %s, but must be %s, or a function(x, y, z)",
+                       case_describe(value).text, case_range_name(range));
+  field->number = value->number;
+  return case_check_number(value, range, error);
+}
+
 kerf_status case_field_read(case_value *table, const char *key, case_range range, double fallback,
                             case_field *field, kerf_error *error) {
-  *field = (case_field){.value = case_find(table, key)};
-  if (field->value && field->value->type == CASE_FUNCTION)
-    return read_function(range, field, error);
-  if (field->value && field->value->type != CASE_NUMBER)
-    return CASE_REFUSE(field->value, NULL, error, "is %s, but must be %s, or a function(x, y, z)",
-                       case_describe(field->value).text, case_range_name(range));
-  KERF_TRY(case_number(table, key, range, fallback, &field->number, error));
-  field->value = case_find(table, key);
-  return KERF_OK;
+  double number = 0;
+  if (!case_find(table, key))
+    KERF_TRY(case_number(table, key, range, fallback, &number, error));
+  return case_field_of(case_find(table, key), range, field, error);
 }
 
 kerf_status case_field_inherit(case_value *table, const char *key, case_range range,

@@ -11,12 +11,17 @@ typedef struct {
    * name, and equal traces give equal texts. */
   const char *text;
   const case_value *value; /* for messages */
+  bool varies; /* with the index of arguments.h; the text then takes a list `a` of the arguments */
 } case_field;
 
 /* `range` applies to a number, and to a function whose result turns out to be one. A function that
  * cannot be traced is refused at its author's line. */
 kerf_status case_field_read(case_value *table, const char *key, case_range range, double fallback,
                             case_field *field, kerf_error *error);
+
+/* The same for a value in hand. */
+kerf_status case_field_of(const case_value *value, case_range range, case_field *field,
+                          kerf_error *error);
 
 /* The same for a key whose default is another field. */
 kerf_status case_field_inherit(case_value *table, const char *key, case_range range,

@@ -27,6 +27,12 @@ struct case_file {
   case_value *root;
   case_trace *trace; /* the one that is being made, or NULL */
   int trace_count;
+  struct {
+    case_function function;
+    int count; /* of those after x, y and z */
+    int64_t index_count;
+    double *values; /* [index][argument] */
+  } arguments;
   int setting_count;
   case_setting *settings;
   kerf_text parameters; /* the names given to param(), as a list of words */

@@ -60,14 +60,11 @@ static bool has_extension(const char *path, const char *extension) {
 }
 
 static kerf_status read_file(case_value *table, case_mesh *spec, kerf_error *error) {
-  const char *name = NULL, *anchor = case_path(table->file);
+  const char *name = NULL;
   KERF_TRY(case_text(table, "file", NULL, &name, error));
   if (!name[0])
     return CASE_REFUSE(table, "file", error, "is empty; name a .msh, .geo, .step or .h5 file");
-  const char *slash = strrchr(anchor, '/');
-  const int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - anchor) : 0;
-  KERF_FORMAT(case_pool(table->file), spec->import.file, error, "%.*s%s", folder_length, anchor,
-              name);
+  KERF_TRY(case_resolve(table->file, name, &spec->import.file, error));
   spec->geometry =
       has_extension(name, ".geo") || has_extension(name, ".step") || has_extension(name, ".stp");
   spec->prepared = has_extension(name, ".h5");

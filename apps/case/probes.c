@@ -85,6 +85,11 @@ void case_probes_choose(case_file *file, case_trace *trace) {
     for (int axis = 0; axis < 3; axis++)
       diagonal[axis] = add_probe(trace)[axis] = found.items[i];
   }
+  for (int p = 0; p < trace->probe_count && file->arguments.count > 0; p++) {
+    const int64_t named = (int64_t)fmin(fabs(found.items[p / 2 % found.count]), 1e9);
+    const int64_t index = p % 2 && named > 0 ? named - 1 : p / 2;
+    case_arguments_at(file, index % file->arguments.index_count + 1, trace->probes[p] + 3);
+  }
 }
 
 int case_probes_suspect(const case_file *file, const case_lines *traced, const case_lines *plain) {

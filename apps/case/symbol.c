@@ -74,7 +74,8 @@ static double *push(lua_State *lua, kerf_expr expr) {
 }
 
 void case_symbol_push(lua_State *lua, int axis) {
-  static const char *const names[] = {"x", "y", "z"};
+  static const char *const names[] = {"x",    "y",    "z",    "a[1]", "a[2]", "a[3]",
+                                      "a[4]", "a[5]", "a[6]", "a[7]", "a[8]"};
   case_trace *trace = trace_of(lua);
   double *values = push(lua, kerf_expr_symbol(&trace->graph, names[axis], true));
   for (int p = 0; p < trace->probe_count; p++)

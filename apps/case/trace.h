@@ -6,6 +6,7 @@
 #ifndef CASE_TRACE_H
 #define CASE_TRACE_H
 
+#include "apps/case/arguments.h"
 #include "apps/case/file.h"
 #include "generator/expr/expr.h"
 
@@ -25,7 +26,7 @@ struct case_trace {
   int number;     /* among the traces of its case */
   int operations; /* on symbols, so far */
   int probe_count;
-  double probes[CASE_PROBE_LIMIT][3];
+  double probes[CASE_PROBE_LIMIT][3 + CASE_ARGUMENT_LIMIT];
   bool refused;     /* an operation on a symbol, with its own remedy */
   bool probing;     /* the calls are plain ones */
   case_lines *path; /* where the lines that run are noted */
@@ -42,7 +43,7 @@ typedef struct {
 /* Makes `math` and `select` take symbols. It comes before the case runs, which may keep them. */
 void case_symbols_open(lua_State *lua);
 
-/* Pushes the symbol for x, y or z. */
+/* Pushes the symbol for x, y or z, or from 3 on for a further argument. */
 void case_symbol_push(lua_State *lua, int axis);
 
 /* The symbol at this index of the stack, or NULL if it is none of the present trace. */

@@ -20,6 +20,32 @@ static const char *const library_kernels[] = {
     "fold",   "total",  "multiply",     "invert",         "cg_step",   "cg_turn",
     "gather", "sparse", "smooth_first", "smooth",         "defect",    "correct",
     "narrow", "widen",  "collect",      "collect_complex"};
+
+/* What kerf/prehandled.h and kerf/multilevel.h launch, in either precision. */
+static const char *const prehandling_kernels[] = {"block_sparse",
+                                                  "block_enter",
+                                                  "block_leave",
+                                                  "block_dot",
+                                                  "block_sum",
+                                                  "block_largest",
+                                                  "block_largest_of",
+                                                  "block_times",
+                                                  "block_split_tf32",
+                                                  "block_split_f16",
+                                                  "block_cg_step",
+                                                  "block_cg_turn",
+                                                  "clear",
+                                                  "add",
+                                                  "subtract",
+                                                  "normalize",
+                                                  "dot",
+                                                  "fold",
+                                                  "total",
+                                                  "multiply",
+                                                  "cg_step",
+                                                  "cg_turn",
+                                                  "narrow",
+                                                  "widen"};
 enum { REQUEST_LIMIT = BENCH_REQUEST_LIMIT + KERF_COUNT(library_kernels) };
 
 /* One kernel at several orders. */
@@ -29,6 +55,7 @@ typedef struct {
   bool orders[KERF_ORDER_LIMIT + 1];
   bool is_bench, is_operator; /* the second on continuous elements, and so with companions */
   const char *mesh;           /* bench's, once it is prepared */
+  bool has_table;             /* it is written with the descriptors, for libkerf */
   bool curved;                /* some cell of that mesh is */
   long long dofs, repeats;
 } kernel_series;
@@ -173,7 +200,7 @@ static kerf_status write_sources(kernel_series *series, const kerf_generated *ge
   const char *folder = cli_value(&call->arguments, "-o", NULL);
   if (kerf_folder_make(folder, error) != KERF_OK)
     return KERF_REFUSE(error, "-o: %s; name another folder", error->message);
-  for (int i = 0; i < generated->count + cli_has(&call->arguments, "--library"); i++) {
+  for (int i = 0; i < generated->count + series->has_table; i++) {
     const kerf_source *source = i < generated->count ? &generated->sources[i] : &generated->table;
     const char *path;
     KERF_FORMAT(&call->pool, path, error, "%s/%s", folder, source->name);
@@ -181,6 +208,28 @@ static kerf_status write_sources(kernel_series *series, const kerf_generated *ge
     kerf_text_print(&call->out, "%s\n", path);
   }
   return KERF_OK;
+}
+
+static kerf_status write_prehandling(invocation *call, kerf_error *error) {
+  kernel_series series = {.call = call, .has_table = true};
+  kerf_request requests[2 * KERF_COUNT(prehandling_kernels)];
+  kerf_generated generated = {0};
+  for (const char *const *flag = (const char *const[]){"--order", "--element", "--precision",
+                                                       "--knob", "--matrices", NULL};
+       *flag; flag++)
+    if (cli_has(&call->arguments, *flag))
+      return KERF_REFUSE(
+          error, "%s: the kernels of prehandling serve every mesh and precision; leave it out",
+          *flag);
+  for (int i = 0; i < KERF_COUNT(requests); i++)
+    requests[i] =
+        (kerf_request){prehandling_kernels[i / 2], "quad", i % 2 ? "f32" : "f64", .order = 1};
+  KERF_TRY(step_target(call, false, error));
+  kerf_status status = step_generate(call, NULL, requests, KERF_COUNT(requests), &generated, error);
+  if (status == KERF_OK)
+    status = write_sources(&series, &generated, error);
+  kerf_pool_release(&generated.pool);
+  return status;
 }
 
 kerf_status command_gen(invocation *call, kerf_error *error) {
@@ -191,9 +240,15 @@ kerf_status command_gen(invocation *call, kerf_error *error) {
     return KERF_OK;
   }
   kernel_series series;
-  KERF_TRY(read_series(call, &series, error));
+  const bool prehandles =
+      call->arguments.operand && strcmp(call->arguments.operand, "prehandled") == 0;
+  if (!prehandles)
+    KERF_TRY(read_series(call, &series, error));
   if (!cli_has(&call->arguments, "-o"))
     return KERF_REFUSE(error, "kerf gen needs -o DIR, the folder for the sources");
+  if (prehandles)
+    return write_prehandling(call, error);
+  series.has_table = cli_has(&call->arguments, "--library");
   int order_count = 0;
   for (int order = 1; order <= KERF_ORDER_LIMIT; order++)
     order_count += series.orders[order];

@@ -5,9 +5,9 @@
 #include "apps/case/monitors.h"
 #include "generator/element/element.h"
 
-#include <string.h>
+enum { SIDE_LIMIT = 1000000 };
 
-enum { ITERATION_LIMIT = 10000000, SMOOTHING_LIMIT = 16 };
+const char *const poisson_precision_names[] = {"f64", "f32", "tf32", "f16"};
 
 static kerf_status read_material(case_value *entry, const poisson_material *outer,
                                  poisson_material *material, kerf_error *error) {
@@ -60,7 +60,10 @@ static kerf_status read_monitor(case_value *entry, poisson_monitor *monitor, ker
   int kind = 0;
   KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
   monitor->type = (poisson_watch)kind;
-  KERF_TRY(case_monitor_name(entry, "convergence", &monitor->name, error));
+  KERF_TRY(case_monitor_name(
+      entry,
+      case_find(case_root(entry->file), "right_sides") ? "convergence right_sides" : "convergence",
+      &monitor->name, error));
   return kind == POISSON_POINTS
              ? case_points_read(entry, &monitor->points, &monitor->point_count, error)
              : KERF_OK;
@@ -81,58 +84,86 @@ static kerf_status read_boundaries_and_monitors(case_value *root, poisson_case *
   return KERF_OK;
 }
 
-/* A choice that is kept as its word. */
-static kerf_status read_word(case_value *table, const char *key, const char *known,
-                             const char *later, const char *fallback, const char **word,
-                             kerf_error *error) {
-  int index = 0;
-  KERF_TRY(case_choice(table, key, known, later, fallback, &index, error));
-  return case_text(table, key, NULL, word, error);
-}
-
-static kerf_status read_limits(case_value *table, bool single, poisson_method *method,
-                               kerf_error *error) {
-  int64_t iterations = 0, smoothing = 0;
-  const case_value *given = case_find(table, "tolerance");
-  if (given && (given->type != CASE_NUMBER || !(given->number > 0 && given->number < 1)))
-    return CASE_REFUSE(given, NULL, error,
-                       "is %s, but must lie between 0 and 1: the factor by which the residual is "
-                       "to fall, such as 1e-8",
-                       case_describe(given).text);
-  KERF_TRY(case_number(table, "tolerance", CASE_POSITIVE, single ? 1e-5 : 1e-8, &method->tolerance,
-                       error));
-  KERF_TRY(case_integer(table, "max_iterations", 1, ITERATION_LIMIT,
-                        method->type == POISSON_JACOBI ? 20000 : 200, &iterations, error));
-  if (case_find(table, "smoothing"))
-    KERF_TRY(
-        case_integer(table, "smoothing", 1, SMOOTHING_LIMIT, CASE_REQUIRED, &smoothing, error));
-  if (case_find(table, "memory_gb"))
-    KERF_TRY(
-        case_number(table, "memory_gb", CASE_POSITIVE, CASE_REQUIRED, &method->memory_gb, error));
-  method->max_iterations = (int)iterations;
-  method->smoothing = (int)smoothing;
+static kerf_status read_velocity(case_value *root, poisson_case *spec, kerf_error *error) {
+  case_value *list = case_find(root, "velocity");
+  spec->has_velocity = list != NULL;
+  if (!list)
+    return KERF_OK;
+  for (case_value *item = list->first; item; item = item->next)
+    spec->velocity_count += item->key ? 4 : 1;
+  if (list->type != CASE_TABLE || spec->velocity_count < 2 || spec->velocity_count > 3)
+    return CASE_REFUSE(list, NULL, error,
+                       "is %s, but must be a list of a number or function(x, y, z) for each axis",
+                       case_describe(list).text);
+  list->list = true;
+  case_field *field = spec->velocity;
+  for (case_value *item = list->first; item; item = item->next)
+    KERF_TRY(case_field_of(item, CASE_ANY, field++, error));
   return KERF_OK;
 }
 
-static kerf_status read_method(case_value *root, poisson_case *spec, kerf_error *error) {
-  poisson_method *method = &spec->solver;
+static kerf_status open_sides(case_value *table, poisson_sides *sides, kerf_error *error) {
+  const char *name = NULL, *path = NULL, *dataset = NULL;
+  int holds = 0;
+  KERF_TRY(case_text(table, "file", NULL, &name, error));
+  KERF_TRY(case_resolve(table->file, name, &path, error));
+  if (case_find(table, "dataset"))
+    KERF_TRY(case_text(table, "dataset", NULL, &dataset, error));
+  KERF_TRY(case_choice(table, "holds", "loads sources", "", NULL, &holds, error));
+  sides->holds_sources = holds == 1;
+  const kerf_status status =
+      kerf_stack_open(case_pool(table->file), path, dataset, &sides->stack, error);
+  if (status != KERF_OK)
+    case_blame(table, dataset ? NULL : "file", error, "%s", error->message);
+  KERF_TRY(status);
+  if (dataset && !sides->stack.is_hdf5)
+    return CASE_REFUSE(table, "dataset", error, "is for HDF5, and %s is a .npy file; leave it out",
+                       path);
+  return KERF_OK;
+}
+
+static kerf_status read_sides(case_value *root, poisson_sides *sides, kerf_error *error) {
   case_value *table = NULL;
-  int type = 0, krylov = 0;
-  KERF_TRY(case_table(root, "solver", NULL, &table, error));
-  KERF_TRY(case_keys(
-      table, "type tolerance max_iterations krylov precision smoothing geometry scatter memory_gb",
-      "", error));
-  KERF_TRY(case_choice(table, "type", "multigrid jacobi direct", "prehandled", "multigrid", &type,
-                       error));
-  KERF_TRY(case_choice(table, "krylov", "cg gmres", "", "cg", &krylov, error));
-  method->type = (poisson_solver_type)type;
-  method->gmres = krylov == 1;
-  KERF_TRY(read_limits(table, strcmp(spec->precision, "f32") == 0, method, error));
-  KERF_TRY(
-      read_word(table, "precision", "auto f32 f64", "tf32 f16", "auto", &method->precision, error));
-  KERF_TRY(read_word(table, "geometry", "auto cartesian affine nodes stored", "", "auto",
-                     &method->geometry, error));
-  return read_word(table, "scatter", "auto atomic colored", "", "auto", &method->scatter, error);
+  int64_t batch = 0;
+  int output = 0;
+  if (!case_find(root, "right_sides"))
+    return KERF_OK;
+  KERF_TRY(case_table(root, "right_sides", "{ count = 64 }", &table, error));
+  KERF_TRY(case_keys(table, "count arguments file dataset holds batch output", "", error));
+  KERF_TRY(case_find(table, "file")
+               ? open_sides(table, sides, error)
+               : case_allow_only(table, "count arguments batch output", "no file", error));
+  const int64_t held = sides->stack.count, most = held && held < SIDE_LIMIT ? held : SIDE_LIMIT;
+  KERF_TRY(case_integer(table, "count", 1, most, held == most ? (double)held : CASE_REQUIRED,
+                        &sides->count, error));
+  if (case_find(table, "batch"))
+    KERF_TRY(case_integer(table, "batch", 1, POISSON_BATCH_LIMIT, CASE_REQUIRED, &batch, error));
+  KERF_TRY(case_choice(table, "output", "none npy h5", "", sides->stack.is_hdf5 ? "h5" : "npy",
+                       &output, error));
+  sides->batch = (int)batch;
+  sides->output = output;
+  return case_arguments_read(table, "arguments", sides->count, error);
+}
+
+static kerf_status check_shared(const case_field *field, kerf_error *error) {
+  if (!field->varies)
+    return KERF_OK;
+  return CASE_REFUSE(
+      field->value, NULL, error,
+      "uses an argument after z, but all right sides share one matrix; only a source, "
+      "a boundary's value and `exact` may");
+}
+
+static kerf_status check_matrix(const poisson_case *spec, kerf_error *error) {
+  for (int i = 0; i < spec->material_count; i++) {
+    KERF_TRY(check_shared(&spec->materials[i].coefficient, error));
+    KERF_TRY(check_shared(&spec->materials[i].mass, error));
+  }
+  for (int i = 0; i < spec->boundary_count; i++)
+    KERF_TRY(check_shared(&spec->boundaries[i].alpha, error));
+  for (int d = 0; d < spec->velocity_count; d++)
+    KERF_TRY(check_shared(&spec->velocity[d], error));
+  return KERF_OK;
 }
 
 static kerf_status read_mesh(case_file *file, case_mesh *mesh, kerf_error *error) {
@@ -150,17 +181,22 @@ kerf_status poisson_case_read(case_file *file, poisson_case *spec, kerf_error *e
   *spec = (poisson_case){.file = file};
   KERF_TRY(case_keys(root,
                      "problem mesh order coefficient mass source exact materials boundaries solver "
-                     "monitors precision parallel",
+                     "monitors precision parallel velocity right_sides",
                      "", error));
   KERF_TRY(read_mesh(file, &spec->mesh, error));
   KERF_TRY(case_integer(root, "order", 1, KERF_ORDER_LIMIT, CASE_REQUIRED, &order, error));
   spec->order = (int)order;
-  if (spec->mesh.import.degree == 0)
-    spec->mesh.import.degree = order < KERF_DEGREE_LIMIT ? 2 : KERF_DEGREE_LIMIT;
-  KERF_TRY(read_word(root, "precision", "f64 f32", "", "f64", &spec->precision, error));
+  KERF_TRY(poisson_word_read(root, "precision", "f64 f32", "f64", &spec->precision, error));
+  KERF_TRY(read_sides(root, &spec->sides, error));
+  KERF_TRY(read_velocity(root, spec, error));
   KERF_TRY(read_materials(root, spec, error));
   KERF_TRY(read_boundaries_and_monitors(root, spec, error));
-  KERF_TRY(read_method(root, spec, error));
+  KERF_TRY(check_matrix(spec, error));
+  KERF_TRY(poisson_method_read(spec, error));
+  if (spec->mesh.import.degree == 0)
+    spec->mesh.import.degree = poisson_is_condensed(&spec->solver) ? 1
+                               : order < KERF_DEGREE_LIMIT         ? 2
+                                                                   : KERF_DEGREE_LIMIT;
   spec->has_exact = case_find(root, "exact") != NULL;
   if (spec->has_exact)
     KERF_TRY(case_field_read(root, "exact", CASE_ANY, CASE_REQUIRED, &spec->exact, error));

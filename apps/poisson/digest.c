@@ -6,15 +6,25 @@
 enum { POINTS_SHOWN = 10 };
 
 const char *poisson_method_name(const poisson_method *method) {
-  static const char *const names[2][3] = {
-      {"CG with multigrid", "CG with Jacobi", "CG with direct factors"},
-      {"GMRES with multigrid", "GMRES with Jacobi", "GMRES with direct factors"}};
+  static const char *const names[2][4] = {{"CG with multigrid", "CG with Jacobi",
+                                           "CG with direct factors", "CG on the prehandled system"},
+                                          {"GMRES with multigrid", "GMRES with Jacobi",
+                                           "GMRES with direct factors",
+                                           "GMRES on the prehandled system"}};
+  if (poisson_is_condensed(method))
+    return method->variant == POISSON_SCHUR ? "CG on the prehandled Schur complement"
+                                            : "the inverse of the prehandled Schur complement";
   return names[method->gmres][method->type];
+}
+
+static void describe(kerf_text *text, const char *label, case_phrase phrase) {
+  if (phrase.text[0])
+    kerf_text_print(text, "%s%s\n", label, phrase.text);
 }
 
 double poisson_run_rate(const poisson_run *run) {
   const poisson_solution *solution = &run->solution;
-  const double work = (double)solution->dofs * solution->iterations;
+  const double work = (double)solution->dofs * (double)solution->total_iterations;
   return solution->seconds > 0 ? work / solution->seconds / 1e9 : 0;
 }
 
@@ -49,8 +59,10 @@ void poisson_describe_set_up(const poisson_run *run, kerf_text *text) {
   if (kerf_ranks() > 1)
     kerf_text_print(text, "ranks      %d\n", kerf_ranks());
   kerf_text_print(text, "solver     %s, to %g in at most %d iterations\nset-up     %.3g s\n",
-                  poisson_method_name(&run->spec->solver), run->spec->solver.tolerance,
+                  poisson_method_name(&run->spec->solver), solution->tolerance,
                   run->spec->solver.max_iterations, solution->set_up_seconds);
+  describe(text, "prehandled ", poisson_prehandling_phrase(run));
+  describe(text, "sides      ", poisson_sides_phrase(run));
   if (solution->factors)
     record_describe_factors(solution->factors, text);
   if (solution->level_count > 0)
@@ -83,6 +95,7 @@ void poisson_describe_outcome(const poisson_run *run, kerf_text *text) {
     kerf_text_print(text, "L2 error: %.4e\n", solution->l2_error);
   if (solution->factors && solution->factors->factorizations > 0)
     record_describe_factors(solution->factors, text);
+  describe(text, "Right sides: ", poisson_sides_phrase(run));
   kerf_text_print(text,
                   "Run %s: %d iterations of %" PRId64 " DoFs in %.3g s, %.3g GDoF/s on %s, after "
                   "%.3g s of set-up\n",
@@ -93,5 +106,9 @@ void poisson_describe_outcome(const poisson_run *run, kerf_text *text) {
   for (int m = 0; m < run->spec->monitor_count; m++)
     if (run->readings[m].file)
       kerf_text_print(text, ", %s", run->readings[m].file);
+  if (run->sides_seconds > 0)
+    kerf_text_print(text, ", " POISSON_SIDES);
+  if (run->sides_seconds > 0 && poisson_solutions_name(run->spec))
+    kerf_text_print(text, ", %s", poisson_solutions_name(run->spec));
   kerf_text_print(text, "\n");
 }

@@ -85,7 +85,7 @@ kerf_status poisson_direct_create(poisson_solver *solver, kerf_linear *made, ker
   const kerf_direct_spec wanted = {.numbering = &solver->grid.numbering,
                                    .matrix = &self->matrix,
                                    .fixed = self->assembly.fixed,
-                                   .symmetric = true,
+                                   .symmetric = !spec->has_velocity,
                                    .memory_limit = 1e9 * spec->solver.memory_gb};
   if (status == KERF_OK)
     status = kerf_direct_analyze(pool, &wanted, &solver->direct, error);

@@ -34,7 +34,8 @@ static void release(void *model) {
 static kerf_status check_size(const problem_model *sketch, double cells, int ranks,
                               kerf_error *error) {
   const poisson_model *model = sketch->own;
-  return poisson_check_size(model->spec, sketch->mesh->shape, cells, ranks, ranks, error);
+  return poisson_check_size(model->spec, sketch->mesh->shape, cells,
+                            poisson_stands_alone(model->spec) ? 1 : ranks, ranks, error);
 }
 
 static kerf_status list_requests(const problem_model *model, kerf_pool *pool,

@@ -4,7 +4,7 @@
 #include <kerf/system.h>
 #include <string.h>
 
-/* The solution, the right-hand side, and CG's residual, direction and product. */
+/* The solution, the load, and CG's residual, direction and product. */
 enum { LEAST_VECTORS = 5 };
 
 static kerf_status check_device_memory(const poisson_run *run, kerf_error *error) {
@@ -12,7 +12,8 @@ static kerf_status check_device_memory(const poisson_run *run, kerf_error *error
   const double dofs =
       poisson_least_dofs(run->model->meshes[0].mesh->shape, spec->order, (double)run->model->cells);
   const size_t scalar = strcmp(spec->precision, "f32") == 0 ? sizeof(float) : sizeof(double);
-  const double needed = LEAST_VECTORS * dofs / kerf_ranks() * (double)scalar;
+  const double needed =
+      LEAST_VECTORS * dofs / (poisson_stands_alone(spec) ? 1 : kerf_ranks()) * (double)scalar;
   const int sharers = kerf_kernels[0]->threads ? 1 : kerf_local_ranks(); /* of the host's memory */
   const double available = (double)kerf_device_available(run->context.device) / sharers;
   kerf_comm_barrier(); /* before any rank takes its share */
@@ -35,8 +36,13 @@ static kerf_status set_up(poisson_run *run, const poisson_model *model, kerf_err
   KERF_TAKE(&run->context.pool, run->readings, run->spec->monitor_count, error);
   KERF_TRY(kerf_device_open(kerf_local_rank(), &run->context.device, error));
   run->device = kerf_device_name(run->context.device);
+  const int64_t sides = poisson_sides_before(run->spec, kerf_rank() + 1) -
+                        poisson_sides_before(run->spec, kerf_rank());
   KERF_TRY(check_device_memory(run, error));
-  KERF_TRY(poisson_set_up(&run->context, model, &run->solution, error));
+  kerf_comm_stand_alone(poisson_stands_alone(run->spec));
+  const kerf_status status = poisson_set_up(&run->context, model, sides, &run->solution, error);
+  kerf_comm_stand_alone(false);
+  KERF_TRY(status);
   run->device_bytes = (size_t)kerf_comm_sum((double)kerf_device_allocated(run->context.device));
   return KERF_OK;
 }
@@ -74,6 +80,29 @@ static void save_results(void *context, const char *cause) {
   poisson_pages_write(&self->run, cause, self->job->digest, &later);
 }
 
+/* Prehandling keeps a right side on one rank. */
+static kerf_status solve_one(poisson_run *run, kerf_error *error) {
+  if (poisson_stands_alone(run->spec) && kerf_rank() > 0)
+    return KERF_OK;
+  kerf_comm_stand_alone(poisson_stands_alone(run->spec));
+  kerf_status status = poisson_solve(&run->solution, NULL, error);
+  if (status == KERF_OK)
+    status = poisson_monitors_write(run, error);
+  kerf_comm_stand_alone(false);
+  return status;
+}
+
+static void advise_on_ranks(poisson_model *model) {
+  const poisson_case *spec = model->spec;
+  const case_value *root = case_root(spec->file);
+  const int sides = spec->sides.count ? (int)spec->sides.count : 1;
+  if (poisson_stands_alone(spec) && kerf_ranks() > sides)
+    case_warn(spec->sides.count ? root : case_find(root, "solver"),
+              spec->sides.count ? "right_sides" : "type", &model->warnings,
+              "ranks share out the right sides, so only %d of the %d have work", sides,
+              kerf_ranks());
+}
+
 static kerf_status run_to_end(attempt *self, poisson_model *model, kerf_error *error) {
   const problem_job *job = self->job;
   poisson_run *run = &self->run;
@@ -86,12 +115,12 @@ static kerf_status run_to_end(attempt *self, poisson_model *model, kerf_error *e
   if (kerf_rank() == 0)
     KERF_TRY(poisson_folder_open(run, error));
   kerf_comm_on_failure(save_results, self);
+  advise_on_ranks(model);
   job->ready(job->context);
   if (run->spec->parallel.graphviz)
     KERF_TRY(record_write_graph(&run->record, poisson_iteration(&run->solution), error));
   kerf_comm_barrier();
-  KERF_TRY(poisson_solve(&run->solution, error));
-  KERF_TRY(poisson_monitors_write(run, error));
+  KERF_TRY(run->spec->sides.count > 0 ? poisson_sides_solve(run, error) : solve_one(run, error));
   run->host_bytes = record_peak_host_bytes();
   return run->spec->parallel.timeline_steps ? write_timeline(run, error) : KERF_OK;
 }

@@ -10,7 +10,7 @@
 /* A box is not made coarser than so many bricks a rank. */
 enum { LEAST_BRICKS = 64 };
 
-/* The solution, the load, which nodes are free, and room to work. */
+/* The solution, which nodes are free, and room to work. */
 enum { HOST_VECTORS = 6 };
 
 double poisson_least_dofs(kerf_shape shape, int order, double cells) {
@@ -86,7 +86,8 @@ static kerf_status load_coarsest(poisson_model *model, const char *prepared, int
     const double cells = count_bricks(&coarse) * kerf_cells_in_brick(coarse.shape);
     KERF_TRY(check_fit(spec, coarse.shape, 1, "the box",
                        ldexp(cells, kerf_shapes[coarse.shape].dimension * *refinements), error));
-    while (*refinements + 1 < POISSON_MESH_LIMIT && halve(&coarse))
+    while (spec->solver.type != POISSON_PREHANDLED && *refinements + 1 < POISSON_MESH_LIMIT &&
+           halve(&coarse))
       ++*refinements;
   }
   KERF_TRY(case_mesh_load(spec->file, &coarse, prepared, &model->meshes[0].mesh, error));
@@ -183,28 +184,51 @@ static kerf_status assign_levels(poisson_model *model, kerf_error *error) {
 }
 
 static void advise(poisson_model *model) {
-  const poisson_method *method = &model->spec->solver;
-  const case_value *table = case_find(case_root(model->spec->file), "solver");
+  static const char *const types[] = {"multigrid", "jacobi", "direct", "prehandled"};
+  const poisson_case *spec = model->spec;
+  const poisson_method *method = &spec->solver;
+  const case_value *root = case_root(spec->file), *table = case_find(root, "solver");
+  const bool cycles = method->type == POISSON_MULTIGRID,
+             prehandles = method->type == POISSON_PREHANDLED;
+  const bool condenses = poisson_is_condensed(method);
   const struct {
+    const case_value *table;
     const char *key, *meant;
-    bool unused;
+    bool used;
   } keys[] = {
-      {"smoothing", "multigrid", method->type != POISSON_MULTIGRID && method->smoothing},
-      {"precision", "multigrid",
-       method->type != POISSON_MULTIGRID && strcmp(method->precision, "auto") != 0},
-      {"memory_gb", "the direct solver", method->type != POISSON_DIRECT && method->memory_gb > 0}};
-  static const char *const types[] = {"multigrid", "jacobi", "direct"};
+      {table, "smoothing", "multigrid", cycles},
+      {table, "precision", "multigrid",
+       cycles || prehandles || strcmp(method->precision, "auto") == 0},
+      {table, "memory_gb", "the direct solver", method->type == POISSON_DIRECT || condenses},
+      {table, "variant", "prehandling", prehandles},
+      {table, "remedy", "prehandling", prehandles},
+      {table, "basis", "the prehandled whole system", prehandles && !condenses},
+      {table, "preconditioner", "the prehandled whole system", prehandles && !condenses},
+      {case_find(root, "right_sides"), "batch", "the prehandled Schur complement", condenses}};
   for (int i = 0; i < KERF_COUNT(keys); i++)
-    if (keys[i].unused)
-      case_warn(table, keys[i].key, &model->warnings,
-                "has no effect, as it is for %s and the type is \"%s\"", keys[i].meant,
-                types[method->type]);
+    if (!keys[i].used && keys[i].table && case_find(keys[i].table, keys[i].key))
+      case_warn(keys[i].table, keys[i].key, &model->warnings,
+                "has no effect, as it is for %s and the type is \"%s\"%s", keys[i].meant,
+                types[method->type], prehandles ? " with another variant" : "");
 }
 
-kerf_status poisson_model_create(const poisson_case *spec, const char *prepared,
-                                 poisson_model *model, kerf_error *error) {
-  *model = (poisson_model){.spec = spec};
+static kerf_status check_dimension(const poisson_model *model, kerf_error *error) {
+  const poisson_case *spec = model->spec;
+  const kerf_mesh *mesh = model->meshes[0].mesh;
+  const kerf_hierarchy hierarchy = {mesh, .refinements = 1};
+  if (spec->has_velocity && spec->velocity_count != kerf_mesh_dimension(mesh))
+    return CASE_REFUSE(case_root(spec->file), "velocity", error,
+                       "has %d components, but %s is %dD; give one for each axis",
+                       spec->velocity_count, mesh->name, kerf_mesh_dimension(mesh));
+  if (spec->solver.type == POISSON_PREHANDLED && kerf_hierarchy_check(&hierarchy, error) != KERF_OK)
+    return CASE_REFUSE(case_root(spec->file), "mesh", error, "%s", error->message);
+  return KERF_OK;
+}
+
+static kerf_status make_model(poisson_model *model, const char *prepared, kerf_error *error) {
+  const poisson_case *spec = model->spec;
   KERF_TRY(make_meshes(model, prepared, error));
+  KERF_TRY(check_dimension(model, error));
   kerf_text_print(&model->warnings, "%s", model->meshes[0].mesh->notes);
   KERF_TRY(assign_levels(model, error));
   KERF_TAKE(&model->pool, model->points, spec->monitor_count, error);
@@ -213,6 +237,17 @@ kerf_status poisson_model_create(const poisson_case *spec, const char *prepared,
       KERF_TRY(case_points_locate(poisson_model_finest(model)->mesh, spec->monitors[m].points,
                                   spec->monitors[m].point_count, NULL, &model->pool,
                                   &model->points[m], error));
+  return KERF_OK;
+}
+
+kerf_status poisson_model_create(const poisson_case *spec, const char *prepared,
+                                 poisson_model *model, kerf_error *error) {
+  *model = (poisson_model){.spec = spec};
+  kerf_comm_stand_alone(poisson_stands_alone(spec));
+  const kerf_status status = make_model(model, prepared, error);
+  kerf_comm_stand_alone(false);
+  KERF_TRY(status);
+  kerf_comm_barrier(); /* after which the mesh's file may be removed */
   advise(model);
   return kerf_text_check(&model->warnings, error);
 }

@@ -4,19 +4,20 @@
 #include <kerf/csv.h>
 #include <string.h>
 
-static kerf_status sample_points(const poisson_run *run, int monitor, kerf_pool *scratch,
-                                 kerf_error *error) {
+kerf_status poisson_points_sample(const poisson_run *run, int monitor, double *values,
+                                  kerf_error *error) {
   const int count = run->spec->monitors[monitor].point_count;
-  double *values = run->readings[monitor].values;
   for (int p = 0; p < count; p++) {
     const kerf_location *point = &run->model->points[monitor][p];
+    kerf_pool scratch = {0};
     double *weights = NULL;
     values[p] = 0;
     if (point->cell == KERF_ELSEWHERE)
       continue;
     KERF_TRY(
-        poisson_solution_weights(&run->solution, scratch, &point->reference, 1, &weights, error));
+        poisson_solution_weights(&run->solution, &scratch, &point->reference, 1, &weights, error));
     poisson_solution_at(&run->solution, point->cell, weights, 1, &values[p]);
+    kerf_pool_release(&scratch);
   }
   kerf_comm_sums(values, count); /* which is exact, as all terms but one are zero */
   return KERF_OK;
@@ -92,7 +93,7 @@ static kerf_status write_monitor(poisson_run *run, int monitor, kerf_pool *scrat
   if (spec->type == POISSON_FIELDS)
     return write_fields(run, monitor, scratch, error);
   KERF_TAKE(&run->context.pool, run->readings[monitor].values, spec->point_count, error);
-  KERF_TRY(sample_points(run, monitor, scratch, error));
+  KERF_TRY(poisson_points_sample(run, monitor, run->readings[monitor].values, error));
   return run->record.output ? write_points(run, monitor, error) : KERF_OK;
 }
 

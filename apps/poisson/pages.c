@@ -7,10 +7,6 @@
 
 enum { POINTS_SHOWN = 100 };
 
-static int history_length(const poisson_solution *solution) {
-  return solution->history ? solution->iterations + 1 : 0;
-}
-
 static void add_levels(kerf_json *json, const poisson_solution *solution) {
   kerf_json_array(json, "levels");
   for (int i = 0; i < solution->level_count; i++) {
@@ -41,6 +37,7 @@ static void add_facts(const void *context, kerf_json *json) {
   add_levels(json, solution);
   if (solution->factors)
     record_add_factors(solution->factors, json);
+  poisson_add_prehandling(run, json);
   kerf_json_integer(json, "steps", solution->iterations);
   kerf_json_number(json, "set_up_seconds", solution->set_up_seconds);
   kerf_json_number(json, "seconds", solution->seconds);
@@ -89,6 +86,12 @@ static void report_facts(const poisson_run *run, kerf_text *page) {
                    kerf_shapes[mesh->shape].plural);
   kerf_report_fact(page, "Method", "order %d, %s, %s", run->spec->order,
                    poisson_method_name(&run->spec->solver), run->spec->precision);
+  if (run->spec->solver.type == POISSON_PREHANDLED)
+    kerf_report_fact(page, "Prehandling", "%s", poisson_prehandling_phrase(run).text);
+  if (run->spec->sides.count > 0)
+    kerf_report_fact(page, "Right sides",
+                     "%s. The totals are their extremes, and the monitors are of the first.",
+                     poisson_sides_phrase(run).text);
   kerf_report_fact(page, "Geometry", "%s", solution->geometry);
   kerf_report_fact(page, "Size", "%" PRId64 " DoFs in %s", solution->dofs,
                    kerf_quantity_format((double)run->device_bytes, 3, "B").text);
@@ -113,10 +116,10 @@ static void report_facts(const poisson_run *run, kerf_text *page) {
 static void report_convergence(const poisson_run *run, kerf_text *page) {
   const poisson_solution *solution = &run->solution;
   kerf_trace history = {0}, goal = {0};
-  for (int i = 0; i < history_length(solution); i++)
+  for (int i = 0; i < solution->history_length; i++)
     kerf_trace_add(&history, i, solution->history[i]);
-  kerf_trace_add(&goal, 0, run->spec->solver.tolerance);
-  kerf_trace_add(&goal, fmax(1, solution->iterations), run->spec->solver.tolerance);
+  kerf_trace_add(&goal, 0, solution->tolerance);
+  kerf_trace_add(&goal, fmax(1, solution->iterations), solution->tolerance);
   const kerf_curve curves[] = {{"residual", &history}, {"tolerance", &goal}};
   const kerf_plot plot = {.title = "The residual, over its first value",
                           .x = {.label = "iteration"},
@@ -179,7 +182,7 @@ static kerf_status write_history(const poisson_run *run, kerf_csv *csv, kerf_err
   const char *path = NULL;
   KERF_TRY(kerf_output_claim(run->record.output, POISSON_CONVERGENCE, &path, error));
   KERF_TRY(kerf_csv_open(csv, path, "iteration,residual", error));
-  for (int i = 0; i < history_length(&run->solution); i++)
+  for (int i = 0; i < run->solution.history_length; i++)
     KERF_TRY(kerf_csv_row(csv, (double[]){i, run->solution.history[i]}, error));
   return KERF_OK;
 }

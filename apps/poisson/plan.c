@@ -24,7 +24,10 @@ static void survey_case(const poisson_case *spec, poisson_plan *plan) {
     plan->has_robin |= own->type == POISSON_ROBIN;
     plan->has_flux |= own->type != POISSON_DIRICHLET;
     plan->has_dirichlet |= own->type == POISSON_DIRICHLET;
+    plan->fixed_values_vary |= own->type == POISSON_DIRICHLET && own->value.varies;
   }
+  for (int d = 0; d < spec->velocity_count; d++)
+    plan->varies |= spec->velocity[d].text != NULL;
 }
 
 /* A coefficient that is a function costs less to store than to compute again, as does a curved map.

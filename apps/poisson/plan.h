@@ -14,8 +14,9 @@
 typedef struct {
   const char *geometry;     /* the operators' knob */
   const char *own_geometry; /* the cheapest that is not stored */
-  bool varies;              /* a coefficient or a mass is a function */
+  bool varies;              /* a coefficient, mass or velocity is a function */
   bool has_mass, has_robin, has_flux, has_dirichlet;
+  bool fixed_values_vary; /* from one right side to the next */
   bool single_cycle;
 } poisson_plan;
 

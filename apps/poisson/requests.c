@@ -45,8 +45,10 @@ static void print_functions(const poisson_case *spec, const char *key, unsigned 
   kerf_text_print(text, "  },\n");
 }
 
-static kerf_status write_physics(const listing *list, bool terms, int extra_points,
+/* Multigrid's cycle leaves out the convection, so that its smoothers stay symmetric. */
+static kerf_status write_physics(const listing *list, const char *name, int extra_points,
                                  const char **physics) {
+  const bool terms = strcmp(name, POISSON_TERMS) == 0;
   const unsigned fluxes = 1 << POISSON_NEUMANN | 1 << POISSON_ROBIN;
   const poisson_case *spec = list->spec;
   kerf_text text = {0};
@@ -55,6 +57,11 @@ static kerf_status write_physics(const listing *list, bool terms, int extra_poin
   print_functions(spec, "coefficient", 0, offsetof(poisson_material, coefficient), &text);
   print_functions(spec, "mass", 0, offsetof(poisson_material, mass), &text);
   print_functions(spec, "alpha", fluxes, offsetof(poisson_boundary, alpha), &text);
+  kerf_text_print(&text, "  velocity = {\n");
+  for (int d = 0; d < spec->velocity_count && strcmp(name, POISSON_OPERATOR) == 0; d++)
+    kerf_text_print(&text, spec->velocity[d].text ? "    { { -1, %s } },\n" : "    {},\n",
+                    spec->velocity[d].text);
+  kerf_text_print(&text, "  },\n");
   if (terms) {
     print_functions(spec, "source", 0, offsetof(poisson_material, source), &text);
     print_functions(spec, "flux", fluxes, offsetof(poisson_boundary, value), &text);
@@ -129,6 +136,8 @@ static kerf_status add_operator(listing *list, kerf_request own, const char *geo
 static const char *const every_space[] = {"clear", "gather", "sparse", "dot",
                                           "fold",  "total",  NULL};
 static const char *const for_cg[] = {"cg_step", "cg_turn", NULL};
+static const char *const for_gmres[] = {"add", "subtract", "normalize", NULL};
+static const char *const for_state[] = {"axpby", "unpack", "block_sum", "block_largest", NULL};
 static const char *const for_jacobi[] = {"multiply", "invert", NULL};
 
 /* A preconditioner need not integrate exactly, but too few points on a simplex would lose rank. */
@@ -136,7 +145,7 @@ static kerf_status add_cycle(listing *list, bool exact_with_few) {
   const poisson_plan *plan = &list->plan;
   const char *precision = plan->single_cycle ? "f32" : "f64", *knob = NULL;
   kerf_request own = {POISSON_CYCLE, .precision = precision};
-  KERF_TRY(write_physics(list, false,
+  KERF_TRY(write_physics(list, POISSON_CYCLE,
                          exact_with_few || !kerf_shapes[list->mesh->shape].simplex ? 1 : 2,
                          &own.physics_text));
   for (own.order = list->spec->order;; own.order = poisson_coarser_order(own.order)) {
@@ -177,12 +186,44 @@ static kerf_status add_matrices(listing *list, kerf_request own) {
                      (const char *const[]){"collect", "clear", "gather", "sparse", NULL});
 }
 
+/* "auto" may be TF32, as the device decides. */
+static kerf_status add_prehandling(listing *list) {
+  const poisson_method *method = &list->spec->solver;
+  const bool whole = method->variant == POISSON_WHOLE,
+             automatic = strcmp(method->precision, "auto") == 0;
+  const bool half = strcmp(method->precision, "f16") == 0;
+  const char *real = strcmp(method->precision, "f64") == 0 || (whole && automatic) ? "f64" : "f32";
+  KERF_TRY(add_vectors(
+      list, real,
+      (const char *const[]){"block_sparse", "block_enter", "block_leave", "clear", NULL}));
+  if (strcmp(method->precision, "tf32") == 0 || (whole ? half : automatic))
+    KERF_TRY(add_vectors(list, real, (const char *const[]){"block_split_tf32", NULL}));
+  if (whole || method->remedy == KERF_REMEDY_REFINE)
+    KERF_TRY(add_vectors(list, "f64",
+                         (const char *const[]){"block_sparse", whole ? NULL : "add", NULL}));
+  if (whole) {
+    KERF_TRY(
+        add_vectors(list, real, (const char *const[]){"dot", "fold", "total", "multiply", NULL}));
+    return add_vectors(list, real, method->gmres ? for_gmres : for_cg);
+  }
+  if (strcmp(real, "f32") == 0 && kerf_mesh_dimension(list->mesh) == 2)
+    KERF_TRY(add_vectors(list, "f64", (const char *const[]){"narrow", "widen", NULL}));
+  if (half)
+    KERF_TRY(add_vectors(
+        list, real,
+        (const char *const[]){"block_split_f16", "block_largest", "block_times", NULL}));
+  KERF_TRY(add_vectors(list, "f64", (const char *const[]){"block_largest_of", NULL}));
+  return add_vectors(list, real,
+                     (const char *const[]){"add", "block_dot", "block_sum", "block_cg_step",
+                                           "block_cg_turn", NULL});
+}
+
 /* The square of the error needs degree 2 order + 2. */
 static kerf_status add_terms(listing *list) {
   kerf_request own = {POISSON_TERMS, .precision = list->spec->precision,
                       .order = list->spec->order};
-  KERF_TRY(
-      write_physics(list, true, kerf_shapes[list->mesh->shape].simplex ? 3 : 2, &own.physics_text));
+  KERF_TRY(write_physics(list, POISSON_TERMS, kerf_shapes[list->mesh->shape].simplex ? 3 : 2,
+                         &own.physics_text));
   KERF_TRY(add_operator(list, own, list->plan.own_geometry, list->plan.has_flux, false));
   own.kernel = POISSON_TERMS "_prescribed";
   own.physics_path = POISSON_TERMS ".lua";
@@ -197,19 +238,21 @@ kerf_status poisson_requests(const poisson_model *model, kerf_pool *pool, kerf_r
   KERF_TAKE(pool, list.items, REQUEST_LIMIT, error);
   const poisson_plan *plan = &list.plan;
   const poisson_solver_type type = spec->solver.type;
-  const bool exact_with_few = !plan->varies && strcmp(plan->own_geometry, "nodes") != 0 &&
-                              !(plan->has_mass && kerf_shapes[list.mesh->shape].simplex);
+  const bool exact_with_few =
+      !plan->varies && strcmp(plan->own_geometry, "nodes") != 0 &&
+      !((plan->has_mass || spec->has_velocity) && kerf_shapes[list.mesh->shape].simplex);
   kerf_request own = {POISSON_OPERATOR, .precision = spec->precision, .order = spec->order};
-  KERF_TRY(write_physics(&list, false, exact_with_few ? 1 : 2, &own.physics_text));
+  KERF_TRY(write_physics(&list, POISSON_OPERATOR, exact_with_few ? 1 : 2, &own.physics_text));
   KERF_TRY(add_operator(&list, own, plan->geometry, plan->has_robin, type == POISSON_JACOBI));
   KERF_TRY(add_terms(&list));
-  KERF_TRY(type == POISSON_MULTIGRID ? add_cycle(&list, exact_with_few)
-           : type == POISSON_DIRECT  ? add_matrices(&list, own)
-                                     : add_vectors(&list, spec->precision, for_jacobi));
+  KERF_TRY(type == POISSON_MULTIGRID    ? add_cycle(&list, exact_with_few)
+           : type == POISSON_DIRECT     ? add_matrices(&list, own)
+           : type == POISSON_PREHANDLED ? add_prehandling(&list)
+                                        : add_vectors(&list, spec->precision, for_jacobi));
   KERF_TRY(add_vectors(&list, spec->precision, every_space));
-  KERF_TRY(add_vectors(
-      &list, spec->precision,
-      spec->solver.gmres ? (const char *const[]){"add", "subtract", "normalize", NULL} : for_cg));
+  KERF_TRY(add_vectors(&list, spec->precision, for_state));
+  if (type != POISSON_PREHANDLED)
+    KERF_TRY(add_vectors(&list, spec->precision, spec->solver.gmres ? for_gmres : for_cg));
   *requests = list.items;
   *count = list.count;
   return KERF_OK;

@@ -8,6 +8,9 @@
 #include "apps/problem/record.h"
 
 #define POISSON_CONVERGENCE "convergence.csv"
+#define POISSON_SIDES "right_sides.csv"
+#define POISSON_NODES "nodes.npy"
+#define POISSON_PARTIAL "solutions.partial"
 
 extern const problem_kind poisson_kind;
 
@@ -26,9 +29,13 @@ typedef struct {
   size_t device_bytes, host_bytes; /* of all ranks; the peak of the largest */
   run_record record;
   poisson_reading *readings; /* [monitor] */
+  double sides_seconds;      /* of all its right sides, with their loads and results, once done */
 } poisson_run;
 
 /* folder.c */
+
+/* Of the file that has the solutions of many right sides, or NULL. */
+const char *poisson_solutions_name(const poisson_case *spec);
 
 /* Changes nothing. As problem_kind's check_folder. */
 kerf_status poisson_folder_check(const poisson_case *spec, const char *folder, problem_start start,
@@ -39,6 +46,21 @@ kerf_status poisson_folder_open(poisson_run *run, kerf_error *error);
 
 /* monitors.c. Collective, after the solve. Fills the readings and writes their files. */
 kerf_status poisson_monitors_write(poisson_run *run, kerf_error *error);
+
+/* Collective. u at a monitor's points. */
+kerf_status poisson_points_sample(const poisson_run *run, int monitor, double *values,
+                                  kerf_error *error);
+
+/* sides.c. The first counts the right sides of lower ranks. The second is collective: it solves for
+ * all, and writes their files and the first one's monitors. */
+int64_t poisson_sides_before(const poisson_case *spec, int rank);
+kerf_status poisson_sides_solve(poisson_run *run, kerf_error *error);
+
+/* prehandled_pages.c. The summary's members, and a line each, which is empty if it does not apply.
+ */
+void poisson_add_prehandling(const poisson_run *run, kerf_json *json);
+case_phrase poisson_prehandling_phrase(const poisson_run *run);
+case_phrase poisson_sides_phrase(const poisson_run *run);
 
 /* pages.c. Not collective. Writes convergence.csv, report.html and summary.json, with the status
  * "failed" if there is a cause, and appends what the user should see to digest. */

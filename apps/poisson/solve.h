@@ -27,24 +27,52 @@ typedef struct {
   int level_count;                        /* 0 but for multigrid */
   poisson_level_facts *levels;            /* from the finest */
   const kerf_direct_facts *factors;       /* NULL but for the direct solver */
-  double set_up_seconds;
-  /* From poisson_solve, which fills the first four even if it does not converge. */
-  int iterations;
-  double *history;  /* [iterations + 1]: the residual, over its first value, in the solver's norm */
-  double seconds;   /* of the iterations, and of any factorisation */
-  double reduction; /* the last of the history */
-  double residual;  /* |b - A u| / |b| over the unknowns, computed afresh from u */
-  double l2_error;  /* over the domain in metres */
+  const kerf_prehandled *condensed;       /* one of these two is set, for prehandling */
+  const kerf_multilevel *whole;
+  kerf_precision precision; /* of that */
+  kerf_functions functions; /* of the whole system */
+  int batch;                /* right sides that are solved at once */
+  double tolerance, set_up_seconds;
+  /* From poisson_solve, of its last right side. It fills the first six even if it does not
+   * converge. */
+  int iterations, history_length;
+  int64_t total_iterations; /* of all */
+  double *history; /* the residual over its first value, in the solver's norm; a batch's slowest */
+  double seconds;  /* of all iterations, and of any factorisation; for prehandling, of its solves */
+  double reduction;            /* the last of the history */
+  double residual;             /* |b - A u| / |b| over the unknowns, computed afresh from u */
+  double l2_error;             /* over the domain in metres */
   double max_value, min_value; /* at the nodes */
   double energy;               /* half the integral of coefficient |grad u|^2 + mass u^2 */
+  const double *values;        /* [node] */
 } poisson_solution;
 
 /* The context has its device, kernels and executor. It refuses a singular problem, and a
- * coefficient that is not positive. */
-kerf_status poisson_set_up(kerf_context *context, const poisson_model *model,
+ * coefficient that is not positive. `sides` is how many this rank will solve for. */
+kerf_status poisson_set_up(kerf_context *context, const poisson_model *model, int64_t sides,
                            poisson_solution *solution, kerf_error *error);
 
-kerf_status poisson_solve(poisson_solution *solution, kerf_error *error);
+typedef struct {
+  double arguments[CASE_ARGUMENT_LIMIT];
+  const double *values; /* [node]: loads or sources to add, as the case says; or NULL */
+} poisson_side;
+
+/* Right sides, counted from 0. Each is asked for twice, and `done` is called while the solution
+ * describes it. */
+typedef struct {
+  void *self;
+  kerf_status (*get)(void *self, int64_t i, poisson_side *side, kerf_error *error);
+  kerf_status (*done)(void *self, int64_t i, kerf_error *error);
+  int64_t first_index, count; /* the first is for messages */
+} poisson_feed;
+
+/* With no feed, it solves for the case's one right side. */
+kerf_status poisson_solve(poisson_solution *solution, const poisson_feed *feed, kerf_error *error);
+
+/* order.c. For a rank that has the whole mesh: lists the nodes in the order of users' files, with
+ * positions[place][dimension] in mesh units. */
+kerf_status poisson_solution_order(const poisson_solution *solution, kerf_index *order,
+                                   double *positions, kerf_error *error);
 
 /* The tasks of one iteration, once it has been set up. */
 const kerf_graph *poisson_iteration(const poisson_solution *solution);

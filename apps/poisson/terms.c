@@ -1,15 +1,19 @@
 /* What is computed from a case's functions before solving, and what they may not be. */
 #include "apps/poisson/solver.h"
 
-#include <string.h>
+kerf_status poisson_choose_integrand(poisson_solver *solver, poisson_integrand integrand,
+                                     kerf_error *error) {
+  solver->parameters[POISSON_INTEGRAND] = integrand;
+  return kerf_array_write(solver->context->device, solver->terms.parameters, solver->parameters,
+                          error);
+}
 
 kerf_status poisson_integrate(poisson_solver *solver, poisson_integrand integrand, double *total,
                               kerf_error *error) {
   const kerf_numbering *numbering = &solver->grid.numbering;
   kerf_context *context = solver->context;
   long double sum = 0;
-  solver->parameters[POISSON_INTEGRAND] = integrand;
-  KERF_TRY(kerf_array_write(context->device, solver->terms.parameters, solver->parameters, error));
+  KERF_TRY(poisson_choose_integrand(solver, integrand, error));
   KERF_TRY(kerf_graph_run(context, &solver->integration, error));
   KERF_TRY(kerf_array_read(context->device, solver->work, solver->r, error));
   for (kerf_index node = numbering->foreign_count; node < numbering->node_count; node++)
@@ -53,9 +57,8 @@ static kerf_status check_sign(poisson_solver *solver, poisson_integrand integran
                      "%s near %s, or has no value there; change the function", fault, place.text);
 }
 
-/* It overwrites solver->work. */
-static kerf_status check_finite(const poisson_solver *solver, const double *values,
-                                const char *what, kerf_error *error) {
+kerf_status poisson_check_finite(const poisson_solver *solver, const double *values,
+                                 const char *what, kerf_error *error) {
   case_phrase place;
 #pragma omp parallel for
   for (kerf_index node = 0; node < solver->grid.numbering.node_count; node++)
@@ -94,84 +97,6 @@ static kerf_status check_regular(poisson_solver *solver, kerf_error *error) {
       solver->grid.part->mesh->name, place.text);
 }
 
-/* Lists each node of each Dirichlet face, with its place and properties. With no room it only
- * counts. */
-static int64_t list_fixed(const poisson_solver *solver, kerf_index *nodes, double *positions,
-                          double *properties) {
-  const poisson_mesh *part = solver->grid.part;
-  const kerf_numbering *numbering = &solver->grid.numbering;
-  const kerf_shape_facts *facts = &kerf_shapes[numbering->shape];
-  const int face_nodes = kerf_lattice_size(facts->face, numbering->order);
-  int64_t count = 0;
-  for (kerf_index side = 0; side < numbering->cell_count * facts->face_count; side++) {
-    const kerf_index cell = side / facts->face_count, face = side % facts->face_count;
-    if (part->conditions[side] < 0 ||
-        solver->model->spec->boundaries[part->conditions[side]].type != POISSON_DIRICHLET)
-      continue;
-    for (int k = 0; nodes && k < face_nodes; k++) {
-      const int node = kerf_lattice_face_node(numbering->shape, numbering->order, face, k);
-      double point[3];
-      kerf_mesh_position(part->mesh, cell, solver->basis.nodes[node], point);
-      nodes[count + k] = numbering->indices[(int64_t)cell * numbering->cell_nodes + node];
-      memcpy(positions + (count + k) * facts->dimension, point, facts->dimension * sizeof *point);
-      poisson_properties(solver->model->spec, part, cell, face,
-                         properties + (count + k) * POISSON_PROPERTIES);
-    }
-    count += face_nodes;
-  }
-  return count;
-}
-
-/* The positions are not scaled here, so that a function sees exactly the wall that it was written
- * for. */
-static kerf_status evaluate_fixed(const poisson_solver *solver, int64_t count, double *positions,
-                                  const double *properties, kerf_error *error) {
-  kerf_context *context = solver->context;
-  const int dimension = kerf_shapes[solver->grid.numbering.shape].dimension;
-  const kerf_scalar real = solver->x.scalar;
-  const double parameters[POISSON_PARAMETERS] = {
-      [POISSON_ORIGIN + 2] = dimension == 2 ? solver->parameters[POISSON_ORIGIN + 2] : 0,
-      [POISSON_LENGTH] = 1};
-  kerf_binding bindings[] = {
-      {.slot = "positions"}, {.slot = "properties"}, {.slot = "parameters"}, {.slot = "out"}, {0}};
-  kerf_graph graph = {0};
-  KERF_TRY(kerf_array_of(context->device, real, positions, count * dimension, &bindings[0].array,
-                         error));
-  KERF_TRY(kerf_array_of(context->device, real, properties, count * POISSON_PROPERTIES,
-                         &bindings[1].array, error));
-  KERF_TRY(kerf_array_of(context->device, real, parameters, POISSON_PARAMETERS, &bindings[2].array,
-                         error));
-  KERF_TRY(kerf_array_create(context->device, real, count, &bindings[3].array, error));
-  KERF_TRY(kerf_graph_add(context, &graph, POISSON_TERMS "_prescribed", bindings, count, error));
-  KERF_TRY(kerf_graph_run(context, &graph, error));
-  return kerf_array_read(context->device, positions, bindings[3].array, error);
-}
-
-/* A node takes the mean over its Dirichlet faces, which matters only where their values differ. */
-static kerf_status prescribe(poisson_solver *solver, kerf_pool *scratch, kerf_error *error) {
-  const kerf_numbering *numbering = &solver->grid.numbering;
-  const int64_t count = list_fixed(solver, NULL, NULL, NULL);
-  kerf_index *nodes = NULL;
-  double *values = NULL, *properties = NULL, *faces = NULL;
-  KERF_TAKE(scratch, nodes, count, error);
-  KERF_TAKE(scratch, values, 3 * count, error);
-  KERF_TAKE(scratch, properties, POISSON_PROPERTIES * count, error);
-  KERF_TAKE(scratch, faces, numbering->surface_count, error);
-  list_fixed(solver, nodes, values, properties);
-  if (count > 0)
-    KERF_TRY(evaluate_fixed(solver, count, values, properties, error));
-  for (int64_t i = 0; i < count; i++) {
-    solver->u[nodes[i]] += values[i];
-    faces[nodes[i]]++;
-  }
-  KERF_TRY(kerf_numbering_sum(numbering, solver->u, error));
-  KERF_TRY(kerf_numbering_sum(numbering, faces, error));
-  for (kerf_index node = 0; node < numbering->surface_count; node++)
-    if (faces[node] > 1)
-      solver->u[node] /= faces[node];
-  return check_finite(solver, solver->u, "a Dirichlet value", error);
-}
-
 static kerf_status check_functions(poisson_solver *solver, double *typical, kerf_error *error) {
   const poisson_case *spec = solver->model->spec;
   double volume = 0, integral = 0;
@@ -187,7 +112,7 @@ static kerf_status check_functions(poisson_solver *solver, double *typical, kerf
   KERF_TRY(poisson_integrate(solver, POISSON_ONE, &volume, error));
   KERF_TRY(poisson_integrate(solver, POISSON_COEFFICIENT, &integral, error));
   *typical = integral / volume;
-  return check_finite(solver, solver->work, "the coefficient", error);
+  return poisson_check_finite(solver, solver->work, "the coefficient", error);
 }
 
 kerf_status poisson_examine(poisson_solver *solver, kerf_error *error) {
@@ -199,11 +124,7 @@ kerf_status poisson_examine(poisson_solver *solver, kerf_error *error) {
   solver->parameters[POISSON_SURFACE] = metres / typical;
   solver->parameters[POISSON_VOLUME] = metres * metres / typical;
   KERF_TRY(poisson_integrate(solver, POISSON_LOAD, &total, error));
-  memcpy(solver->load, solver->work, solver->grid.numbering.node_count * sizeof *solver->load);
-  if (!isfinite(total))
-    KERF_TRY(check_finite(solver, solver->load, "the source, or a boundary's value,", error));
-  kerf_pool scratch = {0};
-  const kerf_status status = prescribe(solver, &scratch, error);
-  kerf_pool_release(&scratch);
-  return status;
+  return isfinite(total) ? KERF_OK
+                         : poisson_check_finite(solver, solver->work,
+                                                "the source, or a boundary's value,", error);
 }

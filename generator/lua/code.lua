@@ -25,14 +25,15 @@ end
 ---@param slot Slot
 ---@return string
 function code.scalar(slot)
-  return ({ real = "real", f32 = "float", i32 = "int32_t", i64 = "int64_t" })[slot.scalar]
+  local types = { real = "real", f64 = "double", f32 = "float", f16 = "uint16_t", i32 = "int32_t", i64 = "int64_t" }
+  return types[slot.scalar]
 end
 
 ---@param config Configuration
 ---@param slot Slot
 ---@return integer
 function code.scalar_bytes(config, slot)
-  return ({ real = config.real_bytes, f32 = 4, i32 = 4, i64 = 8 })[slot.scalar]
+  return ({ real = config.real_bytes, f64 = 8, f32 = 4, f16 = 2, i32 = 4, i64 = 8 })[slot.scalar]
 end
 
 -- By symmetry a matrix has few distinct entries, and printing one to round-trip is slow.

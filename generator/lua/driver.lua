@@ -66,6 +66,8 @@ local driver = {}
 ---@field linear? boolean
 ---@field parameter_count? integer
 ---@field each? fun(item: Item)
+---@field block? boolean `each` takes an Entry of many vectors, in place of an Item
+---@field wide? boolean and computes it in fp64
 ---@field peak? boolean it is the schedule's own measure of the arithmetic units
 
 ---What a file in templates/targets gives. CPUs have the vector fields, and GPUs those from `api` on.
@@ -206,7 +208,7 @@ local function choose_schedule(config, given, own)
   local way = kernel.matrix and "matrix_" or kernel.sweeps and "line_" or "dense_"
   local names = kernel.passes and (by_axes or config.target.schedules(config.single))
     or kernel.frame and { way .. (config.target.api and "threads" or "lanes") }
-    or { kernel.peak and "peak" or "stream" }
+    or { kernel.peak and "peak" or kernel.block and "block" or "stream" }
   local choice = { name = "schedule", values = names, default = names[1] }
   local name = tostring(knobs.choose(choice, given.schedule))
   config.schedule = require("schedules." .. name)

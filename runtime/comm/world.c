@@ -31,7 +31,7 @@ typedef struct {
 } alarm_message;
 
 static struct {
-  bool started, concluded, abandoned;
+  bool started, concluded, abandoned, alone;
   int rank, ranks, local_rank, local_ranks;
   MPI_Comm alarms;
   double heard; /* when an alarm was first seen waiting, or 0 */
@@ -40,11 +40,15 @@ static struct {
 } world = {.ranks = 1, .local_ranks = 1};
 
 int kerf_rank(void) {
-  return world.rank;
+  return world.alone ? 0 : world.rank;
 }
 
 int kerf_ranks(void) {
-  return world.ranks;
+  return world.alone ? 1 : world.ranks;
+}
+
+void kerf_comm_stand_alone(bool alone) {
+  world.alone = alone;
 }
 
 int kerf_local_rank(void) {

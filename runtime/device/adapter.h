@@ -64,6 +64,15 @@ typedef enum {
 kerf_status kerf_adapter_stream(kerf_adapter *adapter, kerf_stream stream, kerf_error *error);
 void kerf_adapter_use(kerf_adapter *adapter, kerf_stream stream);
 
+/* The vendor's handle of the stream in use. */
+void *kerf_adapter_queue(const kerf_adapter *adapter);
+
+/* Whether a function of the host can work on the device's memory, as on a processor or the
+ * emulator. If so, the second queues run(copy), for a copy of the task's bytes. */
+extern const bool kerf_adapter_performs;
+kerf_status kerf_adapter_perform(kerf_adapter *adapter, void (*run)(const void *task),
+                                 const void *task, size_t size, kerf_error *error);
+
 /* Host memory that copies need not wait for. */
 kerf_status kerf_adapter_pin(kerf_adapter *adapter, size_t bytes, void **memory, kerf_error *error);
 

@@ -22,7 +22,7 @@ enum {
   FLUSH_DENORMALS = _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON
 };
 
-const bool kerf_adapter_is_host = true;
+const bool kerf_adapter_is_host = true, kerf_adapter_performs = true;
 const char kerf_adapter_runtime[] = "";
 
 struct kerf_event {
@@ -143,6 +143,18 @@ kerf_status kerf_adapter_stream(kerf_adapter *adapter, kerf_stream stream, kerf_
 
 void kerf_adapter_use(kerf_adapter *adapter, kerf_stream stream) {
   (void)adapter, (void)stream;
+}
+
+void *kerf_adapter_queue(const kerf_adapter *adapter) {
+  (void)adapter;
+  return NULL;
+}
+
+kerf_status kerf_adapter_perform(kerf_adapter *adapter, void (*run)(const void *task),
+                                 const void *task, size_t size, kerf_error *error) {
+  (void)size;
+  run(task);
+  return kerf_adapter_wait(adapter, error);
 }
 
 kerf_status kerf_adapter_pin(kerf_adapter *adapter, size_t bytes, void **memory,

@@ -165,6 +165,23 @@ void kerf_adapter_use(kerf_adapter *adapter, kerf_stream stream) {
   adapter->stream = adapter->streams[stream];
 }
 
+void *kerf_adapter_queue(const kerf_adapter *adapter) {
+  return adapter->stream;
+}
+
+/* The emulator's header alone has this. */
+#ifdef KERF_PERFORM
+const bool kerf_adapter_performs = true;
+#else
+const bool kerf_adapter_performs = false;
+#define KERF_PERFORM(...) ((void)adapter, (void)run, (void)task, (void)size, GPU(ErrorInvalidValue))
+#endif
+
+kerf_status kerf_adapter_perform(kerf_adapter *adapter, void (*run)(const void *task),
+                                 const void *task, size_t size, kerf_error *error) {
+  return check(KERF_PERFORM(adapter->stream, run, task, size), "to run a function", error);
+}
+
 /* Puts an empty item at the head of the list. */
 static kerf_status own_another(kerf_adapter *adapter, kerf_error *error) {
   owned *item = calloc(1, sizeof *item);

@@ -5,7 +5,7 @@
 enum { THREADED = 1 << 16 }; /* entries, from which converting them is worth threads */
 
 size_t kerf_scalar_size(kerf_scalar scalar) {
-  return scalar == KERF_F32 || scalar == KERF_I32 ? 4 : 8;
+  return scalar == KERF_F16 ? 2 : scalar == KERF_F32 || scalar == KERF_I32 ? 4 : 8;
 }
 
 size_t kerf_array_bytes(kerf_array array) {

@@ -41,14 +41,14 @@ static const kerf_array *bound_array(const kerf_binding *bindings, const char *s
   return NULL;
 }
 
-static void touch(task *made, kerf_array array, bool writes) {
+void kerf_task_touch(task *made, kerf_array array, bool writes) {
   const uintptr_t begin = (uintptr_t)array.memory;
   if (array.count > 0)
     made->regions[made->region_count++] = (region){begin, begin + kerf_array_bytes(array), writes};
 }
 
-static kerf_status append(kerf_context *context, kerf_graph *graph, const task *made,
-                          kerf_error *error) {
+kerf_status kerf_task_append(kerf_context *context, kerf_graph *graph, const task *made,
+                             kerf_error *error) {
   if (!graph->plan)
     KERF_TAKE(&context->pool, graph->plan, 1, error);
   struct kerf_plan *plan = graph->plan;
@@ -104,15 +104,24 @@ kerf_status kerf_graph_launch(kerf_context *context, kerf_graph *graph, kerf_lau
       const int64_t first = kerf_layout_size(slot->layout, launch.begin);
       touched = kerf_array_part(*array, first, kerf_layout_size(slot->layout, launch.end) - first);
     }
-    touch(&made, touched, slot->access & KERF_WRITE);
+    kerf_task_touch(&made, touched, slot->access & KERF_WRITE);
   }
-  return launch.begin < launch.end ? append(context, graph, &made, error) : KERF_OK;
+  return launch.begin < launch.end ? kerf_task_append(context, graph, &made, error) : KERF_OK;
 }
 
 kerf_status kerf_graph_add(kerf_context *context, kerf_graph *graph, const char *kernel,
                            const kerf_binding *bindings, int64_t count, kerf_error *error) {
   const kerf_launch launch = {.kernel = kernel, .bindings = bindings, .end = count};
   return kerf_graph_launch(context, graph, launch, error);
+}
+
+kerf_status kerf_context_sizes(kerf_context *context, const int64_t *sizes, int count,
+                               kerf_array *array, kerf_error *error) {
+  if (context->sizes.count < count)
+    KERF_TRY(kerf_array_create(context->device, KERF_I64, count + 4096, &context->sizes, error));
+  *array = kerf_array_part(context->sizes, 0, count);
+  context->sizes = kerf_array_part(context->sizes, count, context->sizes.count - count);
+  return kerf_device_upload(context->device, array->memory, sizes, kerf_array_bytes(*array), error);
 }
 
 kerf_status kerf_graph_copy(kerf_context *context, kerf_graph *graph, kerf_array to,
@@ -124,9 +133,9 @@ kerf_status kerf_graph_copy(kerf_context *context, kerf_graph *graph, kerf_array
                .end = (int64_t)kerf_array_bytes(from)};
   if (kerf_array_bytes(to) != kerf_array_bytes(from))
     return KERF_FAIL(error, "the two arrays of a copy differ in size");
-  touch(&made, to, true);
-  touch(&made, from, false);
-  return made.end > 0 ? append(context, graph, &made, error) : KERF_OK;
+  kerf_task_touch(&made, to, true);
+  kerf_task_touch(&made, from, false);
+  return made.end > 0 ? kerf_task_append(context, graph, &made, error) : KERF_OK;
 }
 
 kerf_status kerf_graph_message(kerf_context *context, kerf_graph *graph, kerf_message message,
@@ -135,9 +144,9 @@ kerf_status kerf_graph_message(kerf_context *context, kerf_graph *graph, kerf_me
   task made = {.kind = TASK_MESSAGE, .lane = LANE_HOST, .label = label, .message = message};
   if (kerf_array_bytes(message.sent) > INT_MAX || kerf_array_bytes(message.received) > INT_MAX)
     return KERF_FAIL(error, "a message to rank %d is over 2 GB; use more ranks", message.peer);
-  touch(&made, message.sent, false);
-  touch(&made, message.received, true);
-  return made.region_count > 0 ? append(context, graph, &made, error) : KERF_OK;
+  kerf_task_touch(&made, message.sent, false);
+  kerf_task_touch(&made, message.received, true);
+  return made.region_count > 0 ? kerf_task_append(context, graph, &made, error) : KERF_OK;
 }
 
 kerf_status kerf_graph_call(kerf_context *context, kerf_graph *graph, kerf_call call,
@@ -151,9 +160,9 @@ kerf_status kerf_graph_call(kerf_context *context, kerf_graph *graph, kerf_call 
     made.call.out.memory = (char *)made.call.in.memory + offset;
     KERF_TRY(kerf_graph_copy(context, graph, made.call.in, call.in, true, error));
   }
-  touch(&made, made.call.in, false);
-  touch(&made, made.call.out, true);
-  KERF_TRY(append(context, graph, &made, error));
+  kerf_task_touch(&made, made.call.in, false);
+  kerf_task_touch(&made, made.call.out, true);
+  KERF_TRY(kerf_task_append(context, graph, &made, error));
   return kerf_adapter_is_host
              ? KERF_OK
              : kerf_graph_copy(context, graph, call.out, made.call.out, false, error);

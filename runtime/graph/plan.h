@@ -27,7 +27,7 @@ typedef struct {
 } region;
 
 typedef struct task {
-  enum { TASK_KERNEL, TASK_DOWNLOAD, TASK_UPLOAD, TASK_MESSAGE, TASK_CALL } kind;
+  enum { TASK_KERNEL, TASK_DOWNLOAD, TASK_UPLOAD, TASK_MESSAGE, TASK_CALL, TASK_PRODUCT } kind;
   lane lane;
   int number; /* in the order of recording */
   const char *label;
@@ -36,6 +36,8 @@ typedef struct task {
   int64_t begin, end;           /* of a copy: 0, and its bytes */
   kerf_message message;
   kerf_call call;
+  kerf_status (*multiply)(const void *product, kerf_adapter *adapter, kerf_error *error);
+  const void *product;
   int region_count;
   region regions[KERF_SLOT_LIMIT];
   int before_count, *before; /* the tasks that it follows directly */
@@ -68,6 +70,11 @@ struct kerf_plan {
   kerf_event *started, *joined, *origin;
   uint64_t random;
 };
+
+/* graph.c */
+void kerf_task_touch(task *made, kerf_array array, bool writes);
+kerf_status kerf_task_append(kerf_context *context, kerf_graph *graph, const task *made,
+                             kerf_error *error);
 
 /* edges.c */
 kerf_status kerf_plan_list(const struct kerf_plan *plan, kerf_pool *pool, task ***tasks,

@@ -4,6 +4,8 @@
 static kerf_status queue_task(kerf_device *device, const task *work, kerf_error *error) {
   if (work->kind == TASK_KERNEL)
     return kerf_device_launch(device, work->kernel, work->slots, work->begin, work->end, error);
+  if (work->kind == TASK_PRODUCT)
+    return work->multiply(work->product, kerf_device_adapter(device), error);
   return kerf_adapter_copy(kerf_device_adapter(device), work->slots[0], work->slots[1],
                            (size_t)work->end, work->kind == TASK_DOWNLOAD, error);
 }

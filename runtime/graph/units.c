@@ -126,6 +126,9 @@ kerf_status kerf_plan_group(const kerf_graph *graph, kerf_error *error) {
                      plan->first->label);
   if (plan->units)
     return KERF_OK;
+  for (const task *each = plan->first; graph->wide && each; each = each->next)
+    if (each->kind == TASK_PRODUCT)
+      return KERF_FAIL(error, "a wide graph cannot hold a product, as all share one workspace");
   kerf_pool scratch = {0};
   plan->wide = graph->wide;
   const kerf_status status = group_tasks(plan, &scratch, error);

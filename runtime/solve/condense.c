@@ -1,6 +1,6 @@
 #include "runtime/solve/condense.h"
 
-#include "runtime/solve/blas.h"
+#include "runtime/base/blas.h"
 
 #include <kerf/comm.h>
 #include <math.h>
@@ -8,14 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* LAPACK and BLAS. The trailing arguments are the lengths of Fortran's strings. */
+/* LAPACK. */
 typedef void gesv(const int *n, const int *nrhs, double *a, const int *lda, int *pivots, double *b,
                   const int *ldb, int *info);
-typedef void gemm(const char *transa, const char *transb, const int *m, const int *n, const int *k,
-                  const double *alpha, const double *a, const int *lda, const double *b,
-                  const int *ldb, const double *beta, double *c, const int *ldc, size_t, size_t);
 gesv dgesv_, zgesv_;
-gemm dgemm_, zgemm_;
 
 /* A cell magnifies rounding errors by its condition number. Beyond this, refinement cannot be
  * trusted to remove them. */

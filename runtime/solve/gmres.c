@@ -5,7 +5,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { RESTART = KERF_GMRES_RESTART, MINUS_ONE = RESTART + 1, SCALARS };
+enum { LIMIT = KERF_GMRES_LIMIT, MINUS_ONE = LIMIT + 1, SCALARS };
 
 static kerf_array scalar(const kerf_gmres *self, int place) {
   return kerf_array_part(self->scalars, place, 1);
@@ -42,8 +42,12 @@ static kerf_status record_step(kerf_gmres *self, int k, kerf_error *error) {
 
 kerf_status kerf_gmres_create(kerf_context *context, kerf_linear matrix, kerf_linear preconditioner,
                               kerf_array x, kerf_array b, kerf_gmres *gmres, kerf_error *error) {
-  *gmres = (kerf_gmres){
-      .context = context, .matrix = matrix, .preconditioner = preconditioner, .x = x, .b = b};
+  *gmres = (kerf_gmres){.context = context,
+                        .matrix = matrix,
+                        .preconditioner = preconditioner,
+                        .x = x,
+                        .b = b,
+                        .restart = KERF_GMRES_RESTART};
   if (x.count != b.count || x.memory == b.memory)
     return KERF_FAIL(error,
                      "GMRES needs a solution and a right side of one size, apart from each other");
@@ -77,7 +81,7 @@ static kerf_status take_step(kerf_gmres *self, int k, double *column, kerf_error
 }
 
 typedef struct {
-  double columns[RESTART][RESTART + 1], right[RESTART + 1], cosines[RESTART], sines[RESTART];
+  double columns[LIMIT][LIMIT + 1], right[LIMIT + 1], cosines[LIMIT], sines[LIMIT];
   double largest; /* on the diagonal */
 } triangle;
 
@@ -125,11 +129,14 @@ static void note(kerf_gmres *self, double reduction) {
     self->history[self->iterations] = reduction;
 }
 
-/* It ends only on a residual that was computed from x, since the rotations' one may drift. */
+/* Unless it is trusting, it ends only on a residual that was computed from x, since the rotations'
+ * one may drift. */
 kerf_status kerf_gmres_solve(kerf_gmres *self, double tolerance, int limit, kerf_error *error) {
   self->iterations = 0;
   if (!(tolerance > 0))
     return KERF_REFUSE(error, "GMRES: the tolerance is %g; use a positive one", tolerance);
+  if (self->restart < 1 || self->restart > LIMIT)
+    return KERF_REFUSE(error, "GMRES: the restart is %d; use 1 to %d", self->restart, LIMIT);
   KERF_TRY(kerf_graph_run(self->context, &self->clear, error));
   for (double first = 0;;) {
     triangle small = {0};
@@ -145,12 +152,15 @@ kerf_status kerf_gmres_solve(kerf_gmres *self, double tolerance, int limit, kerf
           "more, or check that the problem is not singular",
           self->reduction, self->iterations, tolerance);
     int count = 0;
-    for (; count < RESTART && self->iterations < limit && self->reduction > tolerance; count++) {
+    for (; count < self->restart && self->iterations < limit && self->reduction > tolerance;
+         count++) {
       KERF_TRY(take_step(self, count + 1, small.columns[count], error));
       KERF_TRY(rotate(self, &small, count, error));
       self->iterations++;
       note(self, fabs(small.right[count + 1]) / first);
     }
     KERF_TRY(update(self, &small, count, error));
+    if (self->trusting && self->reduction <= tolerance)
+      return KERF_OK;
   }
 }

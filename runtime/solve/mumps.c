@@ -1,9 +1,9 @@
 /* The ranks give their parts of the matrix, which MUMPS sums. Vectors pass through the first. */
 #include "runtime/solve/mumps.h"
 
+#include "runtime/base/blas.h"
 #include "runtime/comm/world.h"
 #include "runtime/device/host.h"
-#include "runtime/solve/blas.h"
 
 #include <dmumps_c.h>
 #include <math.h>

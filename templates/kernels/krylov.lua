@@ -118,6 +118,15 @@ local function normalize()
   return { slots = { square, out }, each = each }
 end
 
+---@param build fun(): Kernel
+---@return fun(): Kernel same in which "one number" is one for each column
+local function on_blocks(build)
+  return function()
+    local kernel = build()
+    return arrays.block(kernel.slots, kernel.each --[[@as any]])
+  end
+end
+
 ---@type KernelEntry[]
 return {
   { name = "dot", purpose = "partial sums of the product of two arrays", build = dot, shape = "any" },
@@ -130,4 +139,6 @@ return {
   { name = "invert", purpose = "the inverse of a diagonal, where it is free", build = invert, shape = "any" },
   { name = "cg_step", purpose = "moves the solution and residual of CG", build = cg_step, shape = "any" },
   { name = "cg_turn", purpose = "the next direction of CG", build = cg_turn, shape = "any" },
+  { name = "block_cg_step", purpose = "cg_step on many vectors", build = on_blocks(cg_step), shape = "any" },
+  { name = "block_cg_turn", purpose = "cg_turn on many vectors", build = on_blocks(cg_turn), shape = "any" },
 }

@@ -41,10 +41,6 @@ void kerf_memory_expose(bool exposed);
 /* Faults if something has written just outside an allocation. Memory must be exposed. */
 void kerf_memory_check_margins(void);
 
-/* Queues run(copy), where copy is a private copy of the `size` bytes of task. */
-cudaError_t kerf_stream_push(cudaStream_t stream, void (*run)(const void *task), const void *task,
-                             size_t size);
-
 /* The stream's graph while it is being captured, or else NULL. */
 cudaGraph_t *kerf_stream_capture(cudaStream_t stream);
 

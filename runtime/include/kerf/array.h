@@ -38,7 +38,7 @@ kerf_array kerf_array_part(kerf_array whole, int64_t first, int64_t count);
 kerf_status kerf_array_mirror(kerf_pool *pool, kerf_array array, kerf_array *mirror,
                               kerf_error *error);
 
-/* Entries of a mirror. Integers up to 2^53 pass exactly. */
+/* Entries of a mirror, which is not of fp16. Integers up to 2^53 pass exactly. */
 double kerf_array_get(const kerf_array *mirror, int64_t index);
 void kerf_array_set(const kerf_array *mirror, int64_t index, double value);
 

@@ -20,6 +20,11 @@ kerf_status kerf_comm_start(bool always, kerf_error *error);
 int kerf_rank(void);
 int kerf_ranks(void);
 
+/* While it stands alone, a rank is 0 of 1 to all that follows, so that it can solve a problem of
+ * its own. What it makes meanwhile must be used so too. The ranks on this machine are still
+ * counted. */
+void kerf_comm_stand_alone(bool alone);
+
 /* Among the ranks on this machine. */
 int kerf_local_rank(void);
 int kerf_local_ranks(void);

@@ -1,4 +1,5 @@
-/* Work that is recorded once and run many times: kernels, copies, messages and calls on the host.
+/* Work that is recorded once and run many times: kernels, dense products, copies, messages and
+ * calls on the host.
  *
  * A task follows every earlier one that writes what it touches, or touches what it writes. Tasks
  * that share nothing may run in any order, or at once. Whole graphs run in the order of the calls.
@@ -27,11 +28,17 @@ typedef struct {
    * each task, at times from `epoch` on kerf_clock_seconds. */
   kerf_text *timeline;
   double epoch;
-  int halo_count; /* made so far, which keeps their messages apart */
+  int halo_count;                /* made so far, which keeps their messages apart */
+  kerf_array sizes;              /* room for kerf_context_sizes */
+  struct kerf_vendor_blas *blas; /* from the first product on a GPU */
 } kerf_context;
 
 kerf_status kerf_context_kernel(const kerf_context *context, const char *name,
                                 const kerf_kernel **kernel, kerf_error *error);
+
+/* A few 64-bit numbers on the device, for a kernel to read. Many share one allocation. */
+kerf_status kerf_context_sizes(kerf_context *context, const int64_t *sizes, int count,
+                               kerf_array *array, kerf_error *error);
 
 /* An empty graph is {0}. It lies in the context's pool, and takes no more tasks once it has run. */
 typedef struct {
@@ -71,6 +78,21 @@ kerf_status kerf_graph_launch(kerf_context *context, kerf_graph *graph, kerf_lau
 /* The same for the items [0, count). */
 kerf_status kerf_graph_add(kerf_context *context, kerf_graph *graph, const char *kernel,
                            const kerf_binding *bindings, int64_t count, kerf_error *error);
+
+/* out = factor left right, where all three are stored by rows. The factors are both fp64, fp32 or
+ * fp16, and the sums fp64 or else fp32. */
+typedef struct {
+  kerf_array left, right, out;
+  int64_t rows, depth, columns; /* out is rows x columns, and right is depth x columns */
+  int64_t stride;               /* from one row of left to the next */
+  double factor;
+  bool adds; /* to what out holds */
+  bool tf32; /* the entries have only 11 significant bits, so that tensor cores may take them */
+} kerf_product;
+
+/* By cuBLAS, rocBLAS or the host's BLAS, which the program must link. Not in a wide graph. */
+kerf_status kerf_graph_product(kerf_context *context, kerf_graph *graph, kerf_product product,
+                               kerf_error *error);
 
 /* An urgent copy between arrays of one size, one of which is pinned on the host. */
 kerf_status kerf_graph_copy(kerf_context *context, kerf_graph *graph, kerf_array to,

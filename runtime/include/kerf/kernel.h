@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-typedef enum { KERF_F64, KERF_F32, KERF_I32, KERF_I64 } kerf_scalar;
+typedef enum { KERF_F64, KERF_F32, KERF_I32, KERF_I64, KERF_F16 } kerf_scalar;
 typedef enum { KERF_READ = 1, KERF_WRITE = 2, KERF_UPDATE = KERF_READ | KERF_WRITE } kerf_access;
 
 /* Where the values of each element lie. Elements come in tiles of `width`; a buffer holds whole

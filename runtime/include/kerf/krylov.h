@@ -40,6 +40,10 @@ typedef struct {
   /* Either may be set to room for limit + 1 numbers: each reduction, from 1, and each step's
    * length. */
   double *history, *steps;
+  /* Of a block, whose columns have scalars of their own. The numbers above are then those of the
+   * slowest, but for the steps, which are the first's. */
+  int width;
+  struct kerf_cg_column *columns;
 } kerf_cg;
 
 /* Conjugate gradients for A x = r, where A and the preconditioner are symmetric and positive
@@ -51,6 +55,16 @@ kerf_status kerf_cg_create(kerf_context *context, kerf_linear matrix, kerf_linea
 kerf_status kerf_cg_create_in(kerf_context *context, kerf_linear matrix, kerf_linear preconditioner,
                               const kerf_array vectors[4], kerf_cg *cg, kerf_error *error);
 
+/* The same for every column of two blocks at once, which need no spare zeros. It uses the kernels
+ * clear, block_dot, block_sum, block_cg_step and block_cg_turn. The preconditioner may be {0}, for
+ * none. The matrix may be singular, if each right side lies in its range. */
+kerf_status kerf_cg_create_block(kerf_context *context, kerf_linear matrix,
+                                 kerf_linear preconditioner, kerf_array x, kerf_array r, int width,
+                                 kerf_cg *cg, kerf_error *error);
+
+/* The iterations that one column of the last solve took. */
+int kerf_cg_iterations(const kerf_cg *cg, int column);
+
 /* Starts from x = 0, and turns r into the residual. It fails, with the cause, unless that falls by
  * `tolerance` within `limit` iterations. */
 kerf_status kerf_cg_solve(kerf_cg *cg, double tolerance, int limit, kerf_error *error);
@@ -58,21 +72,24 @@ kerf_status kerf_cg_solve(kerf_cg *cg, double tolerance, int limit, kerf_error *
 /* The same, but reaching the limit is no failure. */
 kerf_status kerf_cg_iterate(kerf_cg *cg, double tolerance, int limit, kerf_error *error);
 
-enum { KERF_GMRES_RESTART = 30 };
+enum { KERF_GMRES_RESTART = 30, KERF_GMRES_LIMIT = 128 };
 
 typedef struct {
   kerf_context *context;
   kerf_linear matrix, preconditioner;
-  kerf_array x, b, product, scalars, mirror, basis[KERF_GMRES_RESTART + 1];
+  kerf_array x, b, product, scalars, mirror, basis[KERF_GMRES_LIMIT + 1];
   kerf_dot dot;
-  kerf_graph clear, steps[KERF_GMRES_RESTART + 1], updates[KERF_GMRES_RESTART];
+  kerf_graph clear, steps[KERF_GMRES_LIMIT + 1], updates[KERF_GMRES_LIMIT];
   int iterations;
   double reduction; /* of the preconditioner times the residual, in the plain norm */
   double *history;  /* as for CG */
+  int restart;      /* KERF_GMRES_RESTART, unless it is set to another, up to KERF_GMRES_LIMIT */
+  bool
+      trusting; /* if set, it ends on its recurrence's residual, as CG does, and not the true one */
 } kerf_gmres;
 
 /* Restarted GMRES for any regular A x = b, preconditioned from the left. It takes a vector more for
- * each iteration, up to KERF_GMRES_RESTART, when it first needs it. */
+ * each iteration, up to its restart, when it first needs it. */
 kerf_status kerf_gmres_create(kerf_context *context, kerf_linear matrix, kerf_linear preconditioner,
                               kerf_array x, kerf_array b, kerf_gmres *gmres, kerf_error *error);
 

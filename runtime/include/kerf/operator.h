@@ -7,6 +7,7 @@
 
 #include <kerf/krylov.h>
 #include <kerf/space.h>
+#include <kerf/sparse.h>
 
 typedef struct {
   const char *name;                /* of the kernel, such as "bp3" */
@@ -77,14 +78,6 @@ kerf_status kerf_operator_apply(const kerf_operator *op, kerf_graph *graph, kerf
 /* Its derivative, for a solver. A linear term is its own, and needs no NAME_jacobian. It borrows
  * op. */
 kerf_linear kerf_operator_linear(const kerf_operator *op);
-
-/* A sparse matrix on the host, by rows, whose columns rise. */
-typedef struct {
-  int64_t row_count, *starts;
-  kerf_index *columns;
-  double *values;
-  bool is_complex; /* each value is a real part and an imaginary one */
-} kerf_matrix;
 
 /* The matrix of kerf_operator_linear, in memory of pool, from this rank's cells alone. It applies
  * the operator to each unknown of a cell in turn, so it suits low orders, and needs no further

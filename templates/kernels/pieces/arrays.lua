@@ -19,4 +19,13 @@ function arrays.add_up(parts)
   return parts[#parts]
 end
 
+---A kernel over many vectors side by side. Its range is all the entries of the block that it writes.
+---@param slots Slot[]
+---@param each fun(entry: Entry)
+---@return Kernel
+function arrays.block(slots, each)
+  local size = arrays.slot("size", "read", "the columns and rows of what is written, and then any more sizes", "i64")
+  return { slots = { size, table.unpack(slots) }, each = each --[[@as any]], block = true }
+end
+
 return arrays

@@ -6,7 +6,7 @@ local code = require("code")
 ---@class Slot
 ---@field name string
 ---@field access "read"|"write"|"update"
----@field scalar "real"|"i32"|"i64"
+---@field scalar "real"|"f64"|"f32"|"f16"|"i32"|"i64"
 ---@field purpose string
 ---@field over? "nodes"|"points"|"faces"|"cells"|"partials"|"lattice" what it has values for; nil for a plain array
 ---@field count? integer along an edge of a lattice

@@ -1,10 +1,5 @@
-/* Poisson's direct solver, through the kerf command. KERF_TEST_TARGET names the target, in place of
- * the processor. */
-#include "tests/support/outputs.h"
-#include "tests/support/support.h"
-
-#include <math.h>
-#include <stdlib.h>
+/* Poisson's direct solver, through the kerf command. */
+#include "tests/apps/poisson/runs.h"
 
 /* Rounding, times condition numbers of up to 1e5. */
 static const double TOLERANCE = 1e-10;
@@ -23,25 +18,8 @@ static const char cubic[] =
     "    (element == 'hex' or element == 'tet') and { on = 'rest', type = 'neumann' } or nil },\n"
     "  solver = { type = 'direct' } }\n";
 
-static const char *output;
-
-/* The words are split by a shell. They may name a target. */
-static void assert_kerf(int expected, const char *command, const char *file, const char *words) {
-  const char *target = getenv("KERF_TEST_TARGET") ? getenv("KERF_TEST_TARGET") : "cpu";
-  const char *line =
-      test_format("build/bin/kerf %s '%s' %s %s %s", command, file, words,
-                  strstr(words, "--target") ? "" : test_format("--target %s", target),
-                  strcmp(command, "run") == 0 ? test_format("-o '%s'", test_path("out")) : "");
-  const int status = test_run((const char *const[]){"sh", "-c", line, NULL}, &output);
-  ck_assert_msg(status == expected, "%s: status %d: %.2000s", words, status, output);
-}
-
 static void run_cubic(int expected, const char *words) {
   assert_kerf(expected, "run", test_write("cubic.lua", cubic), words);
-}
-
-static double number(const char *key) {
-  return test_json_number(test_read(test_path("out/summary.json")), key);
 }
 
 /* The first four are the sample. With n = 1, a rank has no cell. */

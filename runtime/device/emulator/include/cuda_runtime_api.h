@@ -70,6 +70,13 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 
+/* The emulator's own. It queues run(copy), where copy is a private copy of the `size` bytes of
+ * task.
+ */
+cudaError_t kerf_stream_push(cudaStream_t stream, void (*run)(const void *task), const void *task,
+                             size_t size);
+#define KERF_PERFORM kerf_stream_push
+
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);

@@ -1,4 +1,4 @@
-#include "runtime/solve/blas.h"
+#include "runtime/base/blas.h"
 
 #include <dlfcn.h>
 #include <omp.h>
