@@ -16,13 +16,26 @@ void kerf_hash_string(uint64_t *hash, const char *string) {
   kerf_hash_bytes(hash, string, strlen(string) + 1);
 }
 
+/* Every command hashes megabytes of libraries, so this takes eight bytes a step. The shift brings
+ * a word's high bits down, as the product only carries them up. */
+static void hash_words(uint64_t *hash, const char *bytes, size_t length) {
+  uint64_t value = *hash, word;
+  for (; length >= sizeof word; bytes += sizeof word, length -= sizeof word) {
+    memcpy(&word, bytes, sizeof word);
+    value = (value ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    value ^= value >> 32;
+  }
+  *hash = value;
+  kerf_hash_bytes(hash, bytes, length);
+}
+
 kerf_status kerf_hash_file(uint64_t *hash, const char *path, kerf_error *error) {
   FILE *file = fopen(path, "rbe");
   char block[1 << 16];
   size_t total = 0;
   for (size_t length = 1; file && length > 0 && !ferror(file) && !feof(file); total += length) {
     length = fread(block, 1, sizeof block, file);
-    kerf_hash_bytes(hash, block, length);
+    hash_words(hash, block, length);
   }
   kerf_hash_bytes(hash, &total, sizeof total);
   const kerf_status status = file && !ferror(file)

@@ -13,6 +13,7 @@ void kerf_hash_bytes(uint64_t *hash, const void *bytes, size_t length);
 /* Includes the final NUL, so that "ab", "c" differs from "a", "bc". */
 void kerf_hash_string(uint64_t *hash, const char *string);
 
+/* A faster hash than that of the same bytes, and another value. */
 kerf_status kerf_hash_file(uint64_t *hash, const char *path, kerf_error *error);
 
 #endif
