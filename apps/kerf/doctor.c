@@ -105,18 +105,18 @@ static kerf_status probe_hipcc(invocation *call, const char *subject, kerf_text 
 /* With no arguments it only prints its usage, but the loader must find its libraries for that. */
 static kerf_status probe_importer(invocation *call, const char *subject, kerf_text *found,
                                   kerf_error *error) {
-  (void)subject;
   enum { NOT_LOADED = 127 };
-  const char *importer = call->prefix.importer;
+  const char *program =
+      strcmp(subject, "importer") == 0 ? call->prefix.importer : call->prefix.partitioner;
   int code = 0;
-  if (kerf_process_run((const char *const[]){importer, NULL}, found, &code, error) != KERF_OK)
+  if (kerf_process_run((const char *const[]){program, NULL}, found, &code, error) != KERF_OK)
     return KERF_FAIL(error, "%s; run ninja, or install kerf again", error->message);
   const char *said = kerf_text_string(found);
   if (code >= NOT_LOADED)
     return KERF_FAIL(error, "%.*s; install the packages libgmsh-dev and libmetis-dev",
                      (int)strcspn(said, "\n"), said);
   kerf_text_release(found);
-  kerf_text_print(found, "%s", importer);
+  kerf_text_print(found, "%s", program);
   return KERF_OK;
 }
 
@@ -150,6 +150,7 @@ static const struct {
     {"pkg-config", probe_tool, NULL},
     {"libraries", probe_libraries, NULL},
     {"importer", probe_importer, NULL},
+    {"partitioner", probe_importer, NULL},
     {"cache", probe_cache, NULL},
     {"processor", probe_processor, "the CPU targets"},
     {"nvcc", probe_tool, "the cuda target"},

@@ -73,8 +73,8 @@ static kerf_status cut(invocation *call, cutting *job, const problem_model *mode
   KERF_TAKE(&job->pool, job->parts, cells, error);
   KERF_TRY(model->kind->weigh(model, job->whole, &job->graph, error));
   KERF_TRY(scratch_path(SCRATCH_GRAPH, &scratch, error));
-  KERF_TRY(kerf_import_partition_of(call->prefix.importer, scratch, &job->graph, count, job->parts,
-                                    error));
+  KERF_TRY(kerf_import_partition_of(call->prefix.partitioner, scratch, &job->graph, count,
+                                    job->parts, error));
   return kerf_mesh_arrange(job->whole, job->parts, count, &job->arranged, error);
 }
 

@@ -29,6 +29,7 @@ kerf_status kerf_prefix_find(kerf_pool *pool, kerf_prefix *prefix, kerf_error *e
   KERF_TRY(kerf_path_of_program(pool, &program, error));
   prefix->root = dirname(dirname(program));
   KERF_FORMAT(pool, prefix->importer, error, "%s/lib/kerf/kerf-import", prefix->root);
+  KERF_FORMAT(pool, prefix->partitioner, error, "%s/lib/kerf/kerf-partition", prefix->root);
   return KERF_OK;
 }
 

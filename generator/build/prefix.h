@@ -7,8 +7,9 @@
 
 /* Absolute paths. */
 typedef struct {
-  const char *root;     /* the folder above that of the running program */
-  const char *importer; /* the kerf-import program */
+  const char *root;        /* the folder above that of the running program */
+  const char *importer;    /* the kerf-import program */
+  const char *partitioner; /* and kerf-partition */
 } kerf_prefix;
 
 /* The strings lie in memory of pool, here and below. */

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 typedef struct {
-  const char *importer, *task, *prepared;
+  const char *program, *task, *prepared;
   const kerf_import *import;
 } request;
 
@@ -18,7 +18,7 @@ static kerf_status run_child(const request *asked, kerf_pool *pool, kerf_text *o
   const kerf_import *import = asked->import;
   const char **argv = NULL;
   KERF_TAKE(pool, argv, IMPORT_AT_PARAMETERS + 2 * import->parameter_count + 1, error);
-  argv[0] = asked->importer;
+  argv[0] = asked->program;
   argv[IMPORT_AT_TASK] = asked->task;
   argv[IMPORT_AT_FILE] = import->file;
   argv[IMPORT_AT_PREPARED] = asked->prepared;
@@ -60,7 +60,7 @@ static kerf_status interpret(const request *asked, const char *output, int code,
   const char *answer = strstr(output, IMPORT_ANSWER);
   if (!strstr(output, IMPORT_STARTED))
     return KERF_FAIL(error, "%s did not start (status %d); are Gmsh and METIS installed? %.*s",
-                     asked->importer, code, (int)strcspn(output, "\n"), output);
+                     asked->program, code, (int)strcspn(output, "\n"), output);
   const bool silent = !answer || code > KERF_BAD_INPUT;
   if (silent && strcmp(asked->task, IMPORT_PARTITION) == 0)
     return KERF_FAIL(error, "METIS ended with status %d before it had the parts%s", code,
@@ -99,17 +99,17 @@ kerf_status kerf_import_describe(const char *importer, const kerf_import *import
 }
 
 /* Sends the bytes through the file, and replaces them by the child's. */
-static kerf_status exchange(const char *importer, const char *path, kerf_text *bytes,
+static kerf_status exchange(const char *partitioner, const char *path, kerf_text *bytes,
                             kerf_error *error) {
   KERF_TRY(kerf_text_check(bytes, error));
   KERF_TRY(kerf_file_write(path, bytes->data, bytes->length, error));
   kerf_text_release(bytes);
-  KERF_TRY(
-      ask(&(request){importer, IMPORT_PARTITION, "", &(kerf_import){.file = path}}, bytes, error));
+  KERF_TRY(ask(&(request){partitioner, IMPORT_PARTITION, "", &(kerf_import){.file = path}}, bytes,
+               error));
   return kerf_file_read(path, bytes, error);
 }
 
-kerf_status kerf_import_partition_of(const char *importer, const char *scratch_path,
+kerf_status kerf_import_partition_of(const char *partitioner, const char *scratch_path,
                                      const kerf_cell_graph *graph, int parts, int32_t *part_of_cell,
                                      kerf_error *error) {
   const kerf_index cell_count = graph->cell_count;
@@ -130,7 +130,7 @@ kerf_status kerf_import_partition_of(const char *importer, const char *scratch_p
   kerf_text_append(&bytes, (const char *)graph->neighbours, face_count * size);
   if (graph->phases)
     kerf_text_append(&bytes, (const char *)graph->phases, size);
-  kerf_status status = exchange(importer, scratch_path, &bytes, error);
+  kerf_status status = exchange(partitioner, scratch_path, &bytes, error);
   if (status == KERF_OK && bytes.length != size)
     status = KERF_FAIL(error, "%s does not hold the parts that METIS found", scratch_path);
   if (status == KERF_OK)
@@ -140,10 +140,10 @@ kerf_status kerf_import_partition_of(const char *importer, const char *scratch_p
   return status;
 }
 
-kerf_status kerf_import_partition(const char *importer, const char *scratch_path,
+kerf_status kerf_import_partition(const char *partitioner, const char *scratch_path,
                                   kerf_index cell_count, const int32_t *weights,
                                   kerf_index (*neighbours)[4], int parts, int32_t *part_of_cell,
                                   kerf_error *error) {
   const kerf_cell_graph graph = {cell_count, 4, (int32_t *)weights, (kerf_index *)neighbours, NULL};
-  return kerf_import_partition_of(importer, scratch_path, &graph, parts, part_of_cell, error);
+  return kerf_import_partition_of(partitioner, scratch_path, &graph, parts, part_of_cell, error);
 }

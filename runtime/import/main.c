@@ -1,20 +1,13 @@
-/* kerf-import: the only program that links Gmsh and METIS. libkerf starts it, as protocol.h
- * describes. */
+/* kerf-import: the only program that links Gmsh. libkerf starts it, as protocol.h describes. */
 #include "runtime/import/library.h"
 #include "runtime/import/meshing.h"
 #include "runtime/import/model.h"
-#include "runtime/import/partition.h"
 #include "runtime/import/protocol.h"
+#include "runtime/import/serve.h"
 
-#include <fcntl.h>
 #include <math.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 typedef struct {
   const char *suffix;
@@ -137,36 +130,9 @@ static kerf_status run(int argc, char **argv, kerf_text *answer, kerf_error *err
                     .describing = strcmp(argv[IMPORT_AT_TASK], IMPORT_PREPARE) != 0,
                     .error = error,
                     .scale = 1};
-  if (strcmp(argv[IMPORT_AT_TASK], IMPORT_PARTITION) == 0)
-    return partition_file(job.request.file, &job.pool, error);
   return work(&job, argv, answer);
 }
 
-/* Gmsh, OpenCASCADE and the commands of a script all print. Returns the stream to the parent,
- * which none of them can reach. */
-static FILE *silence_output(void) {
-  FILE *parent = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
-  const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-  dup2(nowhere, STDOUT_FILENO);
-  dup2(nowhere, STDERR_FILENO);
-  return parent;
-}
-
 int main(int argc, char **argv) {
-  if (argc < IMPORT_AT_PARAMETERS) {
-    fputs("kerf-import is run by kerf; try kerf mesh info FILE\n", stderr);
-    return KERF_BAD_INPUT;
-  }
-  prctl(PR_SET_PDEATHSIG, SIGKILL);            /* meshing must not outlive the command */
-  setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* a damaged file may crash Gmsh */
-  FILE *parent = silence_output();
-  if (!parent || fputs(IMPORT_STARTED, parent) < 0 || fflush(parent) != 0)
-    return KERF_FAILURE;
-  kerf_text answer = {0};
-  kerf_error error;
-  const kerf_status status = run(argc, argv, &answer, &error);
-  fputs(IMPORT_ANSWER, parent);
-  fputs(status == KERF_OK ? kerf_text_string(&answer) : error.message, parent);
-  fflush(parent);
-  _exit(status); /* Gmsh would free its mesh element by element */
+  return import_serve(argc, argv, run);
 }

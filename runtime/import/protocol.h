@@ -1,13 +1,14 @@
-/* How libkerf talks to kerf-import. Both come from one build, so this is free to change.
+/* How libkerf talks to kerf-import and kerf-partition. All come from one build, so this is free
+ * to change.
  *
  *   kerf-import TASK FILE PREPARED UNIT CELL_SIZE DEGREE [NAME VALUE]...
  *
  * The child prints IMPORT_STARTED at once. If it lives to the end it then prints IMPORT_ANSWER and
  * the notes, the description or the error, and exits with the kerf_status.
  *
- * For IMPORT_PARTITION, FILE holds int32_t: the numbers of cells, of parts and of a cell's faces, a
- * weight for each cell, the neighbours of each, and perhaps the phase of each. The child replaces
- * it by each cell's part. */
+ * kerf-partition takes the one task IMPORT_PARTITION, for which FILE holds int32_t: the numbers of
+ * cells, of parts and of a cell's faces, a weight for each cell, the neighbours of each, and
+ * perhaps the phase of each. The child replaces it by each cell's part. */
 #ifndef RUNTIME_IMPORT_PROTOCOL_H
 #define RUNTIME_IMPORT_PROTOCOL_H
 

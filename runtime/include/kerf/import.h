@@ -1,5 +1,5 @@
 /* Turns a user's mesh or geometry into a prepared mesh, and partitions a mesh. Gmsh and METIS run
- * in a child process. */
+ * in child processes. */
 #ifndef KERF_IMPORT_H
 #define KERF_IMPORT_H
 
@@ -36,8 +36,9 @@ kerf_status kerf_import_describe(const char *importer, const kerf_import *import
 /* Cuts a graph of cells into parts of even weight, with few faces between them, and always the same
  * way. No weight is negative. neighbours[c] are cells or -1; they are symmetric, and may repeat or
  * be c itself. Parts are numbered by recursive bisection, so consecutive ones are close. None is
- * empty, unless there are fewer cells than parts. The file scratch_path is written and removed. */
-kerf_status kerf_import_partition(const char *importer, const char *scratch_path,
+ * empty, unless there are fewer cells than parts. The file scratch_path is written and removed.
+ * partitioner is the path of the kerf-partition program. */
+kerf_status kerf_import_partition(const char *partitioner, const char *scratch_path,
                                   kerf_index cell_count, const int32_t *weights,
                                   kerf_index (*neighbours)[4], int parts, int32_t *part_of_cell,
                                   kerf_error *error);
@@ -56,7 +57,7 @@ typedef struct {
 } kerf_cell_graph;
 
 /* The same for cells of any shape. */
-kerf_status kerf_import_partition_of(const char *importer, const char *scratch_path,
+kerf_status kerf_import_partition_of(const char *partitioner, const char *scratch_path,
                                      const kerf_cell_graph *graph, int parts, int32_t *part_of_cell,
                                      kerf_error *error);
 

@@ -126,6 +126,7 @@ START_TEST(doctor_says_what_it_finds_and_what_to_install) {
   ASSERT_CONTAINS(output, "Mock Instinct (gfx942)");
   ASSERT_CONTAINS(output, test_path("cache"));
   ASSERT_CONTAINS(output, "kerf-import");
+  ASSERT_CONTAINS(output, "kerf-partition");
 
   setenv("PATH", test_path("nothing"), 1);
   ASSERT_STATUS(TEST_KERF(&output, "doctor"), 1, output);

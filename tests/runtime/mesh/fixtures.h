@@ -9,6 +9,7 @@
 #include <kerf/import.h>
 
 #define IMPORTER "build/lib/kerf/kerf-import"
+#define PARTITIONER "build/lib/kerf/kerf-partition"
 
 /* Sums of a few thousand terms, each right to rounding. */
 #define ASSERT_CLOSE(value, exact) ck_assert_double_eq_tol((value) / (exact), 1, 1e-11)

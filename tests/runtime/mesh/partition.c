@@ -22,7 +22,7 @@ static kerf_mesh *use_cube(int bricks) {
 }
 
 static kerf_status try_parts(int parts, kerf_error *error) {
-  const kerf_status status = kerf_import_partition(IMPORTER, test_path("graph"), count, weights,
+  const kerf_status status = kerf_import_partition(PARTITIONER, test_path("graph"), count, weights,
                                                    neighbours, parts, part_of_cell, error);
   ck_assert_int_ne(access(test_path("graph"), F_OK), 0);
   return status;
@@ -83,7 +83,7 @@ START_TEST(cells_with_six_neighbours_are_cut_evenly_and_compactly) {
   }
   const kerf_cell_graph graph = {mesh->cell_count, 6, weights, beyond, NULL};
   ASSERT_OK(
-      kerf_import_partition_of(IMPORTER, test_path("graph"), &graph, 8, part_of_cell, &error));
+      kerf_import_partition_of(PARTITIONER, test_path("graph"), &graph, 8, part_of_cell, &error));
   for (kerf_index side = 0; side < KERF_COUNT(beyond); side++) {
     sizes[part_of_cell[side / 6]] += side % 6 == 0;
     cut_sides += beyond[side] >= 0 && part_of_cell[beyond[side]] != part_of_cell[side / 6];
@@ -109,7 +109,8 @@ START_TEST(each_phase_is_shared_out_evenly) {
     beyond[c][1] = c + 1 < CELLS ? c + 1 : -1;
   }
   const kerf_cell_graph graph = {CELLS, 2, loads, *beyond, phases};
-  ASSERT_OK(kerf_import_partition_of(IMPORTER, test_path("graph"), &graph, PARTS, parts, &error));
+  ASSERT_OK(
+      kerf_import_partition_of(PARTITIONER, test_path("graph"), &graph, PARTS, parts, &error));
   for (int c = 0; c < CELLS; c++)
     shares[phases[c] > 0][parts[c]] += loads[c];
   for (int p = 0; p < PARTS; p++) {
