@@ -99,7 +99,8 @@ kerf_status step_partition(invocation *call, const problem_case *posed, const pr
 }
 
 /* Open MPI's settings for ranks on one machine: as any user, in any number, each free to run its
- * threads on every core, with no ssh or network, and with kerf's message as the only one. */
+ * threads on every core, with no ssh or network, and with kerf's message as the only one.
+ * Such ranks need no list of PCI devices, which each would otherwise read. */
 static void set_launcher_defaults(void) {
   static const char *const settings[][2] = {{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
                                             {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
@@ -112,7 +113,9 @@ static void set_launcher_defaults(void) {
                                             {"OMPI_MCA_oob_tcp_if_include", "lo"},
                                             {"OMPI_MCA_pml", "ob1"},
                                             {"OMPI_MCA_btl", "^tcp,openib,ofi,uct"},
-                                            {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"}};
+                                            {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"},
+                                            {"HWLOC_COMPONENTS", "-pci,-linuxio"},
+                                            {"HWLOC_PLUGINS_PATH", ""}};
   for (int i = 0; i < KERF_COUNT(settings); i++)
     setenv(settings[i][0], settings[i][1], 0);
   setenv("EVENT_NOEPOLL", "1", 0); /* libevent's epoll sometimes warns of a rank that has gone */
