@@ -40,7 +40,6 @@ END_TEST
 
 /* Returns the summary. */
 static const char *solve(const char *problem, const char *options, const char *folder) {
-  setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0); /* other tests share the cores */
   ASSERT_STATUS(
       test_shell(&output, "build/bin/kerf run %s %s -o '%s'", problem, options, test_path(folder)),
       0, output);

@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,6 +51,13 @@ bool test_has_scikit_rf(const char *name) {
 
 bool test_is_long(void) {
   return getenv("KERF_TEST_LONG") != NULL;
+}
+
+void test_use_all_cores(void) {
+  const char *runner = getenv("KERF_TEST_RUNNER");
+  cpu_set_t cores;
+  if (runner && sched_getaffinity((pid_t)strtol(runner, NULL, 10), sizeof cores, &cores) == 0)
+    sched_setaffinity(0, sizeof cores, &cores);
 }
 
 static const char *keep(const char *string) {
@@ -110,7 +118,10 @@ int main(void) {
     perror(scratch);
     return EXIT_FAILURE;
   }
-  setenv("KERF_TUNING", "none", 1); /* no test depends on what has been tuned */
+  setenv("KERF_TUNING", "none", 1);               /* no test depends on what has been tuned */
+  setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0); /* ranks share cores */
+  setenv("HWLOC_COMPONENTS", "-pci,-linuxio", 0); /* these two make MPI start sooner */
+  setenv("HWLOC_PLUGINS_PATH", "", 0);
   SRunner *runner = srunner_create(test_suite());
   fflush(stdout);
   srunner_run_all(runner, CK_ENV);

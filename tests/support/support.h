@@ -31,6 +31,10 @@ bool test_has_scikit_rf(const char *name);
 /* True under `tests/run --long`, which adds the long validation. */
 bool test_is_long(void);
 
+/* tests/run keeps a program on half of the cores, which may be one. A test that looks for races
+ * calls this before it starts its threads or processes. */
+void test_use_all_cores(void);
+
 /* A path in a folder of this test's own, which goes when the program ends. Strings from here and
  * below last until then too. */
 const char *test_path(const char *name);

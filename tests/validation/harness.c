@@ -57,7 +57,6 @@ const char *target_of(scenario setup) {
 
 static outcome next_outcome(void) {
   static int runs;
-  setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0); /* other tests share the cores */
   return (outcome){.folder = test_path(test_format("case%d.out", ++runs))};
 }
 
@@ -72,6 +71,7 @@ outcome attempt_alone(const char *solver, int ranks, const char *setting) {
   static const char launcher[] =
       "exec mpirun --allow-run-as-root --oversubscribe --bind-to none --quiet --mca plm isolated"
       " --mca oob_tcp_if_include lo --mca pml ob1 --mca btl self,vader"
+      " --mca odls_base_sigkill_timeout 0"
       " --mca btl_vader_single_copy_mechanism none -n \"$0\" \"$@\"";
   outcome run = next_outcome();
   const char *const argv[] = {"sh",    "-c", launcher,   test_format("%d", ranks),

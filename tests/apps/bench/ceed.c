@@ -74,6 +74,7 @@ START_TEST(threads_share_the_chunks) {
                      .geometry = geometries[0],
                      .scatter = _i % 2 ? "atomic" : "colored",
                      .inside = "store"};
+  test_use_all_cores();
   setenv("OMP_NUM_THREADS", "2", 1);
   check(&v, _i < 2 ? 10 : 4, _i < 2 ? 10 : 4, "");
 }

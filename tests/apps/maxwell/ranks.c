@@ -170,6 +170,7 @@ START_TEST(ranks_with_threads_agree) {
   const scenario setup = everything(_i);
   setenv("OMP_NUM_THREADS", "1", 1);
   const outcome expected = solve(setup);
+  test_use_all_cores();
   setenv("OMP_NUM_THREADS", "3", 1);
   setenv("OMP_WAIT_POLICY", "passive", 1);
   const outcome run = solve_on(2, setup);

@@ -60,6 +60,7 @@ static int count_reversed(int blocks, int threads) {
 START_TEST(a_barrier_orders_shared_memory_in_blocks_of_any_size) {
   static const int sizes[] = {1, 33, 96, 1024};
   const int threads = sizes[_i], blocks = COUNT / threads;
+  test_use_all_cores();
   omp_set_num_threads(3);
   ASSERT_CUDA(RUN(KERNEL_REVERSE, BLOCK_BARRIER, blocks, threads, 8 * threads));
   ck_assert_int_eq(count_reversed(blocks, threads), blocks * threads);

@@ -262,6 +262,7 @@ START_TEST(colors_give_the_same_bits_on_any_threads_and_misuse_is_refused) {
   ck_assert_int_gt(op.cells.coloring.starts[1], kernel->width);
   omp_set_num_threads(1);
   const reference_results first = run(&op, u, v);
+  test_use_all_cores();
   omp_set_num_threads(2);
   const reference_results second = run(&op, u, v);
   assert_close("the form", second.form, first.form, op.size, 0);

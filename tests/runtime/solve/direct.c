@@ -95,6 +95,7 @@ START_TEST(threads_leave_the_solution_as_it_is) {
       system_create(make_box(KERF_TRI, 8, 4), (recipe){1, true, true, 1, 0});
   const double *found[2];
   for (int i = 0; i < 2; i++) {
+    test_use_all_cores();
     omp_set_num_threads(1 + 2 * i);
     kerf_direct *direct = analyze(system, NULL);
     ASSERT_OK(kerf_direct_factor(direct, &error));
