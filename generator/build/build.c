@@ -97,19 +97,33 @@ static kerf_status add_source(recipe *folder, const kerf_source *source, const c
   char *object;
   KERF_FORMAT(&folder->build->pool, object, error, "%.*s.o", object_stem(source), source->name);
   kerf_text_print(&folder->manifest, "build %s: %s %s\n", object, rule, source->name);
-  return add_file(folder, (kerf_cache_file){.name = object}, error);
+  return add_file(folder, (kerf_cache_file){.name = object, .source = source->name}, error);
 }
 
-static void print_kernel_rules(recipe *folder) {
-  kerf_text *manifest = &folder->manifest;
-  kerf_text_print(manifest,
-                  "# Compiles %s for %s. Written by kerf.\n\nflags = ", folder->generated->name,
-                  folder->build->target->name);
+static void print_kernel_rules(const recipe *folder, kerf_text *manifest) {
+  kerf_text_print(manifest, "\n\nflags = ");
   kerf_toolchain_flags(folder->build->target, folder->generated->flags, manifest);
   kerf_text_print(manifest,
                   "\n\nrule kernel\n  command = %s $flags -c $in -o $out\n\n"
                   "rule table\n  command = gcc -O1 -I. -c $in -o $out\n\n",
                   folder->tools->compiler);
+}
+
+/* Takes the hash of the rules and of the files so far, which every object of the folder needs. */
+static kerf_status begin_kernel_manifest(recipe *folder, kerf_error *error) {
+  uint64_t *hash = &folder->entry.compiling;
+  print_kernel_rules(folder, &folder->scratch);
+  KERF_TRY(kerf_text_check(&folder->scratch, error));
+  const char *rules = kerf_text_string(&folder->scratch);
+  *hash = KERF_HASH_START;
+  kerf_hash_string(hash, rules);
+  for (const kerf_cache_file *file = folder->entry.files; file; file = file->next) {
+    kerf_hash_string(hash, file->name);
+    kerf_hash_string(hash, file->text);
+  }
+  kerf_text_print(&folder->manifest, "# Compiles %s for %s. Written by kerf.%s",
+                  folder->generated->name, folder->build->target->name, rules);
+  return KERF_OK;
 }
 
 static kerf_status name_kernels(recipe *folder, kerf_error *error) {
@@ -141,7 +155,7 @@ static kerf_status describe_kernels(recipe *folder, kerf_error *error) {
   if (folder->tools->script)
     KERF_TRY(copy_file(folder, "lib/kerf", folder->tools->script, error));
 
-  print_kernel_rules(folder);
+  KERF_TRY(begin_kernel_manifest(folder, error));
   for (int i = 0; i < generated->count; i++)
     KERF_TRY(add_source(folder, &generated->sources[i], "kernel", error));
   return add_source(folder, &generated->table, "table", error);

@@ -4,6 +4,7 @@
 #include "generator/build/cache.h"
 
 #include "generator/build/hash.h"
+#include "generator/build/objects.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -61,6 +62,10 @@ static int open_folder(const char *path) {
   return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
+static bool is_product(const kerf_cache_file *file) {
+  return !file->text && !file->link_to;
+}
+
 /* False too for a folder that has lost a product since, as by `ninja -t clean`. */
 static bool is_built(const cache_job *job) {
   const int folder = open_folder(job->folder);
@@ -69,7 +74,7 @@ static bool is_built(const cache_job *job) {
   bool built = true;
   for (const kerf_cache_file *file = job->entry->files; file && built; file = file->next) {
     struct stat found;
-    if (!file->text && !file->link_to)
+    if (is_product(file))
       built = fstatat(folder, file->name, &found, 0) == 0 && found.st_size > 0;
   }
   close(folder);
@@ -169,11 +174,11 @@ static kerf_status keep_failure(cache_job *job, kerf_error *error) {
                    job->entry->activity, kept);
 }
 
-static kerf_status run_ninja(cache_job *job, kerf_error *error) {
+static kerf_status run_ninja(cache_job *job, const char *const *argv, kerf_error *error) {
   kerf_text *log = &job->report->log;
   int code = 0;
   kerf_text_release(log);
-  if (kerf_process_run((const char *const[]){"ninja", "-C", job->draft, NULL}, log, &code, error))
+  if (kerf_process_run(argv, log, &code, error))
     return KERF_FAIL(error, "%s; install the package ninja-build", error->message);
   /* Newer versions of Ninja pass on a failed command's status, which may be over 128 too. */
   const char *said = kerf_text_string(log);
@@ -200,11 +205,43 @@ static kerf_status publish(const cache_job *job, kerf_error *error) {
                    job->folder, strerror(cause));
 }
 
+/* A log that is kept must tell of every object. */
+static bool is_shared(const cache_job *job, const kerf_cache_file *file) {
+  return file->source && !job->report->keeps_log;
+}
+
+/* Ninja would make a fetched object again, so it is asked for the other products by name. */
+static kerf_status make_products(cache_job *job, kerf_error *error) {
+  const kerf_cache_entry *entry = job->entry;
+  const kerf_cache_file **made = NULL;
+  const char **argv = NULL;
+  int files = 0, count = 0, words = 0;
+  for (const kerf_cache_file *file = entry->files; file; file = file->next)
+    files++;
+  KERF_TAKE(job->pool, made, files, error);
+  KERF_TAKE(job->pool, argv, files + 4, error);
+  for (const kerf_cache_file *file = entry->files; file; file = file->next)
+    if (is_product(file) && !(is_shared(job, file) && kerf_object_fetch(entry, file, job->draft)))
+      made[count++] = file;
+  if (count == 0)
+    return KERF_OK;
+  argv[words++] = "ninja";
+  argv[words++] = "-C";
+  argv[words++] = job->draft;
+  for (int i = count; i-- > 0;) /* in the order in which they were added */
+    argv[words++] = made[i]->name;
+  KERF_TRY(run_ninja(job, argv, error));
+  for (int i = 0; i < count; i++)
+    if (is_shared(job, made[i]))
+      kerf_object_keep(entry, made[i], job->draft);
+  return KERF_OK;
+}
+
 static kerf_status build_draft(cache_job *job, kerf_error *error) {
   announce(job, "%s");
   for (const kerf_cache_file *file = job->entry->files; file; file = file->next)
     KERF_TRY(write_file(job, file, error));
-  KERF_TRY(run_ninja(job, error));
+  KERF_TRY(make_products(job, error));
   return publish(job, error);
 }
 

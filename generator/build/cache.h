@@ -11,6 +11,7 @@ typedef struct kerf_cache_file {
   const char *name;    /* relative to the folder */
   const char *text;    /* NULL for a file that build.ninja makes, and for a link */
   const char *link_to; /* a link is not hashed: put what it leads to in the entry's `inputs` */
+  const char *source;  /* for an object that other folders may share: the file it is made from */
   struct kerf_cache_file *next;
 } kerf_cache_file;
 
@@ -18,6 +19,7 @@ typedef struct {
   const char *parent; /* made if it is missing */
   const char *label;  /* the folder is parent/label-hash */
   uint64_t inputs;    /* a hash of whatever else the result depends on */
+  uint64_t compiling; /* of what objects depend on, besides sources and their quoted includes */
   kerf_cache_file *files;
   const char *activity; /* such as "compiling curl for avx2" */
 } kerf_cache_entry;

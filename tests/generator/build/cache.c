@@ -74,6 +74,11 @@ static void assert_builds(const char *answer) {
   ck_assert_str_eq(output, answer);
 }
 
+/* Drafts count too. */
+static int count_folders(void) {
+  return test_count_files(cache, "*") - test_count_files(cache, ".objects");
+}
+
 static void append_to_prefix(const char *file, const char *line) {
   ck_assert_int_eq(test_shell(&output, "echo '%s' >> '%s/%s'", line, prefix.root, file), 0);
 }
@@ -86,7 +91,7 @@ START_TEST(second_build_starts_no_compiler) {
   test_replace_tool("ninja", "exit 1");
   assert_builds("t 42\n");
   ck_assert_int_eq(announcements, 0);
-  ck_assert_int_eq(test_count_files(cache, "*"), 1);
+  ck_assert_int_eq(count_folders(), 1);
 }
 END_TEST
 
@@ -110,42 +115,76 @@ START_TEST(folder_that_lost_a_product_is_built_again) {
   ck_assert_int_eq(unlink(test_format("%s/probe.o", build.folder)), 0);
   assert_builds("t 42\n");
   ck_assert_int_eq(announcements, 2);
-  ck_assert_int_eq(test_count_files(cache, "*"), 1);
+  ck_assert_int_eq(count_folders(), 1);
 }
 END_TEST
 
 START_TEST(every_ingredient_changes_the_key) {
   int folders = 0;
   assert_builds("t 42\n");
-  ck_assert_int_eq(test_count_files(cache, "*"), ++folders);
+  ck_assert_int_eq(count_folders(), ++folders);
 
   sources[0].text = "#define ANSWER 43\n";
   assert_builds("t 43\n");
-  ck_assert_int_eq(test_count_files(cache, "*"), ++folders);
+  ck_assert_int_eq(count_folders(), ++folders);
 
   sources[1].text = "int probe_answer(void) {\n#ifdef __OPTIMIZE__\nreturn 1;\n#endif\nreturn 7; }";
   assert_builds("t 7\n");
-  ck_assert_int_eq(test_count_files(cache, "*"), ++folders);
+  ck_assert_int_eq(count_folders(), ++folders);
 
   generated.flags = "-O1";
   assert_builds("t 1\n");
-  ck_assert_int_eq(test_count_files(cache, "*"), ++folders);
+  ck_assert_int_eq(count_folders(), ++folders);
 
   generated.table.text = "const char kerf_kernels_target[] = \"u\";\n";
   assert_builds("u 1\n");
-  ck_assert_int_eq(test_count_files(cache, "*"), ++folders);
+  ck_assert_int_eq(count_folders(), ++folders);
 
   append_to_prefix("include/kerf/kernel.h", "/* changed */");
   assert_builds("u 1\n");
-  ck_assert_int_eq(test_count_files(cache, "*"), ++folders);
+  ck_assert_int_eq(count_folders(), ++folders);
 
   test_replace_tool("gcc", "[ \"$1\" != --version ] || echo 'gcc 99'; real \"$@\"");
   assert_builds("u 1\n");
-  ck_assert_int_eq(test_count_files(cache, "*"), ++folders);
+  ck_assert_int_eq(count_folders(), ++folders);
 
   ASSERT_OK(kerf_target_resolve("emu:avx512", &target, &error));
   assert_builds("u 1\n");
-  ck_assert_int_eq(test_count_files(cache, "*"), ++folders);
+  ck_assert_int_eq(count_folders(), ++folders);
+}
+END_TEST
+
+START_TEST(folders_share_the_objects_that_they_have_in_common) {
+  const char *calls = test_path("calls");
+  test_replace_tool("gcc", test_format("for word; do case $word in *.c) echo $word >> '%s';; esac\n"
+                                       "done; real \"$@\"",
+                                       calls));
+  assert_builds("t 42\n");
+  test_write("calls", "");
+  generated.name = "other_tet_p1_f64";
+  assert_builds("t 42\n");
+  ck_assert_str_eq(test_read(calls), "");
+  sources[0].text = "#define ANSWER 43\n";
+  assert_builds("t 43\n");
+  ck_assert_str_eq(test_read(calls), "probe.c\n");
+  ck_assert_int_eq(count_folders(), 3);
+
+  ck_assert_int_eq(test_shell(&output, "truncate -s 0 '%s'/.objects/*", cache), 0);
+  generated.name = "third_tet_p1_f64";
+  assert_builds("t 43\n");
+}
+END_TEST
+
+START_TEST(no_object_outlives_its_headers_flags_or_compiler) {
+  const char *store = test_format("%s/.objects", cache);
+  assert_builds("t 42\n");
+  append_to_prefix("include/kerf/kernel.h", "/* changed */");
+  assert_builds("t 42\n");
+  generated.flags = "-O1";
+  assert_builds("t 42\n");
+  test_replace_tool("gcc", "[ \"$1\" != --version ] || echo 'gcc 99'; real \"$@\"");
+  assert_builds("t 42\n");
+  ck_assert_int_eq(test_count_files(store, "*-probe.o"), 4);
 }
 END_TEST
 
@@ -164,7 +203,7 @@ START_TEST(new_library_relinks_but_compiles_no_kernel) {
   append_to_prefix("include/kerf/mesh.h", "/* no kernel includes this */");
   assert_builds("t 42\n");
   ck_assert_int_eq(announcements, 1);
-  ck_assert_int_eq(test_count_files(cache, "*"), 1);
+  ck_assert_int_eq(count_folders(), 1);
   ck_assert_int_eq(test_count_files(build.folder, "probe-*"), 2);
 }
 END_TEST
@@ -180,7 +219,7 @@ START_TEST(failure_gives_the_whole_log_and_publishes_nothing) {
     ASSERT_CONTAINS(error.message, "compiling probe_tet_p1_f64 for avx2 failed");
     ASSERT_CONTAINS(kerf_text_string(&build.report.log), "fault number 1.");
     ASSERT_CONTAINS(kerf_text_string(&build.report.log), "fault number 300.");
-    ck_assert_int_eq(test_count_files(cache, "*"), 1);
+    ck_assert_int_eq(count_folders(), 1);
     ck_assert_int_eq(test_count_files(cache, "*.failed"), 1);
   }
   const char *kept = strstr(error.message, cache);
@@ -229,6 +268,7 @@ static pid_t start_builder(void) {
 
 START_TEST(eight_builds_at_once_compile_once) {
   enum { BUILDERS = 8 };
+  test_use_all_cores();
   const char *calls = test_path("calls");
   test_replace_tool("ninja", test_format("echo call >> '%s'; real \"$@\"", calls));
   for (int i = 0; i < BUILDERS; i++)
@@ -239,7 +279,7 @@ START_TEST(eight_builds_at_once_compile_once) {
   }
   assert_builds("t 42\n");
   ck_assert_str_eq(test_read(calls), "call\ncall\n"); /* to compile, and to link */
-  ck_assert_int_eq(test_count_files(cache, "*"), 1);
+  ck_assert_int_eq(count_folders(), 1);
   ck_assert_int_eq(test_count_files(build.folder, ".draft*"), 0);
 }
 END_TEST
@@ -261,7 +301,7 @@ START_TEST(killed_build_leaves_the_cache_sound) {
 
   test_replace_tool("ninja", "real \"$@\"");
   assert_builds("t 42\n");
-  ck_assert_int_eq(test_count_files(cache, "*"), 1);
+  ck_assert_int_eq(count_folders(), 1);
 }
 END_TEST
 
@@ -325,6 +365,8 @@ Suite *test_suite(void) {
   tcase_add_test(tests, manifests_work_by_hand);
   tcase_add_test(tests, folder_that_lost_a_product_is_built_again);
   tcase_add_test(tests, every_ingredient_changes_the_key);
+  tcase_add_test(tests, folders_share_the_objects_that_they_have_in_common);
+  tcase_add_test(tests, no_object_outlives_its_headers_flags_or_compiler);
   tcase_add_test(tests, native_is_no_architecture);
   tcase_add_test(tests, new_library_relinks_but_compiles_no_kernel);
   tcase_add_test(tests, failure_gives_the_whole_log_and_publishes_nothing);
