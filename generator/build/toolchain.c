@@ -33,9 +33,11 @@ static const kerf_toolchain hip = {.compiler = "hipcc", HIP_HOST_TOOLS};
 static const kerf_toolchain hip_by_clang = {
     .compiler = "sh hip_clang.sh", .script = "hip_clang.sh", HIP_HOST_TOOLS};
 
+/* The macro keeps the special functions of C++17 out of math.h, which halves a small compile. */
 #define EMULATOR_TOOLS                                                                             \
   .compiler = "g++",                                                                               \
-  .flags = "-x c++ -std=c++17 -O1 -fno-strict-aliasing -Wno-unknown-pragmas -Iemulator",           \
+  .flags = "-x c++ -std=c++17 -O1 -fno-strict-aliasing -Wno-unknown-pragmas -Iemulator "           \
+           "-D_GLIBCXX_BITS_SPECFUN_H",                                                            \
   .headers = {"emulator", "emulator/hip"}, .linker = "g++ -fopenmp -Wl,--as-needed"
 
 static const kerf_toolchain emulated_cuda = {.adapter = "libdevice_emulator.a", EMULATOR_TOOLS};
