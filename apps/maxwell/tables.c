@@ -49,7 +49,7 @@ static void fill_metric(const filling *job, kerf_index cell) {
   static const double identity[3][3] = {{1}, {0, 1}, {0, 0, 1}};
   const kerf_shape shape = job->block->element->shape;
   const maxwell_geometry geometry = geometry_for(job, cell, NULL);
-  double G[3][3], scales[KERF_FACE_LIMIT];
+  double G[3][3], scales[KERF_FACE_LIMIT] = {0};
   maxwell_metric(&geometry, identity, G);
   for (int face = 0; face < kerf_shapes[shape].face_count; face++)
     scales[face] =
