@@ -98,7 +98,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(emulated, a_kernel_that_loses_a_barrier_fails_its_check, !test_is_long(),
                       test_is_long() ? 3 : 2);
   if (test_has_hipcc("gfx90a", "solvers for gfx90a"))
-    tcase_add_loop_test(linked, solver_links_with_a_code_object_and_needs_a_gpu, 0, 2);
+    tcase_add_loop_test(linked, solver_links_with_a_code_object_and_needs_a_gpu, 0,
+                        test_is_long() ? 2 : 1);
   if (test_is_long() && test_has_hipcc("gfx942", "solvers for gfx942"))
     tcase_add_loop_test(linked, solver_links_with_a_code_object_and_needs_a_gpu, 2, 4);
   return suite;

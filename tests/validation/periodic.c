@@ -143,9 +143,13 @@ START_TEST(a_wedge_stands_for_the_whole_cavity) {
   setup.boundaries = PERIODIC("on = 'second', to = 'first'") OTHERS("pec");
   setup.mesh = test_format("%s, refine = 1", mesh);
   setup.ranks = 2;
+  if (!test_is_long()) /* a wrong join shows at once, but a rate needs the whole time */
+    setup.time = "stop = 3.4e-10";
   const double fine = error_of(solve(setup));
-  expect_above(log2(coarse / fine), USUAL_ORDER + 0.5, "rate in a wedge, from %.2e to %.2e", coarse,
-               fine);
+  expect_below(fine, coarse, "modes of a refined wedge");
+  if (test_is_long())
+    expect_above(log2(coarse / fine), USUAL_ORDER + 0.5, "rate in a wedge, from %.2e to %.2e",
+                 coarse, fine);
 }
 END_TEST
 
