@@ -9,13 +9,19 @@ static const double AMPLE_DOFS[] = {3e8, 2e7}, MEMORY_SHARE = 0.7;
 /* Tensor cores want the width to be a multiple of this. */
 enum { ALIGNED_WIDTH = 8 };
 
-static kerf_precision precision_of(const poisson_method *method) {
+static bool is_on_cpu(const poisson_solver *solver) {
+  return !solver->context->kernels[0]->threads;
+}
+
+/* Split fp16 is as accurate as split TF32, and faster, and every GPU with matrix cores has it. */
+static kerf_precision precision_of(const poisson_solver *solver) {
+  const poisson_method *method = &solver->model->spec->solver;
   for (int i = KERF_IN_F64; i <= KERF_IN_F16; i++)
     if (strcmp(method->precision, poisson_precision_names[i]) == 0)
       return (kerf_precision)i;
   return method->variant == POISSON_WHOLE ? KERF_IN_F64
-         : kerf_dense_has_tf32()          ? KERF_IN_TF32
-                                          : KERF_IN_F32;
+         : is_on_cpu(solver)              ? KERF_IN_F32
+                                          : KERF_IN_F16;
 }
 
 static kerf_hierarchy hierarchy_of(const poisson_solver *solver) {
@@ -27,7 +33,7 @@ static kerf_hierarchy hierarchy_of(const poisson_solver *solver) {
 static kerf_prehandled_spec condensed_spec(const poisson_solver *solver) {
   const poisson_method *method = &solver->model->spec->solver;
   return (kerf_prehandled_spec){.hierarchy = hierarchy_of(solver),
-                                .precision = precision_of(method),
+                                .precision = precision_of(solver),
                                 .remedy = method->remedy,
                                 .direct = method->variant == POISSON_INVERSE,
                                 .tolerance = method->tolerance,
@@ -55,7 +61,6 @@ kerf_status poisson_prehandled_plan(poisson_solution *solution, int64_t sides, k
   const poisson_solver *solver = solution->solver;
   const poisson_case *spec = solver->model->spec;
   const kerf_prehandled_spec wanted = condensed_spec(solver);
-  const bool on_cpu = !solver->context->kernels[0]->threads;
   kerf_prehandled_size size;
   KERF_TRY(blame(solver, kerf_prehandled_measure(solver->context->device, &wanted, &size, error),
                  error));
@@ -63,7 +68,7 @@ kerf_status poisson_prehandled_plan(poisson_solution *solution, int64_t sides, k
       MEMORY_SHARE * (double)kerf_device_available(solver->context->device) / kerf_local_ranks();
   const double room = wanted.memory_limit > 0 ? fmin(wanted.memory_limit, available) : available;
   const double most = fmin((room - size.matrix_bytes) / size.column_bytes,
-                           AMPLE_DOFS[on_cpu] / (double)solver->model->cells);
+                           AMPLE_DOFS[is_on_cpu(solver)] / (double)solver->model->cells);
   solution->batch = !spec->sides.batch          ? even_width(sides, fmin(most, POISSON_BATCH_LIMIT))
                     : spec->sides.batch < sides ? spec->sides.batch
                                                 : (int)sides;
@@ -151,7 +156,7 @@ static kerf_status make_whole(poisson_solution *solution, kerf_pool *scratch, ke
 kerf_status poisson_prehandled_create(poisson_solution *solution, kerf_error *error) {
   const poisson_method *method = &solution->solver->model->spec->solver;
   kerf_pool scratch = {0};
-  solution->precision = precision_of(method);
+  solution->precision = precision_of(solution->solver);
   const kerf_status status = poisson_is_condensed(method)
                                  ? make_condensed(solution, &scratch, error)
                                  : make_whole(solution, &scratch, error);

@@ -186,7 +186,7 @@ static kerf_status add_matrices(listing *list, kerf_request own) {
                      (const char *const[]){"collect", "clear", "gather", "sparse", NULL});
 }
 
-/* "auto" may be TF32, as the device decides. */
+/* "auto" may be fp16, as the device decides. */
 static kerf_status add_prehandling(listing *list) {
   const poisson_method *method = &list->spec->solver;
   const bool whole = method->variant == POISSON_WHOLE,
@@ -196,7 +196,7 @@ static kerf_status add_prehandling(listing *list) {
   KERF_TRY(add_vectors(
       list, real,
       (const char *const[]){"block_sparse", "block_enter", "block_leave", "clear", NULL}));
-  if (strcmp(method->precision, "tf32") == 0 || (whole ? half : automatic))
+  if (strcmp(method->precision, "tf32") == 0 || (whole && half))
     KERF_TRY(add_vectors(list, real, (const char *const[]){"block_split_tf32", NULL}));
   if (whole || method->remedy == KERF_REMEDY_REFINE)
     KERF_TRY(add_vectors(list, "f64",
@@ -208,7 +208,7 @@ static kerf_status add_prehandling(listing *list) {
   }
   if (strcmp(real, "f32") == 0 && kerf_mesh_dimension(list->mesh) == 2)
     KERF_TRY(add_vectors(list, "f64", (const char *const[]){"narrow", "widen", NULL}));
-  if (half)
+  if (half || automatic)
     KERF_TRY(add_vectors(
         list, real,
         (const char *const[]){"block_split_f16", "block_largest", "block_times", NULL}));

@@ -1,4 +1,5 @@
-/* The host's BLAS. OpenBLAS starts threads of its own, which know nothing of OpenMP's or of ranks. */
+/* The host's BLAS. OpenBLAS starts threads of its own, which know nothing of OpenMP's or of ranks.
+ */
 #ifndef RUNTIME_BASE_BLAS_H
 #define RUNTIME_BASE_BLAS_H
 

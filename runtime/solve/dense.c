@@ -2,8 +2,6 @@
  * its low ones. So one product adds the two small terms, and a second the large one. */
 #include <kerf/dense.h>
 
-#include "runtime/device/adapter.h"
-
 #include <math.h>
 #include <omp.h>
 #include <string.h>
@@ -13,10 +11,6 @@ enum { ALIGNMENT = 32, STRIP_ENTRIES = 1 << 22 };
 
 /* The largest entry of the matrix, and of each column of a block, becomes this in fp16. */
 static const double F16_TOP = 0x1p14;
-
-bool kerf_dense_has_tf32(void) {
-  return strcmp(kerf_adapter_runtime, "CUDA") == 0;
-}
 
 float kerf_round_tf32(float value) {
   uint32_t bits = 0;

@@ -14,9 +14,6 @@ static inline kerf_scalar kerf_precision_scalar(kerf_precision precision) {
   return precision == KERF_IN_F64 ? KERF_F64 : KERF_F32;
 }
 
-/* Whether the device multiplies TF32 on tensor cores, if it has any. */
-bool kerf_dense_has_tf32(void);
-
 /* Keeps 11 significant bits, as TF32 and fp16 do. */
 float kerf_round_tf32(float value);
 
