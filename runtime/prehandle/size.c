@@ -10,6 +10,9 @@
 /* A row of a sparse matrix with one entry: its start, column and value. */
 enum { SPARSE_ROW_BYTES = 20 };
 
+/* With whole sums, CG in 3D stalls at 1.5e-5 on tensor cores. */
+enum { SCHUR_PIECE = 544, OUTWARD_PIECE = 864 };
+
 static int64_t power(int64_t base, int dimension) {
   return base * base * (dimension == 3 ? base : 1);
 }
@@ -32,9 +35,10 @@ kerf_dense_shapes kerf_prehandling_shapes(const kerf_prehandled_spec *spec) {
   const bool guarded = dimension == 3 ? spec->remedy != KERF_REMEDY_NONE : split;
   const kerf_precision iterated =
       dimension == 2 && precision > KERF_IN_F32 ? KERF_IN_F32 : precision;
-  return (kerf_dense_shapes){{precision, split, interior, .depth = interior + boundary},
-                             {precision, guarded, boundary, .depth = interior},
-                             {iterated, guarded, boundary, .depth = boundary}};
+  return (kerf_dense_shapes){
+      {precision, split, interior, .depth = interior + boundary},
+      {precision, guarded, boundary, interior, .piece = dimension == 3 ? OUTWARD_PIECE : 0},
+      {iterated, guarded, boundary, boundary, .piece = SCHUR_PIECE}};
 }
 
 int64_t kerf_prehandling_room(const kerf_dense_shapes *shapes, int64_t width) {

@@ -113,8 +113,8 @@ static kerf_status upload(kerf_dense *dense, const kerf_dense_spec *spec, kerf_p
 kerf_status kerf_dense_create(kerf_context *context, kerf_dense_spec spec, kerf_dense *dense,
                               kerf_error *error) {
   kerf_pool scratch = {0};
-  *dense =
-      (kerf_dense){context, .spec = {spec.precision, spec.split, spec.rows, .depth = spec.depth}};
+  *dense = (kerf_dense){
+      context, .spec = {spec.precision, spec.split, spec.rows, spec.depth, .piece = spec.piece}};
   if (spec.rows < 1 || spec.depth < 1)
     return KERF_FAIL(error, "a dense matrix needs a row and a column");
   KERF_TRY(kerf_array_create(context->device, stored(&spec), spec.rows * stride_of(&spec),
@@ -186,9 +186,11 @@ kerf_status kerf_dense_record(const kerf_dense *dense, kerf_graph *graph, kerf_a
   product.right = rounded;
   product.depth = stride;
   KERF_TRY(kerf_graph_product(dense->context, graph, product, error));
-  if (spec->split) {
-    product.depth = stride / 2;
-    product.left = kerf_array_part(product.left, product.depth, product.left.count - product.depth);
+  const int64_t half = stride / 2, piece = spec->piece ? aligned(spec->piece) : half;
+  for (int64_t k = 0; spec->split && k < half; k += piece) {
+    product.depth = k + piece < half ? piece : half - k;
+    product.left = kerf_array_part(dense->values, half + k, dense->values.count - half - k);
+    product.right = kerf_block_rows(rounded, width, k, product.depth);
     product.adds = true;
     KERF_TRY(kerf_graph_product(dense->context, graph, product, error));
   }
