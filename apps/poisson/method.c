@@ -61,7 +61,7 @@ static kerf_status read_whole(case_value *table, poisson_case *spec, kerf_error 
                        error));
   method->splitting = (kerf_splitting)splitting;
   method->functions = functions - 1;
-  if (method->remedy != KERF_REMEDY_NONE && (is_low(method) || case_find(table, "remedy")))
+  if (method->remedy != KERF_REMEDY_NONE && (is_low(method) || method->remedy != KERF_REMEDY_AUTO))
     return CASE_REFUSE(
         table, case_find(table, "remedy") ? "remedy" : "precision", error,
         "the whole system has no dense products, so 11 bits only lose accuracy there "
@@ -73,12 +73,12 @@ static kerf_status read_whole(case_value *table, poisson_case *spec, kerf_error 
 static kerf_status read_prehandling(case_value *table, poisson_case *spec, kerf_error *error) {
   case_value *root = case_root(spec->file);
   poisson_method *method = &spec->solver;
-  int variant = 0, remedy = KERF_REMEDY_SPLIT;
+  int variant = 0, remedy = KERF_REMEDY_AUTO;
   KERF_TRY(case_choice(table, "variant", "schur direct whole", "",
                        spec->has_velocity ? "whole" : "schur", &variant, error));
   method->variant = (poisson_variant)variant;
   if (method->variant != POISSON_WHOLE || case_find(table, "remedy"))
-    KERF_TRY(case_choice(table, "remedy", "split refine none", "", "split", &remedy, error));
+    KERF_TRY(case_choice(table, "remedy", "auto split refine none", "", "auto", &remedy, error));
   method->remedy = (kerf_remedy)remedy;
   if (spec->order != 1)
     return CASE_REFUSE(root, "order", error,

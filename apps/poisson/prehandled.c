@@ -57,11 +57,25 @@ static int even_width(int64_t sides, double most) {
                                      : (width + ALIGNED_WIDTH - 1) / ALIGNED_WIDTH * ALIGNED_WIDTH);
 }
 
+/* Of the coarse cells, times a factor. */
+static kerf_status list_coefficients(const poisson_solver *solver, double factor,
+                                     kerf_prehandled_spec *wanted, kerf_error *error) {
+  const poisson_mesh *coarse = &solver->model->meshes[0];
+  double *coefficients = NULL;
+  KERF_TAKE(&solver->context->pool, coefficients, coarse->mesh->cell_count, error);
+  for (kerf_index cell = 0; cell < coarse->mesh->cell_count; cell++)
+    coefficients[cell] =
+        factor * solver->model->spec->materials[coarse->materials[cell]].coefficient.number;
+  wanted->coefficients = coefficients;
+  return KERF_OK;
+}
+
 kerf_status poisson_prehandled_plan(poisson_solution *solution, int64_t sides, kerf_error *error) {
   const poisson_solver *solver = solution->solver;
   const poisson_case *spec = solver->model->spec;
-  const kerf_prehandled_spec wanted = condensed_spec(solver);
+  kerf_prehandled_spec wanted = condensed_spec(solver);
   kerf_prehandled_size size;
+  KERF_TRY(list_coefficients(solver, 1, &wanted, error));
   KERF_TRY(blame(solver, kerf_prehandled_measure(solver->context->device, &wanted, &size, error),
                  error));
   const double available =
@@ -72,20 +86,6 @@ kerf_status poisson_prehandled_plan(poisson_solution *solution, int64_t sides, k
   solution->batch = !spec->sides.batch          ? even_width(sides, fmin(most, POISSON_BATCH_LIMIT))
                     : spec->sides.batch < sides ? spec->sides.batch
                                                 : (int)sides;
-  return KERF_OK;
-}
-
-/* The operator is that of the mesh scaled to size 1, over a typical coefficient. */
-static kerf_status list_coefficients(const poisson_solver *solver, kerf_pool *scratch,
-                                     double **coefficients, kerf_error *error) {
-  const poisson_mesh *coarse = &solver->model->meshes[0];
-  const double factor =
-      solver->parameters[POISSON_STIFFNESS] *
-      pow(solver->parameters[POISSON_LENGTH], 2 - kerf_mesh_dimension(coarse->mesh));
-  KERF_TAKE(scratch, *coefficients, coarse->mesh->cell_count, error);
-  for (kerf_index cell = 0; cell < coarse->mesh->cell_count; cell++)
-    (*coefficients)[cell] =
-        factor * solver->model->spec->materials[coarse->materials[cell]].coefficient.number;
   return KERF_OK;
 }
 
@@ -119,15 +119,15 @@ static kerf_status make_condensed(poisson_solution *solution, kerf_pool *scratch
                                   kerf_error *error) {
   poisson_solver *solver = solution->solver;
   kerf_prehandled_spec wanted = condensed_spec(solver);
-  double *coefficients = NULL;
-  KERF_TRY(list_coefficients(solver, scratch, &coefficients, error));
-  wanted.coefficients = coefficients;
+  /* The operator is that of the mesh scaled to size 1, over a typical coefficient. */
+  const double shrinking =
+      pow(solver->parameters[POISSON_LENGTH], 2 - kerf_mesh_dimension(wanted.hierarchy.coarse));
+  KERF_TRY(
+      list_coefficients(solver, shrinking * solver->parameters[POISSON_STIFFNESS], &wanted, error));
   wanted.width = solution->batch;
   KERF_TRY(kerf_prehandled_create(solver->context, &wanted, &solver->condensed, error));
   solution->condensed = &solver->condensed;
-  if (wanted.tolerance == 0)
-    solution->tolerance =
-        kerf_prehandled_tolerance(kerf_mesh_dimension(wanted.hierarchy.coarse), wanted.remedy);
+  solution->tolerance = solver->condensed.size.tolerance;
   return record_columns(solver, wanted.width, scratch, error);
 }
 

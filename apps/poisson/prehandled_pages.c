@@ -7,12 +7,9 @@
 static const char *const variants[] = {"schur", "direct", "whole"};
 static const char *const bases[] = {"hierarchical", "generating", "nodal"};
 
-/* Products of fp32 and fp64 have nothing to split. */
 static const char *remedy_of(const poisson_run *run) {
-  const kerf_remedy remedy = run->spec->solver.remedy;
-  return remedy == KERF_REMEDY_REFINE                                           ? "refine"
-         : remedy == KERF_REMEDY_SPLIT && run->solution.precision > KERF_IN_F32 ? "split"
-                                                                                : "none";
+  static const char *const names[] = {"auto", "split", "refine", "none"};
+  return names[run->solution.condensed ? run->solution.condensed->size.remedy : KERF_REMEDY_NONE];
 }
 
 /* In millions of DoFs solved for a second. */

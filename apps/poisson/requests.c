@@ -198,7 +198,7 @@ static kerf_status add_prehandling(listing *list) {
       (const char *const[]){"block_sparse", "block_enter", "block_leave", "clear", NULL}));
   if (strcmp(method->precision, "tf32") == 0 || (whole && half))
     KERF_TRY(add_vectors(list, real, (const char *const[]){"block_split_tf32", NULL}));
-  if (whole || method->remedy == KERF_REMEDY_REFINE)
+  if (whole || method->remedy == KERF_REMEDY_REFINE || method->remedy == KERF_REMEDY_AUTO)
     KERF_TRY(add_vectors(list, "f64",
                          (const char *const[]){"block_sparse", whole ? NULL : "add", NULL}));
   if (whole) {

@@ -9,7 +9,7 @@
 /* Halves are widened a tile at a time, on the stack. */
 enum { TILE = 128 };
 
-static float widen(uint16_t half) {
+float kerf_widen_f16(uint16_t half) {
   const uint32_t size = half & 0x7fffU, bits = (size << 13) + (112U << 23);
   float value = (float)size * 0x1p-24F;
   if (size >= 0x400)
@@ -20,7 +20,7 @@ static float widen(uint16_t half) {
 static void widen_tile(const uint16_t *from, size_t stride, int rows, int columns, float *to) {
   for (int j = 0; j < columns; j++)
     for (int i = 0; i < rows; i++)
-      to[j * TILE + i] = widen(from[j * stride + i]);
+      to[j * TILE + i] = kerf_widen_f16(from[j * stride + i]);
 }
 
 static int at_most(int count, int limit) {

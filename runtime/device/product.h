@@ -21,6 +21,11 @@ typedef struct {
 /* host_blas.c. `task` is a kerf_gemm. */
 void kerf_host_multiply(const void *task);
 
+float kerf_widen_f16(uint16_t half);
+
+/* tensor_model.c. The same for factors of 11 bits, with the sums of a GPU's tensor cores. */
+void kerf_tensor_multiply(const void *task);
+
 /* vendor_blas.c. Loads cuBLAS or rocBLAS, until the pool is released. */
 typedef struct kerf_vendor_blas kerf_vendor_blas;
 kerf_status kerf_vendor_blas_open(kerf_pool *pool, kerf_device *device, kerf_vendor_blas **blas,

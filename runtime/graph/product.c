@@ -11,9 +11,11 @@ typedef struct {
 
 static kerf_status multiply(const void *self, kerf_adapter *adapter, kerf_error *error) {
   const multiplication *own = self;
-  return own->blas ? kerf_vendor_multiply(own->blas, adapter, &own->gemm, error)
-                   : kerf_adapter_perform(adapter, kerf_host_multiply, &own->gemm, sizeof own->gemm,
-                                          error);
+  const bool modelled = !kerf_adapter_is_host && (own->gemm.tf32 || own->gemm.scalar == KERF_F16);
+  return own->blas
+             ? kerf_vendor_multiply(own->blas, adapter, &own->gemm, error)
+             : kerf_adapter_perform(adapter, modelled ? kerf_tensor_multiply : kerf_host_multiply,
+                                    &own->gemm, sizeof own->gemm, error);
 }
 
 static kerf_status check_product(const kerf_product *p, kerf_error *error) {

@@ -4,7 +4,9 @@
 #include <kerf/import.h>
 #include <kerf/pool.h>
 #include <kerf/system.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -101,6 +103,13 @@ kerf_status kerf_import_describe(const char *importer, const kerf_import *import
 /* Sends the bytes through the file, and replaces them by the child's. */
 static kerf_status exchange(const char *partitioner, const char *path, kerf_text *bytes,
                             kerf_error *error) {
+  static const char importer[] = "kerf-import";
+  const int folder = (int)strlen(partitioner) - (int)strlen(importer);
+  char beside[PATH_MAX];
+  if (folder >= 0 && strcmp(partitioner + folder, importer) == 0) {
+    snprintf(beside, sizeof beside, "%.*skerf-partition", folder, partitioner);
+    partitioner = beside;
+  }
   KERF_TRY(kerf_text_check(bytes, error));
   KERF_TRY(kerf_file_write(path, bytes->data, bytes->length, error));
   kerf_text_release(bytes);

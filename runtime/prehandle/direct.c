@@ -30,8 +30,8 @@ static kerf_status form_lambda(const kerf_prehandling *self, kerf_pool *pool, co
                                double **coupling, double **lambda, kerf_error *error) {
   static const double one = 1, minus_one = -1, zero = 0;
   const kerf_grouping *grouping = &self->grouping;
-  partition parts = {self->skeleton.coarse_count,
-                     .fine = self->skeleton.count - self->skeleton.coarse_count};
+  partition parts = {self->skeleton.firsts[1],
+                     .fine = self->skeleton.count - self->skeleton.firsts[1]};
   KERF_TAKE(pool, parts.coupling, (size_t)parts.coarse * parts.fine, error);
   KERF_TAKE(pool, *coupling, (size_t)parts.coarse * parts.fine, error);
   KERF_TAKE(pool, parts.lambda, (size_t)parts.fine * parts.fine, error);
@@ -61,7 +61,7 @@ static kerf_status record_product(kerf_prehandling *self, kerf_dense_spec spec,
 
 kerf_status kerf_skeleton_invert(kerf_prehandling *self, kerf_pool *scratch, const double *root,
                                  kerf_error *error) {
-  const int64_t width = self->spec.width, coarse = self->skeleton.coarse_count;
+  const int64_t width = self->spec.width, coarse = self->skeleton.firsts[1];
   const int64_t fine = self->skeleton.count - coarse;
   const kerf_array g0 = kerf_block_rows(self->g, width, 0, coarse);
   const kerf_array x0 = kerf_block_rows(self->x, width, 0, coarse);

@@ -56,11 +56,16 @@ static kerf_status factor(kerf_pool *work, elimination *e, kerf_error *error) {
   return KERF_OK;
 }
 
+static void keep_loaded_rows(const kerf_prehandling *self, double *matrix, int64_t length) {
+  for (int64_t i = 0; i < self->loaded; i++)
+    memmove(matrix + i * length, matrix + self->loaded_list[i] * length, length * sizeof *matrix);
+}
+
 static kerf_status eliminate(kerf_prehandling *self, kerf_pool *scratch, kerf_pool *work,
                              kerf_similars *group, kerf_error *error) {
   const kerf_macro *macro = &self->tiling.macro;
   const int64_t count = self->interior + self->boundary;
-  elimination e = {self->interior, self->boundary, .corners = 1 << macro->dimension};
+  elimination e = {self->interior, self->boundary, .corners = macro->dimension == 2 ? 4 : 0};
   kerf_matrix stiffness, functions;
   KERF_TRY(kerf_macro_stiffness(work, macro, group->corners, &stiffness, error));
   KERF_TRY(kerf_macro_functions(work, macro, self->sites, count, &functions, error));
@@ -79,6 +84,8 @@ static kerf_status eliminate(kerf_prehandling *self, kerf_pool *scratch, kerf_po
   shapes.inward.fill = fill_inward;
   shapes.inward.self = &e;
   KERF_TRY(kerf_dense_create(self->context, shapes.inward, &group->inward, error));
+  keep_loaded_rows(self, e.outward, e.interior);
+  keep_loaded_rows(self, e.schur, e.boundary);
   KERF_TRY(kerf_dense_of(self->context, shapes.outward, e.outward, false, &group->outward, error));
   if (self->spec.direct)
     group->schur_entries = e.schur;

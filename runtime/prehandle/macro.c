@@ -32,6 +32,10 @@ static int64_t node_of(int level, const int at[3]) {
   return at[0] + side * (at[1] + side * at[2]);
 }
 
+int64_t kerf_macro_number(const kerf_macro *macro, kerf_site site) {
+  return macro->firsts[site.level] + node_of(site.level, site.at);
+}
+
 int64_t kerf_macro_node(const kerf_macro *macro, kerf_site site) {
   return node_of(macro->depth, site.at) << (macro->depth - site.level);
 }
@@ -72,7 +76,7 @@ int kerf_macro_parents(const kerf_macro *macro, kerf_site site, int64_t parents[
 }
 
 static bool belongs(const kerf_macro *macro, kerf_site_set set, kerf_site site) {
-  const bool is_new = site.level == 0 || odd_axes(site), solid = macro->dimension == 3;
+  const bool is_new = kerf_site_is_new(site), solid = macro->dimension == 3;
   const int base = !solid ? 1 : macro->depth < SOLID_BASE ? macro->depth : SOLID_BASE;
   switch (set) {
   case KERF_SITES_INTERIOR:

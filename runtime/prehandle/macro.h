@@ -21,6 +21,12 @@ typedef struct {
 
 kerf_macro kerf_macro_of(int dimension, int depth);
 kerf_site kerf_macro_site(const kerf_macro *macro, int64_t number);
+int64_t kerf_macro_number(const kerf_macro *macro, kerf_site site);
+
+/* Whether no coarser level has its node. */
+static inline bool kerf_site_is_new(kerf_site site) {
+  return site.level == 0 || (site.at[0] | site.at[1] | site.at[2]) & 1;
+}
 
 /* The node of the last level that lies at a site. */
 int64_t kerf_macro_node(const kerf_macro *macro, kerf_site site);
@@ -82,12 +88,15 @@ static inline kerf_index kerf_tiling_node(const kerf_tiling *tiling, kerf_index 
 /* The functions that some sites give the whole mesh: one for each level and node that is not fixed.
  */
 typedef struct {
-  kerf_index count, coarse_count; /* they are numbered by level, and the second is of level 0 */
-  kerf_index *numbers;            /* [cell][site of the list], or -1 */
+  kerf_index count;
+  /* They are numbered by level. With new_first, the new nodes of each come before its old ones. */
+  kerf_index firsts[KERF_MACRO_DEPTH_LIMIT + 2], olds[KERF_MACRO_DEPTH_LIMIT + 1];
+  kerf_index *numbers; /* [cell][site of the list], or -1 */
 } kerf_unknowns;
 
 kerf_status kerf_tiling_unknowns(kerf_pool *pool, const kerf_tiling *tiling, const int64_t *sites,
-                                 int64_t count, kerf_unknowns *unknowns, kerf_error *error);
+                                 int64_t count, bool new_first, kerf_unknowns *unknowns,
+                                 kerf_error *error);
 
 /* cholesky.c. Both refuse a matrix that is not positive definite. */
 

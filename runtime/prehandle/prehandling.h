@@ -15,10 +15,10 @@ typedef struct {
   kerf_index cell_count, *cells;
   kerf_index before; /* the cells of earlier groups */
   double corners[8][3];
-  double *diagonal, coarse[8][8]; /* of A1, and Z on level 0 */
+  double *diagonal, coarse[4][4]; /* of A1; and in 2D, Z on level 0 */
   double *schur_entries;          /* Z without that, for the direct variant's set-up */
   kerf_dense inward;              /* [C^-1, -W^T] */
-  kerf_dense outward, schur;      /* W; and Z without level 0, which would cancel in rounding */
+  kerf_dense outward, schur;      /* the loaded rows of W and that Z */
   kerf_sparse stiffness;          /* for refinement */
   int64_t start;                  /* its first row of the arena */
 } kerf_similars;
@@ -41,6 +41,9 @@ typedef struct kerf_prehandling {
   kerf_tiling tiling;
   kerf_grouping grouping;
   int64_t interior, boundary, *sites; /* I and then G */
+  int64_t loaded,
+      *loaded_list; /* the functions of G that get loads from the cell: those of new nodes */
+  int64_t *places;  /* [site]: its place in G, if it has one */
   kerf_unknowns skeleton;
   double *scaling; /* [unknown]: T's diagonal; in 2D it is 1 on level 0 */
 
@@ -51,9 +54,10 @@ typedef struct kerf_prehandling {
   kerf_sparse down, up;     /* within a cell: loads to coarser levels, values to finer */
   kerf_sparse enter, leave; /* between the nodes and the cells' last level */
   kerf_sparse spread, assemble, collect; /* between the skeleton and the cells */
+  kerf_sparse complete;    /* the loads of each level's old nodes, of which 2D has none */
+  kerf_sparse differences; /* in 3D: as spread, less each level's value at the first corner */
 
   kerf_dense root, root_transposed; /* in 2D, L^-1 and L^-T of level 0 */
-  kerf_sparse coarse;               /* in 3D, H on level 0 */
   kerf_array x, g, coarse_work, coarse_wide;
   kerf_array ones[2]; /* in fp64 and fp32 */
   kerf_cg cg;
@@ -84,6 +88,9 @@ static inline kerf_array kerf_prehandling_rows(const kerf_prehandling *self,
 kerf_status kerf_grouping_create(kerf_pool *pool, const kerf_mesh *mesh, const double *coefficients,
                                  kerf_grouping *grouping, kerf_error *error);
 
+/* remedy.c. Fills the remedy and the tolerance. */
+void kerf_prehandling_choose(const kerf_prehandled_spec *spec, kerf_prehandled_size *size);
+
 /* size.c. The shapes of the dense matrices, with no callbacks. */
 typedef struct {
   kerf_dense_spec inward, outward, schur;
@@ -102,7 +109,7 @@ kerf_status kerf_prehandling_check_room(const kerf_device *device, const kerf_pr
 kerf_status kerf_prehandling_eliminate(kerf_prehandling *self, kerf_pool *scratch,
                                        kerf_similars *group, kerf_error *error);
 
-/* transfers.c. Makes the seven sparse matrices. */
+/* transfers.c. Makes the sparse matrices. */
 kerf_status kerf_prehandling_connect(kerf_prehandling *self, kerf_error *error);
 
 /* skeleton.c. The first finds T's diagonal, and the second records the solve from g to x. */
@@ -110,8 +117,8 @@ kerf_status kerf_skeleton_scale(kerf_prehandling *self, kerf_pool *scratch, kerf
 kerf_status kerf_skeleton_prepare(kerf_prehandling *self, kerf_pool *scratch, kerf_error *error);
 
 /* From the skeleton to the cells' values on G, and back from the arena by `sum`. T is included. */
-kerf_status kerf_skeleton_spread(const kerf_prehandling *self, kerf_graph *graph, kerf_array x,
-                                 kerf_error *error);
+kerf_status kerf_skeleton_spread(const kerf_prehandling *self, kerf_graph *graph,
+                                 kerf_sparse spread, kerf_array x, kerf_error *error);
 kerf_status kerf_skeleton_gather(const kerf_prehandling *self, kerf_graph *graph, kerf_sparse sum,
                                  kerf_array out, kerf_error *error);
 

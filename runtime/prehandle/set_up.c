@@ -11,11 +11,18 @@ static kerf_status choose_functions(kerf_prehandling *self, kerf_pool *scratch, 
   kerf_macro_select(macro, KERF_SITES_INTERIOR, self->sites);
   kerf_macro_select(macro, KERF_SITES_BOUNDARY, self->sites + self->interior);
   self->loads_inside = macro->firsts[macro->depth + 1];
+  KERF_TAKE(scratch, self->places, self->loads_inside, error);
+  KERF_TAKE(scratch, self->loaded_list, self->boundary, error);
+  for (int64_t g = 0; g < self->boundary; g++) {
+    self->places[self->sites[self->interior + g]] = g;
+    if (kerf_site_is_new(kerf_macro_site(macro, self->sites[self->interior + g])))
+      self->loaded_list[self->loaded++] = g;
+  }
   self->values_around = self->loads_inside + self->interior;
   self->values_inside = self->values_around + self->boundary;
   self->loads_around = self->values_inside + self->interior;
   return kerf_tiling_unknowns(scratch, &self->tiling, self->sites + self->interior, self->boundary,
-                              &self->skeleton, error);
+                              true, &self->skeleton, error);
 }
 
 static kerf_status make_arena(kerf_prehandling *self, kerf_error *error) {
@@ -27,7 +34,7 @@ static kerf_status make_arena(kerf_prehandling *self, kerf_error *error) {
   for (int g = 0; g < self->grouping.count; g++) {
     kerf_similars *group = &self->grouping.groups[g];
     group->start = rows;
-    rows += kerf_block_aligned((self->loads_around + self->boundary) * group->cell_count);
+    rows += kerf_block_aligned((self->loads_around + self->loaded) * group->cell_count);
     const int64_t own = kerf_prehandling_room(&shapes, kerf_prehandling_width(self, group));
     room = own > room ? own : room;
   }
@@ -97,7 +104,7 @@ static kerf_status record_condensing(const kerf_prehandling *self, kerf_graph *g
     KERF_TRY(
         kerf_dense_record(&group->outward, graph,
                           kerf_prehandling_rows(self, group, self->loads_inside, self->interior),
-                          kerf_prehandling_rows(self, group, self->loads_around, self->boundary),
+                          kerf_prehandling_rows(self, group, self->loads_around, self->loaded),
                           kerf_prehandling_width(self, group), self->room, error));
   }
   return kerf_skeleton_gather(self, graph, self->collect, self->g, error);
@@ -106,7 +113,7 @@ static kerf_status record_condensing(const kerf_prehandling *self, kerf_graph *g
 static kerf_status record_expanding(const kerf_prehandling *self, kerf_graph *graph, kerf_array out,
                                     kerf_error *error) {
   const kerf_macro *macro = &self->tiling.macro;
-  KERF_TRY(kerf_skeleton_spread(self, graph, self->x, error));
+  KERF_TRY(kerf_skeleton_spread(self, graph, self->spread, self->x, error));
   for (int g = 0; g < self->grouping.count; g++) {
     const kerf_similars *group = &self->grouping.groups[g];
     KERF_TRY(kerf_dense_record(
@@ -176,15 +183,14 @@ kerf_status kerf_prehandled_create(kerf_context *context, const kerf_prehandled_
     return KERF_REFUSE(error, "prehandling needs a right side, a tolerance between 0 and 1, and a "
                               "limit on iterations that is not negative");
   KERF_TRY(kerf_prehandled_measure(context->device, spec, &solver->size, error));
-  KERF_TRY(kerf_prehandling_check_room(context->device, spec, &solver->size, spec->width, error));
   KERF_TAKE(&context->pool, solver->inner, 1, error);
   kerf_prehandled_spec *own = &solver->inner->spec;
   solver->inner->context = context;
   *own = *spec;
   own->max_iterations = spec->max_iterations ? spec->max_iterations : DEFAULT_ITERATIONS;
-  if (spec->tolerance == 0)
-    own->tolerance =
-        kerf_prehandled_tolerance(kerf_mesh_dimension(spec->hierarchy.coarse), spec->remedy);
+  own->remedy = solver->size.remedy;
+  own->tolerance = solver->size.tolerance;
+  KERF_TRY(kerf_prehandling_check_room(context->device, own, &solver->size, spec->width, error));
   KERF_TAKE(&context->pool, solver->iterations, spec->width, error);
   KERF_TAKE(&context->pool, solver->history, (size_t)KERF_PASS_LIMIT * own->max_iterations + 1,
             error);

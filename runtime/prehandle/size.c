@@ -10,9 +10,6 @@
 /* A row of a sparse matrix with one entry: its start, column and value. */
 enum { SPARSE_ROW_BYTES = 20 };
 
-/* With whole sums, CG in 3D stalls at 1.5e-5 on tensor cores. */
-enum { SCHUR_PIECE = 544, OUTWARD_PIECE = 864 };
-
 static int64_t power(int64_t base, int dimension) {
   return base * base * (dimension == 3 ? base : 1);
 }
@@ -24,21 +21,19 @@ static int64_t count_boundary(int dimension, int depth) {
   return count;
 }
 
-/* In 2D the product with Z is a small part of the work, so it keeps all of fp32. In 3D, 11 bits in
- * Z or W spoil the null space of H, and CG then fails before even a rough tolerance. */
+/* In 2D the product with Z is a small part of the work, so it keeps all of fp32. */
 kerf_dense_shapes kerf_prehandling_shapes(const kerf_prehandled_spec *spec) {
   const int dimension = kerf_mesh_dimension(spec->hierarchy.coarse);
   const int64_t interior = power((1 << spec->hierarchy.refinements) - 1, dimension);
   const int64_t boundary = count_boundary(dimension, spec->hierarchy.refinements);
   const kerf_precision precision = spec->precision;
   const bool split = spec->remedy == KERF_REMEDY_SPLIT;
-  const bool guarded = dimension == 3 ? spec->remedy != KERF_REMEDY_NONE : split;
   const kerf_precision iterated =
       dimension == 2 && precision > KERF_IN_F32 ? KERF_IN_F32 : precision;
-  return (kerf_dense_shapes){
-      {precision, split, interior, .depth = interior + boundary},
-      {precision, guarded, boundary, interior, .piece = dimension == 3 ? OUTWARD_PIECE : 0},
-      {iterated, guarded, boundary, boundary, .piece = SCHUR_PIECE}};
+  const int64_t loaded = power((1 << spec->hierarchy.refinements) + 1, dimension) - interior;
+  return (kerf_dense_shapes){{precision, split, interior, .depth = interior + boundary},
+                             {precision, split, loaded, .depth = interior},
+                             {iterated, split, loaded, .depth = boundary}};
 }
 
 int64_t kerf_prehandling_room(const kerf_dense_shapes *shapes, int64_t width) {
@@ -53,19 +48,19 @@ static void estimate(const kerf_prehandled_spec *spec, kerf_prehandled_size *siz
   const kerf_dense_shapes shapes = kerf_prehandling_shapes(spec);
   const double real = (double)kerf_scalar_size(kerf_precision_scalar(spec->precision));
   const double cells = mesh->cell_count, nodes = cells * (double)macro.nodes;
-  const double inside = (double)shapes.outward.depth, around = (double)shapes.outward.rows;
+  const double inside = (double)shapes.outward.depth, around = (double)shapes.schur.depth;
   const double coarse = macro.dimension == 2 ? mesh->vertex_count : 0;
   const double skeleton = cells * around / 2, inverted = spec->direct ? skeleton : 0;
   const bool refines = spec->remedy == KERF_REMEDY_REFINE;
   kerf_dense_spec inverse = shapes.inward;
   inverse.rows = inverse.depth = (int64_t)inverted;
   size->interior = shapes.outward.depth;
-  size->boundary = shapes.outward.rows;
+  size->boundary = shapes.schur.depth;
   size->matrix_bytes =
       size->groups * (kerf_dense_bytes(shapes.inward) + kerf_dense_bytes(shapes.outward) +
                       kerf_dense_bytes(shapes.schur)) +
       2 * coarse * (sizeof(double) * coarse + real * inverted) + kerf_dense_bytes(inverse) +
-      SPARSE_ROW_BYTES * ((refines ? 4 : 2) * nodes + 3 * cells * around);
+      SPARSE_ROW_BYTES * ((refines ? 4 : 2) * nodes + 4 * cells * around);
   size->column_bytes =
       real *
           (cells * ((double)macro.firsts[macro.depth + 1] + 2 * (inside + around)) + 4 * skeleton) +
@@ -123,6 +118,9 @@ kerf_status kerf_prehandled_measure(const kerf_device *device, const kerf_prehan
   kerf_pool_release(&scratch);
   KERF_TRY(status);
   size->groups = grouping.count;
-  estimate(spec, size);
+  kerf_prehandling_choose(spec, size);
+  kerf_prehandled_spec settled = *spec;
+  settled.remedy = size->remedy;
+  estimate(&settled, size);
   return kerf_prehandling_check_room(device, spec, size, 1, error);
 }

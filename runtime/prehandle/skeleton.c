@@ -1,5 +1,11 @@
-/* The operator H on the skeleton. Its block of level 0 is applied apart from the dense Z, since the
- * rows of that block sum to zero: in 2D it is the identity, and in 3D a sparse matrix. */
+/* The operator H on the skeleton. Z takes a constant to zero, and rounding must not leave that to
+ * cancellation. In 2D only level 0 holds constants; its block is the identity, and is left out of
+ * Z. In 3D every level does, so Z is given each level's differences from its first corner.
+ *
+ * In 3D H is singular too, and CG diverges once its residual is as small as the part that rounding
+ * has put outside the range. So the cells give only the loads of each level's new nodes, which are
+ * a basis. The other loads follow from their sums, and lie in the range whatever the products'
+ * errors. */
 #include "runtime/prehandle/prehandling.h"
 
 #include <math.h>
@@ -12,7 +18,7 @@ kerf_status kerf_prehandling_add(const kerf_prehandling *self, kerf_graph *graph
 }
 
 static bool has_root(const kerf_prehandling *self) {
-  return self->tiling.macro.dimension == 2 && self->skeleton.coarse_count > 0;
+  return self->tiling.macro.dimension == 2 && self->skeleton.firsts[1] > 0;
 }
 
 kerf_status kerf_skeleton_scale(kerf_prehandling *self, kerf_pool *scratch, kerf_error *error) {
@@ -28,7 +34,7 @@ kerf_status kerf_skeleton_scale(kerf_prehandling *self, kerf_pool *scratch, kerf
       }
   for (kerf_index i = 0; i < self->skeleton.count; i++)
     self->scaling[i] =
-        has_root(self) && i < self->skeleton.coarse_count ? 1 : 1 / sqrt(self->scaling[i]);
+        has_root(self) && i < self->skeleton.firsts[1] ? 1 : 1 / sqrt(self->scaling[i]);
   return KERF_OK;
 }
 
@@ -48,8 +54,8 @@ static kerf_status record_root(const kerf_prehandling *self, kerf_graph *graph,
                         (const kerf_binding[]){{"u", wide_out}, {"out", out}, {0}}, count, error);
 }
 
-kerf_status kerf_skeleton_spread(const kerf_prehandling *self, kerf_graph *graph, kerf_array x,
-                                 kerf_error *error) {
+kerf_status kerf_skeleton_spread(const kerf_prehandling *self, kerf_graph *graph,
+                                 kerf_sparse spread, kerf_array x, kerf_error *error) {
   const int width = self->spec.width;
   const int64_t corners = has_root(self) ? 4 : 0;
   if (has_root(self))
@@ -60,25 +66,34 @@ kerf_status kerf_skeleton_spread(const kerf_prehandling *self, kerf_graph *graph
     const int64_t rest = self->boundary * group->cell_count - split;
     const kerf_array values =
         kerf_prehandling_rows(self, group, self->values_around, self->boundary);
-    KERF_TRY(kerf_sparse_record(kerf_sparse_rows(self->spread, first, split), graph,
-                                self->coarse_work, values, width, error));
-    KERF_TRY(kerf_sparse_record(kerf_sparse_rows(self->spread, first + split, rest), graph, x,
+    KERF_TRY(kerf_sparse_record(kerf_sparse_rows(spread, first, split), graph, self->coarse_work,
+                                values, width, error));
+    KERF_TRY(kerf_sparse_record(kerf_sparse_rows(spread, first + split, rest), graph, x,
                                 kerf_block_rows(values, width, split, rest), width, error));
   }
   return KERF_OK;
 }
 
+/* Some rows of a matrix times u, into the same rows of out. */
+static kerf_status record_rows(const kerf_prehandling *self, kerf_graph *graph, kerf_sparse matrix,
+                               int64_t first, int64_t end, kerf_array u, kerf_array out,
+                               kerf_error *error) {
+  return kerf_sparse_record(kerf_sparse_rows(matrix, first, end - first), graph, u,
+                            kerf_block_rows(out, self->spec.width, first, end - first),
+                            self->spec.width, error);
+}
+
 kerf_status kerf_skeleton_gather(const kerf_prehandling *self, kerf_graph *graph, kerf_sparse sum,
                                  kerf_array out, kerf_error *error) {
-  const int width = self->spec.width;
-  const int64_t split = has_root(self) ? self->skeleton.coarse_count : 0;
-  const int64_t rest = self->skeleton.count - split;
-  KERF_TRY(kerf_sparse_record(kerf_sparse_rows(sum, split, rest), graph, self->arena,
-                              kerf_block_rows(out, width, split, rest), width, error));
+  const kerf_index *firsts = self->skeleton.firsts;
+  KERF_TRY(record_rows(self, graph, sum, has_root(self) ? firsts[1] : 0, self->skeleton.count,
+                       self->arena, out, error));
+  for (int level = 1; level <= self->tiling.macro.depth; level++)
+    KERF_TRY(record_rows(self, graph, self->complete, self->skeleton.olds[level], firsts[level + 1],
+                         out, out, error));
   if (!has_root(self))
     return KERF_OK;
-  KERF_TRY(kerf_sparse_record(kerf_sparse_rows(sum, 0, split), graph, self->arena,
-                              self->coarse_work, width, error));
+  KERF_TRY(record_rows(self, graph, sum, 0, firsts[1], self->arena, self->coarse_work, error));
   return record_root(self, graph, &self->root, self->coarse_work, out, error);
 }
 
@@ -86,27 +101,25 @@ static kerf_status record_operator(const void *context, kerf_graph *graph, kerf_
                                    kerf_array out, kerf_error *error) {
   const kerf_prehandling *self = context;
   const bool solid = self->tiling.macro.dimension == 3;
-  KERF_TRY(kerf_skeleton_spread(self, graph, x, error));
+  KERF_TRY(kerf_skeleton_spread(self, graph, solid ? self->differences : self->spread, x, error));
   for (int g = 0; g < self->grouping.count; g++) {
     const kerf_similars *group = &self->grouping.groups[g];
     KERF_TRY(
         kerf_dense_record(&group->schur, graph,
                           kerf_prehandling_rows(self, group, self->values_around, self->boundary),
-                          kerf_prehandling_rows(self, group, self->loads_around, self->boundary),
+                          kerf_prehandling_rows(self, group, self->loads_around, self->loaded),
                           kerf_prehandling_width(self, group), self->room, error));
   }
   KERF_TRY(kerf_skeleton_gather(self, graph, self->assemble, out, error));
-  if (solid)
-    KERF_TRY(
-        kerf_sparse_record(self->coarse, graph, x, self->coarse_work, self->spec.width, error));
-  return kerf_prehandling_add(self, graph, solid ? self->coarse_work : x,
-                              kerf_array_part(out, 0, self->coarse_work.count), error);
+  return solid ? KERF_OK
+               : kerf_prehandling_add(self, graph, x,
+                                      kerf_array_part(out, 0, self->coarse_work.count), error);
 }
 
 static void list_coarse(const void *context, kerf_entries *entries) {
   const kerf_prehandling *self = context;
   const kerf_grouping *grouping = &self->grouping;
-  const int corners = 1 << self->tiling.macro.dimension;
+  const int corners = 4;
   for (const kerf_similars *group = grouping->groups; group < grouping->groups + grouping->count;
        group++)
     for (const kerf_index *cell = group->cells; cell < group->cells + group->cell_count; cell++)
@@ -115,14 +128,13 @@ static void list_coarse(const void *context, kerf_entries *entries) {
         const kerf_index i = numbers[k / corners], j = numbers[k % corners];
         if (i >= 0 && j >= 0)
           kerf_entries_add(entries, i, j,
-                           self->scaling[i] * self->scaling[j] * grouping->weights[*cell] *
-                               group->coarse[k / corners][k % corners]);
+                           grouping->weights[*cell] * group->coarse[k / corners][k % corners]);
       }
 }
 
 static kerf_status make_root(kerf_prehandling *self, kerf_pool *scratch, double **root,
                              kerf_error *error) {
-  const int64_t order = self->skeleton.coarse_count;
+  const int64_t order = self->skeleton.firsts[1];
   const kerf_dense_spec spec = {KERF_IN_F64, .rows = order, .depth = order};
   kerf_matrix coarse;
   KERF_TRY(kerf_array_create(self->context->device, KERF_F64, 2 * self->coarse_work.count,
@@ -136,7 +148,7 @@ static kerf_status make_root(kerf_prehandling *self, kerf_pool *scratch, double 
 kerf_status kerf_skeleton_prepare(kerf_prehandling *self, kerf_pool *scratch, kerf_error *error) {
   kerf_context *context = self->context;
   const kerf_scalar real = self->arena.scalar;
-  const int64_t width = self->spec.width, coarse_count = self->skeleton.coarse_count;
+  const int64_t width = self->spec.width, coarse_count = self->skeleton.firsts[1];
   double *root = NULL;
   KERF_TRY(kerf_array_create(context->device, real, self->skeleton.count * width, &self->x, error));
   KERF_TRY(kerf_array_create(context->device, real, self->skeleton.count * width, &self->g, error));
@@ -144,9 +156,6 @@ kerf_status kerf_skeleton_prepare(kerf_prehandling *self, kerf_pool *scratch, ke
       kerf_array_create(context->device, real, coarse_count * width, &self->coarse_work, error));
   if (has_root(self))
     KERF_TRY(make_root(self, scratch, &root, error));
-  if (self->tiling.macro.dimension == 3)
-    KERF_TRY(
-        kerf_sparse_build(context, coarse_count, list_coarse, self, real, &self->coarse, error));
   if (self->spec.direct)
     return kerf_skeleton_invert(self, scratch, root, error);
   const kerf_linear matrix = {record_operator, self, .costly = true};

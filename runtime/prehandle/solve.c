@@ -7,10 +7,6 @@
 /* Of a rough pass. Their product is the usual tolerance. */
 static const double ROUGH = 1e-3, ROUGH_SOLID_CORRECTION = 1e-2;
 
-double kerf_prehandled_tolerance(int dimension, kerf_remedy remedy) {
-  return dimension == 3 ? 1e-5 : remedy == KERF_REMEDY_REFINE ? ROUGH * ROUGH : 3e-8;
-}
-
 static double *scales_of(const kerf_prehandling *self, int row) {
   return self->read_scales + (int64_t)row * self->spec.width;
 }
@@ -49,7 +45,8 @@ static kerf_status iterate(kerf_prehandled *solver, double tolerance, kerf_error
                      self->cg.iterations,
                      self->spec.precision > KERF_IN_F32 && self->spec.remedy == KERF_REMEDY_NONE
                          ? "split products"
-                         : "f64");
+                     : self->spec.remedy == KERF_REMEDY_REFINE ? "f64"
+                                                               : "refinement");
   return status;
 }
 

@@ -64,8 +64,8 @@ static kerf_status choose_functions(kerf_pool *scratch, const kerf_multilevel_sp
   const kerf_macro *macro = &t->tiling.macro;
   KERF_TAKE(scratch, sites, macro->firsts[macro->depth + 1], error);
   t->count = kerf_macro_select(macro, sets[spec->functions], sites);
-  KERF_TRY(kerf_tiling_unknowns(scratch, &t->tiling, sites, t->count, &t->unknowns, error));
-  t->order = spec->functions == KERF_HIERARCHICAL && !spec->gmres ? t->unknowns.coarse_count : 0;
+  KERF_TRY(kerf_tiling_unknowns(scratch, &t->tiling, sites, t->count, false, &t->unknowns, error));
+  t->order = spec->functions == KERF_HIERARCHICAL && !spec->gmres ? t->unknowns.firsts[1] : 0;
   KERF_TRY(check_room(t, spec, error));
   return kerf_macro_functions(scratch, macro, sites, t->count, &t->local, error);
 }

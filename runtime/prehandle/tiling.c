@@ -82,37 +82,54 @@ kerf_status kerf_tiling_create(kerf_pool *pool, const kerf_hierarchy *hierarchy,
   return KERF_OK;
 }
 
-/* `latest` has the number that each node was last given, plus one. */
-static void number_level(const kerf_tiling *tiling, const int64_t *nodes, int64_t first,
-                         int64_t end, int64_t count, kerf_index *latest, kerf_unknowns *unknowns) {
+typedef struct {
+  const kerf_tiling *tiling;
+  const int64_t *sites;
+  int64_t count;
+  bool new_first;
+  int64_t *nodes;     /* [site of the list] */
+  bool *is_new;       /* likewise */
+  kerf_index *latest; /* [node of the mesh]: the number that it was last given, plus one */
+} listing;
+
+/* The new or the old among some sites of one level. */
+static void number_kind(const listing *list, int64_t first, int64_t end, bool is_new,
+                        kerf_unknowns *unknowns) {
   const kerf_index start = unknowns->count;
-  for (kerf_index cell = 0; cell < tiling->hierarchy.coarse->cell_count; cell++)
+  for (kerf_index cell = 0; cell < list->tiling->hierarchy.coarse->cell_count; cell++)
     for (int64_t f = first; f < end; f++) {
-      const kerf_index node = kerf_tiling_node(tiling, cell, nodes[f]);
-      if (latest[node] <= start && !tiling->hierarchy.fixed[node])
-        latest[node] = ++unknowns->count;
-      unknowns->numbers[cell * count + f] = latest[node] - 1;
+      if (list->is_new[f] != is_new)
+        continue;
+      const kerf_index node = kerf_tiling_node(list->tiling, cell, list->nodes[f]);
+      if (list->latest[node] <= start && !list->tiling->hierarchy.fixed[node])
+        list->latest[node] = ++unknowns->count;
+      unknowns->numbers[cell * list->count + f] = list->latest[node] - 1;
     }
 }
 
-static kerf_status number(kerf_pool *scratch, const kerf_tiling *tiling, const int64_t *sites,
-                          int64_t count, kerf_unknowns *unknowns, kerf_error *error) {
-  const kerf_macro *macro = &tiling->macro;
-  kerf_index *latest = NULL;
-  int64_t *nodes = NULL;
-  KERF_TAKE(scratch, latest, tiling->hierarchy.numbering->node_count, error);
-  KERF_TAKE(scratch, nodes, count, error);
+static kerf_status number(kerf_pool *scratch, listing list, kerf_unknowns *unknowns,
+                          kerf_error *error) {
+  const kerf_macro *macro = &list.tiling->macro;
+  KERF_TAKE(scratch, list.latest, list.tiling->hierarchy.numbering->node_count, error);
+  KERF_TAKE(scratch, list.nodes, list.count, error);
+  KERF_TAKE(scratch, list.is_new, list.count, error);
   for (int64_t level = 0, first = 0, end = 0; level <= macro->depth; level++, first = end) {
-    for (; end < count && sites[end] < macro->firsts[level + 1]; end++)
-      nodes[end] = kerf_macro_node(macro, kerf_macro_site(macro, sites[end]));
-    number_level(tiling, nodes, first, end, count, latest, unknowns);
-    unknowns->coarse_count = level == 0 ? unknowns->count : unknowns->coarse_count;
+    for (; end < list.count && list.sites[end] < macro->firsts[level + 1]; end++) {
+      const kerf_site site = kerf_macro_site(macro, list.sites[end]);
+      list.nodes[end] = kerf_macro_node(macro, site);
+      list.is_new[end] = !list.new_first || kerf_site_is_new(site);
+    }
+    number_kind(&list, first, end, true, unknowns);
+    unknowns->olds[level] = unknowns->count;
+    number_kind(&list, first, end, false, unknowns);
+    unknowns->firsts[level + 1] = unknowns->count;
   }
   return KERF_OK;
 }
 
 kerf_status kerf_tiling_unknowns(kerf_pool *pool, const kerf_tiling *tiling, const int64_t *sites,
-                                 int64_t count, kerf_unknowns *unknowns, kerf_error *error) {
+                                 int64_t count, bool new_first, kerf_unknowns *unknowns,
+                                 kerf_error *error) {
   kerf_pool scratch = {0};
   const int64_t total = tiling->hierarchy.coarse->cell_count * count;
   *unknowns = (kerf_unknowns){0};
@@ -120,7 +137,8 @@ kerf_status kerf_tiling_unknowns(kerf_pool *pool, const kerf_tiling *tiling, con
     return KERF_REFUSE(error, "%lld functions are too many to number; refine less",
                        (long long)total);
   KERF_TAKE(pool, unknowns->numbers, total, error);
-  const kerf_status status = number(&scratch, tiling, sites, count, unknowns, error);
+  const kerf_status status =
+      number(&scratch, (listing){tiling, sites, count, .new_first = new_first}, unknowns, error);
   kerf_pool_release(&scratch);
   return status;
 }

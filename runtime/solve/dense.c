@@ -1,5 +1,8 @@
 /* A split row holds its low part and then its high part, and a split block its high rows and then
- * its low ones. So one product adds the two small terms, and a second the large one. */
+ * its low ones. So one product adds the two small terms, and a second the large one.
+ *
+ * Tensor cores truncate each sum to the size of its largest term so far. Split terms are therefore
+ * taken last to first, since those of coarse levels come first and are the largest. */
 #include <kerf/dense.h>
 
 #include <math.h>
@@ -97,7 +100,8 @@ static kerf_status upload(kerf_dense *dense, const kerf_dense_spec *spec, kerf_p
       double *values = rows + omp_get_thread_num() * spec->depth;
       spec->fill(spec->self, first + row, values);
       for (int64_t k = 0, at = row * stride; k < spec->depth; k++, at++) {
-        const double lost = put(&strip, spec->precision, at + high, scale * values[k]);
+        const double lost = put(&strip, spec->precision, at + high,
+                                scale * values[high > 0 ? spec->depth - 1 - k : k]);
         if (high > 0)
           put(&strip, spec->precision, at, lost);
       }
@@ -113,8 +117,8 @@ static kerf_status upload(kerf_dense *dense, const kerf_dense_spec *spec, kerf_p
 kerf_status kerf_dense_create(kerf_context *context, kerf_dense_spec spec, kerf_dense *dense,
                               kerf_error *error) {
   kerf_pool scratch = {0};
-  *dense = (kerf_dense){
-      context, .spec = {spec.precision, spec.split, spec.rows, spec.depth, .piece = spec.piece}};
+  *dense =
+      (kerf_dense){context, .spec = {spec.precision, spec.split, spec.rows, .depth = spec.depth}};
   if (spec.rows < 1 || spec.depth < 1)
     return KERF_FAIL(error, "a dense matrix needs a row and a column");
   KERF_TRY(kerf_array_create(context->device, stored(&spec), spec.rows * stride_of(&spec),
@@ -186,11 +190,9 @@ kerf_status kerf_dense_record(const kerf_dense *dense, kerf_graph *graph, kerf_a
   product.right = rounded;
   product.depth = stride;
   KERF_TRY(kerf_graph_product(dense->context, graph, product, error));
-  const int64_t half = stride / 2, piece = spec->piece ? aligned(spec->piece) : half;
-  for (int64_t k = 0; spec->split && k < half; k += piece) {
-    product.depth = k + piece < half ? piece : half - k;
-    product.left = kerf_array_part(dense->values, half + k, dense->values.count - half - k);
-    product.right = kerf_block_rows(rounded, width, k, product.depth);
+  if (spec->split) {
+    product.depth = stride / 2;
+    product.left = kerf_array_part(product.left, product.depth, product.left.count - product.depth);
     product.adds = true;
     KERF_TRY(kerf_graph_product(dense->context, graph, product, error));
   }

@@ -58,11 +58,12 @@ local function reduction(how, factors, mask)
   end
 end
 
-local SPLIT = "the size[2] rows of u in 11 bits, and then zeros; if size[3] is 2, a second block has the next 11"
+local SPLIT = "the size[2] rows of u in 11 bits, and then zeros.\n"
+  .. "If size[3] is 2, they go last to first, and a second block has the next 11 bits"
 
 ---@return Kernel
 local function split_tf32()
-  local from, out = array("u", "read", "a block, which may be out", "f32"), array("out", "write", SPLIT, "f32")
+  local from, out = array("u", "read", "a block, which may be out if size[3] is 1", "f32"), array("out", "write", SPLIT, "f32")
   return block({ from, out }, function(entry) entry:store_split(out, entry:padded(from)) end)
 end
 

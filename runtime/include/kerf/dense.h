@@ -22,9 +22,6 @@ typedef struct {
   bool split; /* for 11 bits: each factor is the sum of two such parts, and three products are made
                */
   int64_t rows, depth;
-  /* Tensor cores truncate their sums, so the error grows with their length. Unless this is 0, the
-   * large part of a split product is summed in pieces of about so many terms. */
-  int64_t piece;
   /* Fills values[depth]. It is called from many threads, and perhaps twice for a row. */
   void (*fill)(const void *self, int64_t row, double *values);
   const void *self;

@@ -37,7 +37,7 @@ kerf_status kerf_import_describe(const char *importer, const kerf_import *import
  * way. No weight is negative. neighbours[c] are cells or -1; they are symmetric, and may repeat or
  * be c itself. Parts are numbered by recursive bisection, so consecutive ones are close. None is
  * empty, unless there are fewer cells than parts. The file scratch_path is written and removed.
- * partitioner is the path of the kerf-partition program. */
+ * partitioner is the path of the kerf-partition program, or of the kerf-import beside it. */
 kerf_status kerf_import_partition(const char *partitioner, const char *scratch_path,
                                   kerf_index cell_count, const int32_t *weights,
                                   kerf_index (*neighbours)[4], int parts, int32_t *part_of_cell,

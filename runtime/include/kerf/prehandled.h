@@ -1,6 +1,7 @@
 /* Many solves of -div(k grad u) = f on one refined mesh of Q1 cells, mostly by dense products in
  * low precision: the prehandled Schur-complement method of Ruda, Turek and Ribbrock. A rank solves
- * its own right sides, on the whole mesh. docs/prehandled.md has the method, and lists its kernels.
+ * its own right sides, on the whole mesh. docs/prehandled.md has the method, and `kerf gen
+ * prehandled` its kernels.
  */
 #ifndef KERF_PREHANDLED_H
 #define KERF_PREHANDLED_H
@@ -23,6 +24,8 @@ kerf_status kerf_hierarchy_check(const kerf_hierarchy *hierarchy, kerf_error *er
 
 /* What restores the digits that products of 11 bits lose. */
 typedef enum {
+  KERF_REMEDY_AUTO,   /* the second, or the third where fp32 itself would lose the accuracy of the
+                         mesh */
   KERF_REMEDY_SPLIT,  /* three products of rounded parts; in f32 and f64 it is no remedy at all */
   KERF_REMEDY_REFINE, /* rough solves for the residual, which is formed in fp64 */
   KERF_REMEDY_NONE
@@ -35,14 +38,14 @@ typedef struct {
   kerf_precision precision;
   kerf_remedy remedy;
   bool direct;         /* in 2D: a dense inverse takes the place of CG */
-  double tolerance;    /* 0 for kerf_prehandled_tolerance */
+  double tolerance;    /* 0 for the usual one */
   int max_iterations;  /* of each run of CG; 0 for 1000 */
   double memory_limit; /* in bytes, on the device; 0 for all that is free */
 } kerf_prehandled_spec;
 
-double kerf_prehandled_tolerance(int dimension, kerf_remedy remedy);
-
 typedef struct {
+  kerf_remedy remedy; /* as it will be used, as is the next */
+  double tolerance;
   int groups;                 /* of similar coarse cells, each with its own inverse */
   int64_t interior, boundary; /* functions of a coarse cell */
   /* Estimates: on the device, for the matrices and for each right side; and on the host meanwhile.

@@ -133,13 +133,14 @@ function Entry:store(slot, value)
   table.insert(self.scope.after, ("*(%s *)(%s + i) = %s_new;"):format(pack, slot.name, slot.name))
 end
 
----@param slot Slot with size[2] rows
+---@param slot Slot with size[2] rows, which are taken last to first if size[3] is 2
 ---@return Expr value which is 0 in later rows
 function Entry:padded(slot)
   local pack = self:pack(code.scalar(slot))
   self.bytes = self.bytes + code.scalar_bytes(self.config, slot)
-  self.scope:declare(false, "%s %s_i = {{0}};\nif (row < size[2])\n  %s_i = *(const %s *)(%s + i);", pack, slot.name,
-    slot.name, pack, slot.name)
+  self.scope:declare(false, "const int64_t from = size[3] == 2 ? size[2] - 1 - row : row;")
+  self.scope:declare(false, "%s %s_i = {{0}};\nif (row < size[2])\n  %s_i = *(const %s *)(%s + from * width + column);",
+    pack, slot.name, slot.name, pack, slot.name)
   return expr.symbol(slot.name .. "_i.at[l]", true)
 end
 

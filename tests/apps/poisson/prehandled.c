@@ -57,7 +57,7 @@ static const struct {
   const char *problem, *way;
   double tolerance;
 } ways[] = {
-    {"", "solver.precision=f16", 1e-5},
+    {"", "solver.precision=f16 solver.remedy=split", 1e-5},
     {"", "solver.precision=f16 solver.variant=direct -n 2", 1e-5},
     {"solid=1 lean=0", "solver.precision=f16 solver.remedy=refine solver.tolerance=1e-9", 1e-8},
     {"mass=50", "solver.variant=whole", 1e-7},
@@ -131,6 +131,35 @@ START_TEST(too_few_iterations_are_a_failure) {
   ck_assert_int_eq(test_csv_column(test_path("out/convergence.csv"), "residual").count, 4);
 }
 
+/* In 3D the operator is singular, and fp32 cannot come so near its range. */
+START_TEST(a_breakdown_is_a_failure) {
+  assert_kerf(
+      1, "run", "perf/prehandled.lua",
+      settings("dimension=3 coarse=4 fine=16 solver.precision=tf32 solver.tolerance=1e-12"));
+  ASSERT_CONTAINS(output, "CG broke down");
+  ASSERT_CONTAINS(output, "use refinement");
+  ck_assert_str_eq(test_json_text(test_read(test_path("out/summary.json")), "status"), "failed");
+  ck_assert(isnan(number("totals.l2_error")));
+}
+
+/* The emulator's tensor cores truncate their sums, as real ones do. That would stall CG at 1.5e-5
+ * if the loads of all levels came from the dense product. */
+START_TEST(truncated_sums_do_not_stall_cg) {
+  assert_kerf(0, "run", "perf/prehandled.lua",
+              settings("dimension=3 coarse=4 fine=64 solver.tolerance=1e-6 --target emu:cuda"));
+  ck_assert_str_eq(test_json_text(test_read(test_path("out/summary.json")), "prehandled.precision"),
+                   "f16");
+  ck_assert_double_le(number("totals.iterations"), 11); /* as in fp64 */
+  ck_assert_double_eq_tol(number("totals.l2_error") / 1.8578e-6, 1, 0.01);
+}
+
+START_TEST(stretched_cells_get_refinement) {
+  assert_kerf(0, "run", "perf/prehandled.lua",
+              settings(test_format("coarse=2 fine=16 solver.precision=tf32 length=%d", _i)));
+  ck_assert_str_eq(test_json_text(test_read(test_path("out/summary.json")), "prehandled.remedy"),
+                   _i > 2 ? "refine" : "split");
+}
+
 START_TEST(check_describes_it) {
   assert_kerf(0, "check", "perf/prehandled.lua", settings("coarse=4 fine=32 solver.precision=f64"));
   ASSERT_CONTAINS(output,
@@ -143,9 +172,13 @@ Suite *test_suite(void) {
   tcase_add_loop_test(answers, it_gives_what_the_direct_solver_gives, 0,
                       test_is_long() ? KERF_COUNT(ways) : 4);
   tcase_add_loop_test(answers, every_solver_takes_a_velocity, 0, test_is_long() ? 3 : 2);
+  tcase_add_loop_test(answers, stretched_cells_get_refinement, 2, 4);
   tcase_add_test(answers, check_describes_it);
+  if (test_is_long())
+    tcase_add_test(answers, truncated_sums_do_not_stall_cg);
   tcase_add_loop_test(faults, what_it_cannot_solve_is_refused, 0, KERF_COUNT(refusals));
   tcase_add_test(faults, too_many_shapes_are_refused_with_their_size);
+  tcase_add_test(faults, a_breakdown_is_a_failure);
   tcase_add_test(faults, too_few_iterations_are_a_failure);
   return suite;
 }

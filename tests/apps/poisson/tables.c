@@ -22,8 +22,7 @@ static void assert_iterations(const char *key, int expected) {
 static const struct {
   const char *mesh;
   double error;
-  int iterations, rough,
-      correction; /* the last is a bound in 3D, where the first pass is cleaner */
+  int iterations, rough, correction;
 } errors[] = {{"fine=1024 coarse=32", 3.6135e-8, 24, 8, 13},
               {"dimension=3 fine=64 coarse=8", 1.8578e-6, 11, 7, 7},
               {"fine=1024 coarse=16", 3.6135e-8, 30, 10, 16},
@@ -34,7 +33,6 @@ static const struct {
 START_TEST(each_remedy_keeps_the_discretisation_error) {
   static const char *const modes[] = {"tf32", "tf32 solver.remedy=refine", "f32", "f16",
                                       "f16 solver.remedy=refine"};
-  const bool solid = strstr(errors[_i].mesh, "dimension=3");
   const double exact = solve(test_format("%s solver.precision=f64", errors[_i].mesh));
   ck_assert_double_eq_tol(exact / errors[_i].error, 1, AGREEMENT);
   assert_iterations("totals.iterations", errors[_i].iterations);
@@ -43,25 +41,14 @@ START_TEST(each_remedy_keeps_the_discretisation_error) {
                         ALLOWANCE * exact);
     const bool refines = strstr(modes[mode], "refine");
     assert_iterations("prehandled.passes[0]", refines ? errors[_i].rough : errors[_i].iterations);
-    if (refines && !solid)
-      assert_iterations("prehandled.passes[1]", errors[_i].correction);
     if (refines)
-      ck_assert_double_le(number("totals.iterations"),
-                          errors[_i].rough + errors[_i].correction + 2);
+      assert_iterations("prehandled.passes[1]", errors[_i].correction);
   }
 }
 
-START_TEST(plain_tf32_breaks_down_in_3d_and_says_so) {
-  assert_kerf(1, "run", "perf/prehandled.lua",
-              settings(test_format("%s solver.precision=tf32 solver.remedy=none",
-                                   errors[_i ? _i + 3 : 1].mesh)));
-  ASSERT_CONTAINS(output, "CG broke down");
-  ASSERT_CONTAINS(output, "use split products");
-  ck_assert_str_eq(test_json_text(test_read(test_path("out/summary.json")), "status"), "failed");
-  ck_assert(isnan(number("totals.l2_error")));
-}
-
-START_TEST(plain_tf32_loses_accuracy_in_2d) {
+/* In 3D the prototype breaks down instead, as its residual leaves the range of the rounded
+ * operator. */
+START_TEST(plain_tf32_loses_accuracy) {
   const char *words = test_format("%s solver.precision=tf32 solver.remedy=none", errors[_i].mesh);
   ck_assert_double_gt(solve(words), ALLOWANCE * errors[_i].error);
 }
@@ -137,9 +124,9 @@ START_TEST(general_meshes_share_inverses) {
   static const struct {
     double breaks[4], length, largest;
     int break_count, refine, groups, iterations;
-  } rows[] = {{{0}, 0, 0.65013634, 0, 4, 1, 22},   {{0, 1, 3, 4}, 0, 0.90353278, 4, 3, 3, 10},
-              {{0}, 64, 0.12500000, 0, 4, 1, 140}, {{0}, 1, 0.07367490, 0, 4, 1, 26},
-              {{0}, 4, 0.12451947, 0, 4, 1, 37},   {{0, 1, 3}, 0, 0.50700992, 3, 4, 3, 12}};
+  } rows[] = {{{0}, 0, 0.65013634, 0, 4, 1, 22},       {{0, 1, 3, 4}, 0, 0.90353278, 4, 3, 3, 10},
+              {{0}, 1, 0.07367490, 0, 4, 1, 26},       {{0}, 4, 0.12451947, 0, 4, 1, 37},
+              {{0, 1, 3}, 0, 0.50700992, 3, 4, 3, 12}, {{0}, 64, 0.12500000, 0, 4, 1, 140}};
   const char *mesh =
       rows[_i].length > 0
           ? test_format("box = { cells = { 8, 8 }, size = { %g, 1 } }", rows[_i].length)
@@ -185,9 +172,8 @@ Suite *test_suite(void) {
   TCase *meshes = test_case(suite, "meshes"), *convection = test_case(suite, "convection");
   tcase_add_loop_test(precisions, each_remedy_keeps_the_discretisation_error, 0,
                       all ? KERF_COUNT(errors) : 2);
-  tcase_add_loop_test(precisions, plain_tf32_breaks_down_in_3d_and_says_so, 0, all ? 3 : 1);
+  tcase_add_loop_test(precisions, plain_tf32_loses_accuracy, 1, all ? KERF_COUNT(errors) : 2);
   if (all) {
-    tcase_add_loop_test(precisions, plain_tf32_loses_accuracy_in_2d, 2, 4);
     tcase_add_loop_test(test_case(suite, "references"), the_benchmarks_have_the_right_errors, 0,
                         getenv("KERF_TEST_LARGE") ? 3 : 2);
   }

@@ -99,7 +99,7 @@ static void count_nonzeros(const kerf_macro *macro, const kerf_matrix *blocks, c
   int64_t *rising = box_take(total, sizeof *rising);
   kerf_macro_select(macro, KERF_SITES_ALL, rising);
   ASSERT_OK(kerf_tiling_create(&pool, &hierarchy, NULL, &tiling, &error));
-  ASSERT_OK(kerf_tiling_unknowns(&pool, &tiling, rising, total, &all, &error));
+  ASSERT_OK(kerf_tiling_unknowns(&pool, &tiling, rising, total, false, &all, &error));
   for (int64_t f = 0; f < total; f++)
     inside[f] = kerf_site_is_inside(macro, kerf_macro_site(macro, sites[f]));
   for (kerf_index cell = 0; cell < hierarchy.coarse->cell_count; cell++)
