@@ -110,13 +110,19 @@ def rate(folder: Path, options: argparse.Namespace) -> None:
 
 def multigrid(folder: Path, options: argparse.Namespace) -> None:
     """Multigrid takes one right side at a time, so a few of them give its rate."""
-    harness.print_head("Mesh", ["Solver", "Tolerance", "Iterations", "Error", "MDoF/s", "Set-up, s"])
+    harness.print_head(
+        "Mesh", ["Solver", "Tolerance", "Iterations", "Error", "MDoF/s", "Set-up, s"]
+    )
     for grid in (COMPARED[row - 1] for row in options.rows):
         timing = measure(folder, grid, {}, options.dofs / 4, options.target)
         timings = {timing.run["prehandled"]["remedy"]: timing}
         for tenths in range(4):
             # A box of these cells is halved for multigrid's levels as far as it goes.
-            values: Record = {"solver.type": "multigrid", "solver.max_iterations": 1000, "coarse": grid.fine}
+            values: Record = {
+                "solver.type": "multigrid",
+                "solver.max_iterations": 1000,
+                "coarse": grid.fine,
+            }
             values["solver.tolerance"] = grid.figure / 10**tenths
             dofs = 4 * grid.unknowns()
             timings["multigrid"] = measure(folder, grid, values, dofs, options.target)

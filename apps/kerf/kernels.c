@@ -240,8 +240,8 @@ kerf_status command_gen(invocation *call, kerf_error *error) {
     return KERF_OK;
   }
   kernel_series series;
-  const bool prehandles =
-      call->arguments.operand && strcmp(call->arguments.operand, "prehandled") == 0;
+  KERF_TRY(cli_need_operand(&call->arguments, error));
+  const bool prehandles = strcmp(call->arguments.operand, "prehandled") == 0;
   if (!prehandles)
     KERF_TRY(read_series(call, &series, error));
   if (!cli_has(&call->arguments, "-o"))

@@ -185,8 +185,8 @@ static kerf_status blame(const poisson_feed *feed, int64_t first, int64_t end, k
   if (status != KERF_OK && feed)
     kerf_error_set(error,
                    end > first + 1 ? "%s (right sides %lld to %lld)" : "%s (right side %lld)",
-                   error->message, (long long)(feed->first_index + first),
-                   (long long)(feed->first_index + end - 1));
+                   error->message, (long long)feed->first_index + first,
+                   (long long)feed->first_index + end - 1);
   return status;
 }
 

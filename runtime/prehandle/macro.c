@@ -117,7 +117,7 @@ static void list_hat(const kerf_macro *macro, kerf_site site, int64_t column,
     const int steps[] = {(int)(i % across), (int)(i / across % across), (int)(i / across / across)};
     int at[3] = {0};
     double value = 1;
-    for (int d = 0; d < macro->dimension; d++) {
+    for (int d = 0; d < (macro->dimension == 3 ? 3 : 2); d++) {
       at[d] = site.at[d] * reach + steps[d] - (reach - 1);
       value *= at[d] < 0 || at[d] > last ? 0 : 1 - (double)abs(steps[d] - (reach - 1)) / reach;
     }

@@ -13,7 +13,7 @@ typedef struct {
 /* The derivative along an axis of a corner's multilinear function. */
 static double slope(int dimension, int corner, int axis, const double point[3]) {
   double product = corner >> axis & 1 ? 1 : -1;
-  for (int d = 0; d < dimension; d++)
+  for (int d = 0; d < (dimension == 3 ? 3 : 2); d++)
     product *= d == axis ? 1 : corner >> d & 1 ? point[d] : 1 - point[d];
   return product;
 }

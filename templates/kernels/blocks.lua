@@ -63,7 +63,8 @@ local SPLIT = "the size[2] rows of u in 11 bits, and then zeros.\n"
 
 ---@return Kernel
 local function split_tf32()
-  local from, out = array("u", "read", "a block, which may be out if size[3] is 1", "f32"), array("out", "write", SPLIT, "f32")
+  local from = array("u", "read", "a block, which may be out if size[3] is 1", "f32")
+  local out = array("out", "write", SPLIT, "f32")
   return block({ from, out }, function(entry) entry:store_split(out, entry:padded(from)) end)
 end
 

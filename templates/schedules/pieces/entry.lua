@@ -156,8 +156,9 @@ function Entry:store_split(slot, value)
   self.scope:emit(("const float whole = @, rounded = %s(whole);"):format(self.rounds), value)
   self.scope:emit("high.at[l] = " .. encode:format("rounded") .. ";")
   self.scope:emit("low.at[l] = " .. encode:format(self.rounds .. "(whole - rounded)") .. ";")
-  table.insert(self.scope.after, ("*(%s *)(%s + i) = high;\nif (size[3] == 2)\n  *(%s *)(%s + size[1] * width + i) = low;")
-    :format(pack, slot.name, pack, slot.name))
+  local target = ("*(%s *)(%s + "):format(pack, slot.name)
+  table.insert(self.scope.after, target .. "i) = high;")
+  table.insert(self.scope.after, "if (size[3] == 2)\n  " .. target .. "size[1] * width + i) = low;")
 end
 
 ---@param qualifier string

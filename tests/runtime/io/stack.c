@@ -9,7 +9,7 @@ static kerf_error error;
 static const char *write_npy(int version, const char *header, const void *numbers, size_t bytes) {
   unsigned char file[512] = {0x93, 'N', 'U', 'M', 'P', 'Y', version, 0, strlen(header)};
   const size_t start = (version == 1 ? 10 : 12) + strlen(header);
-  memcpy(file + start - strlen(header), header, strlen(header));
+  memcpy(file + start - strlen(header), header, strlen(header) + 1);
   memcpy(file + start, numbers, bytes);
   ASSERT_OK(kerf_file_write(test_path("a.npy"), file, start + bytes, &error));
   return test_path("a.npy");

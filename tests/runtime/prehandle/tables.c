@@ -21,7 +21,7 @@ static void multiply(symmetric a, const double *scales, const double *u, double 
     double sum = 0;
     for (int64_t j = 0; a.dense && j < a.order; j++)
       sum += a.dense[i * a.order + j] * u[j];
-    for (int64_t k = a.dense ? 0 : a.sparse->starts[i]; !a.dense && k < a.sparse->starts[i + 1];
+    for (int64_t k = a.sparse ? a.sparse->starts[i] : 0; a.sparse && k < a.sparse->starts[i + 1];
          k++)
       if (a.sparse->columns[k] < a.order)
         sum += scales[i] * a.sparse->values[k] * scales[a.sparse->columns[k]] *
@@ -36,7 +36,7 @@ static double condition_of(symmetric a) {
   double diagonal[STEPS] = {0}, beside[STEPS + 1] = {0}, *scales = box_zeros(a.order);
   double *next = box_noise(a.order, 3, 1), *u = box_zeros(a.order), *last = box_zeros(a.order);
   int info = 0;
-  for (kerf_index i = 0; !a.dense && i < a.order; i++)
+  for (kerf_index i = 0; a.sparse && i < a.order; i++)
     scales[i] = 1 / sqrt(kerf_matrix_at(a.sparse, i, i));
   for (int step = 0; step < STEPS; step++) {
     for (int64_t i = 0; i < a.order; i++)
