@@ -1,17 +1,21 @@
 /* The sparse matrices that carry loads from the nodes to the skeleton, and values back. */
 #include "runtime/prehandle/prehandling.h"
 
-/* The transpose of interpolation, and then the choice of the interior functions. */
-static void list_down(const void *context, kerf_entries *entries) {
-  const kerf_prehandling *self = context;
-  const kerf_macro *macro = &self->tiling.macro;
-  for (int64_t site = 0; site < self->loads_inside; site++) {
+static void list_interpolation(const kerf_macro *macro, bool transposed, kerf_entries *entries) {
+  for (int64_t site = 0; site < macro->firsts[macro->depth + 1]; site++) {
     int64_t parents[8];
     double value = 0;
-    for (int k = kerf_macro_parents(macro, kerf_macro_site(macro, site), parents, &value); k > 0;
-         k--)
-      kerf_entries_add(entries, parents[k - 1], site, value);
+    const int count = kerf_macro_parents(macro, kerf_macro_site(macro, site), parents, &value);
+    for (int k = 0; k < count; k++)
+      kerf_entries_add(entries, transposed ? parents[k] : site, transposed ? site : parents[k],
+                       value);
   }
+}
+
+/* Restriction, and then the choice of the interior functions. */
+static void list_down(const void *context, kerf_entries *entries) {
+  const kerf_prehandling *self = context;
+  list_interpolation(&self->tiling.macro, true, entries);
   for (int64_t f = 0; f < self->interior; f++)
     kerf_entries_add(entries, self->loads_inside + f, self->sites[f], 1);
 }
@@ -19,14 +23,7 @@ static void list_down(const void *context, kerf_entries *entries) {
 /* Interpolation, plus each level's own coefficients. */
 static void list_up(const void *context, kerf_entries *entries) {
   const kerf_prehandling *self = context;
-  const kerf_macro *macro = &self->tiling.macro;
-  for (int64_t site = 0; site < self->loads_inside; site++) {
-    int64_t parents[8];
-    double value = 0;
-    for (int k = kerf_macro_parents(macro, kerf_macro_site(macro, site), parents, &value); k > 0;
-         k--)
-      kerf_entries_add(entries, site, parents[k - 1], value);
-  }
+  list_interpolation(&self->tiling.macro, false, entries);
   for (int64_t f = 0; f < self->interior + self->boundary; f++)
     kerf_entries_add(
         entries, self->sites[f],
