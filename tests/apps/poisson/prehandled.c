@@ -118,10 +118,10 @@ START_TEST(too_many_shapes_are_refused_with_their_size) {
   assert_kerf(
       2, "run", write_halves(),
       settings(
-          "solid=1 mesh.refine=5 solver.precision=f16 solver.remedy=refine solver.memory_gb=8"));
+          "solid=1 mesh.refine=5 solver.precision=f16 solver.remedy=refine solver.memory_gb=1"));
   ASSERT_CONTAINS(output, "have 8 shapes, each with a dense inverse of order 29791. That needs 2");
   ASSERT_CONTAINS(
-      output, "GB on the device, and 8 GB are free; use multigrid, or a coarse mesh with fewer");
+      output, "GB on the device, and 1 GB are free; use multigrid, or a coarse mesh with fewer");
 }
 
 START_TEST(too_few_iterations_are_a_failure) {

@@ -90,7 +90,7 @@ static void count_nonzeros(const kerf_macro *macro, const kerf_matrix *blocks, c
                            int64_t interior, double counts[2]) {
   const kerf_hierarchy hierarchy = grid_create(3, 128 >> macro->depth, 128);
   const int64_t total = blocks->row_count;
-  int64_t *pairs = box_take(1 << 26, sizeof *pairs), pair_count = 0;
+  int64_t *pairs = box_take(1 << 27, sizeof *pairs), pair_count = 0;
   bool *inside = box_take(total, sizeof *inside);
   kerf_pool pool = {0};
   kerf_error error;
