@@ -115,7 +115,7 @@ def multigrid(folder: Path, options: argparse.Namespace) -> None:
     )
     for grid in (COMPARED[row - 1] for row in options.rows):
         timing = measure(folder, grid, {}, options.dofs / 4, options.target)
-        timings = {timing.run["prehandled"]["remedy"]: timing}
+        timings = {"prehandled, remedy " + timing.run["prehandled"]["remedy"]: timing}
         for tenths in range(4):
             # A box of these cells is halved for multigrid's levels as far as it goes.
             values: Record = {
@@ -133,14 +133,18 @@ def multigrid(folder: Path, options: argparse.Namespace) -> None:
             harness.print_row(
                 grid.label(),
                 [name, tolerance, run["totals"]["iterations"], f"{excess:.2f}×"]
-                + [round(speed), run["set_up_seconds"]],
+                + [round(speed) if speed > 100 else speed, run["set_up_seconds"]],
             )
     print(f"\nOn {run['device']}")
 
 
 def whole_system(precision: str, basis: str, eps: float) -> Record:
     """The tolerances lie near the rounding of each precision."""
-    tolerances = {"f64": 1e-10, "f32": 1e-7 if basis == "nodal" else 3e-8, "f16": 1e-4}
+    tolerances = {
+        "f64": 1e-10,
+        "f32": 1e-7 if basis == "nodal" else 3e-6 if eps else 3e-8,
+        "f16": 1e-4,
+    }
     values: Record = {"coarse": 2 if eps else 4, "eps": eps, "solver.variant": "whole"}
     values |= {"solver.precision": precision, "solver.remedy": "none", "solver.basis": basis}
     values |= {"solver.tolerance": tolerances[precision], "solver.max_iterations": 5000}

@@ -39,7 +39,7 @@ typedef enum { POISSON_SCHUR, POISSON_INVERSE, POISSON_WHOLE } poisson_variant;
 typedef struct {
   poisson_solver_type type; /* of the preconditioner */
   bool gmres;               /* or else CG */
-  double tolerance;         /* 0 leaves it to the Schur complement */
+  double tolerance;         /* 0 leaves it to prehandling */
   int max_iterations;
   const char *precision;   /* of the multigrid cycle, or of prehandling; perhaps "auto" */
   int smoothing;           /* the degree of its smoother; 0 to go by the element and order */

@@ -16,14 +16,11 @@ static bool is_low(const poisson_method *method) {
   return strcmp(method->precision, "tf32") == 0 || strcmp(method->precision, "f16") == 0;
 }
 
-/* That of the Schur complement is 0, as it depends on the mesh's dimension. */
+/* That of prehandling is 0, as it depends on the mesh. */
 static double usual_tolerance(const poisson_case *spec) {
-  const poisson_method *method = &spec->solver;
-  if (method->type != POISSON_PREHANDLED)
-    return strcmp(spec->precision, "f32") == 0 ? 1e-5 : 1e-8;
-  if (method->variant != POISSON_WHOLE)
-    return 0;
-  return is_low(method) ? 1e-4 : strcmp(method->precision, "f32") == 0 ? 3e-8 : 1e-8;
+  return spec->solver.type == POISSON_PREHANDLED ? 0
+         : strcmp(spec->precision, "f32") == 0   ? 1e-5
+                                                 : 1e-8;
 }
 
 static kerf_status read_limits(case_value *table, poisson_case *spec, kerf_error *error) {

@@ -131,6 +131,13 @@ static kerf_status make_condensed(poisson_solution *solution, kerf_pool *scratch
   return record_columns(solver, wanted.width, scratch, error);
 }
 
+/* In fp32, GMRES and a singular system both stall near 2e-6. */
+static double whole_tolerance(const kerf_multilevel_spec *spec) {
+  if (spec->precision != KERF_IN_F32)
+    return spec->precision == KERF_IN_F64 ? 1e-8 : 1e-4;
+  return spec->gmres || spec->functions == KERF_GENERATING ? 1e-5 : 3e-8;
+}
+
 static kerf_status make_whole(poisson_solution *solution, kerf_pool *scratch, kerf_error *error) {
   poisson_solver *solver = solution->solver;
   const poisson_case *spec = solver->model->spec;
@@ -149,6 +156,8 @@ static kerf_status make_whole(poisson_solution *solution, kerf_pool *scratch, ke
   KERF_TRY(kerf_operator_assemble(&solver->op, scratch, &matrix, error));
   solution->whole = &solver->whole;
   solution->functions = wanted.functions;
+  if (solution->tolerance == 0)
+    solution->tolerance = whole_tolerance(&wanted);
   return kerf_multilevel_create(solver->context, &wanted, solver->r, solver->x, &solver->whole,
                                 error);
 }

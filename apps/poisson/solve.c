@@ -125,9 +125,9 @@ static kerf_status run_krylov(poisson_solution *solution, kerf_error *error) {
     KERF_TAKE(&solver->context->pool, solution->history, (size_t)limit + 1, error);
   solver->cg.history = solver->gmres.history = solver->whole.history = solution->history;
   const kerf_status status =
-      solution->whole ? kerf_multilevel_solve(&solver->whole, method->tolerance, limit, error)
-      : method->gmres ? kerf_gmres_solve(&solver->gmres, method->tolerance, limit, error)
-                      : kerf_cg_solve(&solver->cg, method->tolerance, limit, error);
+      solution->whole ? kerf_multilevel_solve(&solver->whole, solution->tolerance, limit, error)
+      : method->gmres ? kerf_gmres_solve(&solver->gmres, solution->tolerance, limit, error)
+                      : kerf_cg_solve(&solver->cg, solution->tolerance, limit, error);
   solution->iterations = solution->whole ? solver->whole.iterations
                          : method->gmres ? solver->gmres.iterations
                                          : solver->cg.iterations;

@@ -160,6 +160,15 @@ START_TEST(stretched_cells_get_refinement) {
                    _i > 2 ? "refine" : "split");
 }
 
+/* All functions of all levels are a singular system. Both errors are those of fp64, to 2%. */
+START_TEST(the_whole_system_reaches_its_usual_tolerance_in_fp32) {
+  static const char *const problems[] = {"eps=0.1 fine=64", "dimension=3 fine=32"};
+  assert_kerf(
+      0, "run", "perf/prehandled.lua",
+      settings(test_format("%s coarse=2 solver.variant=whole solver.precision=f32", problems[_i])));
+  ck_assert_double_eq_tol(number("totals.l2_error") / (_i ? 7.433e-6 : 9.27e-6), 1, 0.02);
+}
+
 START_TEST(check_describes_it) {
   assert_kerf(0, "check", "perf/prehandled.lua", settings("coarse=4 fine=32 solver.precision=f64"));
   ASSERT_CONTAINS(output,
@@ -173,6 +182,7 @@ Suite *test_suite(void) {
                       test_is_long() ? KERF_COUNT(ways) : 4);
   tcase_add_loop_test(answers, every_solver_takes_a_velocity, 0, test_is_long() ? 3 : 2);
   tcase_add_loop_test(answers, stretched_cells_get_refinement, 2, 4);
+  tcase_add_loop_test(answers, the_whole_system_reaches_its_usual_tolerance_in_fp32, 0, 2);
   tcase_add_test(answers, check_describes_it);
   if (test_is_long())
     tcase_add_test(answers, truncated_sums_do_not_stall_cg);
