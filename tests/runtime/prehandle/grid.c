@@ -1,6 +1,7 @@
 #include "tests/runtime/prehandle/grid.h"
 
 #include <math.h>
+#include <omp.h>
 
 #define BOTH                                                                                       \
   "block_sparse block_enter block_leave block_dot block_sum block_cg_step block_cg_turn clear "    \
@@ -14,6 +15,7 @@ void grid_build_kernels(void) {
   libraries[1] = library_build(
       (library_spec){KERF_QUAD, 1, true,
                      .vectors = BOTH "block_split_tf32 block_split_f16 block_largest block_times"});
+  omp_pause_resource_all(omp_pause_hard); /* a forked test would wait for the generator's threads */
 }
 
 kerf_context *grid_context(void) {
