@@ -181,7 +181,8 @@ START_TEST(iterations_hardly_grow_with_the_refinements) {
   const bool single = _i >= 10;
   const kerf_prehandled_spec spec = {
       grid_create(rows[_i].dimension, rows[_i].coarse, rows[_i].fine), .width = 1,
-      .precision = single ? KERF_IN_F32 : KERF_IN_F64};
+      .precision = single ? KERF_IN_F32 : KERF_IN_F64,
+      .tolerance = rows[_i].dimension == 2 ? 3e-8 : 1e-5};
   kerf_context *context = grid_context();
   kerf_prehandled solver;
   kerf_error error;
