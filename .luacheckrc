@@ -7,6 +7,13 @@ for _, cases in ipairs({ "apps/*/examples", "perf", "tests" }) do
 end
 
 -- What a physics file has beside Lua's own.
-for _, physics in ipairs({ "perf/robin.lua", "runtime/examples", "tests/runtime/operator" }) do
-  files[physics] = { read_globals = { "complex", "derivative", "dot", "math.log1p", "math.tanh" } }
+local of_physics = {
+  "cofactor", "complex", "derivative", "determinant", "deviator", "dot", "frozen", "green_strain", "identity",
+  "include", "inverse", "math.log1p", "math.tanh", "refuse", "root", "slope", "spectral", "spectral_sum", "table.keys",
+  "tensor", "trace", "transpose", "volume_change",
+}
+for _, physics in ipairs({
+  "apps/solid/examples", "perf", "runtime/examples", "templates/physics", "tests/apps/solid", "tests/runtime/operator",
+}) do
+  files[physics] = { read_globals = { "param", table.unpack(of_physics) } }
 end

@@ -182,3 +182,24 @@ kerf_status kerf_generate_list(kerf_pool *pool, const char **list, kerf_error *e
   listing job = {pool, list};
   return kerf_host_run(list_kernels, &job, error);
 }
+
+typedef struct {
+  kerf_pool *pool;
+  const char *path, *text, **result;
+} evaluation;
+
+static int evaluate(lua_State *L) {
+  const evaluation *job = lua_touserdata(L, 1);
+  push_driver_function(L, "evaluate");
+  lua_pushstring(L, job->path);
+  lua_pushstring(L, job->text);
+  lua_call(L, 2, 1);
+  *job->result = take_string(L, job->pool);
+  return 0;
+}
+
+kerf_status kerf_generate_evaluate(kerf_pool *pool, const char *path, const char *text,
+                                   const char **result, kerf_error *error) {
+  evaluation job = {pool, path, text, result};
+  return kerf_host_run(evaluate, &job, error);
+}

@@ -59,4 +59,9 @@ kerf_status kerf_generate_knobs(kerf_pool *pool, const kerf_target *target,
 /* The kernels that can be requested: a line each, with name and purpose, in memory of pool. */
 kerf_status kerf_generate_list(kerf_pool *pool, const char **list, kerf_error *error);
 
+/* Runs a text as it would a physics file, and gives the string that it returns, in memory of pool.
+ * `path` names it in messages. */
+kerf_status kerf_generate_evaluate(kerf_pool *pool, const char *path, const char *text,
+                                   const char **result, kerf_error *error);
+
 #endif

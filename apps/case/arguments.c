@@ -36,6 +36,17 @@ kerf_status case_arguments_read(case_value *table, const char *key, int64_t inde
   return KERF_OK;
 }
 
+kerf_status case_arguments_time(case_file *file, double stop, kerf_error *error) {
+  enum { TIMES = 17 };
+  file->arguments.timed = true;
+  file->arguments.count = 1;
+  file->arguments.index_count = TIMES;
+  KERF_TAKE(&file->pool, file->arguments.values, TIMES, error);
+  for (int i = 0; i < TIMES; i++)
+    file->arguments.values[i] = stop * i / (TIMES - 1);
+  return KERF_OK;
+}
+
 void case_arguments_at(const case_file *file, int64_t index, double values[CASE_ARGUMENT_LIMIT]) {
   for (int i = 0; i < CASE_ARGUMENT_LIMIT; i++)
     values[i] = i < file->arguments.count

@@ -25,6 +25,7 @@ typedef struct {
   case_lines traced, plain;
   kerf_text text;
   bool varies;
+  int component; /* of three results, from 1; or 0 if there is one */
 } tracing;
 
 /* Makes the message "CASE:LINE: PATH: message". With line 0 it takes the function's first. */
@@ -39,11 +40,28 @@ static kerf_status refuse_at(const tracing *job, int line, kerf_error *error) {
 
 /* Adds the remedy that a case with further arguments has too. */
 static void advise_on_arguments(const tracing *job, kerf_error *error) {
-  if (job->value->file->arguments.count > 0)
+  if (job->value->file->arguments.timed)
+    kerf_error_set(error, "%s. In a load that uses x, y or z, t is traced too", error->message);
+  else if (job->value->file->arguments.count > 0)
     kerf_error_set(error,
                    "%s. The arguments after z are traced too; work on the index in "
                    "right_sides.arguments, which is plain Lua",
                    error->message);
+}
+
+/* Leaves on the stack only the result that is traced; or nothing, if there are not three. */
+static void pick_component(lua_State *lua, int component) {
+  if (component == 0)
+    return;
+  if (lua_gettop(lua) == 1 && lua_istable(lua, 1) && lua_rawlen(lua, 1) == 3) {
+    lua_rawgeti(lua, 1, component);
+    component = 2;
+  } else if (lua_gettop(lua) != 3) {
+    lua_settop(lua, 0);
+    return;
+  }
+  lua_copy(lua, component, 1);
+  lua_settop(lua, 1);
 }
 
 static int call_on_symbols(lua_State *lua) {
@@ -58,6 +76,7 @@ static int call_on_symbols(lua_State *lua) {
   for (int axis = 0; axis < 3 + job->value->file->arguments.count; axis++)
     case_symbol_push(lua, axis);
   lua_call(lua, lua_gettop(lua) - 1, LUA_MULTRET);
+  pick_component(lua, job->component);
 
   const case_symbol *symbol = lua_gettop(lua) == 1 ? case_symbol_test(lua, 1) : NULL;
   job->returned = lua_gettop(lua) > 1 ? "list of several" : luaL_typename(lua, 1);
@@ -81,8 +100,9 @@ static bool call_plainly(tracing *job, int probe, double *value) {
   lua_rawgeti(lua, LUA_REGISTRYINDEX, job->value->function);
   for (int axis = 0; axis < 3 + file->arguments.count; axis++)
     lua_pushnumber(lua, job->trace.probes[probe][axis]);
-  const bool good = case_sandbox_call(file, 3 + file->arguments.count) == LUA_OK &&
-                    lua_gettop(lua) == 1 && lua_type(lua, 1) == LUA_TNUMBER;
+  const bool ran = case_sandbox_call(file, 3 + file->arguments.count) == LUA_OK;
+  pick_component(lua, job->component);
+  const bool good = ran && lua_gettop(lua) == 1 && lua_type(lua, 1) == LUA_TNUMBER;
   *value = good ? lua_tonumber(lua, 1) : NAN;
   lua_settop(lua, 0);
   return good;
@@ -102,7 +122,9 @@ static bool works_plainly(tracing *job) {
 static kerf_status refuse_failed_call(tracing *job, int code, kerf_error *error) {
   static const char set_chunk[] = "--set:1: ";
   const int line = code == LUA_OK ? 0 : case_sandbox_error(job->value->file, code, error);
-  if (code == LUA_OK)
+  if (code == LUA_OK && job->component)
+    kerf_error_set(error, "must return a list of 3 numbers");
+  else if (code == LUA_OK)
     kerf_error_set(error, "returns a %s value, but must return one number", job->returned);
   if (strncmp(error->message, set_chunk, strlen(set_chunk)) == 0)
     kerf_error_set(error, "%s", error->message + strlen(set_chunk));
@@ -237,12 +259,14 @@ static kerf_status trace(tracing *job, case_range range, case_field *field, kerf
   return KERF_OK;
 }
 
-static kerf_status read_function(case_range range, case_field *field, kerf_error *error) {
+static kerf_status read_function(case_range range, int component, case_field *field,
+                                 kerf_error *error) {
   case_file *file = field->value->file;
   kerf_pool scratch = {0};
   tracing *job = NULL;
   KERF_TAKE(&scratch, job, 1, error);
   job->value = field->value;
+  job->component = component;
   job->result = KERF_NO_EXPR;
   job->trace.number = ++file->trace_count;
   lua_settop(file->lua, 0);
@@ -259,12 +283,20 @@ kerf_status case_field_of(const case_value *value, case_range range, case_field 
                           kerf_error *error) {
   *field = (case_field){.value = value};
   if (value->type == CASE_FUNCTION)
-    return read_function(range, field, error);
+    return read_function(range, 0, field, error);
   if (value->type != CASE_NUMBER)
     return CASE_REFUSE(value, NULL, error, "is %s, but must be %s, or a function(x, y, z)",
                        case_describe(value).text, case_range_name(range));
   field->number = value->number;
   return case_check_number(value, range, error);
+}
+
+kerf_status case_fields_of(const case_value *function, case_field fields[3], kerf_error *error) {
+  for (int i = 0; i < 3; i++) {
+    fields[i] = (case_field){.value = function};
+    KERF_TRY(read_function(CASE_ANY, i + 1, &fields[i], error));
+  }
+  return KERF_OK;
 }
 
 kerf_status case_field_read(case_value *table, const char *key, case_range range, double fallback,

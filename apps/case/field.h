@@ -23,6 +23,9 @@ kerf_status case_field_read(case_value *table, const char *key, case_range range
 kerf_status case_field_of(const case_value *value, case_range range, case_field *field,
                           kerf_error *error);
 
+/* The same for each result of a function that returns three, alone or in a list. */
+kerf_status case_fields_of(const case_value *function, case_field fields[3], kerf_error *error);
+
 /* The same for a key whose default is another field. */
 kerf_status case_field_inherit(case_value *table, const char *key, case_range range,
                                const case_field *outer, case_field *field, kerf_error *error);

@@ -29,7 +29,8 @@ struct case_file {
   int trace_count;
   struct {
     case_function function;
-    int count; /* of those after x, y and z */
+    int count;  /* of those after x, y and z */
+    bool timed; /* the one argument is the time */
     int64_t index_count;
     double *values; /* [index][argument] */
   } arguments;

@@ -112,7 +112,10 @@ kerf_status case_call(case_file *file, case_function function, const case_signat
   const int argument_count = (int)strlen(signature->arguments);
   lua_rawgeti(lua, LUA_REGISTRYINDEX, function);
   for (int i = 0; i < argument_count; i++)
-    lua_pushnumber(lua, arguments[i]);
+    if (signature->arguments[i] == '_')
+      lua_pushnil(lua);
+    else
+      lua_pushnumber(lua, arguments[i]);
   const int code = case_sandbox_call(file, argument_count), returned = lua_gettop(lua);
   bool good =
       code == LUA_OK && lua_checkstack(lua, 4) && take_results(lua, returned, signature, results);
@@ -120,7 +123,7 @@ kerf_status case_call(case_file *file, case_function function, const case_signat
     good = isfinite(results[i]);
   if (!good) {
     kerf_text fault = {0};
-    for (int i = 0; i < argument_count; i++)
+    for (int i = (int)strspn(signature->arguments, "_"); i < argument_count; i++)
       kerf_text_print(&fault, "%c = %.7g%s", signature->arguments[i], arguments[i],
                       i + 1 < argument_count ? ", " : ": ");
     lua_settop(lua, returned);

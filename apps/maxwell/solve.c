@@ -20,22 +20,6 @@ static const double BURST_SECONDS = 0.5;
 
 _Static_assert((int)MAXWELL_BATCH == (int)MAXWELL_ENERGY_GAP, "a batch ends with its energy");
 
-static volatile sig_atomic_t stop_signal;
-
-static void note_signal(int number) {
-  stop_signal = number;
-}
-
-static void catch_signal(int number) {
-  const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-  sigaction(number, &action, NULL);
-}
-
-void maxwell_catch_signals(void) {
-  catch_signal(SIGTERM);
-  catch_signal(SIGUSR1);
-}
-
 typedef struct {
   maxwell_solver solver;
   const problem_job *job;
@@ -64,12 +48,12 @@ static kerf_quantity excitation_of(const maxwell_case *spec) {
 }
 
 static bool suspends(const loop *self) {
-  return self->signal == SIGTERM || self->signal == SIGUSR1;
+  return record_suspends(self->signal);
 }
 
 static void confer(loop *self, double step_seconds) {
   const double every = self->solver.spec->checkpoint.every_wall_seconds;
-  double news[] = {stop_signal, every > 0 && kerf_clock_seconds() >= self->saved + every,
+  double news[] = {record_caught_signal(), every > 0 && kerf_clock_seconds() >= self->saved + every,
                    step_seconds};
   kerf_comm_maxima(news, KERF_COUNT(news));
   self->signal = (int)news[0];
@@ -290,8 +274,8 @@ static kerf_status solve(loop *self, maxwell_model *model, kerf_error *error) {
   self->resumed = solver->run.resumed;
   KERF_TRY(advise(solver, error));
   kerf_comm_barrier(); /* every rank has passed every check */
-  catch_signal(SIGINT);
-  catch_signal(SIGUSR2);
+  record_catch_signal(SIGINT);
+  record_catch_signal(SIGUSR2);
   KERF_TRY(maxwell_results_open(job->folder, model, &solver->elements, &solver->run, &self->results,
                                 error));
   kerf_comm_on_failure(save_results, self);

@@ -17,9 +17,6 @@ kerf_status maxwell_requests(const maxwell_model *model, kerf_pool *pool, kerf_r
  * digest. Writes no file. */
 kerf_status maxwell_check(maxwell_model *model, kerf_text *digest, kerf_error *error);
 
-/* From now on SIGTERM and SIGUSR1 ask maxwell_solve to leave a checkpoint and stop. */
-void maxwell_catch_signals(void);
-
 /* Solves, with progress on standard error, and concludes the ranks' job. The folder is touched only
  * once the case has passed every check. */
 kerf_status maxwell_solve(maxwell_model *model, const problem_job *job, kerf_error *error);

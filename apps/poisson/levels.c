@@ -140,14 +140,14 @@ kerf_status poisson_preconditioner(poisson_solver *solver, poisson_solution *sol
     KERF_TAKE(&solver->context->pool, op, 1, error);
     KERF_TRY(poisson_operator_create(solver, &grid, POISSON_CYCLE,
                                      solver->plan.single_cycle && !is_last, op, error));
-    levels[count] =
-        (kerf_level){op, grid.free, grid.part->mesh, is_last ? 0 : poisson_smoothing(model, order)};
+    levels[count] = (kerf_level){op, grid.free, grid.part->mesh,
+                                 .smoothing = is_last ? 0 : poisson_smoothing(model, order)};
     solution->levels[count] = (poisson_level_facts){
         order, levels[count].smoothing, (int64_t)kerf_comm_sum(grid.numbering.cell_count),
         kerf_numbering_total(&grid.numbering)};
     if (!is_last)
       KERF_TRY(poisson_grid_create(solver, grid.part - (order == 1),
-                                   order > 1 ? poisson_coarser_order(order) : 1, &grid, error));
+                                   order > 1 ? problem_coarser_order(order) : 1, &grid, error));
   }
   return kerf_multigrid_create(levels, solution->level_count,
                                solver->plan.single_cycle ? KERF_F32 : KERF_F64, made, error);

@@ -93,17 +93,7 @@ kerf_status poisson_plan_make(const poisson_model *model, poisson_plan *plan, ke
   return choose_geometry(model, plan, error);
 }
 
-int poisson_coarser_order(int order) {
-  return order / 2;
-}
-
-/* Jacobi's method smooths the nodes of a simplex less and less as the order rises. */
 int poisson_smoothing(const poisson_model *model, int order) {
-  static const int degrees[KERF_SHAPE_COUNT][KERF_ORDER_LIMIT] = {
-      [KERF_TET] = {3, 3, 4, 4, 7, 8, 13, 14},
-      [KERF_TRI] = {3, 3, 3, 3, 4, 4, 6, 6},
-      [KERF_HEX] = {3, 3, 3, 3, 3, 3, 3, 3},
-      [KERF_QUAD] = {3, 3, 3, 3, 3, 3, 3, 3}};
   const int given = model->spec->solver.smoothing;
-  return given ? given : degrees[model->meshes[0].mesh->shape][order - 1];
+  return given ? given : problem_smoothing(model->meshes[0].mesh->shape, order);
 }

@@ -3,6 +3,7 @@
 #define POISSON_PLAN_H
 
 #include "apps/poisson/solve.h"
+#include "apps/problem/nodes.h"
 
 #include <kerf/operator.h>
 
@@ -22,9 +23,6 @@ typedef struct {
 
 /* Collective. */
 kerf_status poisson_plan_make(const poisson_model *model, poisson_plan *plan, kerf_error *error);
-
-/* The order of the level below one of a higher order than 1. */
-int poisson_coarser_order(int order);
 
 /* Chebyshev's degree on a level. */
 int poisson_smoothing(const poisson_model *model, int order);

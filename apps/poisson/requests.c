@@ -11,15 +11,12 @@ __asm__(".pushsection .rodata\n"
         ".byte 0\n"
         ".popsection");
 
-enum { REQUEST_LIMIT = 128 };
-
 typedef struct {
   const poisson_case *spec;
   const kerf_mesh *mesh;
   poisson_plan plan;
   kerf_pool *pool;
-  kerf_request *items;
-  int count;
+  problem_listing kernels;
   kerf_error *error;
 } listing;
 
@@ -81,34 +78,12 @@ static kerf_status write_physics(const listing *list, const char *name, int extr
   return status;
 }
 
-/* Adds a request, unless its kernel is there at that order and precision. Empty knobs are left out.
- */
 static kerf_status add(listing *list, kerf_request request, const char *knob, const char *other) {
-  const bool scatters = request.physics_text ? !strstr(request.kernel, "_prescribed") &&
-                                                   !strstr(request.kernel, "_matrix")
-                                             : *knob != '\0';
-  const char **knobs = NULL;
-  for (const kerf_request *known = list->items; known < list->items + list->count; known++)
-    if (strcmp(known->kernel, request.kernel) == 0 && known->order == request.order &&
-        strcmp(known->precision, request.precision) == 0)
-      return KERF_OK;
-  KERF_TAKE(list->pool, knobs, 4, list->error);
-  request.knobs = knobs;
-  if (*knob)
-    *knobs++ = knob;
-  if (*other)
-    *knobs++ = other;
-  if (scatters && strcmp(list->spec->solver.scatter, "auto") != 0)
-    KERF_FORMAT(list->pool, *knobs, list->error, "scatter=%s", list->spec->solver.scatter);
-  request.element = kerf_shapes[list->mesh->shape].name;
-  list->items[list->count++] = request;
-  return KERF_OK;
+  return problem_request(&list->kernels, request, knob, other, list->error);
 }
 
 static kerf_status add_vectors(listing *list, const char *precision, const char *const *names) {
-  for (; *names; names++)
-    KERF_TRY(add(list, (kerf_request){*names, .precision = precision, .order = 1}, "", ""));
-  return KERF_OK;
+  return problem_request_vectors(&list->kernels, precision, names, list->error);
 }
 
 /* `own` has the physics. */
@@ -133,12 +108,7 @@ static kerf_status add_operator(listing *list, kerf_request own, const char *geo
   return KERF_OK;
 }
 
-static const char *const every_space[] = {"clear", "gather", "sparse", "dot",
-                                          "fold",  "total",  NULL};
-static const char *const for_cg[] = {"cg_step", "cg_turn", NULL};
-static const char *const for_gmres[] = {"add", "subtract", "normalize", NULL};
 static const char *const for_state[] = {"axpby", "unpack", "block_sum", "block_largest", NULL};
-static const char *const for_jacobi[] = {"multiply", "invert", NULL};
 
 /* A preconditioner need not integrate exactly, but too few points on a simplex would lose rank. */
 static kerf_status add_cycle(listing *list, bool exact_with_few) {
@@ -148,10 +118,10 @@ static kerf_status add_cycle(listing *list, bool exact_with_few) {
   KERF_TRY(write_physics(list, POISSON_CYCLE,
                          exact_with_few || !kerf_shapes[list->mesh->shape].simplex ? 1 : 2,
                          &own.physics_text));
-  for (own.order = list->spec->order;; own.order = poisson_coarser_order(own.order)) {
+  for (own.order = list->spec->order;; own.order = problem_coarser_order(own.order)) {
     const int order = own.order > 1 ? own.order : 2; /* refinement uses the transfers of order 2 */
     KERF_TRY(add_operator(list, own, plan->geometry, plan->has_robin, true));
-    KERF_FORMAT(list->pool, knob, list->error, "coarse=%d", poisson_coarser_order(order));
+    KERF_FORMAT(list->pool, knob, list->error, "coarse=%d", problem_coarser_order(order));
     KERF_TRY(
         add(list, (kerf_request){"prolong", .precision = precision, .order = order}, knob, ""));
     KERF_TRY(
@@ -164,11 +134,10 @@ static kerf_status add_cycle(listing *list, bool exact_with_few) {
   KERF_TRY(add_vectors(list, "f64", (const char *const[]){"clear", NULL}));
   if (strcmp(precision, list->spec->precision) != 0)
     KERF_TRY(add_vectors(list, "f64", (const char *const[]){"narrow", "widen", NULL}));
-  KERF_TRY(add_vectors(list, precision, every_space));
-  KERF_TRY(add_vectors(list, precision, for_cg));
-  KERF_TRY(add_vectors(list, precision, for_jacobi));
-  return add_vectors(list, precision,
-                     (const char *const[]){"smooth_first", "smooth", "defect", "correct", NULL});
+  KERF_TRY(add_vectors(list, precision, problem_space_kernels));
+  KERF_TRY(add_vectors(list, precision, problem_cg_kernels));
+  KERF_TRY(add_vectors(list, precision, problem_jacobi_kernels));
+  return add_vectors(list, precision, problem_cycle_kernels);
 }
 
 /* The matrix is made in double precision, from an operator of that precision. */
@@ -204,7 +173,7 @@ static kerf_status add_prehandling(listing *list) {
   if (whole) {
     KERF_TRY(
         add_vectors(list, real, (const char *const[]){"dot", "fold", "total", "multiply", NULL}));
-    return add_vectors(list, real, method->gmres ? for_gmres : for_cg);
+    return add_vectors(list, real, method->gmres ? problem_gmres_kernels : problem_cg_kernels);
   }
   if (strcmp(real, "f32") == 0 && kerf_mesh_dimension(list->mesh) == 2)
     KERF_TRY(add_vectors(list, "f64", (const char *const[]){"narrow", "widen", NULL}));
@@ -235,7 +204,7 @@ kerf_status poisson_requests(const poisson_model *model, kerf_pool *pool, kerf_r
   const poisson_case *spec = model->spec;
   listing list = {spec, model->meshes[0].mesh, .pool = pool, .error = error};
   KERF_TRY(poisson_plan_make(model, &list.plan, error));
-  KERF_TAKE(pool, list.items, REQUEST_LIMIT, error);
+  list.kernels = (problem_listing){pool, list.mesh->shape, .scatter = spec->solver.scatter};
   const poisson_plan *plan = &list.plan;
   const poisson_solver_type type = spec->solver.type;
   const bool exact_with_few =
@@ -245,15 +214,17 @@ kerf_status poisson_requests(const poisson_model *model, kerf_pool *pool, kerf_r
   KERF_TRY(write_physics(&list, POISSON_OPERATOR, exact_with_few ? 1 : 2, &own.physics_text));
   KERF_TRY(add_operator(&list, own, plan->geometry, plan->has_robin, type == POISSON_JACOBI));
   KERF_TRY(add_terms(&list));
-  KERF_TRY(type == POISSON_MULTIGRID    ? add_cycle(&list, exact_with_few)
-           : type == POISSON_DIRECT     ? add_matrices(&list, own)
-           : type == POISSON_PREHANDLED ? add_prehandling(&list)
-                                        : add_vectors(&list, spec->precision, for_jacobi));
-  KERF_TRY(add_vectors(&list, spec->precision, every_space));
+  KERF_TRY(type == POISSON_MULTIGRID ? add_cycle(&list, exact_with_few)
+           : type == POISSON_DIRECT  ? add_matrices(&list, own)
+           : type == POISSON_PREHANDLED
+               ? add_prehandling(&list)
+               : add_vectors(&list, spec->precision, problem_jacobi_kernels));
+  KERF_TRY(add_vectors(&list, spec->precision, problem_space_kernels));
   KERF_TRY(add_vectors(&list, spec->precision, for_state));
   if (type != POISSON_PREHANDLED)
-    KERF_TRY(add_vectors(&list, spec->precision, spec->solver.gmres ? for_gmres : for_cg));
-  *requests = list.items;
-  *count = list.count;
+    KERF_TRY(add_vectors(&list, spec->precision,
+                         spec->solver.gmres ? problem_gmres_kernels : problem_cg_kernels));
+  *requests = list.kernels.items;
+  *count = list.kernels.count;
   return KERF_OK;
 }

@@ -22,28 +22,9 @@ kerf_status poisson_integrate(poisson_solver *solver, poisson_integrand integran
   return KERF_OK;
 }
 
-/* Whether any node has a value that is not zero. If so, *place is that of one with a largest value.
- */
 static bool find_node(const poisson_solver *solver, const double *values, case_phrase *place) {
-  const kerf_numbering *numbering = &solver->grid.numbering;
-  double largest = 0, point[3] = {0};
-  kerf_index found = 0;
-  for (kerf_index node = 0; node < numbering->node_count; node++)
-    if (fabs(values[node]) > largest) {
-      largest = fabs(values[node]);
-      found = node;
-    }
-  if (kerf_comm_max(largest) == 0)
-    return false;
-  int64_t entry = 0;
-  while (largest > 0 && numbering->indices[entry] != found)
-    entry++;
-  if (largest > 0)
-    kerf_mesh_position(solver->grid.part->mesh, (kerf_index)(entry / numbering->cell_nodes),
-                       solver->basis.nodes[entry % numbering->cell_nodes], point);
-  kerf_comm_best(largest, point, sizeof point);
-  *place = case_point(point);
-  return true;
+  return problem_find_node(solver->grid.part->mesh, &solver->basis, &solver->grid.numbering, values,
+                           place);
 }
 
 static kerf_status check_sign(poisson_solver *solver, poisson_integrand integrand, const char *key,

@@ -4,6 +4,7 @@
 #include <kerf/comm.h>
 #include <kerf/system.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,6 +20,14 @@ bool record_is_grid_ending(const char *ending) {
   const size_t digits = *ending == '.' ? strspn(ending + 1, "0123456789") : 0;
   ending += digits > 0 ? 1 + digits : 0;
   return strcmp(ending, ".vtu") == 0 || strcmp(ending, ".pvtu") == 0;
+}
+
+int64_t record_frame_of(const char *ending) {
+  if (*ending != '_' || strspn(ending + 1, "0123456789") < RECORD_FRAME_DIGITS)
+    return -1;
+  char *rest;
+  const int64_t frame = strtoll(ending + 1, &rest, 10);
+  return record_is_grid_ending(rest) ? frame : -1;
 }
 
 static bool has_file(const char *folder, const char *name, char path[PATH_MAX]) {
@@ -42,6 +51,10 @@ bool record_has_finished(const char *folder) {
   return done;
 }
 
+bool record_is_checkpoint(const char *name) {
+  return strcmp(name, RECORD_CHECKPOINT) == 0 || strcmp(name, RECORD_PREVIOUS_CHECKPOINT) == 0;
+}
+
 /* Any checkpoint is another problem's, which even --restart would only destroy. */
 kerf_status record_check_folder(const char *folder, kerf_output_wanted *wanted, const void *context,
                                 problem_start start, kerf_error *error) {
@@ -54,6 +67,35 @@ kerf_status record_check_folder(const char *folder, kerf_output_wanted *wanted, 
     return KERF_REFUSE(error,
                        "%s is the checkpoint of another case's run, which did not finish; replace "
                        "it with --overwrite, or name another folder with -o",
+                       path);
+  return KERF_OK;
+}
+
+typedef struct {
+  kerf_output_wanted *is_result;
+  const void *context;
+} wish;
+
+static bool is_wanted(const void *context, const char *name) {
+  const wish *own = context;
+  return own->is_result(own->context, name) || record_is_checkpoint(name);
+}
+
+kerf_status record_check_resumable(const char *folder, kerf_output_wanted *is_result,
+                                   const void *context, problem_start start, bool *resumes,
+                                   kerf_error *error) {
+  char path[PATH_MAX];
+  if (start == PROBLEM_RESTART)
+    kerf_output_await(folder);
+  const bool saved = record_has_checkpoint(folder, path);
+  *resumes = saved && start == PROBLEM_RESTART;
+  KERF_TRY(*resumes
+               ? kerf_output_check(folder, is_result, context, error)
+               : kerf_output_check(folder, is_wanted, &(const wish){is_result, context}, error));
+  if (saved && start == PROBLEM_FRESH && !record_has_finished(folder))
+    return KERF_REFUSE(error,
+                       "%s is the checkpoint of a run that did not finish; resume it with "
+                       "--restart, replace it with --overwrite, or name another folder with -o",
                        path);
   return KERF_OK;
 }

@@ -35,6 +35,13 @@ bool record_is_common(const case_parallel *parallel, const char *name);
 /* Whether it is ".vtu", ".pvtu" or ".RANK.vtu". */
 bool record_is_grid_ending(const char *ending);
 
+enum { RECORD_FRAME_DIGITS = 6 };
+
+/* The frame that "_FRAME" and such an ending belongs to, or -1. */
+int64_t record_frame_of(const char *ending);
+
+bool record_is_checkpoint(const char *name);
+
 /* Gives the path of the folder's latest checkpoint, if it has one. */
 bool record_has_checkpoint(const char *folder, char path[PATH_MAX]);
 
@@ -44,6 +51,11 @@ bool record_has_finished(const char *folder);
 /* A kind's check_folder, for one that writes no checkpoints. */
 kerf_status record_check_folder(const char *folder, kerf_output_wanted *wanted, const void *context,
                                 problem_start start, kerf_error *error);
+
+/* The same for a kind that does. `is_result` leaves the checkpoints out. */
+kerf_status record_check_resumable(const char *folder, kerf_output_wanted *is_result,
+                                   const void *context, problem_start start, bool *resumes,
+                                   kerf_error *error);
 
 /* Once `output` is open: claims the summary and the report, and warns if there is no lock. */
 kerf_status record_claim_pages(run_record *record, kerf_error *error);
@@ -66,6 +78,14 @@ kerf_status record_write_timeline(const run_record *record, const kerf_text *eve
 /* timed.c. Collective. Runs a graph so many times, and writes their timeline. */
 kerf_status record_time_graph(const run_record *record, kerf_context *context,
                               const kerf_graph *graph, int64_t runs, kerf_error *error);
+
+/* signals.c. A run asks between its steps which signal has come, if any. */
+void record_catch_signal(int number);
+int record_caught_signal(void);
+
+/* SIGTERM and SIGUSR1, which ask for a checkpoint. */
+void record_catch_suspension(void);
+bool record_suspends(int signal);
 
 /* pages.c. These are for rank 0. */
 

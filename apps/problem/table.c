@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const problem_kind maxwell_kind, poisson_kind, helmholtz_kind;
+extern const problem_kind maxwell_kind, poisson_kind, helmholtz_kind, solid_kind;
 
-static const problem_kind *const kinds[] = {&maxwell_kind, &poisson_kind, &helmholtz_kind};
-static const char later[] = "solid";
+static const problem_kind *const kinds[] = {&maxwell_kind, &poisson_kind, &helmholtz_kind,
+                                            &solid_kind};
 
 static case_phrase known_names(void) {
   case_phrase names = {""};
@@ -23,9 +23,6 @@ static case_phrase known_names(void) {
 kerf_status problem_named(const char *name, const problem_kind **kind, kerf_error *error) {
   const case_phrase known = known_names(), choices = case_word_list(known.text, "", " or ");
   const int index = case_word_index(known.text, name);
-  if (case_word_index(later, name) >= 0)
-    return KERF_REFUSE(error, "the problem \"%s\" is not supported yet; use %s", name,
-                       choices.text);
   if (index < 0)
     return KERF_REFUSE(error, "no problem \"%s\"; use %s", name, choices.text);
   *kind = kinds[index];
@@ -35,6 +32,6 @@ kerf_status problem_named(const char *name, const problem_kind **kind, kerf_erro
 kerf_status problem_read(case_file *file, problem_case *posed, kerf_error *error) {
   const case_phrase known = known_names();
   int index = 0;
-  KERF_TRY(case_choice(case_root(file), "problem", known.text, later, NULL, &index, error));
+  KERF_TRY(case_choice(case_root(file), "problem", known.text, "", NULL, &index, error));
   return problem_read_as(kinds[index], file, posed, error);
 }

@@ -5,10 +5,12 @@
 #include <math.h>
 
 const char *const kerf_function_names[KERF_FUNCTION_COUNT] = {
-    "sqrt", "exp", "log", "log1p", "sin", "cos", "tanh", "when", "unless"};
+    "sqrt", "exp", "log", "log1p", "sin", "cos", "tanh", "frozen", "when", "unless"};
 
 static double evaluate(kerf_function function, double x, double y) {
   static double (*const of_one[])(double) = {sqrt, exp, log, log1p, sin, cos, tanh};
+  if (function == KERF_FROZEN)
+    return x;
   return function < KERF_WHEN ? of_one[function](x) : (x > 0) == (function == KERF_WHEN) ? y : 0;
 }
 
@@ -79,6 +81,8 @@ static kerf_expr chain_call(kerf_expr_graph *graph, kerf_expr expr, bool right, 
   case KERF_TANH:
     return times(graph, seed,
                  kerf_expr_binary(graph, KERF_SUBTRACT, one, times(graph, expr, expr)));
+  case KERF_FROZEN:
+    return kerf_expr_constant(graph, 0);
   default:
     return right ? kerf_expr_call(graph, node.function, x, seed) : kerf_expr_constant(graph, 0);
   }
@@ -165,6 +169,20 @@ kerf_status kerf_expr_substitute(kerf_expr_graph *graph, kerf_exprs roots, kerf_
   for (kerf_expr expr = 0; status == KERF_OK && expr < w.count; expr++)
     if (w.needed[expr] && !w.given[expr])
       w.values[expr] = rebuild(graph, expr, w.values);
+  return end_walk(&w, status, roots, results, error);
+}
+
+kerf_status kerf_expr_thaw(kerf_expr_graph *graph, kerf_exprs roots, kerf_expr *results,
+                           kerf_error *error) {
+  walk w = {0};
+  const kerf_status status = begin_walk(graph, roots, (kerf_exprs){0}, NULL, &w, error);
+  for (kerf_expr expr = 0; status == KERF_OK && expr < w.count; expr++) {
+    const kerf_expr_node node = graph->nodes[expr];
+    if (w.needed[expr])
+      w.values[expr] = node.operation == KERF_CALL && node.function == KERF_FROZEN
+                           ? w.values[node.left]
+                           : rebuild(graph, expr, w.values);
+  }
   return end_walk(&w, status, roots, results, error);
 }
 

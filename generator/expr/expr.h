@@ -24,7 +24,8 @@ typedef enum {
 } kerf_operation;
 
 /* The last two take a condition and a value: they give the value when, or unless, the condition is
- * positive, and otherwise 0. A call is printed as call_NAME, which the schedule defines. */
+ * positive, and otherwise 0. A call is printed as call_NAME, which the schedule defines.
+ * KERF_FROZEN is the identity, but has no derivative; thaw it before it is printed. */
 typedef enum {
   KERF_SQRT,
   KERF_EXP,
@@ -33,6 +34,7 @@ typedef enum {
   KERF_SIN,
   KERF_COS,
   KERF_TANH,
+  KERF_FROZEN,
   KERF_WHEN,
   KERF_UNLESS,
   KERF_FUNCTION_COUNT
@@ -88,6 +90,10 @@ typedef struct {
 /* results[root]: with values[symbol] in place of the symbols. */
 kerf_status kerf_expr_substitute(kerf_expr_graph *graph, kerf_exprs roots, kerf_exprs symbols,
                                  const kerf_expr *values, kerf_expr *results, kerf_error *error);
+
+/* results[root]: with each frozen value in place of its call, so that x - frozen(x) vanishes. */
+kerf_status kerf_expr_thaw(kerf_expr_graph *graph, kerf_exprs roots, kerf_expr *results,
+                           kerf_error *error);
 
 /* results[root]: its derivative along direction[symbol]. */
 kerf_status kerf_expr_forward(kerf_expr_graph *graph, kerf_exprs roots, kerf_exprs symbols,

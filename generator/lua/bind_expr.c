@@ -133,6 +133,15 @@ static kerf_exprs to_list(lua_State *L, int index) {
   return (kerf_exprs){items, count};
 }
 
+static int push_list(lua_State *L, const kerf_expr *items, int count) {
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count; i++) {
+    push(L, items[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
+}
+
 typedef kerf_status transformation(kerf_expr_graph *graph, kerf_exprs roots, kerf_exprs symbols,
                                    const kerf_expr *given, kerf_expr *results, kerf_error *error);
 
@@ -146,12 +155,28 @@ static int transform(lua_State *L, transformation *apply) {
   kerf_error error;
   kerf_host_check(L, apply(&workspace_of(L)->graph, roots, symbols, given.items, results, &error),
                   &error);
-  lua_createtable(L, count, 0);
-  for (int i = 0; i < count; i++) {
-    push(L, results[i]);
-    lua_rawseti(L, -2, i + 1);
-  }
-  return 1;
+  return push_list(L, results, count);
+}
+
+static int thaw(lua_State *L) {
+  const kerf_exprs roots = to_list(L, 1);
+  kerf_expr *results = lua_newuserdatauv(L, roots.count * sizeof *results, 0);
+  kerf_error error;
+  kerf_host_check(L, kerf_expr_thaw(&workspace_of(L)->graph, roots, results, &error), &error);
+  return push_list(L, results, roots.count);
+}
+
+static int parts(lua_State *L) {
+  static const char *const names[] = {"constant", "symbol", "negate", "+", "-", "*", "/"};
+  const kerf_expr expr = to_expr(L, 1);
+  const kerf_expr_node node = workspace_of(L)->graph.nodes[expr];
+  lua_pushinteger(L, expr);
+  lua_pushstring(L, node.operation == KERF_CALL ? kerf_function_names[node.function]
+                                                : names[node.operation]);
+  const int count = (node.left != KERF_NO_EXPR) + (node.right != KERF_NO_EXPR);
+  for (int i = 0; i < count; i++)
+    push(L, i ? node.right : node.left);
+  return 2 + count;
 }
 
 static int substitute(lua_State *L) {
@@ -249,7 +274,7 @@ int kerf_host_open_expr(lua_State *L) {
       {"symbol", symbol},   {"literal", literal}, {"print", print},
       {"call", call},       {"number", number},   {"substitute", substitute},
       {"forward", forward}, {"reverse", reverse}, {"fingerprints", fingerprints},
-      {NULL, NULL}};
+      {"thaw", thaw},       {"parts", parts},     {NULL, NULL}};
   *(workspace *)lua_newuserdatauv(L, sizeof(workspace), 0) = (workspace){0};
   const int work = lua_gettop(L);
   lua_newtable(L);

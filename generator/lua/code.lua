@@ -15,6 +15,17 @@ function code.range(count, item)
   return list
 end
 
+---@generic T
+---@param ... T[]
+---@return T[] a new list of all their items
+function code.joined(...)
+  local list = {}
+  for _, more in ipairs({ ... }) do
+    table.move(more, 1, #more, #list + 1, list)
+  end
+  return list
+end
+
 ---@param count integer
 ---@param multiple integer
 ---@return integer

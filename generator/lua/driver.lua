@@ -35,6 +35,7 @@ local driver = {}
 ---@field family? KernelEntry[] all that come from its physics
 ---@field companion? boolean it is left out of lists
 ---@field assembles? boolean it comes with its family only if matrices are asked for
+---@field is_idle? fun(element: Element): boolean then it does not come with its family
 ---@field second? { purpose: string, build: fun(element: Element): Kernel } follows it, unless the element is factored
 ---@field derive? fun(name: string): KernelEntry? an unlisted relative of that name
 ---@field path? string
@@ -64,6 +65,7 @@ local driver = {}
 ---@field copies? integer
 ---@field complex? boolean
 ---@field linear? boolean
+---@field fixed_points? boolean its other orders have the same, and share its cells' order
 ---@field parameter_count? integer
 ---@field each? fun(item: Item)
 ---@field block? boolean `each` takes an Entry of many vectors, in place of an Item
@@ -169,11 +171,18 @@ local function kernels_of_file(path, text)
   return entries
 end
 
+-- The kernels of each physics file, by its path and text, since they share its derivatives.
+local loaded = {} ---@type table<string, KernelEntry[]>
+
 ---@param request Request
 ---@return KernelEntry
 local function find_kernel(request)
-  local name, names = request.kernel, {}
-  local entries = request.physics_text and kernels_of_file(assert(request.physics_path), request.physics_text)
+  local name, names, text = request.kernel, {}, request.physics_text
+  local key = text and assert(request.physics_path) .. "\n" .. text
+  if text and not loaded[key] then
+    loaded[key] = kernels_of_file(assert(request.physics_path), text)
+  end
+  local entries = loaded[key]
   for _, entry in ipairs(entries or all_kernels()) do
     if entry.name == name then
       return entry
@@ -310,6 +319,7 @@ function driver.generate(machine, requests)
     end
     for _, entry in ipairs(request.family and own.entry.family or {}) do
       local is_wanted = entry.companion and (request.matrices or not entry.assembles)
+        and not (entry.is_idle and entry.is_idle(own.element))
       configs[#configs + 1] = is_wanted and configure(target, companion_request(request, entry), elements) or nil
     end
   end
@@ -336,6 +346,14 @@ function driver.knobs(machine, request)
     register_limit = target.registers or 0,
     shared_limit = target.shared_bytes or 0,
   }
+end
+
+---@param path string
+---@param text string
+---@return string
+function driver.evaluate(path, text)
+  local result = sandbox.load(path, text)
+  return type(result) == "string" and result or host.refuse(path .. " must return text")
 end
 
 ---@return string

@@ -9,7 +9,7 @@ local physics = {}
 
 ---The weak form is the integral of v value + grad v . gradient, for the two that `volume` returns.
 ---@class Physics
----@field volume fun(at: table): table
+---@field volume? fun(at: table): table
 ---@field boundary? fun(at: table): table its value is integrated against v over chosen faces
 ---@field prescribed? fun(at: table): table its value is that of u at a node
 ---@field components? integer of the field; 1 by default
@@ -18,7 +18,11 @@ local physics = {}
 ---@field parameters? string[] numbers that are given when the kernel runs
 ---@field properties? string[] the same, but each cell or face has its own
 ---@field extra_points? integer along an edge, beyond the order; 2 by default
+---@field points? integer along an edge, whatever the order
 ---@field rule? "gauss"|"lobatto"
+---@field history? integer values that each point keeps
+---@field symmetric? boolean a promise that the derivative is, so that half of it is stored
+---@field keep? "tangent"|"state"|"fewest" what is stored for the derivative
 
 ---@alias FormPart "volume"|"boundary"|"prescribed"
 
@@ -30,20 +34,26 @@ local physics = {}
 ---@field copies integer
 ---@field complex boolean
 ---@field extra_points integer
+---@field points? integer
 ---@field lobatto boolean
+---@field symmetric boolean
+---@field keep string
 ---@field names table<"parameters"|"properties", string[]>
 ---@field state Expr[]
 ---@field position Expr[]
 ---@field normal Expr[]
+---@field depth Expr
+---@field history Expr[]
 ---@field parameters Expr[]
 ---@field properties Expr[]
 ---@field results Value[] over the state
+---@field records Value[] the next history, and then the outputs
 
 local KEYS = {
   "volume", "boundary", "prescribed", "components", "copies", "parameters", "properties", "extra_points", "rule",
-  "complex",
+  "complex", "points", "history", "symmetric", "keep",
 }
-local INPUTS = { volume = "u, gradient, x", boundary = "u, normal, x", prescribed = "x" }
+local INPUTS = { volume = "u, gradient, x", boundary = "u, normal, gradient, depth, x", prescribed = "x" }
 
 ---@param name string
 ---@param what string
@@ -94,13 +104,18 @@ end
 
 ---@param name string
 ---@param given Physics
+---@param term FormPart
 ---@return Traced with no expressions yet
-local function read_options(name, given)
+local function read_options(name, given, term)
   check_keys(name, "the physics", given, KEYS)
-  if type(given.volume) ~= "function" then
+  if type(given.volume) ~= "function" and (given.volume or term ~= "boundary") then
     host.refuse(name .. ": volume must be a function(at) that returns { value = ..., gradient = ... }")
   elseif given.rule ~= nil and given.rule ~= "gauss" and given.rule ~= "lobatto" then
     host.refuse(('%s: rule is %s; use "gauss" or "lobatto"'):format(name, tostring(given.rule)))
+  elseif given.keep ~= nil and given.keep ~= "tangent" and given.keep ~= "state" and given.keep ~= "fewest" then
+    host.refuse(('%s: keep is %s; use "tangent", "state" or "fewest"'):format(name, tostring(given.keep)))
+  elseif given.symmetric ~= nil and type(given.symmetric) ~= "boolean" then
+    host.refuse(name .. ": symmetric is true or false")
   end
   for _, key in ipairs({ "boundary", "prescribed" }) do
     if given[key] ~= nil and type(given[key]) ~= "function" then
@@ -121,6 +136,11 @@ local function read_options(name, given)
     extra_points = integer(name, given, "extra_points", { 1, 2, 4 }), lobatto = given.rule == "lobatto",
     names = { parameters = given.parameters or {}, properties = given.properties or {} },
     complex = given.complex or false, state = {}, parameters = {}, properties = {},
+    points = given.points and integer(name, given, "points", { 1, 1, 12 }), symmetric = given.symmetric or false,
+    keep = given.keep or "tangent", depth = expr.symbol("depth", true),
+    history = code.range(integer(name, given, "history", { 0, 0, 64 }), function(i)
+      return expr.symbol("history" .. i, true)
+    end),
   }
 end
 
@@ -157,6 +177,9 @@ local function inputs(name, traced)
   for _, key in ipairs({ "u", "gradient", "normal" }) do
     at[key] = INPUTS[traced.term]:find(key .. ",") and at[key] or nil
   end
+  at.depth = at.depth or traced.term == "boundary" and traced.depth or nil
+  at.history = at.history or traced.term ~= "prescribed" and traced.history[1] and { table.unpack(traced.history) }
+    or nil
   return sandbox.strict(at,
     ("there is no at.%%s; use %s, or a name that is listed in parameters or properties"):format(INPUTS[traced.term]))
 end
@@ -198,13 +221,14 @@ end
 ---@param how { term: FormPart, dimension: integer, single: boolean? } the last if its constants must fit that precision
 ---@return Traced
 function physics.trace(name, given, how)
-  local traced, term, dimension = read_options(name, given), how.term, how.dimension
+  local traced, term, dimension = read_options(name, given, how.term), how.term, how.dimension
   local count, values, gradients = traced.complex and 1 or traced.components, {}, {}
   traced.term, traced.dimension = term, dimension
   traced.position = code.range(3, function(d) return expr.symbol("position" .. d, true) end)
   traced.normal = code.range(3, function(d) return expr.symbol("normal" .. d, true) end)
   local returned = sandbox.blame(name, given[term], inputs(name, traced))
-  check_keys(name, ("what %s returns"):format(term), returned, { "value", term == "volume" and "gradient" or nil })
+  check_keys(name, ("what %s returns"):format(term), returned,
+    term == "prescribed" and { "value" } or { "value", "history", "outputs", term == "volume" and "gradient" or nil })
   local fault = ("%s: the %%s that %s returns must be %%s"):format(name:gsub("%%", "%%%%"), term)
   if returned.value ~= nil then
     flatten(fault, "value", returned.value, count > 1 and { count } or {}, values)
@@ -217,7 +241,14 @@ function physics.trace(name, given, how)
     local c, d = k // 4, k % 4
     return (d == 0 and values[c + 1] or d > 0 and d <= dimension and gradients[c * dimension + d]) or 0
   end)
+  traced.records = {}
+  if term ~= "prescribed" then
+    flatten(fault, "history", returned.history or {}, { #traced.history }, traced.records)
+    flatten(fault, "outputs", returned.outputs or {}, { is_list(returned.outputs) and #returned.outputs or 0 },
+      traced.records)
+  end
   sandbox.blame(name, expr.print, traced.results, "real", how.single) -- which refuses a constant that is not finite
+  sandbox.blame(name, expr.print, traced.records, "real", how.single)
   return traced
 end
 

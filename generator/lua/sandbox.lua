@@ -1,25 +1,15 @@
 -- What a user's physics file may call, and errors that point at its lines.
-local code = require("code")
+local calculus = require("calculus")
 local complex = require("complex")
 local expr = require("expr")
 local host = require("host")
+local spectral = require("spectral")
+local tensor = require("tensor")
 
-local sandbox = {}
+local sandbox, choose = {}, calculus.choose
 
--- Lua shortens a long file name in its messages, so the text is loaded under this one.
-local CHUNK = "physics file"
-
--- Whether any `select` has been left for a kernel to make.
-local branches = false
-
----@param condition Value
----@param positive Value
----@param otherwise Value
----@return Value
-local function choose(condition, positive, otherwise)
-  branches = branches or not expr.number(condition)
-  return expr.call("when", condition, positive) + expr.call("unless", condition, otherwise)
-end
+-- Lua shortens a long file name in its messages, so a text is loaded as "physics file N". These are the real names.
+local files = {} ---@type string[]
 
 ---@param value any
 ---@return boolean
@@ -43,8 +33,6 @@ local function dot(a, b)
   return sum
 end
 
----The reverse mode shares its work between the inputs, but would multiply by the slope of a branch
----that is not taken, which need not be finite there.
 ---@param of Value
 ---@param by any an input, or lists of them
 ---@return any derivatives in the same shape
@@ -52,10 +40,7 @@ local function derivative(of, by)
   if complex.is(of) or complex.is(by) then
     error("derivative takes no complex value", 0)
   end
-  if type(by) ~= "table" then
-    return (branches and expr.forward or expr.reverse)({ of }, { by }, { 1 })[1]
-  end
-  return code.range(#by, function(i) return derivative(of, by[i + 1]) end)
+  return calculus.derivative(of, by)
 end
 
 ---@param name string
@@ -88,6 +73,17 @@ function sandbox.strict(known, format)
   return setmetatable(known, { __index = function(_, key) error(format:format(tostring(key)), 0) end })
 end
 
+---@param given table
+---@return string[] its keys, sorted
+local function keys(given)
+  local list = {}
+  for key in pairs(given) do
+    list[#list + 1] = tostring(key)
+  end
+  table.sort(list)
+  return list
+end
+
 ---@return table what a user's file may call
 local function library()
   local functions = { ---@type table<string, any>
@@ -111,27 +107,41 @@ local function library()
     a, b = complex.of(a), complex.of(b)
     return complex.new(pick(condition, a.re, b.re), pick(condition, a.im, b.im))
   end
-  return sandbox.strict({
+  local known = {
     math = sandbox.strict(functions, "there is no math.%s in a physics file"),
     select = pick_either, dot = dot, derivative = derivative, complex = complex.new,
+    frozen = calculus.frozen, slope = calculus.slope, root = calculus.root, include = sandbox.include,
+    spectral = spectral.map, spectral_sum = spectral.sum, refuse = host.refuse,
     assert = assert, error = error, ipairs = ipairs, type = type,
-    table = { insert = table.insert, unpack = table.unpack },
-  }, "%s is not defined in a physics file")
+    table = { insert = table.insert, unpack = table.unpack, concat = table.concat, keys = keys },
+  }
+  for name, own in pairs(tensor) do
+    known[name] = own
+  end
+  return sandbox.strict(known, "%s is not defined in a physics file")
 end
 
 ---@param name string of the file
 ---@param message any
----@return string message that starts with the file, and with its line if the stack has one
+---@return string message that starts with the innermost file on the stack and its line, or else with this one
 local function at_author(name, message)
-  local text = tostring(message)
-  if text:sub(1, #CHUNK + 1) == CHUNK .. ":" then
-    return name .. text:sub(#CHUNK + 1)
+  if type(message) == "table" and type(message[1]) == "string" then
+    return message[1] -- a refusal, which is complete
   end
-  local line ---@type integer?
-  for level = 2, 40 do
-    line = line or host.line_in(CHUNK, level)
+  local number, rest = tostring(message):match("^physics file (%d+)(:.*)")
+  if number then
+    return files[tonumber(number)] .. rest
   end
-  return ("%s%s: %s"):format(name, line and ":" .. line or "", (text:gsub("^[%w/_.]+%.lua:%d+: ", "")))
+  local text = tostring(message):gsub("^[%w/_.]+%.lua:%d+: ", "")
+  for level = 2, 60 do
+    for i, file in ipairs(files) do
+      local line = host.line_in("physics file " .. i, level)
+      if line then
+        return ("%s:%d: %s"):format(file, line, text)
+      end
+    end
+  end
+  return ("%s: %s"):format(name, text)
 end
 
 ---@param name string of the file
@@ -148,10 +158,23 @@ end
 
 ---@param name string of the file, for messages
 ---@param text string
----@return Physics
+---@return any what it returns
 function sandbox.load(name, text)
-  local chunk, fault = load(text:gsub("^\xEF\xBB\xBF", ""), "@" .. CHUNK, "t", library())
+  files[#files + 1] = name
+  local chunk, fault = load(text:gsub("^\xEF\xBB\xBF", ""), "@physics file " .. #files, "t", library())
   return sandbox.blame(name, chunk or host.refuse(at_author(name, fault)))
+end
+
+---@param name string of a file in templates/physics, or for messages about the text
+---@param text? string
+---@return any what it returns
+function sandbox.include(name, text)
+  for _, file in ipairs(text and {} or host.files) do
+    if file.module == "physics." .. tostring(name) then
+      return assert(load(file.text, "@" .. file.path, "t", library()))()
+    end
+  end
+  return sandbox.load(name, text or error(("kerf has no physics file named %s"):format(name), 0))
 end
 
 return sandbox

@@ -2,7 +2,8 @@
 #include "runtime/operator/workload.h"
 
 static kerf_members members_of(const kerf_operator_spec *spec, const kerf_term *term) {
-  return (kerf_members){spec, term->members, term->count, term->kind != KERF_TERM_CELLS};
+  return (kerf_members){spec, term->members, term->count,
+                        .on_faces = term->kind != KERF_TERM_CELLS};
 }
 
 /* A fixed term's batch has its nodes alone. */

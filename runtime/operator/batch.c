@@ -32,8 +32,12 @@ kerf_status kerf_batch_find(const kerf_context *context, const char *name, const
 
 kerf_status kerf_batch_derivative(const kerf_operator *op, const kerf_batch *batch,
                                   const kerf_kernel **kernel, kerf_error *error) {
-  return kerf_batch_find(op->context, batch->kernel->name, batch->kernel->linear ? "" : "_jacobian",
-                         batch->kernel->order, op->space.transport.scalar, kernel, error);
+  const bool is_own = batch->kernel->linear && !batch->borrows;
+  *kernel = NULL;
+  return batch->part.load
+             ? KERF_OK
+             : kerf_batch_find(op->context, batch->part.name, is_own ? "" : "_jacobian",
+                               batch->kernel->order, op->space.transport.scalar, kernel, error);
 }
 
 kerf_status kerf_batch_upload(const kerf_context *context, const kerf_batch *batch,
@@ -84,14 +88,19 @@ static kerf_status upload_nodes(const kerf_context *context, const kerf_batch *b
               : KERF_OK;
 }
 
+kerf_status kerf_batch_index(const kerf_context *context, const kerf_numbering *from,
+                             kerf_batch *batch, kerf_error *error) {
+  KERF_TRY(upload_nodes(context, batch, "indices", from, &batch->indices, error));
+  return upload_nodes(context, batch, "targets", &batch->numbering, &batch->targets, error);
+}
+
 kerf_status kerf_batch_create(kerf_context *context, const kerf_kernel *kernel,
                               const kerf_numbering *from, const kerf_numbering *to,
                               kerf_batch *batch, kerf_error *error) {
   *batch = (kerf_batch){.kernel = kernel, .numbering = *to};
   KERF_TRY((kernel->colored ? kerf_color_cells : kerf_order_cells)(
       &context->pool, to, kernel->width, &batch->coloring, error));
-  KERF_TRY(upload_nodes(context, batch, "indices", from, &batch->indices, error));
-  return upload_nodes(context, batch, "targets", to, &batch->targets, error);
+  return kerf_batch_index(context, from, batch, error);
 }
 
 kerf_status kerf_visit_record(kerf_context *context, kerf_graph *graph, const kerf_visit *visit,
@@ -106,6 +115,8 @@ kerf_status kerf_visit_record(kerf_context *context, kerf_graph *graph, const ke
                                    {"coordinates", batch->coordinates},
                                    {"properties", batch->properties},
                                    {"factors", batch->factors},
+                                   {"history", batch->history},
+                                   {"outputs", batch->outputs},
                                    {0}};
   if (kerf_kernel_slot(kernel, "factors") && !batch->factors.memory)
     return KERF_FAIL(error, "%s needs its factors; call kerf_operator_linearize first",
@@ -124,18 +135,31 @@ kerf_status kerf_visit_record(kerf_context *context, kerf_graph *graph, const ke
   return KERF_OK;
 }
 
-kerf_status kerf_visit_all(const kerf_space *space, kerf_graph *graph, const kerf_visit *cells,
-                           const kerf_visit *faces, kerf_error *error) {
-  kerf_context *context = space->context;
-  const kerf_coloring *coloring = &cells->batch->coloring;
+/* Sides go first, and so before any cell overwrites the nodes inside it. */
+static kerf_status record_stage(const kerf_space *space, kerf_graph *graph, const kerf_visit *visit,
+                                int stage, kerf_error *error) {
+  if (!visit->kernel || visit->batch->part.on_sides != (stage == 0))
+    return KERF_OK;
+  const kerf_coloring *coloring = &visit->batch->coloring;
   const int early = space->transport.exchange == KERF_OVERLAP ? coloring->early : coloring->count;
-  const int64_t surface = (int64_t)space->numbering.surface_count * space->components;
-  KERF_TRY(kerf_graph_add(context, graph, "clear", (const kerf_binding[]){{"out", cells->out}, {0}},
-                          cells->kernel->stores_inside ? surface : space->size, error));
-  if (faces->kernel)
-    KERF_TRY(kerf_visit_record(context, graph, faces, 0, faces->batch->coloring.count, error));
-  KERF_TRY(kerf_visit_record(context, graph, cells, 0, early, error));
-  KERF_TRY(kerf_space_send(space, graph, cells->out, error));
-  KERF_TRY(kerf_visit_record(context, graph, cells, early, coloring->count, error));
-  return kerf_space_collect(space, graph, cells->out, error);
+  return kerf_visit_record(space->context, graph, visit, stage == 2 ? early : 0,
+                           stage == 1 ? early : coloring->count, error);
+}
+
+kerf_status kerf_visit_all(const kerf_space *space, kerf_graph *graph, const kerf_visit *visits,
+                           int count, kerf_error *error) {
+  const kerf_array out = visits->out;
+  int64_t zeros = (int64_t)space->numbering.surface_count * space->components;
+  for (const kerf_visit *own = visits; own < visits + count; own++)
+    if (!own->batch->part.on_sides && !(own->kernel && own->kernel->stores_inside))
+      zeros = space->size;
+  KERF_TRY(kerf_graph_add(space->context, graph, "clear", (const kerf_binding[]){{"out", out}, {0}},
+                          zeros, error));
+  for (int stage = 0; stage < 3; stage++) {
+    if (stage == 2)
+      KERF_TRY(kerf_space_send(space, graph, out, error));
+    for (int i = 0; i < count; i++)
+      KERF_TRY(record_stage(space, graph, &visits[i], stage, error));
+  }
+  return kerf_space_collect(space, graph, out, error);
 }

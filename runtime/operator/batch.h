@@ -18,6 +18,10 @@ kerf_status kerf_batch_create(kerf_context *context, const kerf_kernel *kernel,
                               const kerf_numbering *from, const kerf_numbering *to,
                               kerf_batch *batch, kerf_error *error);
 
+/* The same for a batch whose cells are sorted already. */
+kerf_status kerf_batch_index(const kerf_context *context, const kerf_numbering *from,
+                             kerf_batch *batch, kerf_error *error);
+
 /* Gives a slot's components at one node of a cell. It is called from many threads. */
 typedef void kerf_batch_values(const void *context, kerf_index cell, int node, double *values);
 
@@ -36,6 +40,8 @@ typedef struct {
   const kerf_index *items; /* NULL for all the cells */
   kerf_index count;
   bool on_faces;
+  bool deep; /* a side has all its cell's nodes, turned so that it is where the last coordinate is 0
+              */
 } kerf_members;
 
 /* The nodes of those that are listed, as of cells that no other rank shares. */
@@ -60,8 +66,9 @@ typedef struct {
 kerf_status kerf_visit_record(kerf_context *context, kerf_graph *graph, const kerf_visit *visit,
                               int first, int end, kerf_error *error);
 
-/* Records out = the sum over all ranks' cells and faces. The latter may have no kernel. */
-kerf_status kerf_visit_all(const kerf_space *space, kerf_graph *graph, const kerf_visit *cells,
-                           const kerf_visit *faces, kerf_error *error);
+/* Records out = the sum over all ranks' cells and faces. The visits have one `out`, and the first
+ * is to cells. Those with no kernel are passed over. */
+kerf_status kerf_visit_all(const kerf_space *space, kerf_graph *graph, const kerf_visit *visits,
+                           int count, kerf_error *error);
 
 #endif

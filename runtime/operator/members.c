@@ -3,12 +3,11 @@
 
 #include "runtime/mesh/vector.h"
 
-enum { MAP_DEGREE_LIMIT = 3, FACE_NODE_LIMIT = 81 };
+enum { MAP_DEGREE_LIMIT = 3, NODE_LIMIT = 729 };
 
 /* The cell's nodes on each face, mirrored where that makes the face's axes turn about its outward
  * normal. */
-static void list_face_nodes(kerf_shape shape, int order,
-                            int nodes[KERF_FACE_LIMIT][FACE_NODE_LIMIT]) {
+static void list_face_nodes(kerf_shape shape, int order, int nodes[KERF_FACE_LIMIT][NODE_LIMIT]) {
   const kerf_shape_facts *facts = &kerf_shapes[shape];
   for (int face = 0; face < facts->face_count; face++) {
     int point[3];
@@ -30,6 +29,41 @@ static void list_face_nodes(kerf_shape shape, int order,
   }
 }
 
+/* A corner of the face and its edges, the last of which leaves it. They are a proper turn of the
+ * cell's own. */
+static void find_turn(kerf_shape shape, int face, double origin[3], double edges[3][3]) {
+  const kerf_shape_facts *facts = &kerf_shapes[shape];
+  const int last = facts->dimension - 1;
+  for (int swap = 0; swap == 0 || vector_triple(edges[0], edges[1], edges[2]) < 0; swap++) {
+    int corners[4], point[3];
+    for (int i = 0; i <= last; i++)
+      corners[i] = facts->face_corners[face][swap && i >= last - 1 ? 2 * last - 1 - i : i];
+    corners[last + 1] = facts->simplex ? face : corners[0] ^ 1 << face / 2;
+    edges[2][0] = edges[2][1] = 0;
+    edges[2][2] = 1;
+    for (int i = 0; i <= last + 1; i++) {
+      kerf_lattice_point(shape, 1, corners[i], point);
+      for (int d = 0; d < 3; d++)
+        *(i == 0 ? &origin[d] : &edges[i - 1][d]) = point[d] - (i == 0 ? 0 : origin[d]);
+    }
+  }
+}
+
+static void list_turned_nodes(kerf_shape shape, int order, int nodes[KERF_FACE_LIMIT][NODE_LIMIT]) {
+  for (int face = 0; face < kerf_shapes[shape].face_count; face++) {
+    double origin[3] = {0}, edges[3][3] = {{0}};
+    find_turn(shape, face, origin, edges);
+    for (int node = 0; node < kerf_lattice_size(shape, order); node++) {
+      int point[3], image[3];
+      kerf_lattice_point(shape, order, node, point);
+      for (int d = 0; d < 3; d++)
+        image[d] = (int)(order * origin[d] + point[0] * edges[0][d] + point[1] * edges[1][d] +
+                         point[2] * edges[2][d]);
+      nodes[face][node] = kerf_lattice_node(shape, order, image);
+    }
+  }
+}
+
 static kerf_index cell_of(const kerf_members *members, kerf_index item, int *face) {
   const int count = kerf_shapes[members->spec->numbering->shape].face_count;
   const kerf_index member = members->items ? members->items[item] : item;
@@ -40,8 +74,9 @@ static kerf_index cell_of(const kerf_members *members, kerf_index item, int *fac
 kerf_status kerf_members_number(kerf_pool *pool, const kerf_members *members,
                                 kerf_numbering *numbering, kerf_error *error) {
   const kerf_numbering *cells = members->spec->numbering;
-  const kerf_shape shape = members->on_faces ? kerf_shapes[cells->shape].face : cells->shape;
-  int nodes[KERF_FACE_LIMIT][FACE_NODE_LIMIT];
+  const kerf_shape shape =
+      members->on_faces && !members->deep ? kerf_shapes[cells->shape].face : cells->shape;
+  int nodes[KERF_FACE_LIMIT][NODE_LIMIT];
   *numbering = (kerf_numbering){.order = cells->order,
                                 .cell_nodes = kerf_lattice_size(shape, cells->order),
                                 .cell_count = members->count,
@@ -49,7 +84,7 @@ kerf_status kerf_members_number(kerf_pool *pool, const kerf_members *members,
                                 .surface_count = cells->surface_count,
                                 .shape = shape};
   KERF_TAKE(pool, numbering->indices, (size_t)members->count * numbering->cell_nodes, error);
-  list_face_nodes(cells->shape, cells->order, nodes);
+  (members->deep ? list_turned_nodes : list_face_nodes)(cells->shape, cells->order, nodes);
   for (int64_t i = 0; i < members->count; i++) {
     int face = 0;
     const int64_t cell = cell_of(members, (kerf_index)i, &face);
@@ -65,7 +100,7 @@ kerf_status kerf_members_number(kerf_pool *pool, const kerf_members *members,
 
 typedef struct {
   const kerf_members *members;
-  int map_nodes[KERF_FACE_LIMIT][FACE_NODE_LIMIT];
+  int map_nodes[KERF_FACE_LIMIT][NODE_LIMIT];
 } mapping;
 
 static void position_of(const void *context, kerf_index item, int node, double *values) {
@@ -100,9 +135,12 @@ kerf_status kerf_members_batch(kerf_context *context, const kerf_members *member
     return KERF_REFUSE(error, "the kernel %s has properties, and none are given", kernel->name);
   for (int degree = 1; members->on_faces && degree <= MAP_DEGREE_LIMIT; degree++)
     if (kerf_lattice_size(numbering->shape, degree) == coordinates->layout->nodes)
-      list_face_nodes(shape, degree, map.map_nodes);
+      (members->deep ? list_turned_nodes : list_face_nodes)(shape, degree, map.map_nodes);
   KERF_TRY(kerf_batch_upload(context, batch, coordinates, position_of, &map, &batch->coordinates,
                              error));
+  if (kerf_kernel_slot(kernel, "history"))
+    KERF_TRY(kerf_array_for_slot(context->device, kerf_kernel_slot(kernel, "history"),
+                                 numbering->cell_count, &batch->history, error));
   return properties ? kerf_batch_upload(context, batch, properties, properties_of, members,
                                         &batch->properties, error)
                     : KERF_OK;

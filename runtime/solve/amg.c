@@ -16,7 +16,26 @@ typedef struct {
   HYPRE_IJVector vectors[2]; /* b and x */
   HYPRE_Solver solver;
   void *objects[3]; /* the same three, as the solver takes them */
+  HYPRE_BigInt first;
+  kerf_level level;
+  HYPRE_IJVector rotations[3];
+  HYPRE_ParVector modes[3];  /* likewise */
+  kerf_matrix own;           /* this rank's cells' part, */
+  kerf_assembler *assembler; /* which is kept from the first update on */
 } boomer;
+
+/* What depends on the matrix. */
+static void release_cycles(boomer *self) {
+  if (self->solver)
+    HYPRE_BoomerAMGDestroy(self->solver);
+  if (self->matrix)
+    HYPRE_IJMatrixDestroy(self->matrix);
+  for (int i = 0; i < 3 && self->rotations[i]; i++)
+    HYPRE_IJVectorDestroy(self->rotations[i]);
+  self->solver = NULL;
+  self->matrix = NULL;
+  self->rotations[0] = NULL;
+}
 
 static void release(void *context) {
   boomer *self = context;
@@ -24,12 +43,9 @@ static void release(void *context) {
   MPI_Finalized(&ended);
   if (ended)
     return;
-  if (self->solver)
-    HYPRE_BoomerAMGDestroy(self->solver);
+  release_cycles(self);
   for (int i = 0; i < 2 && self->vectors[i]; i++)
     HYPRE_IJVectorDestroy(self->vectors[i]);
-  if (self->matrix)
-    HYPRE_IJMatrixDestroy(self->matrix);
   MPI_Comm_free(&self->ranks);
 }
 
@@ -65,12 +81,11 @@ static kerf_status number_rows(boomer *self, kerf_pool *scratch, HYPRE_BigInt *f
 }
 
 /* A shared row gets a part from each rank. Its entries are moved up in place. */
-static kerf_status fill_matrix(const boomer *self, kerf_pool *scratch, const kerf_operator *op,
-                               const double *free, kerf_error *error) {
-  kerf_matrix own;
+static kerf_status fill_matrix(const boomer *self, kerf_pool *scratch, kerf_error *error) {
+  const kerf_matrix own = self->own;
+  const double *free = self->level.free;
   HYPRE_Int *counts = NULL;
   HYPRE_BigInt *columns = NULL;
-  KERF_TRY(kerf_operator_assemble(op, scratch, &own, error));
   KERF_TAKE(scratch, counts, own.row_count, error);
   KERF_TAKE(scratch, columns, own.starts[own.row_count], error);
   for (int64_t row = 0, next = 0; row < own.row_count; row++)
@@ -105,30 +120,71 @@ static void choose_method(HYPRE_Solver solver, const kerf_space *space) {
   HYPRE_BoomerAMGSetCycleRelaxType(solver, L1_BACKWARD, 2);
 }
 
-static kerf_status set_up(boomer *self, kerf_pool *scratch, const kerf_operator *op,
-                          const double *free, kerf_error *error) {
+static void *create_vector(const boomer *self, const double *values, HYPRE_IJVector *vector) {
+  void *object = NULL;
+  HYPRE_IJVectorCreate(self->ranks, self->first, self->first + self->count - 1, vector);
+  HYPRE_IJVectorSetObjectType(*vector, HYPRE_PARCSR);
+  HYPRE_IJVectorInitialize(*vector);
+  if (values)
+    HYPRE_IJVectorSetValues(*vector, self->count, self->ids + self->space->ownership.first, values);
+  HYPRE_IJVectorAssemble(*vector);
+  HYPRE_IJVectorGetObject(*vector, &object);
+  return object;
+}
+
+/* The coarse levels keep whole nodes, and gain unknowns that interpolate the rotations. */
+static void add_rotations(boomer *self) {
+  enum { ROW_SUM_NORM = 4, GLOBAL_MATRIX_2 = 2, ELIMINATION = 9, COARSEST = 300 };
+  double(*positions)[3] = self->level.positions + self->space->ownership.first / 3;
+  for (int axis = 0; axis < 3; axis++) {
+    const int next = (axis + 1) % 3, last = (axis + 2) % 3;
+    for (HYPRE_Int i = 0; i < self->count; i++)
+      self->values[i] = self->free[i] * (i % 3 == next   ? -positions[i / 3][last]
+                                         : i % 3 == last ? positions[i / 3][next]
+                                                         : 0);
+    self->modes[axis] = create_vector(self, self->values, &self->rotations[axis]);
+  }
+  HYPRE_BoomerAMGSetNodal(self->solver, ROW_SUM_NORM);
+  HYPRE_BoomerAMGSetNodalDiag(self->solver, 1);
+  HYPRE_BoomerAMGSetInterpVecVariant(self->solver, GLOBAL_MATRIX_2);
+  HYPRE_BoomerAMGSetInterpVecQMax(self->solver, 4);
+  HYPRE_BoomerAMGSetStrongThreshold(self->solver, 0.25);
+  HYPRE_BoomerAMGSetMaxCoarseSize(self->solver, COARSEST); /* smaller levels bend too stiffly */
+  HYPRE_BoomerAMGSetCycleRelaxType(self->solver, ELIMINATION, 3);
+  HYPRE_BoomerAMGSetInterpVectors(self->solver, 3, self->modes);
+}
+
+static kerf_status set_up_cycles(boomer *self, kerf_pool *scratch, kerf_error *error) {
+  const HYPRE_BigInt last = self->first + self->count - 1;
+  HYPRE_IJMatrixCreate(self->ranks, self->first, last, self->first, last, &self->matrix);
+  KERF_TRY(fill_matrix(self, scratch, error));
+  HYPRE_IJMatrixGetObject(self->matrix, &self->objects[0]);
+  HYPRE_BoomerAMGCreate(&self->solver);
+  choose_method(self->solver, self->space);
+  if (self->level.positions)
+    add_rotations(self);
+  HYPRE_BoomerAMGSetup(self->solver, self->objects[0], self->objects[1], self->objects[2]);
+  /* A coarse node that nothing interpolates from has empty rows for its rotations. hypre reports
+   * them, and its smoothers and its elimination then pass over them. */
+  if (self->level.positions && HYPRE_GetError() == (HYPRE_ERROR_ARG | 1 << 3))
+    HYPRE_ClearAllErrors();
+  const kerf_status status = check("set up BoomerAMG", error);
+  if (self->space->ownership.spread && kerf_comm_max(status) > status)
+    return KERF_FAIL(error, "hypre cannot set up BoomerAMG on another rank");
+  return status;
+}
+
+static kerf_status set_up(boomer *self, kerf_pool *scratch, kerf_error *error) {
   kerf_pool *pool = &self->space->context->pool;
-  HYPRE_BigInt first = 0;
-  KERF_TRY(number_rows(self, scratch, &first, error));
+  KERF_TRY(number_rows(self, scratch, &self->first, error));
   KERF_TAKE(pool, self->free, self->count, error);
   KERF_TAKE(pool, self->values, self->count, error);
   for (HYPRE_Int i = 0; i < self->count; i++)
-    self->free[i] = free[self->space->ownership.first + i];
-  const HYPRE_BigInt last = first + self->count - 1;
-  HYPRE_IJMatrixCreate(self->ranks, first, last, first, last, &self->matrix);
-  KERF_TRY(fill_matrix(self, scratch, op, free, error));
-  HYPRE_IJMatrixGetObject(self->matrix, &self->objects[0]);
-  for (int i = 0; i < 2; i++) {
-    HYPRE_IJVectorCreate(self->ranks, first, last, &self->vectors[i]);
-    HYPRE_IJVectorSetObjectType(self->vectors[i], HYPRE_PARCSR);
-    HYPRE_IJVectorInitialize(self->vectors[i]);
-    HYPRE_IJVectorAssemble(self->vectors[i]);
-    HYPRE_IJVectorGetObject(self->vectors[i], &self->objects[i + 1]);
-  }
-  HYPRE_BoomerAMGCreate(&self->solver);
-  choose_method(self->solver, self->space);
-  HYPRE_BoomerAMGSetup(self->solver, self->objects[0], self->objects[1], self->objects[2]);
-  return check("set up BoomerAMG", error);
+    self->free[i] = self->level.free[self->space->ownership.first + i];
+  for (int i = 0; i < 2; i++)
+    self->objects[i + 1] = create_vector(self, NULL, &self->vectors[i]);
+  KERF_TRY(kerf_operator_assemble(self->level.op, scratch, &self->own, error));
+  return set_up_cycles(self, scratch, error);
 }
 
 /* Other ranks' entries get zero, so the sum over the ranks brings the owner's. */
@@ -155,18 +211,40 @@ static kerf_status record(const void *context, kerf_graph *graph, kerf_array u, 
   return kerf_space_collect(space, graph, out, error);
 }
 
-kerf_status kerf_amg_create(const kerf_operator *op, const double *free, const kerf_space *space,
-                            kerf_linear *made, kerf_error *error) {
+kerf_status kerf_amg_create_on(const kerf_level *level, const kerf_space *space, kerf_linear *made,
+                               kerf_error *error) {
   kerf_pool *pool = &space->context->pool, scratch = {0};
   boomer *self = NULL;
+  if (level->positions && space->components != 3)
+    return KERF_REFUSE(error, "rotations need 3 components, and the operator has %d",
+                       space->components);
   KERF_TRY(kerf_comm_start(true, error));
   HYPRE_Init();
   KERF_TAKE(pool, self, 1, error);
-  *self = (boomer){.space = space, .count = (HYPRE_Int)(space->size - space->ownership.first)};
+  *self = (boomer){
+      .space = space, .level = *level, .count = (HYPRE_Int)(space->size - space->ownership.first)};
   MPI_Comm_dup(space->ownership.spread ? MPI_COMM_WORLD : MPI_COMM_SELF, &self->ranks);
   KERF_TRY(kerf_pool_defer(pool, release, self, error));
   *made = (kerf_linear){record, self, space->ownership, true};
-  const kerf_status status = set_up(self, &scratch, op, free, error);
+  const kerf_status status = set_up(self, &scratch, error);
+  kerf_pool_release(&scratch);
+  return status;
+}
+
+kerf_status kerf_amg_create(const kerf_operator *op, const double *free, const kerf_space *space,
+                            kerf_linear *made, kerf_error *error) {
+  return kerf_amg_create_on(&(const kerf_level){op, .free = free}, space, made, error);
+}
+
+kerf_status kerf_amg_update(kerf_linear amg, kerf_error *error) {
+  boomer *self = (boomer *)amg.self;
+  kerf_pool scratch = {0};
+  if (!self->assembler)
+    KERF_TRY(kerf_assembler_create(self->level.op, &self->space->context->pool, &self->own,
+                                   &self->assembler, error));
+  KERF_TRY(kerf_assembler_fill(self->assembler, error));
+  release_cycles(self);
+  const kerf_status status = set_up_cycles(self, &scratch, error);
   kerf_pool_release(&scratch);
   return status;
 }

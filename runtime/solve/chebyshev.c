@@ -46,37 +46,29 @@ static kerf_status write_noise(const kerf_space *space, kerf_pool *scratch, kerf
   return kerf_array_write(space->context->device, b, values, error);
 }
 
-static kerf_status estimate(const kerf_space *space, kerf_chebyshev *self, const kerf_array lent[2],
-                            kerf_error *error) {
-  const kerf_array vectors[] = {lent[0], lent[1], self->change, self->product};
+static kerf_status estimate(kerf_chebyshev *self, kerf_error *error) {
   double history[LANCZOS_STEPS + 1], steps[LANCZOS_STEPS + 1];
   kerf_pool scratch = {0};
-  kerf_cg cg;
-  const kerf_status status = write_noise(space, &scratch, self->jacobi.diagonal, lent[1], error);
+  kerf_cg *cg = self->lanczos;
+  kerf_status status =
+      write_noise(self->space, &scratch, self->jacobi.diagonal, self->noise, error);
   kerf_pool_release(&scratch);
+  cg->history = history;
+  cg->steps = steps;
+  if (status == KERF_OK)
+    status = kerf_cg_iterate(cg, 1e-4, LANCZOS_STEPS, error);
+  self->largest = status == KERF_OK ? largest_ritz_value(cg) : NAN;
+  cg->history = cg->steps = NULL;
   KERF_TRY(status);
-  KERF_TRY(kerf_cg_create_in(space->context, self->matrix, kerf_jacobi_linear(&self->jacobi),
-                             vectors, &cg, error));
-  cg.history = history;
-  cg.steps = steps;
-  KERF_TRY(kerf_cg_iterate(&cg, 1e-4, LANCZOS_STEPS, error));
-  self->largest = largest_ritz_value(&cg);
   return self->largest > 0 ? KERF_OK : KERF_FAIL(error, "cannot estimate the operator's spectrum");
 }
 
-kerf_status kerf_chebyshev_create(const kerf_space *space, kerf_linear matrix, kerf_jacobi jacobi,
-                                  int degree, const kerf_array lent[2], kerf_chebyshev *made,
-                                  kerf_error *error) {
-  if (degree < 1 || degree > KERF_CHEBYSHEV_LIMIT)
-    return KERF_REFUSE(error, "Chebyshev's degree is %d; use 1 to %d", degree,
-                       KERF_CHEBYSHEV_LIMIT);
-  *made = (kerf_chebyshev){.matrix = matrix, .jacobi = jacobi, .degree = degree};
-  KERF_TRY(kerf_space_vector(space, NULL, &made->change, error));
-  KERF_TRY(kerf_space_vector(space, NULL, &made->product, error));
-  KERF_TRY(estimate(space, made, lent, error));
+kerf_status kerf_chebyshev_update(kerf_chebyshev *self, kerf_error *error) {
+  const int degree = self->degree;
+  KERF_TRY(estimate(self, error));
 
   /* That range gave the fewest iterations of multigrid, for degrees from 2 to 12. */
-  const double top = MARGIN * made->largest, bottom = top / (2 + degree * degree);
+  const double top = MARGIN * self->largest, bottom = top / (2 + degree * degree);
   const double centre = (top + bottom) / 2, radius = (top - bottom) / 2;
   double steps[KERF_CHEBYSHEV_LIMIT][2] = {{0, 1 / centre}}, rho = radius / centre;
   for (int k = 1; k < degree; k++) {
@@ -85,8 +77,26 @@ kerf_status kerf_chebyshev_create(const kerf_space *space, kerf_linear matrix, k
     steps[k][1] = 2 * next / radius;
     rho = next;
   }
-  return kerf_array_of(space->context->device, space->transport.scalar, (const double *)steps,
-                       2 * degree, &made->steps, error);
+  return kerf_array_write(self->space->context->device, self->steps, (const double *)steps, error);
+}
+
+kerf_status kerf_chebyshev_create(const kerf_space *space, kerf_linear matrix, kerf_jacobi jacobi,
+                                  int degree, const kerf_array lent[2], kerf_chebyshev *made,
+                                  kerf_error *error) {
+  kerf_context *context = space->context;
+  if (degree < 1 || degree > KERF_CHEBYSHEV_LIMIT)
+    return KERF_REFUSE(error, "Chebyshev's degree is %d; use 1 to %d", degree,
+                       KERF_CHEBYSHEV_LIMIT);
+  *made = (kerf_chebyshev){matrix, jacobi, degree, .space = space, .noise = lent[1]};
+  KERF_TRY(kerf_space_vector(space, NULL, &made->change, error));
+  KERF_TRY(kerf_space_vector(space, NULL, &made->product, error));
+  KERF_TRY(
+      kerf_array_create(context->device, space->transport.scalar, 2 * degree, &made->steps, error));
+  KERF_TAKE(&context->pool, made->lanczos, 1, error);
+  const kerf_array vectors[] = {lent[0], lent[1], made->change, made->product};
+  KERF_TRY(kerf_cg_create_in(context, matrix, kerf_jacobi_linear(&made->jacobi), vectors,
+                             made->lanczos, error));
+  return kerf_chebyshev_update(made, error);
 }
 
 kerf_status kerf_chebyshev_record(const kerf_chebyshev *self, kerf_graph *graph, kerf_array b,

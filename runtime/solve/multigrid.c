@@ -6,9 +6,11 @@
 
 typedef struct {
   const kerf_space *space;
+  const double *free;
   kerf_array b, x, weights;
   kerf_chebyshev smoother;
-  kerf_batch up, down; /* from the next coarser, and to it */
+  kerf_graph inversion; /* of its diagonal */
+  kerf_batch up, down;  /* from the next coarser, and to it */
 } grid;
 
 typedef struct {
@@ -18,15 +20,20 @@ typedef struct {
   kerf_linear last;
 } cycle;
 
+static kerf_status invert_diagonal(const grid *own, kerf_error *error) {
+  KERF_TRY(kerf_array_write(own->space->context->device, own->x, own->free, error));
+  return kerf_graph_run(own->space->context, &own->inversion, error);
+}
+
 static kerf_status make_smoother(const kerf_level *level, grid *own, kerf_error *error) {
   kerf_context *context = own->space->context;
   kerf_jacobi jacobi = {.context = context};
-  kerf_graph graph = {0};
-  KERF_TRY(kerf_space_vector(own->space, level->free, &own->weights, error));
+  own->free = level->free;
+  KERF_TRY(kerf_space_vector(own->space, NULL, &own->weights, error));
   KERF_TRY(kerf_space_vector(own->space, NULL, &jacobi.diagonal, error));
-  KERF_TRY(kerf_operator_diagonal(level->op, &graph, jacobi.diagonal, error));
-  KERF_TRY(kerf_jacobi_invert(&jacobi, &graph, own->weights, error));
-  KERF_TRY(kerf_graph_run(context, &graph, error));
+  KERF_TRY(kerf_operator_diagonal(level->op, &own->inversion, jacobi.diagonal, error));
+  KERF_TRY(kerf_jacobi_invert(&jacobi, &own->inversion, own->x, error));
+  KERF_TRY(invert_diagonal(own, error));
   return kerf_chebyshev_create(own->space, kerf_operator_linear(level->op), jacobi,
                                level->smoothing, (const kerf_array[]){own->x, own->b},
                                &own->smoother, error);
@@ -75,7 +82,7 @@ static kerf_status make_transfers(const kerf_level *level, grid *own, kerf_error
 static kerf_status record_transfer(const kerf_batch *batch, const kerf_space *to, kerf_graph *graph,
                                    kerf_array u, kerf_array out, kerf_error *error) {
   const kerf_visit visit = {.batch = batch, .kernel = batch->kernel, .u = u, .out = out};
-  return kerf_visit_all(to, graph, &visit, &(const kerf_visit){0}, error);
+  return kerf_visit_all(to, graph, &visit, 1, error);
 }
 
 static kerf_status record_cycle(const cycle *self, int level, kerf_graph *graph, kerf_array b,
@@ -137,5 +144,14 @@ kerf_status kerf_multigrid_create(const kerf_level *levels, int count, kerf_scal
     KERF_TRY(make_transfers(&levels[i], &self->grids[i], error));
   }
   *made = (kerf_linear){record, self, levels->op->space.ownership, true};
-  return kerf_amg_create(last->op, last->free, &self->last_space, &self->last, error);
+  return kerf_amg_create_on(last, &self->last_space, &self->last, error);
+}
+
+kerf_status kerf_multigrid_update(kerf_linear multigrid, bool coarsest, kerf_error *error) {
+  const cycle *self = multigrid.self;
+  for (int i = 0; i + 1 < self->count; i++) {
+    KERF_TRY(invert_diagonal(&self->grids[i], error));
+    KERF_TRY(kerf_chebyshev_update(&self->grids[i].smoother, error));
+  }
+  return coarsest ? kerf_amg_update(self->last, error) : KERF_OK;
 }

@@ -33,7 +33,7 @@ for (int copy = 0; copy < ${kernel.copies}; copy++) {
 local LaneLine = SweepLine:derive({ splat = "SPLAT(%s)" })
 
 function LaneLine:entry(slot, index, component)
-  local first = slot.name == "factors"
+  local first = slot.at_points
     and ("(b * %d + a) * %d + "):format(self.counts[1], self.counts[2] * slot.components) or ""
   return ("%s_tile[%s%d]"):format(slot.name, first, index * slot.components + component)
 end

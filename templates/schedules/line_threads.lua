@@ -49,7 +49,7 @@ ${launch}
 local ThreadLine = SweepLine:derive({ splat = "%s" })
 
 function ThreadLine:entry(slot, index, component)
-  local layout, own = self.config.layouts[slot.name], slot.name == "factors" or slot.scalar == "i32"
+  local layout, own = self.config.layouts[slot.name], slot.at_points or slot.scalar == "i32"
   local node = slot.scalar == "i32" and index * self.counts[1] * self.counts[2] or index
   self.scope:declare(false, "%s%s *const %s_own = %s + (start + own) * %d%s;", slot.access == "read" and "const " or "",
     code.scalar(slot), slot.name, slot.name, layout.tile_size, own and " + line" or "")
@@ -95,7 +95,7 @@ end
 ---@return Layout
 local function layout_of(slot, n)
   local layout = cells.lanes(slot.count, slot.components, 1)
-  if slot.name == "factors" then
+  if slot.at_points then
     local lines = slot.count // n
     layout.node_offsets = code.range(slot.count, function(q) return q % n * slot.components * lines + q // n end)
     layout.component_offsets = code.range(slot.components, function(f) return f * lines end)

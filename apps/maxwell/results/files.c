@@ -8,10 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char digits[] = "0123456789";
-
-enum { FRAME_DIGITS = 6 };
-
 static const char *extension(const maxwell_monitor *monitor) {
   return maxwell_has_frames(monitor) ? ".pvd" : ".csv";
 }
@@ -31,18 +27,8 @@ static const char *after(const char *name, const char *stem, const char *suffix)
   return strncmp(name, suffix, strlen(suffix)) == 0 ? name + strlen(suffix) : "/";
 }
 
-/* The frame that NAME_FRAME.vtu, NAME_FRAME.pvtu or NAME_FRAME.RANK.vtu belongs to, or -1. */
 static int64_t frame_of(const maxwell_monitor *monitor, const char *suffix, const char *name) {
-  const char *number = after(name, monitor->name, suffix);
-  if (!maxwell_has_frames(monitor) || *number != '_' || strspn(number + 1, digits) < FRAME_DIGITS)
-    return -1;
-  char *rest;
-  const int64_t frame = strtoll(number + 1, &rest, 10);
-  return record_is_grid_ending(rest) ? frame : -1;
-}
-
-static bool is_checkpoint(const char *name) {
-  return strcmp(name, RECORD_CHECKPOINT) == 0 || strcmp(name, RECORD_PREVIOUS_CHECKPOINT) == 0;
+  return maxwell_has_frames(monitor) ? record_frame_of(after(name, monitor->name, suffix)) : -1;
 }
 
 static bool is_of_excitation(const maxwell_case *spec, const char *suffix, const char *name) {
@@ -79,24 +65,13 @@ static kerf_status check_names(const maxwell_case *spec, kerf_error *error) {
 }
 
 static bool is_wanted(const void *context, const char *name) {
-  return is_result(context, name) || is_checkpoint(name);
+  return is_result(context, name) || record_is_checkpoint(name);
 }
 
 kerf_status maxwell_results_check(const char *folder, const maxwell_case *spec, problem_start start,
                                   bool *resumes, kerf_error *error) {
-  char path[PATH_MAX];
   KERF_TRY(check_names(spec, error));
-  if (start == PROBLEM_RESTART)
-    kerf_output_await(folder);
-  const bool saved = record_has_checkpoint(folder, path);
-  *resumes = saved && start == PROBLEM_RESTART;
-  KERF_TRY(kerf_output_check(folder, *resumes ? is_result : is_wanted, spec, error));
-  if (saved && start == PROBLEM_FRESH && !record_has_finished(folder))
-    return KERF_REFUSE(error,
-                       "%s is the checkpoint of a run that did not finish; resume it with "
-                       "--restart, replace it with --overwrite, or name another folder with -o",
-                       path);
-  return KERF_OK;
+  return record_check_resumable(folder, is_result, spec, start, resumes, error);
 }
 
 /* The checkpoints, and the frames from before the one that is resumed. */
@@ -107,7 +82,7 @@ static bool is_kept(const void *context, const char *name) {
       if (frame >= 0 && frame < each->recorders[m].journalled)
         return true;
     }
-  return is_checkpoint(name);
+  return record_is_checkpoint(name);
 }
 
 static kerf_status open_recorder(maxwell_results *results, maxwell_recorder *recorder,
@@ -165,6 +140,7 @@ kerf_status maxwell_files_open(maxwell_results *results, kerf_error *error) {
 
 kerf_status maxwell_files_frame(kerf_pool *pool, const maxwell_recorder *recorder,
                                 const char **stem, kerf_error *error) {
-  KERF_FORMAT(pool, *stem, error, "%s_%0*" PRId64, recorder->name, FRAME_DIGITS, recorder->count);
+  KERF_FORMAT(pool, *stem, error, "%s_%0*" PRId64, recorder->name, RECORD_FRAME_DIGITS,
+              recorder->count);
   return KERF_OK;
 }

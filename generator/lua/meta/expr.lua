@@ -26,6 +26,8 @@
 ---@field substitute fun(roots: Value[], symbols: Expr[], values: Value[]): Expr[] by root
 ---@field forward fun(roots: Value[], symbols: Expr[], direction: Value[]): Expr[] derivatives by root
 ---@field reverse fun(roots: Value[], symbols: Expr[], weights: Value[]): Expr[] derivatives by symbol
+---@field thaw fun(roots: Value[]): Expr[] with no call of "frozen"
+---@field parts fun(value: Value): integer, string, Expr?, Expr? its number in the graph, its operation, and operands
 ---@field fingerprints fun(roots: Value[]): integer[] equal for equal functions, and negated with them
 ---@field literal fun(value: number, single: boolean): string
 ---@field print fun(roots: Value[], type: string, single: boolean): Listing

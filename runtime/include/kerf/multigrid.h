@@ -16,6 +16,9 @@ typedef struct {
   int degree;
   double largest; /* eigenvalue of the operator over its diagonal, as estimated */
   kerf_array steps, change, product;
+  const kerf_space *space;
+  kerf_array noise; /* the second that it was lent */
+  kerf_cg *lanczos;
 } kerf_chebyshev;
 
 /* The diagonal has been inverted. It estimates the spectrum by a few iterations of CG, which
@@ -23,6 +26,9 @@ typedef struct {
 kerf_status kerf_chebyshev_create(const kerf_space *space, kerf_linear matrix, kerf_jacobi jacobi,
                                   int degree, const kerf_array lent[2], kerf_chebyshev *made,
                                   kerf_error *error);
+
+/* Estimates it again, in the same vectors, once the operator and its diagonal have changed. */
+kerf_status kerf_chebyshev_update(kerf_chebyshev *self, kerf_error *error);
 
 /* Records `degree` steps towards A x = b, from zero or from x. */
 kerf_status kerf_chebyshev_record(const kerf_chebyshev *self, kerf_graph *graph, kerf_array b,
@@ -40,10 +46,20 @@ kerf_status kerf_amg_create(const kerf_operator *op, const double *free, const k
  * one's, refined. */
 typedef struct {
   const kerf_operator *op; /* borrowed, and with any factors stored */
-  const double *free;      /* as for kerf_amg_create */
+  const double *free;      /* as for kerf_amg_create, and borrowed */
   const kerf_mesh *mesh;   /* needed where it is the finer of two */
   int smoothing;           /* Chebyshev's degree, before the coarser levels and after */
+  /* [node], or NULL. On the last level of an elastic body in 3D, they tell BoomerAMG its rotations.
+   */
+  double (*positions)[3];
 } kerf_level;
+
+/* kerf_amg_create for a level, whose operator it borrows. */
+kerf_status kerf_amg_create_on(const kerf_level *level, const kerf_space *space, kerf_linear *made,
+                               kerf_error *error);
+
+/* Collective. Assembles the operator again, and sets the cycles up for it. */
+kerf_status kerf_amg_update(kerf_linear amg, kerf_error *error);
 
 /* A V-cycle in the precision `scalar` of its levels, for vectors of that precision or of fp64.
  * BoomerAMG takes the last level, which may be more precise. It uses the kernels defect and
@@ -51,5 +67,10 @@ typedef struct {
  * at order 2 for refinement. */
 kerf_status kerf_multigrid_create(const kerf_level *levels, int count, kerf_scalar scalar,
                                   kerf_linear *made, kerf_error *error);
+
+/* Collective. Renews the smoothers once the levels' factors have changed, and with `coarsest`
+ * BoomerAMG too. Tasks that were recorded stay valid. It fails on every rank if an operator is not
+ * positive definite, and may then be called again. */
+kerf_status kerf_multigrid_update(kerf_linear multigrid, bool coarsest, kerf_error *error);
 
 #endif

@@ -13,6 +13,7 @@ local physics = require("physics")
 ---What the kernels of a term share.
 ---@class Operator
 ---@field form WeakForm
+---@field kept? Kept what it stores, if not the form's factors
 ---@field frame Frame
 ---@field slots table<string, Slot>
 ---@field geometry fun(line: Line, q: integer): Geometry
@@ -31,8 +32,8 @@ end
 ---@return table<string, Slot?>
 local function make_slots(traced, frame, factors, degree)
   local slots = frames.field_slots(frame, traced.components * traced.copies)
-  slots.factors = frames.slot("factors", "real", frame.point_count, math.max(1, factors),
-    "at each point, from the _factors kernel")
+  slots.factors = frames.point_slot(frame, "factors", math.max(1, factors), "at each point, from the _factors kernel")
+  slots.history = traced.history[1] and frames.point_slot(frame, "history", #traced.history, "of each point")
   slots.coordinates = frames.slot("coordinates", "real", frames.node_count(frame.shape, degree), traced.dimension,
     "of the nodes of the cell's own map")
   slots.parameters = list_slot(traced, "parameters")
@@ -42,24 +43,27 @@ local function make_slots(traced, frame, factors, degree)
 end
 
 ---A simplex takes a point fewer, since its rule loses no degree to the map of a straight cell.
----@param traced Traced
+---@param form WeakForm
 ---@param element Element
 ---@param options table
 ---@return Operator
-local function make_operator(traced, element, options)
+local function make_operator(form, element, options)
+  local traced = form.traced
   local is_face, degree = traced.term == "boundary", options.degree or 1
-  local shape = is_face and element_module.shapes[element.shape.face] or element.shape
+  local shape = is_face and not form.deep and element_module.shapes[element.shape.face] or element.shape
   local kind = (options.geometry == "affine" or options.geometry == "cartesian") and options.geometry or "nodes"
   if kind ~= "nodes" and degree > 1 then
     host.refuse(("knob degree: a map of degree %d is not %s; use geometry=nodes"):format(degree, kind))
   end
-  local count = element.order + traced.extra_points - (shape.simplex and not is_face and 1 or 0)
-  local form = WeakForm.new(traced)
-  local points = { count = count, lobatto = traced.lobatto }
+  local count = traced.points or element.order + traced.extra_points - (shape.simplex and not is_face and 1 or 0)
+  local points = { count = count, lobatto = traced.lobatto, face = form.deep }
   local frame = frames.create(shape, { element.order, element.order }, points, is_face)
-  frame = options.densely and frames.densely(frame, points) or frame
-  local slots = make_slots(traced, frame, #form.factors, degree)
-  return { form = form, frame = frame, slots = slots, geometry = frame.geometry(kind, slots.coordinates, degree) }
+  frame = options.densely and not form.deep and frames.densely(frame, points) or frame
+  local kept = not options.densely and form.kept or nil
+  local slots = make_slots(traced, frame, #(kept and kept.values or form.factors), degree)
+  return {
+    form = form, kept = kept, frame = frame, slots = slots, geometry = frame.geometry(kind, slots.coordinates, degree),
+  }
 end
 
 ---@param wanted boolean[] over the state
@@ -86,6 +90,7 @@ local function make_kernel(op, names, reads, outputs, at)
   local kernel = {
     slots = {}, frame = op.frame, components = traced.components, copies = traced.copies,
     parameter_count = #traced.parameters, linear = op.form.linear, complex = traced.complex,
+    fixed_points = traced.points ~= nil,
   }
   for _, name in ipairs(names) do
     kernel.slots[#kernel.slots + 1] = op.slots[name]
@@ -113,21 +118,35 @@ end
 ---@param op Operator
 ---@param line Line
 ---@param q integer
----@param what "results"|"factors"
----@param state Value[]
----@return Value[]
-local function computed(op, line, q, what, state)
-  local geometry = op.geometry(line, q)
-  geometry.weight = geometry.weight * op.frame.weight(q)
-  return op.form:at(what, state, geometry, parameters_of(op, line))
+---@param slot string
+---@return Value[] the point's values in it
+local function at_point(op, line, q, slot)
+  local own = op.slots[slot]
+  return code.range(own and own.components or 0, function(i) return line:value(own, q, i) end)
 end
 
 ---@param op Operator
 ---@param line Line
 ---@param q integer
+---@param values Value[] of the form's inputs
+---@param state Value[]
 ---@return Value[]
-local function stored(op, line, q)
-  return code.range(#op.form.factors, function(f) return line:value(op.slots.factors, q, f) end)
+local function computed(op, line, q, values, state)
+  local geometry = op.geometry(line, q)
+  geometry.weight = geometry.weight * op.frame.weight(q)
+  local given = code.joined(parameters_of(op, line), at_point(op, line, q, "history"))
+  return line:evaluate(values, op.form.inputs, WeakForm.arguments(state, geometry, given))
+end
+
+---@param op Operator
+---@param line Line
+---@param q integer
+---@param values Value[] of the kept state's inputs
+---@param direction Value[]
+---@return Value[]
+local function recomputed(op, line, q, values, direction)
+  return line:evaluate(values, op.kept.inputs,
+    code.joined(direction, at_point(op, line, q, "factors"), parameters_of(op, line)))
 end
 
 ---On an affine cell the points of a line, or all of a dense frame, share their factors, but for the weight.
@@ -141,42 +160,83 @@ local function shared(op, line, q, state)
   if not op.frame.edge_points then
     geometry.weight, weight = 1, geometry.weight
   end
-  local results = op.form:multiply(op.form:at("factors", state, geometry, parameters_of(op, line)), state)
+  local form = op.form
+  local factors = expr.substitute(form.factors, form.inputs,
+    WeakForm.arguments(state, geometry, parameters_of(op, line)))
+  local results = form:multiply(factors, state)
   return code.range(#results, function(k) return weight * results[k + 1] end)
 end
+
+---@param op Operator
+---@return string[] the slots between the indices and the result, of a kernel that reads what is stored
+local function stored_slots(op)
+  return op.kept and { "factors", "parameters", "properties" } or { "factors" }
+end
+
+local COMPUTING = { "coordinates", "parameters", "properties", "history" }
 
 ---@param op Operator
 ---@param geometry string
 ---@return Kernel
 local function apply(op, geometry)
   local form, is_stored = op.form, geometry == "stored"
-  local outputs, places = channels_of(code.range(#form.results, function(k)
-    return expr.number(form.results[k + 1]) ~= 0
-  end))
-  local names = is_stored and { "u", "indices", "factors", "out" }
-    or { "u", "indices", "coordinates", "parameters", "properties", "out" }
+  local writes, reads = form:pattern()
+  if not is_stored or #form.factors == 0 then
+    writes = code.range(#form.results, function(k) return expr.number(form.results[k + 1]) ~= 0 end)
+    reads = form:reads(form.results)
+  end
+  local outputs, places = channels_of(writes)
+  local names = code.joined({ "u", "indices" }, is_stored and stored_slots(op) or COMPUTING, { "out" })
   local is_shared = geometry ~= "nodes" and form.linear and not form.uses_position
-  return make_kernel(op, names, form:reads("results"), outputs, function(line, q, state)
-    local results = is_stored and form:multiply(stored(op, line, q), state)
-      or is_shared and shared(op, line, q, state) or computed(op, line, q, "results", state)
+  return make_kernel(op, names, reads, outputs, function(line, q, state)
+    local results = is_stored and op.kept and recomputed(op, line, q, op.kept.action, state)
+      or is_stored and form:multiply(at_point(op, line, q, "factors"), state)
+      or is_shared and shared(op, line, q, state) or computed(op, line, q, form.results, state)
     return code.range(#places, function(i) return results[places[i + 1]] end)
   end)
+end
+
+---A kernel that scatters nothing, and stores at each point.
+---@param op Operator
+---@param values Value[] of the form's inputs
+---@param slots Slot[] which take them in turn
+---@return Kernel
+local function store(op, values, slots)
+  local reads = op.form:reads(values)
+  local gathers = #channels_of(reads) > 0
+  local kernel = make_kernel(op, code.joined(gathers and { "u", "indices" } or {}, COMPUTING), reads, {},
+    function(line, q, state)
+      local results, first = computed(op, line, q, values, state), 0
+      for _, slot in ipairs(slots) do
+        for i = 1, math.min(slot.components, #results - first) do
+          line:store(slot, q, i - 1, results[first + i])
+        end
+        first = first + slot.components
+      end
+      return {}
+    end)
+  kernel.slots[#kernel.slots + 1], kernel.copies = slots[#slots], 1
+  return kernel
 end
 
 ---@param op Operator
 ---@return Kernel
 local function set_up(op)
-  local names = { "u", "indices", "coordinates", "parameters", "properties", "factors" }
   op.slots.factors.access, op.slots.factors.purpose = "write", "the derivatives of the physics at each point"
-  local kernel = make_kernel(op, { table.unpack(names, op.form.factors_need_state and 1 or 3) },
-    op.form:reads("factors"), {}, function(line, q, state)
-      for f, factor in ipairs(computed(op, line, q, "factors", state)) do
-        line:store(op.slots.factors, q, f - 1, factor)
-      end
-      return {}
-    end)
-  kernel.copies = 1
-  return kernel
+  return store(op, op.kept and op.kept.values or op.form.factors, { op.slots.factors })
+end
+
+---@param op Operator
+---@return Kernel
+local function advance(op)
+  local history, records = op.slots.history, op.form.records
+  local outputs = frames.point_slot(op.frame, "outputs", #records - #op.form.traced.history,
+    "at each point: those of the physics, and then the volume or area that it stands for")
+  outputs.access = "write"
+  if history then
+    history.access, history.purpose = "update", "of each point, which is replaced by the next"
+  end
+  return store(op, records, history and { history, outputs } or { outputs })
 end
 
 ---The factors stay in the kernel, which multiplies them out.
@@ -210,15 +270,21 @@ local function diagonal(op, geometry)
   for i, couple in ipairs(couples) do
     outputs[i] = { component = (couple[1] - 1) // 4, axes = { (couple[1] - 1) % 4, (couple[2] - 1) % 4 } }
   end
-  local names = geometry == "stored" and { "indices", "factors", "out" }
-    or { "indices", "coordinates", "parameters", "properties", "out" }
-  return make_kernel(op, names, {}, outputs, function(line, q)
-    local zeros = code.range(#op.form.results, function() return 0 end)
-    local factors = geometry == "stored" and stored(op, line, q) or computed(op, line, q, "factors", zeros)
+  local function sums(entry)
     return code.range(#couples, function(i)
       local row, column = table.unpack(couples[i + 1])
-      return op.form:entry(factors, row, column) + (row == column and 0 or op.form:entry(factors, column, row))
+      return entry(row, column) + (row == column and 0 or entry(column, row))
     end)
+  end
+  local is_stored, zeros = geometry == "stored", code.range(#op.form.results, function() return 0 end)
+  local names = code.joined({ "indices" }, is_stored and stored_slots(op) or COMPUTING, { "out" })
+  local of_kept = is_stored and op.kept and sums(op.kept.entry)
+  return make_kernel(op, names, {}, outputs, function(line, q)
+    if of_kept then
+      return recomputed(op, line, q, of_kept, zeros)
+    end
+    local factors = is_stored and at_point(op, line, q, "factors") or computed(op, line, q, op.form.factors, zeros)
+    return sums(function(row, column) return op.form:entry(factors, row, column) end)
   end)
 end
 
@@ -232,7 +298,7 @@ local function prescribe(traced)
   slots[#slots + 1] = properties
   slots[#slots + 1] = out
   local function each(item)
-    local results = expr.substitute(traced.results, { table.unpack(traced.position, 1, traced.dimension) },
+    local results = expr.substitute(expr.thaw(traced.results), { table.unpack(traced.position, 1, traced.dimension) },
       item:record(positions, traced.dimension))
     results = expr.substitute(results, traced.properties, item:record(properties, #traced.properties))
     results = expr.substitute(results, traced.parameters,
@@ -248,12 +314,18 @@ local DEGREE = { name = "degree", from = 1, to = 3, default = 1 }
 ---@param names { kernel: string, purpose: string, source: string }
 ---@param trace fun(element: Element, single: boolean?): Traced
 local function add_term(entries, names, trace)
+  local forms = {} ---@type table<string, WeakForm>
+  local function form_of(element, single)
+    local key = element.shape.name .. tostring(single or false)
+    forms[key] = forms[key] or WeakForm.new(trace(element, single))
+    return forms[key]
+  end
   local function add(suffix, purpose, build, knobs)
     entries[#entries + 1] = {
       name = names.kernel .. suffix, purpose = purpose, shape = "continuous", companion = #entries > 0, knobs = knobs,
       build = function(element, options)
         options.densely = suffix == "_matrix"
-        local op = make_operator(trace(element, options.single), element, options)
+        local op = make_operator(form_of(element, options.single), element, options)
         if #op.form.factors == 0 and op.form.traced.term == "volume" then
           host.refuse(names.source .. ": what volume returns does not depend on the field; use at.u or at.gradient")
         elseif op.form.traced.copies > 1 and op.form.factors_need_state then
@@ -272,18 +344,20 @@ local function add_term(entries, names, trace)
     return { { name = "geometry", values = values, default = default }, DEGREE }
   end
   add("", names.purpose, apply, function(element)
-    local form = WeakForm.new(trace(element))
+    local form = form_of(element)
     return form.traced.term == "boundary" and { DEGREE }
       or geometry_knobs(element, true, form.linear, form.linear and "stored" or "nodes")
   end)
   add("_factors", "the stored factors of " .. names.kernel, set_up, function() return { DEGREE } end)
   add("_jacobian", "the derivative of " .. names.kernel .. " times a field", apply)
   add("_diagonal", "the diagonal of the derivative of " .. names.kernel, diagonal, function(element)
-    return geometry_knobs(element, WeakForm.new(trace(element)).linear, true, "stored")
+    return geometry_knobs(element, form_of(element).linear, true, "stored")
   end)
   add("_matrix", "the element matrices of the derivative of " .. names.kernel,
     function(op) return matrices(op, names.source) end, function() return { DEGREE } end)
   entries[#entries].assembles = true
+  add("_advance", "the history and outputs of " .. names.kernel, advance, function() return { DEGREE } end)
+  entries[#entries].is_idle = function(element) return #form_of(element).records == 1 end
 end
 
 ---@param name string of the kernel

@@ -26,8 +26,9 @@ local frames = {}
 ---@field geometry fun(kind: string, slot: Slot, degree: integer): fun(line: Line, q: integer): Geometry
 ---@field weight fun(q: integer): number the part of a point's weight that its geometry leaves out
 
----The points: a rule of `count` along an edge, or else the nodes of an order.
----@alias Points { count: integer?, lobatto: boolean?, order: integer? }
+---The points: a rule of `count` along an edge, or else the nodes of an order. With `face`, the rule is that of
+---the face where the last coordinate is 0.
+---@alias Points { count: integer?, lobatto: boolean?, order: integer?, face: boolean? }
 
 ---@param shape Shape
 ---@param order integer
@@ -122,7 +123,7 @@ local function by_matrices(frame, points)
   elseif frame.line then
     places, weights = product_rule(frame.line, frame.shape.dimension)
   else
-    places, weights = element.rule(name, points.count, points.lobatto)
+    places, weights = element.rule(points.face and frame.shape.face or name, points.count, points.lobatto)
   end
   frame.point_count, frame.places = #places, places
   function frame.build(kernel, inputs, outputs, at)
@@ -172,6 +173,17 @@ function frames.slot(name, scalar, count, components, purpose)
     name = name, access = "read", scalar = scalar, over = "lattice", count = count, components = components,
     purpose = purpose,
   }
+end
+
+---@param frame Frame
+---@param name string
+---@param components integer
+---@param purpose string
+---@return Slot that has values at each point of each cell
+function frames.point_slot(frame, name, components, purpose)
+  local slot = frames.slot(name, "real", frame.point_count, components, purpose)
+  slot.at_points = true
+  return slot
 end
 
 ---@param frame Frame

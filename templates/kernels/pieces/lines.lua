@@ -54,6 +54,7 @@ end
 ---@field store fun(self: Line, slot: Slot, point: integer, component: integer, value: Value)
 ---@field across fun(self: Line, axis: "y"|"z"|"q", name: string, list: number[]): Value this line's entry
 ---@field parameter fun(self: Line, index: integer): Value
+---@field evaluate fun(self: Line, roots: Value[], symbols: Expr[], values: Value[]): Value[] as expr.substitute does
 
 ---@class Sweep
 ---@field axis "x"|"y"|"z"

@@ -1,17 +1,23 @@
 -- A traced physics pulled back to the reference cell, and its linearisation.
+local calculus = require("calculus")
 local code = require("code")
 local expr = require("expr")
+local keep_state = require("kernels.pieces.kept")
 
 ---A cell's map at one point: adjugate[i][d] / determinant is d(reference i) / d(x d). On a face, adjugate[1] is
----the outward unit normal, and the determinant the ratio of the areas.
+---the outward unit normal, and the determinant the ratio of the areas. But a deep face has its cell's map, and lies
+---where the last reference coordinate is 0.
 ---@alias Geometry { adjugate: Value[][], determinant: Value, weight: Value, position: Value[] }
 
 ---@class WeakForm
 ---@field traced Traced
 ---@field inputs Expr[] the state by reference derivatives, and then the rest
 ---@field results Value[] over the state, times the point's weight
+---@field records Value[] the next history, the outputs, and the measure of the point
 ---@field factors Value[] the distinct entries of d results / d state
 ---@field entries integer[][] [result][state]: a factor, negated if negative, or 0
+---@field kept? Kept what is stored in place of those
+---@field deep boolean it is on faces, and looks into their cells
 ---@field linear boolean results = entries * state
 ---@field factors_need_state boolean
 ---@field uses_position boolean
@@ -20,22 +26,25 @@ WeakForm.__index = WeakForm
 
 ---@param state Value[]
 ---@param g Geometry
----@param parameters Value[] and then the properties
+---@param parameters Value[] and then the properties and the history
 ---@return Value[] in the order of a form's inputs
-local function join(state, g, parameters)
-  local list = { table.unpack(state) }
+function WeakForm.arguments(state, g, parameters)
   local A = g.adjugate
-  for _, more in ipairs({ A[1], A[2], A[3], { g.determinant, g.weight }, g.position, parameters }) do
-    table.move(more, 1, #more, #list + 1, list)
-  end
-  return list
+  return code.joined(state, A[1], A[2], A[3], { g.determinant, g.weight }, g.position, parameters)
 end
+
+---How values at a point of the cell follow from the reference state.
+---@class Mapping
+---@field adjugate Value[][] with zeros beyond the dimension
+---@field measure Value of the point
+---@field place fun(values: Value[]): Value[] puts them in terms of a form's inputs
 
 ---@param traced Traced
 ---@param state Value[]
 ---@param g Geometry
----@return Value[]
-local function pull_back(traced, state, g)
+---@param deep boolean
+---@return Mapping
+local function mapping(traced, state, g, deep)
   local inverse, A = 1 / g.determinant, code.range(3, function(i)
     return code.range(3, function(d) return math.max(i, d) < traced.dimension and g.adjugate[i + 1][d + 1] or 0 end)
   end)
@@ -44,10 +53,28 @@ local function pull_back(traced, state, g)
     return d == 0 and state[first]
       or (A[1][d] * state[first + 1] + A[2][d] * state[first + 2] + A[3][d] * state[first + 3]) * inverse
   end)
-  local f = expr.substitute(expr.substitute(traced.results, traced.normal, A[1]), traced.state, physical)
-  return code.range(#state, function(k)
+  local normal, size, inward = A[1], g.determinant, A[traced.dimension]
+  if deep then
+    size = expr.call("sqrt", inward[1] * inward[1] + inward[2] * inward[2] + inward[3] * inward[3])
+    normal = code.range(3, function(d) return -inward[d + 1] * (1 / size) end)
+    normal[4] = g.determinant / size
+  end
+  local function place(values)
+    local face = { traced.normal[1], traced.normal[2], traced.normal[3], normal[4] and traced.depth }
+    return expr.substitute(expr.substitute(values, face, normal), traced.state, physical)
+  end
+  return { adjugate = A, measure = g.weight * size, place = place }
+end
+
+---@param traced Traced
+---@param map Mapping
+---@param g Geometry
+---@return Value[]
+local function pull_back(traced, map, g)
+  local f, A = map.place(traced.results), map.adjugate
+  return code.range(#f, function(k)
     local first, i = k - k % 4 + 1, k % 4
-    return i == 0 and f[first] * (g.weight * g.determinant)
+    return i == 0 and f[first] * map.measure
       or (A[i][1] * f[first + 1] + A[i][2] * f[first + 2] + A[i][3] * f[first + 3]) * g.weight
   end)
 end
@@ -68,65 +95,81 @@ end
 ---Symmetry makes entries equal that were reached by different routes, which their fingerprints show.
 ---Those are taken along a symbol, since constants would round as they fold.
 ---@param form WeakForm
-local function linearise(form)
-  local count, seen = #form.results, { [0] = 0 }
+---@param results Value[] with their frozen values
+local function linearise(form, results)
+  local count, seen = #results, { [0] = 0 }
   form.entries = code.range(count, function() return {} end)
   for column = 1, count do
     local by = { form.inputs[column] }
-    local slopes = expr.forward(form.results, by, { 1 })
-    for row, mark in ipairs(expr.fingerprints(expr.forward(form.results, by, { expr.symbol("unit", true) }))) do
-      if not seen[mark] then
+    local slopes = calculus.along(results, by, { 1 })
+    for row, mark in ipairs(expr.fingerprints(calculus.along(results, by, { expr.symbol("unit", true) }))) do
+      local is_mirrored = form.traced.symmetric and row < column
+      if not seen[mark] and not is_mirrored then
         table.insert(form.factors, slopes[row])
         seen[mark], seen[-mark] = #form.factors, -#form.factors
       end
-      form.entries[row][column] = seen[mark]
+      form.entries[row][column] = is_mirrored and form.entries[column][row] or seen[mark]
     end
   end
 end
 
----@param results Value[]
+---@param results Value[] with their frozen values
 ---@param state Expr[]
 ---@return boolean whether they are their derivative times the state, with no source and no jump
 local function is_homogeneous(results, state)
-  return table.concat(expr.fingerprints(results), " ")
-    == table.concat(expr.fingerprints(expr.forward(results, state, state)), " ")
+  return table.concat(expr.fingerprints(expr.thaw(results)), " ")
+    == table.concat(expr.fingerprints(calculus.along(results, state, state)), " ")
+end
+
+---@param traced Traced
+---@return boolean
+local function is_deep(traced)
+  local inner = { traced.depth }
+  for k, symbol in ipairs(traced.state) do
+    inner[#inner + 1] = k % 4 ~= 1 and symbol or nil
+  end
+  return traced.term == "boundary" and (depend_on(traced.results, inner) or depend_on(traced.records, inner))
 end
 
 ---@param traced Traced
 ---@return WeakForm
 function WeakForm.new(traced)
-  local function symbols(name, count)
-    return code.range(count, function(i) return expr.symbol(name .. i, true) end)
-  end
-  local state, g = symbols("reference", #traced.state), {
-    adjugate = code.range(3, function(i) return symbols("adjugate" .. i, 3) end),
+  local state, g = calculus.symbols("reference", #traced.state), {
+    adjugate = code.range(3, function(i) return calculus.symbols("adjugate" .. i, 3) end),
     determinant = expr.symbol("determinant", true), weight = expr.symbol("weight", true), position = traced.position,
   }
-  local given = table.move(traced.properties, 1, #traced.properties, #traced.parameters + 1,
-    { table.unpack(traced.parameters) })
+  local deep, given = is_deep(traced), code.joined(traced.parameters, traced.properties, traced.history)
+  local map = mapping(traced, state, g, deep)
+  local results = pull_back(traced, map, g)
   local form = setmetatable({
-    traced = traced, inputs = join(state, g, given), results = pull_back(traced, state, g), factors = {},
+    traced = traced, inputs = WeakForm.arguments(state, g, given), results = expr.thaw(results), factors = {},
+    deep = deep, records = code.joined(expr.thaw(map.place(traced.records)), { map.measure }),
   }, WeakForm) ---@type any
-  linearise(form)
+  linearise(form, results)
   form.factors_need_state = depend_on(form.factors, state)
   form.uses_position = depend_on(form.results, traced.position)
-  form.linear = not form.factors_need_state and is_homogeneous(form.results, state)
+  form.linear = not form.factors_need_state and not traced.history[1] and is_homogeneous(results, state)
+  local kept = traced.keep ~= "tangent" and traced.term == "volume" and keep_state(traced, map, g.determinant)
+  form.kept = kept and (traced.keep == "state" or #kept.values < #form.factors) and kept or nil
   return form
 end
 
----@param what "results"|"factors"
----@param state Value[]
----@param geometry Geometry
----@param parameters Value[]
----@return Value[]
-function WeakForm:at(what, state, geometry, parameters)
-  return expr.substitute(self[what], self.inputs, join(state, geometry, parameters))
+---@param values Value[] of its inputs
+---@return boolean[] over the state: whether they read it
+function WeakForm:reads(values)
+  return code.range(#self.results, function(k) return depend_on(values, { self.inputs[k + 1] }) end)
 end
 
----@param what "results"|"factors"
----@return boolean[] over the state: whether they read it
-function WeakForm:reads(what)
-  return code.range(#self.results, function(k) return depend_on(self[what], { self.inputs[k + 1] }) end)
+---@return boolean[] rows over the state: whether the derivative has an entry there
+---@return boolean[] columns
+function WeakForm:pattern()
+  local rows, columns = {}, {}
+  for row, entries in ipairs(self.entries) do
+    for column, entry in ipairs(entries) do
+      rows[row], columns[column] = rows[row] or entry ~= 0, columns[column] or entry ~= 0
+    end
+  end
+  return rows, columns
 end
 
 ---@param factors Value[]

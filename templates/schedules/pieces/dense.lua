@@ -14,14 +14,18 @@ DensePoint.__index = DensePoint
 
 ---The few coordinates of a straight simplex stay in registers, and with them all that they give.
 function DensePoint:value(slot, index, component)
-  local varies = slot.name == "factors" or slot.count > 4
+  local varies = slot.at_points or slot.count > 4
   return self.scope:load(varies, ("%s%d_%d"):format(slot.name, index, component), "%s_tile[%s%d]", slot.name,
-    slot.name == "factors" and ("q * %d + "):format(slot.components) or "", index * slot.components + component)
+    slot.at_points and ("q * %d + "):format(slot.components) or "", index * slot.components + component)
 end
 
 function DensePoint:store(slot, _, component, value)
   self.scope:emit(("%s_tile[q * %d + %d] = %s;"):format(slot.name, slot.components, component,
     expr.number(value) and self.splat:format("@") or "@"), value)
+end
+
+function DensePoint.evaluate(_, roots, symbols, values)
+  return expr.substitute(roots, symbols, values)
 end
 
 function DensePoint:across(_, name, list)

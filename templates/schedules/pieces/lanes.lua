@@ -118,8 +118,9 @@ function lanes.plan(config, tile)
   local frame = kernel.frame --[[@as Frame]]
   local nodes, targets = frames.node_count(frame.shape, frame.gathered), frames.node_count(frame.shape, frame.scattered)
   local order, parts = scatter_parts(config, targets)
+  local size = kernel.fixed_points and frame.point_count or math.max(nodes, targets, frame.point_count // 4)
   local names = {
-    width = width, chunk = code.round_up(CHUNK_NODES // math.max(nodes, targets, frame.point_count // 4), 16),
+    width = width, chunk = code.round_up(CHUNK_NODES // size, 16),
     nodes = nodes, targets = targets, each = kernel.components * kernel.copies, order = order, parts = parts,
     gathers = kernel.slots[1].name == "u", scatters = kernel.slots[#kernel.slots].name == "out",
     lanes = table.concat(code.range(width, function(lane)

@@ -1,6 +1,7 @@
 -- What the schedules of sweeps share. A line's place across the sweep is (a, b), the lower axis first,
 -- and `at` is where it starts in each buffer. The buffers are [z][y][x], and x never leaves the nodes.
 local Scope = require("schedules.pieces.scope")
+local Turns = require("schedules.pieces.turns")
 local calls = require("schedules.pieces.calls")
 local code = require("code")
 local expr = require("expr")
@@ -69,6 +70,17 @@ end
 
 function SweepLine:parameter(index)
   return self.scope:load(true, "parameter" .. index, self.splat, ("parameters[%d]"):format(index))
+end
+
+-- Beyond so many operations at a point, a line's points take turns: unrolled, they would take minutes to compile.
+local UNROLLED_LIMIT = 600
+
+function SweepLine:evaluate(roots, symbols, values)
+  if expr.print(roots, "real", false).varying_flops <= UNROLLED_LIMIT then
+    return expr.substitute(roots, symbols, values)
+  end
+  self.scope.turns = self.scope.turns or Turns.new(roots, symbols, self.scope, self.splat)
+  return self.scope.turns:add(values)
 end
 
 ---@class TracedSweep: Sweep

@@ -9,6 +9,7 @@ local expr = require("expr")
 ---@field private statements string[]
 ---@field private roots Value[]
 ---@field after string[]
+---@field turns? Turns which come between the loads and the rest
 local Scope = {}
 Scope.__index = Scope
 
@@ -86,7 +87,11 @@ end
 ---@return Loop
 function Scope:close(tidy)
   local listing = expr.print(self.roots, self.type, self.single)
-  local body, used = extend(self.loads[true], listing.varying), 0
+  local turns, turn_flops = {}, 0
+  if self.turns then
+    turns, turn_flops = self.turns:close()
+  end
+  local body, used = extend(extend(self.loads[true], turns), listing.varying), 0
   for _, statement in ipairs(self.statements) do
     body[#body + 1] = statement:gsub("@", function()
       used = used + 1
@@ -98,8 +103,8 @@ function Scope:close(tidy)
     body = tidy and prune(body, words) or body,
     before = tidy and prune(before, words) or before,
     after = self.after,
-    flops = function(turns)
-      return listing.fixed_flops + turns * listing.varying_flops
+    flops = function(count)
+      return listing.fixed_flops + count * (listing.varying_flops + turn_flops)
     end,
   }
 end

@@ -64,7 +64,7 @@ static const char *const bad_texts[][2] = {
     {"return { problem = 'max\\0well' }", "problem: has a zero byte"},
     {"return {}", "cases/test.lua: problem: is missing; give \"maxwell\""},
     {"return { problme = 'maxwell' }", "problme: unknown key; did you mean problem?"},
-    {"return { problem = 'solid' }", "problem: \"solid\" is not supported yet"},
+    {"return { problem = 'fluid' }", "\"helmholtz\" or \"solid\""},
     {"return { problem = 'heat' }", "problem: is \"heat\", but must be \"maxwell\""},
     {"return param('N')", "param \"N\" has no default"},
     {"return param('a.b', 1)", "a name has only letters"},

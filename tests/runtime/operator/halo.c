@@ -35,7 +35,7 @@ static program record(kerf_context *context, const kerf_operator_spec *spec, con
   kerf_dot dot;
   ASSERT_OK(kerf_operator_create(context, spec, &op, &error));
   if (spec->numbering->spread && kerf_ranks() == 2)
-    ck_assert_double_gt(kerf_comm_max(op.cells.coloring.count - op.cells.coloring.early), 0);
+    ck_assert_double_gt(kerf_comm_max(op.batches->coloring.count - op.batches->coloring.early), 0);
   program made = {.u = library_upload(&op.space, u),
                   .once = library_upload(&op.space, u),
                   .twice = library_upload(&op.space, u),

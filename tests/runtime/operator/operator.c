@@ -259,7 +259,7 @@ START_TEST(colors_give_the_same_bits_on_any_threads_and_misuse_is_refused) {
   const box *mesh = box_create(box_mesh(_i, BOX_SHEARED, bricks), BOX_SHEARED, 1, 1);
   kerf_operator op = library_operator(context, "copies", mesh, reference_parameters, 2);
   const double *u = box_noise(op.size, 1, 1), *v = box_noise(op.size, 2, 1);
-  ck_assert_int_gt(op.cells.coloring.starts[1], kernel->width);
+  ck_assert_int_gt(op.batches->coloring.starts[1], kernel->width);
   omp_set_num_threads(1);
   const reference_results first = run(&op, u, v);
   test_use_all_cores();

@@ -35,7 +35,7 @@ static double *transfer(kerf_context *context, const trial *t, const char *name,
   ASSERT_OK(kerf_batch_create(context, visit.kernel, from, to, &batch, &error));
   visit.u = library_upload(&source, u);
   visit.out = library_upload(&target, box_noise(target.size, 9, 1));
-  ASSERT_OK(kerf_visit_all(&target, &graph, &visit, &(const kerf_visit){0}, &error));
+  ASSERT_OK(kerf_visit_all(&target, &graph, &visit, 1, &error));
   ASSERT_OK(kerf_graph_run(context, &graph, &error));
   return library_download(visit.out);
 }

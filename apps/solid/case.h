@@ -1,0 +1,150 @@
+/* A solid's case: checked, with its defaults filled in, but not yet tied to a mesh. Positions are
+ * in mesh units, and all else is SI, displacements too. */
+#ifndef SOLID_CASE_H
+#define SOLID_CASE_H
+
+#include "apps/case/field.h"
+#include "apps/case/points.h"
+#include "apps/case/running.h"
+
+/* One value or three, which may vary. An absent one is {0}. */
+typedef struct {
+  const case_value *value; /* for messages */
+  int count;
+  double numbers[3];      /* unless there is a function */
+  case_function function; /* of x, y, z and t */
+  bool uniform;           /* it is the same everywhere, so one call serves a step */
+  const char *texts[3];   /* of any other that was traced; `numbers` has its constant components */
+} solid_load;
+
+enum { SOLID_CONSTANT_LIMIT = 64, SOLID_SCALAR_LIMIT = 16 };
+
+/* A material file, and the constants that a case gives it. */
+typedef struct {
+  const char *name;   /* as the case has it */
+  const char *source; /* Lua that gives it to a physics file */
+  bool symmetric, small_strain, linear;
+  int history; /* values at a point */
+  int length;  /* of each of its lists */
+  int constant_count, scalar_count;
+  double constants[SOLID_CONSTANT_LIMIT];
+  const char *scalars[SOLID_SCALAR_LIMIT]; /* the names of its history that is no tensor */
+  double modulus;                          /* its largest stiffness at rest */
+} solid_law;
+
+typedef struct {
+  case_selection on;
+  solid_law law;
+  double density; /* 0 if it is not given */
+  solid_load force;
+} solid_material;
+
+typedef enum {
+  SOLID_CLAMP,
+  SOLID_SLIP,
+  SOLID_TRACTION,
+  SOLID_PRESSURE,
+  SOLID_CONTACT
+} solid_condition;
+typedef enum { SOLID_PLATEN, SOLID_CYLINDER, SOLID_SPHERE } solid_obstacle;
+typedef enum { SOLID_SMOOTH, SOLID_COULOMB, SOLID_THRELFALL } solid_friction;
+
+extern const char *const solid_condition_names[], *const solid_obstacle_names[],
+                                                      *const solid_friction_names[];
+
+typedef struct {
+  case_selection on;
+  const char *name;
+  solid_condition type;
+  solid_load value;
+  unsigned axes;    /* that a clamp holds, as bits */
+  solid_load angle; /* of a clamp's rotation, in degrees */
+  /* Of that rotation, or of the obstacle. A platen's axis is its normal. */
+  double centre[3], axis[3], radius;
+  solid_obstacle obstacle;
+  bool nitsche;
+  double penalty;
+  solid_friction friction;
+  double coefficient, speed;
+} solid_boundary;
+
+typedef struct {
+  const char *name;
+  bool is_fields;
+  double every; /* seconds between frames; 0 for the end alone */
+  int point_count;
+  case_position *points;
+} solid_monitor;
+
+typedef enum { SOLID_STATIC, SOLID_QUASISTATIC, SOLID_DYNAMIC } solid_analysis_type;
+extern const char *const solid_analysis_names[];
+
+typedef struct {
+  solid_analysis_type type;
+  double stop;
+  int64_t steps;
+  double spectral_radius;
+} solid_analysis;
+
+typedef struct {
+  enum { SOLID_AUTO, SOLID_MULTIGRID, SOLID_DIRECT } type;
+  double tolerance, linear_tolerance; /* the second is 0 to follow Newton's progress */
+  int max_iterations, max_linear_iterations, max_cuts;
+  int smoothing;       /* 0 to go by the element and order */
+  const char *storage; /* a physics' `keep` */
+  const char *scatter;
+} solid_method;
+
+typedef struct {
+  case_file *file; /* borrowed; it owns all the memory here */
+  case_mesh mesh;
+  int order;
+  solid_analysis analysis;
+  solid_load gravity, velocity;
+  int material_count, boundary_count, monitor_count;
+  solid_material *materials;
+  solid_boundary *boundaries;
+  solid_monitor *monitors;
+  solid_method solver;
+  case_parallel parallel;
+  case_checkpoint checkpoint;
+} solid_case;
+
+kerf_status solid_case_read(case_file *file, solid_case *spec, kerf_error *error);
+
+static inline bool solid_is_dynamic(const solid_case *spec) {
+  return spec->analysis.type == SOLID_DYNAMIC;
+}
+
+/* law.c. Reads `model` and its constants, and refuses any key that is neither one nor `known`. */
+kerf_status solid_law_read(case_value *entry, const char *known, solid_law *law, kerf_error *error);
+
+/* boundaries.c */
+kerf_status solid_boundaries_read(solid_case *spec, kerf_error *error);
+
+/* loads.c */
+
+/* What may become of a function that uses the position. */
+typedef enum { SOLID_CALLED, SOLID_TRACED, SOLID_REFUSED } solid_varying;
+
+/* The key may be absent. */
+kerf_status solid_load_read(const solid_case *spec, const case_value *table, const char *key,
+                            int count, solid_varying varying, solid_load *load, kerf_error *error);
+
+/* Leaves out what was traced. `position` is not read for a uniform load. */
+kerf_status solid_load_at(const solid_load *load, const double *position, double time,
+                          double values[3], kerf_error *error);
+
+/* Refuses a load that passed for uniform, but has another value at this position. */
+kerf_status solid_load_check(const solid_case *spec, const solid_load *load,
+                             const double position[3], kerf_error *error);
+
+static inline bool solid_load_is_traced(const solid_load *load) {
+  return load->texts[0] || load->texts[1] || load->texts[2];
+}
+
+/* Reads three numbers, and scales them to length 1. */
+kerf_status solid_direction_read(case_value *table, const char *key, double direction[3],
+                                 kerf_error *error);
+
+#endif

@@ -1,0 +1,154 @@
+/* The entries that clamps and slip fix, and their values. */
+#include "apps/solid/solver.h"
+
+#include "runtime/mesh/vector.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each rank gives a shared node's position, and all take the mean. */
+static kerf_status place_nodes(const kerf_mesh *mesh, kerf_pool *scratch, solid_grid *grid,
+                               kerf_error *error) {
+  const kerf_numbering *numbering = &grid->numbering;
+  double *ranks = NULL, *sums = NULL;
+  KERF_TAKE(scratch, ranks, numbering->node_count, error);
+  KERF_TAKE(scratch, sums, numbering->node_count, error);
+  for (int64_t i = 0; i < (int64_t)numbering->cell_count * numbering->cell_nodes; i++) {
+    const kerf_index node = numbering->indices[i];
+    if (ranks[node] == 0)
+      kerf_mesh_position(mesh, (kerf_index)(i / numbering->cell_nodes),
+                         grid->basis.nodes[i % numbering->cell_nodes], grid->positions[node]);
+    ranks[node] = 1;
+  }
+  KERF_TRY(kerf_numbering_sum(numbering, ranks, error));
+  for (int d = 0; d < 3; d++) {
+    for (kerf_index node = 0; node < numbering->shared_count; node++)
+      sums[node] = grid->positions[node][d];
+    KERF_TRY(kerf_numbering_sum(numbering, sums, error));
+    for (kerf_index node = 0; node < numbering->shared_count; node++)
+      grid->positions[node][d] = sums[node] / ranks[node];
+  }
+  return KERF_OK;
+}
+
+static void mark_term(const solid_model *model, const solid_term *term,
+                      const kerf_numbering *numbering, int d, double *marks) {
+  const kerf_mesh *mesh = model->mesh;
+  const solid_boundary *own = &model->spec->boundaries[term->boundary];
+  const int count = kerf_lattice_size(kerf_shapes[mesh->shape].face, numbering->order);
+  for (const kerf_index *side = term->part.members; side < term->part.members + term->part.count;
+       side++) {
+    const int axis = own->type == SOLID_SLIP ? solid_side_axis(mesh, *side)
+                                             : (int)(own->axes >> d & 1) * (d + 1);
+    const kerf_index *nodes =
+        numbering->indices + (int64_t)kerf_mesh_side_cell(mesh, *side) * numbering->cell_nodes;
+    for (int k = 0; abs(axis) == d + 1 && k < count; k++)
+      marks[nodes[kerf_lattice_face_node(mesh->shape, numbering->order,
+                                         kerf_mesh_side_face(mesh, *side), k)]] =
+          axis > 0 ? 1 : -1e-6; /* so that no sum over ranks is zero */
+  }
+}
+
+static kerf_status claim(const solid_model *model, int boundary, double *marks, solid_grid *grid,
+                         kerf_error *error) {
+  const kerf_numbering *numbering = &grid->numbering;
+  for (int d = 0; d < 3; d++) {
+    memset(marks, 0, numbering->surface_count * sizeof *marks);
+    for (const solid_term *term = model->terms; term < model->terms + model->term_count; term++)
+      if (term->boundary == boundary)
+        mark_term(model, term, numbering, d, marks);
+    KERF_TRY(kerf_numbering_sum(numbering, marks, error));
+    for (int64_t node = 0; node < numbering->surface_count; node++)
+      if (marks[node] != 0 && grid->free[3 * node + d] != 0) {
+        grid->free[3 * node + d] = 0;
+        grid->owners[3 * node + d] = boundary;
+        grid->signs[3 * node + d] = marks[node] > 0 ? 1 : -1;
+      }
+  }
+  return KERF_OK;
+}
+
+/* Where conditions meet, a clamp goes before slip, and otherwise the earlier one. */
+static kerf_status fill_grid(const solid_model *model, kerf_pool *scratch, solid_grid *grid,
+                             kerf_error *error) {
+  double *marks = NULL;
+  KERF_TRY(place_nodes(model->mesh, scratch, grid, error));
+  KERF_TAKE(scratch, marks, grid->numbering.node_count, error);
+  for (int64_t i = 0; i < 3L * grid->numbering.node_count; i++) {
+    grid->free[i] = 1;
+    grid->owners[i] = -1;
+  }
+  for (solid_condition type = SOLID_CLAMP; type <= SOLID_SLIP; type++)
+    for (int i = 0; i < model->spec->boundary_count; i++)
+      if (model->strong[i] && model->spec->boundaries[i].type == type)
+        KERF_TRY(claim(model, i, marks, grid, error));
+  return KERF_OK;
+}
+
+kerf_status solid_grid_create(const solid_solver *solver, int order, solid_grid *grid,
+                              kerf_error *error) {
+  kerf_pool *pool = &solver->context->pool, scratch = {0};
+  KERF_TRY(kerf_basis_create(pool, solver->model->mesh->shape, order, &grid->basis, error));
+  KERF_TRY(kerf_number_mesh(pool, solver->model->mesh, order, &grid->numbering, error));
+  const size_t nodes = grid->numbering.node_count;
+  KERF_TAKE(pool, grid->positions, nodes, error);
+  KERF_TAKE(pool, grid->free, 3 * nodes, error);
+  KERF_TAKE(pool, grid->owners, 3 * nodes, error);
+  KERF_TAKE(pool, grid->signs, 3 * nodes, error);
+  const kerf_status status = fill_grid(solver->model, &scratch, grid, error);
+  kerf_pool_release(&scratch);
+  return status;
+}
+
+/* By Rodrigues' formula. */
+static void add_rotation(const solid_boundary *own, double radians, const double position[3],
+                         double unit, double shift[3]) {
+  double arm[3], once[3], twice[3];
+  for (int d = 0; d < 3; d++)
+    arm[d] = (position[d] - own->centre[d]) * unit;
+  vector_cross(own->axis, arm, once);
+  vector_cross(own->axis, once, twice);
+  for (int d = 0; d < 3; d++)
+    shift[d] += sin(radians) * once[d] + 2 * pow(sin(radians / 2), 2) * twice[d];
+}
+
+typedef struct {
+  int boundary;
+  double value[3], angle[3];
+} sample;
+
+/* `known` is the last sample, which serves again for a load that is uniform. */
+static kerf_status prescribe(const solid_solver *solver, solid_step step, int64_t entry,
+                             sample *known, double *value, kerf_error *error) {
+  const solid_boundary *own = &solver->spec->boundaries[solver->grid.owners[entry]];
+  const double *position = solver->grid.positions[entry / 3];
+  const bool is_new = known->boundary != solver->grid.owners[entry];
+  known->boundary = solver->grid.owners[entry];
+  if (is_new || !own->value.uniform)
+    KERF_TRY(solid_load_at(&own->value, position, step.time, known->value, error));
+  if (is_new || !own->angle.uniform)
+    KERF_TRY(solid_load_at(&own->angle, position, step.time, known->angle, error));
+  double shift[3] = {0};
+  add_rotation(own, step.factor * known->angle[0] * M_PI / 180, position, solver->model->mesh->unit,
+               shift);
+  *value = shift[entry % 3] + step.factor * (own->type == SOLID_SLIP
+                                                 ? solver->grid.signs[entry] * known->value[0]
+                                                 : known->value[entry % 3]);
+  return KERF_OK;
+}
+
+kerf_status solid_shift_fixed(solid_solver *solver, solid_step step, bool *moves,
+                              kerf_error *error) {
+  sample known = {.boundary = -1};
+  double largest = 0;
+  for (int64_t i = 0; i < solver->op.size; i++) {
+    double value = solver->u[i];
+    if (solver->grid.owners[i] >= 0)
+      KERF_TRY(prescribe(solver, step, i, &known, &value, error));
+    solver->work[i] = value - solver->u[i];
+    if (fabs(solver->work[i]) > 1e-15 * fabs(value))
+      largest = 1;
+  }
+  *moves = kerf_comm_max(largest) > 0;
+  return solid_write(solver, SOLID_SHIFT, solver->work, error);
+}

@@ -1,0 +1,68 @@
+/* Which kernels a solid's solver is built from. */
+#include "apps/solid/model.h"
+
+typedef struct {
+  problem_listing list;
+  const solid_case *spec;
+  const char *degree;
+  kerf_error *error;
+} listing;
+
+static kerf_status add(listing *to, kerf_request own, const char *suffix, const char *knob,
+                       const char *other) {
+  KERF_FORMAT(to->list.pool, own.kernel, to->error, "%s%s", own.kernel, suffix);
+  return problem_request(&to->list, own, knob, other, to->error);
+}
+
+static kerf_status add_term(listing *to, const solid_term *term) {
+  const kerf_part *part = &term->part;
+  kerf_request own = {.precision = "f64", .order = to->spec->order, .physics_text = term->physics};
+  KERF_FORMAT(to->list.pool, own.physics_path, to->error, "%s.lua", part->name);
+  KERF_FORMAT(to->list.pool, own.kernel, to->error, "%s%s", part->name,
+              part->on_sides ? "_boundary" : "");
+  KERF_TRY(add(to, own, "", to->degree, part->on_sides ? "" : "geometry=nodes"));
+  KERF_TRY(add(to, own, "_advance", to->degree, ""));
+  if (part->load)
+    return KERF_OK;
+  KERF_TRY(add(to, own, "_factors", to->degree, ""));
+  for (; own.order > 1 && to->spec->solver.type != SOLID_DIRECT;
+       own.order = problem_coarser_order(own.order)) {
+    KERF_TRY(add(to, own, "_jacobian", "", ""));
+    KERF_TRY(add(to, own, "_diagonal", "", ""));
+  }
+  return add(to, own, "_jacobian", "", "");
+}
+
+static kerf_status add_cycle(listing *to) {
+  for (int order = to->spec->order; order > 1; order = problem_coarser_order(order)) {
+    const kerf_request own = {"", .precision = "f64", .order = order};
+    const char *knob = NULL;
+    KERF_FORMAT(to->list.pool, knob, to->error, "coarse=%d", problem_coarser_order(order));
+    KERF_TRY(add(to, own, "prolong", knob, "components=3"));
+    KERF_TRY(add(to, own, "restrict", knob, "components=3"));
+  }
+  return problem_request_vectors(&to->list, "f64", problem_cycle_kernels, to->error);
+}
+
+kerf_status solid_requests(const solid_model *model, kerf_pool *pool, kerf_request **requests,
+                           int *count, kerf_error *error) {
+  const solid_case *spec = model->spec;
+  const char *const *const vectors[] = {problem_space_kernels, problem_cg_kernels,
+                                        problem_gmres_kernels, problem_jacobi_kernels,
+                                        (const char *const[]){"axpby", NULL}};
+  const kerf_request mass = {SOLID_MASS, .precision = "f64", .order = spec->order,
+                             .physics_path = SOLID_MASS ".lua", .physics_text = model->mass};
+  listing to = {{pool, model->mesh->shape, .scatter = spec->solver.scatter}, spec, .error = error};
+  KERF_FORMAT(pool, to.degree, error, "degree=%d", model->mesh->degree);
+  for (int i = 0; i < model->term_count; i++)
+    KERF_TRY(add_term(&to, &model->terms[i]));
+  for (int i = 0; model->mass && i < 2; i++)
+    KERF_TRY(add(&to, mass, i ? "_diagonal" : "", to.degree, "geometry=nodes"));
+  if (spec->solver.type != SOLID_DIRECT)
+    KERF_TRY(add_cycle(&to));
+  for (int i = 0; i < KERF_COUNT(vectors); i++)
+    KERF_TRY(problem_request_vectors(&to.list, "f64", vectors[i], error));
+  *requests = to.list.items;
+  *count = to.list.count;
+  return KERF_OK;
+}

@@ -1,0 +1,159 @@
+/* The terms of a model's weak form: their members, the text of their physics, and the parameters
+ * that never change. Terms with one text share its kernels. */
+#include "apps/solid/model.h"
+
+#include <string.h>
+
+static void print_law(const solid_law *law, kerf_text *text, solid_term *term) {
+  kerf_text_print(text, "  law = %s,\n  length = %d,\n", law->source, law->length);
+  memcpy(term->parameters + SOLID_CONSTANTS, law->constants, sizeof law->constants);
+  term->part.parameter_count += law->constant_count;
+}
+
+static void print_load(const solid_load *load, kerf_text *text) {
+  kerf_text_print(text, "  load = {\n");
+  for (int d = 0; d < 3; d++)
+    kerf_text_print(text, "    %s,\n", load->texts[d] ? load->texts[d] : "false");
+  kerf_text_print(text, "  },\n");
+}
+
+static void print_body(solid_model *model, solid_term *term, kerf_text *text) {
+  const solid_case *spec = model->spec;
+  const solid_material *own = &spec->materials[term->material];
+  kerf_text_print(text, "body {\n  points = %d, keep = \"%s\", dynamic = %s,\n", model->points,
+                  spec->solver.storage, solid_is_dynamic(spec) ? "true" : "false");
+  print_law(&own->law, text, term);
+  if (own->force.value || spec->gravity.value)
+    print_load(&own->force, text);
+  model->symmetric &= own->law.symmetric;
+  model->linear &= own->law.linear;
+}
+
+/* Contact may end within a face, and so has a point more. */
+static void print_contact(solid_model *model, solid_term *term, kerf_text *text) {
+  const solid_case *spec = model->spec;
+  const solid_boundary *own = &spec->boundaries[term->boundary];
+  const solid_law *law = &spec->materials[term->material].law;
+  const bool is_wall = own->type == SOLID_SLIP;
+  kerf_text_print(text, "contact {\n  points = %d, shape = \"%s\", nitsche = %s, load = {},\n",
+                  spec->order + 2 - is_wall, is_wall ? "wall" : solid_obstacle_names[own->obstacle],
+                  own->nitsche ? "true" : "false");
+  if (own->friction != SOLID_SMOOTH)
+    kerf_text_print(text, "  friction = \"%s\",\n", solid_friction_names[own->friction]);
+  if (own->nitsche)
+    print_law(law, text, term);
+  for (int d = 0; d < 3; d++) {
+    term->parameters[SOLID_CENTRE + d] = own->centre[d] * model->mesh->unit;
+    term->parameters[SOLID_AXIS + d] = own->axis[d];
+  }
+  term->parameters[SOLID_RADIUS] = own->radius * model->mesh->unit;
+  term->parameters[SOLID_STIFFNESS] = own->penalty * law->modulus * spec->order * spec->order;
+  term->parameters[SOLID_FRICTION] = own->coefficient;
+  term->parameters[SOLID_SPEED] = own->speed;
+  model->symmetric &= !own->nitsche && own->friction == SOLID_SMOOTH;
+  model->linear &= is_wall;
+}
+
+/* A side that is fixed has a traction of zero, for the sake of its outputs. */
+static void print_side(solid_model *model, solid_term *term, kerf_text *text) {
+  const solid_case *spec = model->spec;
+  const solid_boundary *own = &spec->boundaries[term->boundary];
+  const bool strong = model->strong[term->boundary];
+  const bool follows =
+      own->type == SOLID_PRESSURE && !spec->materials[term->material].law.small_strain;
+  if (!strong && (own->type == SOLID_SLIP || own->type == SOLID_CONTACT)) {
+    print_contact(model, term, text);
+    return;
+  }
+  kerf_text_print(text, "%s {\n  points = %d, follows = %s,\n",
+                  own->type == SOLID_PRESSURE ? "pressure" : "traction", spec->order + 1,
+                  follows ? "true" : "false");
+  print_load(&own->value, text);
+  term->part.load = !follows;
+  model->symmetric &= !follows;
+  model->linear &= !follows;
+}
+
+static kerf_status name_physics(solid_model *model, solid_term *term, const kerf_text *text,
+                                kerf_error *error) {
+  int others = 0;
+  KERF_TRY(kerf_text_check(text, error));
+  for (const solid_term *other = model->terms; other < term; other++)
+    if (strcmp(other->physics, text->data) == 0) {
+      term->physics = other->physics;
+      term->part.name = other->part.name;
+      return KERF_OK;
+    } else if (other->part.on_sides == term->part.on_sides) {
+      others++;
+    }
+  KERF_FORMAT(case_pool(model->spec->file), term->physics, error, "%s", text->data);
+  KERF_FORMAT(&model->pool, term->part.name, error, "solid_%s%d",
+              term->part.on_sides ? "side" : "body", others + 1);
+  return KERF_OK;
+}
+
+static kerf_status add_term(solid_model *model, int boundary, int material,
+                            const kerf_index *members, kerf_index count, kerf_error *error) {
+  solid_term *term = &model->terms[model->term_count++];
+  kerf_text text = {0};
+  *term = (solid_term){{NULL, members, count, boundary >= 0, .parameters = term->parameters,
+                        .parameter_count = SOLID_CONSTANTS},
+                       .material = material,
+                       .boundary = boundary};
+  term->parameters[SOLID_UNIT] = model->mesh->unit;
+  term->parameters[SOLID_DENSITY] = model->spec->materials[material].density;
+  model->body_count += boundary < 0;
+  kerf_text_print(&text, "return include(\"solid\").");
+  (boundary < 0 ? print_body : print_side)(model, term, &text);
+  kerf_text_print(&text, "}\n");
+  const kerf_status status = name_physics(model, term, &text, error);
+  kerf_text_release(&text);
+  return status;
+}
+
+/* Cells and then sides are sorted into buckets, by their condition and then their material. */
+static int64_t bucket_of(const solid_model *model, int64_t member) {
+  const kerf_mesh *mesh = model->mesh;
+  const kerf_index side = (kerf_index)(member - mesh->cell_count);
+  if (side < 0)
+    return model->materials[member];
+  return model->conditions[side] < 0
+             ? -1
+             : (model->conditions[side] + 1L) * model->spec->material_count +
+                   model->materials[kerf_mesh_side_cell(mesh, side)];
+}
+
+kerf_status solid_terms_create(solid_model *model, kerf_error *error) {
+  const kerf_index cells = model->mesh->cell_count;
+  const int64_t total = (int64_t)cells + kerf_mesh_side_count(model->mesh);
+  const int materials = model->spec->material_count;
+  const int buckets = materials * (model->spec->boundary_count + 1);
+  double *counts = NULL; /* on all ranks */
+  int64_t *ends = NULL;
+  kerf_index *members = NULL;
+  int used = 0;
+  KERF_TAKE(&model->pool, counts, buckets, error);
+  KERF_TAKE(&model->pool, ends, buckets + 1, error);
+  for (int64_t i = 0; i < total; i++)
+    if (bucket_of(model, i) >= 0)
+      counts[bucket_of(model, i)]++;
+  for (int b = 0; b < buckets; b++)
+    ends[b + 1] = ends[b] + (int64_t)counts[b];
+  KERF_TAKE(&model->pool, members, ends[buckets], error);
+  for (int64_t i = 0; i < total; i++)
+    if (bucket_of(model, i) >= 0)
+      members[ends[bucket_of(model, i)]++] = (kerf_index)(i < cells ? i : i - cells);
+  kerf_comm_sums(counts, buckets);
+  for (int b = 0; b < buckets; b++)
+    used += counts[b] > 0;
+  KERF_TAKE(&model->pool, model->terms, used, error);
+  model->symmetric = model->linear = true;
+  for (int64_t b = 0, start = 0; b < buckets; start = ends[b++])
+    if (counts[b] > 0)
+      KERF_TRY(add_term(model, (int)(b / materials) - 1, (int)(b % materials), members + start,
+                        (kerf_index)(ends[b] - start), error));
+  if (solid_is_dynamic(model->spec))
+    KERF_FORMAT(case_pool(model->spec->file), model->mass, error,
+                "return include(\"solid\").mass { points = %d }\n", model->points);
+  return KERF_OK;
+}

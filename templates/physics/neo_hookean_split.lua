@@ -1,0 +1,10 @@
+-- The neo-Hookean solid in a change of shape and one of volume:
+-- mu / 2 (J^(-2/3) I1 - 3) + bulk / 4 (J^2 - 1 - 2 ln J).
+return {
+  parameters = { "bulk", "mu" },
+  energy = function(H, p)
+    local change = volume_change(H)
+    local log_J, I1 = math.log1p(change), 3 + 2 * trace(H) + dot(H, H)
+    return p.mu / 2 * (math.exp(-2 / 3 * log_J) * I1 - 3) + p.bulk / 4 * (change * (2 + change) - 2 * log_J)
+  end,
+}
