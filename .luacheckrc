@@ -10,10 +10,10 @@ end
 local of_physics = {
   "cofactor", "complex", "derivative", "determinant", "deviator", "dot", "frozen", "green_strain", "identity",
   "include", "inverse", "math.log1p", "math.tanh", "refuse", "root", "slope", "spectral", "spectral_sum", "table.keys",
-  "tensor", "trace", "transpose", "volume_change",
+  "param", "tensor", "trace", "transpose", "volume_change",
 }
 for _, physics in ipairs({
   "apps/solid/examples", "perf", "runtime/examples", "templates/physics", "tests/apps/solid", "tests/runtime/operator",
 }) do
-  files[physics] = { read_globals = { "param", table.unpack(of_physics) } }
+  files[physics] = { read_globals = of_physics }
 end

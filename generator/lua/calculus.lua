@@ -84,7 +84,7 @@ end
 ---@return any derivatives in the same shape
 function calculus.derivative(of, by)
   local mode = has_branch(of, {}) and expr.forward or expr.reverse
-  return each(by, function(input) return mode({ of }, { input }, { 1 })[1] end)
+  return each(by, function(input) return mode({ of }, { input --[[@as Expr]] }, { 1 })[1] end)
 end
 
 local depth = 0 -- of the calls of slope, each of which needs a symbol of its own

@@ -178,7 +178,7 @@ local loaded = {} ---@type table<string, KernelEntry[]>
 ---@return KernelEntry
 local function find_kernel(request)
   local name, names, text = request.kernel, {}, request.physics_text
-  local key = text and assert(request.physics_path) .. "\n" .. text
+  local key = text and assert(request.physics_path) .. "\n" .. text or ""
   if text and not loaded[key] then
     loaded[key] = kernels_of_file(assert(request.physics_path), text)
   end

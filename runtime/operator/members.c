@@ -35,7 +35,7 @@ static void find_turn(kerf_shape shape, int face, double origin[3], double edges
   const kerf_shape_facts *facts = &kerf_shapes[shape];
   const int last = facts->dimension - 1;
   for (int swap = 0; swap == 0 || vector_triple(edges[0], edges[1], edges[2]) < 0; swap++) {
-    int corners[4], point[3];
+    int corners[4] = {0}, point[3];
     for (int i = 0; i <= last; i++)
       corners[i] = facts->face_corners[face][swap && i >= last - 1 ? 2 * last - 1 - i : i];
     corners[last + 1] = facts->simplex ? face : corners[0] ^ 1 << face / 2;

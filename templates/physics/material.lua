@@ -23,7 +23,12 @@ end
 ---@param strain Tensor3
 ---@return Tensor3 flow for which elastic_strain gives that
 function material.flow(H, strain)
-  local function grown(x) return 2 * math.tanh(x) / (1 - math.tanh(x)) end -- exp(2 x) - 1, with its digits
+  ---@param x any
+  ---@return Value growth exp(2 x) - 1, with its digits
+  local function grown(x)
+    local tanh = math.tanh(x) ---@diagnostic disable-line: deprecated
+    return 2 * tanh / (1 - tanh)
+  end
   local back = inverse(identity + H)
   return back * (spectral(strain, grown) - 2 * green_strain(transpose(H))) * transpose(back)
 end

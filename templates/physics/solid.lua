@@ -49,7 +49,7 @@ end
 ---The same value. Its derivative is left out of multigrid's cycle, which must be symmetric.
 ---@param at table
 ---@param value Value
----@return Value
+---@return any
 local function one_sided(at, value)
   return frozen(value) + (1 - at.cycle) * (value - frozen(value))
 end
@@ -104,7 +104,7 @@ function solid.body(given)
     local stress, cauchy, outputs = tensor(response.stress), response.stress, {}
     if not law.small_strain then
       local J = determinant(F)
-      cauchy, stress[1][1] = stress * transpose(F) / J, stress[1][1] + frozen(select(J, 0, math.sqrt(J - 1)))
+      cauchy, stress[1][1] = stress * transpose(F) / J, stress[1][1] + frozen(select(J, 0, (J - 1) ^ 0.5))
     end
     for k, pair in ipairs(material.PAIRS) do
       outputs[k] = cauchy[pair[1]][pair[2]]

@@ -52,7 +52,7 @@ local function cut(roots, class_of, keep)
     if not made[id] and class == OF_POINT and not action then
       made[id] = keep(value)
     elseif not made[id] and left and class ~= UNIFORM then
-      local a, b = rebuild(left), right and rebuild(right)
+      local a, b = rebuild(left), rebuild(right or left)
       made[id] = action and action(a, b) or expr.call(operation, a, b)
     end
     return made[id] or value
