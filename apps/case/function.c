@@ -47,6 +47,10 @@ static bool take_table_of_parts(lua_State *lua, const char *parts, int size, dou
 static bool take_results(lua_State *lua, int returned, const case_signature *signature,
                          double *numbers) {
   bool good = true;
+  if (signature->truth) {
+    *numbers = returned == 1 && lua_toboolean(lua, 1);
+    return returned == 1 && lua_isboolean(lua, 1);
+  }
   if (returned == 1 && lua_istable(lua, 1) && take_list(lua, 1, signature->count, numbers))
     return true;
   if (returned == signature->count) {

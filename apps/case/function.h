@@ -12,6 +12,7 @@ typedef struct {
   int count;
   const char *parts;  /* a letter each, such as "EH"; they share the numbers equally */
   const char *wanted; /* the result, for messages */
+  bool truth;         /* the one result is true or false, which give 1 and 0 */
 } case_signature;
 
 /* Fills results with finite numbers. A fault is bad input, and names the arguments. */

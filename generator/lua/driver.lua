@@ -54,6 +54,8 @@ local driver = {}
 ---@field weighing? Weighing of a factored element
 ---@field frame? Frame
 ---@field dense? Dense
+---@field loose? Loose
+---@field fields? Field[]
 ---@field matrix? ElementMatrix which it makes of the factors that its dense frame stores
 ---@field nodes? integer of that matrix
 ---@field sweeps? Sweep[]
@@ -214,7 +216,7 @@ end
 local function choose_schedule(config, given, own)
   local kernel = config.kernel
   local by_axes = config.element.factored and config.target.api and { "axes" }
-  local way = kernel.matrix and "matrix_" or kernel.sweeps and "line_" or "dense_"
+  local way = kernel.matrix and "matrix_" or kernel.sweeps and "line_" or kernel.loose and "point_" or "dense_"
   local names = kernel.passes and (by_axes or config.target.schedules(config.single))
     or kernel.frame and { way .. (config.target.api and "threads" or "lanes") }
     or { kernel.peak and "peak" or kernel.block and "block" or "stream" }

@@ -91,6 +91,17 @@ static inline double ${prefix}_edge_node(int i) {
   return nodes[i];
 }
 % end
+% if kernel.loose then
+
+/* An item is a packet: a hexahedron and some points in it. A cell with more points is in several packets, and a
+ * spare point has the weight 0. Nodes are numbered [z][y][x], at the Gauss-Lobatto points of the unit cube. */
+enum {
+  ${prefix}_order = ${order},
+  ${prefix}_components = ${kernel.components * kernel.copies},
+  ${prefix}_point_count = ${kernel.frame.point_count},
+  ${prefix}_width = ${plan.width}
+};
+% end
 % if kernel.dense then
 /* Its cells have the shape ${kernel.frame.shape.name}, with the corners 0, e1 and so on. They must be
  * positively oriented, and the axes of a face must turn about its outward normal. Nodes are numbered with
@@ -211,6 +222,12 @@ static const kerf_kernel ${c.prefix}_kernel = {
   .components = ${c.kernel.components * c.kernel.copies},
   .parameter_count = ${c.kernel.parameter_count},
   .colored = ${c.knobs.scatter == "colored" and 1 or 0},
+  % if c.kernel.fields then
+  % local fields = c.kernel.fields
+  .field_count = ${#fields},
+  .field_components = {${table.concat(code.range(#fields, function(i) return fields[i + 1].components end), ", ")}},
+  .field_orders = {${table.concat(code.range(#fields, function(i) return c.order - fields[i + 1].lower end), ", ")}},
+  % end
   .stores_inside = ${c.knobs.inside == "store" and 1 or 0},
   % end
 };

@@ -13,6 +13,7 @@ local physics = {}
 ---@field boundary? fun(at: table): table its value is integrated against v over chosen faces
 ---@field prescribed? fun(at: table): table its value is that of u at a node
 ---@field components? integer of the field; 1 by default
+---@field fields? Field[] in place of that: several, whose components follow one another
 ---@field complex? boolean the field is one complex value, whose parts are its two components
 ---@field copies? integer so many fields of one component obey it, each by itself
 ---@field parameters? string[] numbers that are given when the kernel runs
@@ -20,9 +21,16 @@ local physics = {}
 ---@field extra_points? integer along an edge, beyond the order; 2 by default
 ---@field points? integer along an edge, whatever the order
 ---@field rule? "gauss"|"lobatto"
+---@field basis? "tensor"|"dense"|"points"|"boxes" the last two are evaluated at places that the program gives
+---@field packet? integer so many of those places at a time
 ---@field history? integer values that each point keeps
 ---@field symmetric? boolean a promise that the derivative is, so that half of it is stored
 ---@field keep? "tangent"|"state"|"fewest" what is stored for the derivative
+
+---@class Field
+---@field components integer
+---@field lower integer its order is so much under the kernel's
+---@field first integer its first component among all, from 0
 
 ---@alias FormPart "volume"|"boundary"|"prescribed"
 
@@ -31,6 +39,10 @@ local physics = {}
 ---@field term FormPart
 ---@field dimension integer
 ---@field components integer
+---@field fields? Field[]
+---@field basis string
+---@field packet integer
+---@field shifts Value[] by component
 ---@field copies integer
 ---@field complex boolean
 ---@field extra_points integer
@@ -51,8 +63,9 @@ local physics = {}
 
 local KEYS = {
   "volume", "boundary", "prescribed", "components", "copies", "parameters", "properties", "extra_points", "rule",
-  "complex", "points", "history", "symmetric", "keep",
+  "complex", "points", "history", "symmetric", "keep", "fields", "basis", "packet",
 }
+local BASES = { tensor = true, dense = true, points = true, boxes = true }
 local INPUTS = { volume = "u, gradient, x", boundary = "u, normal, gradient, depth, x", prescribed = "x" }
 
 ---@param name string
@@ -104,6 +117,27 @@ end
 
 ---@param name string
 ---@param given Physics
+---@return Field[] fields
+---@return integer components
+local function read_fields(name, given)
+  local fields, count = {}, 0
+  if not is_list(given.fields) or #given.fields < 2 or #given.fields > 4 or given.components or given.complex then
+    host.refuse(name .. ": fields lists 2 to 4 real ones, such as { { components = 3 }, { lower = 1 } }, and stands "
+      .. "for components")
+  end
+  for i, own in ipairs(given.fields) do
+    check_keys(name, ("fields[%d]"):format(i), own, { "components", "lower" })
+    fields[i] = {
+      components = integer(name, own, "components", { 1, 1, 8 - count - (#given.fields - i) }), first = count,
+      lower = integer(name, own, "lower", { 0, 0, i == 1 and 0 or 7 }),
+    }
+    count = count + fields[i].components
+  end
+  return fields, count
+end
+
+---@param name string
+---@param given Physics
 ---@param term FormPart
 ---@return Traced with no expressions yet
 local function read_options(name, given, term)
@@ -114,6 +148,8 @@ local function read_options(name, given, term)
     host.refuse(('%s: rule is %s; use "gauss" or "lobatto"'):format(name, tostring(given.rule)))
   elseif given.keep ~= nil and given.keep ~= "tangent" and given.keep ~= "state" and given.keep ~= "fewest" then
     host.refuse(('%s: keep is %s; use "tangent", "state" or "fewest"'):format(name, tostring(given.keep)))
+  elseif given.basis ~= nil and not BASES[given.basis] then
+    host.refuse(('%s: basis is %s; use "tensor", "dense", "points" or "boxes"'):format(name, tostring(given.basis)))
   elseif given.symmetric ~= nil and type(given.symmetric) ~= "boolean" then
     host.refuse(name .. ": symmetric is true or false")
   end
@@ -130,13 +166,17 @@ local function read_options(name, given, term)
   if given.complex ~= nil and type(given.complex) ~= "boolean" or given.complex and given.components then
     host.refuse(name .. ": complex is true or false, and a complex field has no components")
   end
-  local components = given.complex and 2 or integer(name, given, "components", { 1, 1, 8 })
+  local fields, components = nil, given.complex and 2 or integer(name, given, "components", { 1, 1, 8 })
+  if given.fields ~= nil then
+    fields, components = read_fields(name, given)
+  end
   return { ---@type any
     components = components, copies = integer(name, given, "copies", { 1, 1, components == 1 and 8 or 1 }),
     extra_points = integer(name, given, "extra_points", { 1, 2, 4 }), lobatto = given.rule == "lobatto",
     names = { parameters = given.parameters or {}, properties = given.properties or {} },
     complex = given.complex or false, state = {}, parameters = {}, properties = {},
     points = given.points and integer(name, given, "points", { 1, 1, 12 }), symmetric = given.symmetric or false,
+    fields = fields, basis = given.basis or "tensor", packet = integer(name, given, "packet", { 1, 32, 216 }),
     keep = given.keep or "tangent", depth = expr.symbol("depth", true),
     history = code.range(integer(name, given, "history", { 0, 0, 64 }), function(i)
       return expr.symbol("history" .. i, true)
@@ -228,7 +268,8 @@ function physics.trace(name, given, how)
   traced.normal = code.range(3, function(d) return expr.symbol("normal" .. d, true) end)
   local returned = sandbox.blame(name, given[term], inputs(name, traced))
   check_keys(name, ("what %s returns"):format(term), returned,
-    term == "prescribed" and { "value" } or { "value", "history", "outputs", term == "volume" and "gradient" or nil })
+    term == "prescribed" and { "value" } or term == "boundary" and { "value", "history", "outputs" }
+    or { "value", "gradient", "history", "outputs", traced.fields and "shift" })
   local fault = ("%s: the %%s that %s returns must be %%s"):format(name:gsub("%%", "%%%%"), term)
   if returned.value ~= nil then
     flatten(fault, "value", returned.value, count > 1 and { count } or {}, values)
@@ -241,7 +282,10 @@ function physics.trace(name, given, how)
     local c, d = k // 4, k % 4
     return (d == 0 and values[c + 1] or d > 0 and d <= dimension and gradients[c * dimension + d]) or 0
   end)
-  traced.records = {}
+  traced.records, traced.shifts = {}, {}
+  if returned.shift ~= nil then
+    flatten(fault, "shift", returned.shift, { count }, traced.shifts)
+  end
   if term ~= "prescribed" then
     flatten(fault, "history", returned.history or {}, { #traced.history }, traced.records)
     flatten(fault, "outputs", returned.outputs or {}, { is_list(returned.outputs) and #returned.outputs or 0 },

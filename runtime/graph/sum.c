@@ -70,16 +70,21 @@ static kerf_status sum_ranks(const void *self, kerf_array own, kerf_array total,
 kerf_status kerf_dot_record(const kerf_dot *dot, kerf_graph *graph, kerf_array u, kerf_array v,
                             kerf_array result, kerf_error *error) {
   const kerf_array *level = dot->levels;
-  const int64_t first = dot->ownership.first, count = dot->size - first;
-  const kerf_binding products[] = {{"u", kerf_array_part(u, first, count)},
-                                   {"v", kerf_array_part(v, first, count)},
-                                   {"out", *level},
-                                   {0}};
+  const kerf_ownership *owned = &dot->ownership;
   if (u.count != dot->size || v.count != dot->size)
     return KERF_FAIL(error, "a dot product of %lld entries was given another size",
                      (long long)dot->size);
-  KERF_TRY(kerf_graph_add(dot->context, graph, "dot", products,
-                          (count + 32 * PRODUCTS - 1) / (32 * PRODUCTS) * 32, error));
+  for (int64_t i = 0, done = 0; i == 0 || i < owned->run_count; i++) {
+    const int64_t first = owned->run_count ? owned->runs[i][0] : owned->first;
+    const int64_t count = owned->run_count ? owned->runs[i][1] : dot->size - first;
+    const int64_t items = (count + 32 * PRODUCTS - 1) / (32 * PRODUCTS) * 32;
+    const kerf_binding products[] = {{"u", kerf_array_part(u, first, count)},
+                                     {"v", kerf_array_part(v, first, count)},
+                                     {"out", kerf_array_part(*level, done, level->count - done)},
+                                     {0}};
+    KERF_TRY(kerf_graph_add(dot->context, graph, "dot", products, items, error));
+    done += items;
+  }
   for (; level + 1 < dot->levels + dot->level_count; level++) {
     const kerf_binding bindings[] = {{"u", level[0]}, {"out", level[1]}, {0}};
     KERF_TRY(kerf_graph_add(dot->context, graph, "fold", bindings, level[1].count, error));

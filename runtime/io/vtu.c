@@ -13,9 +13,12 @@
 
 enum { BUFFER_BYTES = 1 << 22, BATCH_LIMIT = 1 << 14 };
 
+/* What stands for the shape of a cloud's cells. */
+#define VERTEX KERF_SHAPE_COUNT
+
 /* VTK cannot interpolate in its Lagrange pyramid, so a pyramid is two Lagrange tetrahedra. */
-static const uint8_t lagrange_types[KERF_SHAPE_COUNT] = {
-    [KERF_TRI] = 69, [KERF_QUAD] = 70,  [KERF_TET] = 71,
+static const uint8_t lagrange_types[VERTEX + 1] = {
+    [VERTEX] = 1,    [KERF_TRI] = 69,   [KERF_QUAD] = 70,   [KERF_TET] = 71,
     [KERF_HEX] = 72, [KERF_PRISM] = 73, [KERF_PYRAMID] = 71};
 
 typedef enum { POINTS, CONNECTIVITY, OFFSETS, TYPES, LABELS, FIRST_FIELD } array_kind;
@@ -86,7 +89,7 @@ static void link_halves(int order, pattern *pyramid) {
 }
 
 static void make_pattern(kerf_shape shape, int order, pattern *made) {
-  const int count = kerf_vtu_nodes_of(shape, order, made->nodes);
+  const int count = shape == VERTEX ? 1 : kerf_vtu_nodes_of(shape, order, made->nodes);
   made->size = (tally){{[POINT] = count, [PIECE] = 1, [LINK] = count}};
   for (int n = 0; n < count; n++)
     made->links[n] = n;
@@ -94,8 +97,16 @@ static void make_pattern(kerf_shape shape, int order, pattern *made) {
     link_halves(order, made);
 }
 
+static kerf_index count_cells(const kerf_vtu *grid) {
+  return grid->mesh ? grid->mesh->cell_count : grid->point_count;
+}
+
+static kerf_shape shape_of(const kerf_vtu *grid, int64_t cell) {
+  return grid->mesh ? kerf_mesh_shape(grid->mesh, (kerf_index)cell) : VERTEX;
+}
+
 static pattern *pattern_of(const writer *out, int64_t cell) {
-  return &out->patterns[kerf_mesh_shape(out->grid->mesh, (kerf_index)cell)];
+  return &out->patterns[shape_of(out->grid, cell)];
 }
 
 static tally add_tallies(tally a, tally b) {
@@ -105,14 +116,13 @@ static tally add_tallies(tally a, tally b) {
 }
 
 static kerf_status count_items(kerf_pool *pool, writer *out, kerf_error *error) {
-  const kerf_mesh *mesh = out->grid->mesh;
-  KERF_TAKE(pool, out->patterns, KERF_SHAPE_COUNT, error);
+  KERF_TAKE(pool, out->patterns, VERTEX + 1, error);
   KERF_TAKE(pool, out->before, BATCH_LIMIT + 1, error);
   KERF_TAKE(pool, out->buffer, BUFFER_BYTES, error);
-  for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
+  for (kerf_index cell = 0; cell < count_cells(out->grid); cell++) {
     pattern *own = pattern_of(out, cell);
     if (own->size.of[POINT] == 0)
-      make_pattern(kerf_mesh_shape(mesh, cell), out->grid->order, own);
+      make_pattern(shape_of(out->grid, cell), out->grid->order, own);
     out->total = add_tallies(out->total, own->size);
   }
   return KERF_OK;
@@ -164,14 +174,16 @@ static void fill_cell(const writer *out, int kind, kerf_index cell, const tally 
   if (kind >= FIRST_FIELD)
     grid->evaluate(grid->context, kind - FIRST_FIELD, cell, bytes);
   for (int64_t i = 0; kind < FIRST_FIELD && i < count; i++)
-    if (kind == POINTS)
+    if (kind == POINTS && !grid->mesh)
+      memcpy(bytes, grid->points[cell], sizeof *grid->points);
+    else if (kind == POINTS)
       kerf_mesh_position(grid->mesh, cell, own->nodes[i], (double *)bytes + 3 * i);
     else if (kind == CONNECTIVITY)
       ((int64_t *)bytes)[i] = before->of[POINT] + own->links[i];
     else if (kind == OFFSETS)
       ((int64_t *)bytes)[i] = before->of[LINK] + (i + 1) * own->size.of[LINK] / count;
     else if (kind == TYPES)
-      ((uint8_t *)bytes)[i] = lagrange_types[kerf_mesh_shape(grid->mesh, cell)];
+      ((uint8_t *)bytes)[i] = lagrange_types[shape_of(grid, cell)];
     else
       ((int32_t *)bytes)[i] = grid->labels[cell];
 }
@@ -185,7 +197,7 @@ static size_t batch_offset(const writer *out, int kind, int64_t i) {
 /* Takes as many cells from `first` on as fit the buffer, and returns their number. */
 static int64_t plan_batch(const writer *out, int kind, int64_t first) {
   int64_t count = 0;
-  for (; count < BATCH_LIMIT && first + count < out->grid->mesh->cell_count; count++) {
+  for (; count < BATCH_LIMIT && first + count < count_cells(out->grid); count++) {
     out->before[count + 1] = add_tallies(out->before[count], pattern_of(out, first + count)->size);
     if (batch_offset(out, kind, count + 1) > BUFFER_BYTES)
       break;
@@ -197,7 +209,7 @@ static bool write_array(const writer *out, int kind, FILE *file) {
   const uint64_t bytes = array_bytes(out, kind);
   bool written = fwrite(&bytes, sizeof bytes, 1, file) == 1;
   out->before[0] = (tally){0};
-  for (int64_t first = 0; written && first < out->grid->mesh->cell_count;) {
+  for (int64_t first = 0; written && first < count_cells(out->grid);) {
     const int64_t count = plan_batch(out, kind, first);
     const size_t length = batch_offset(out, kind, count);
 #pragma omp parallel for if (length > BUFFER_BYTES / 4)

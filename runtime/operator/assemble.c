@@ -84,6 +84,8 @@ static kerf_status create(const kerf_operator *op, kerf_pool *pool, kerf_pool *o
                           kerf_matrix *matrix, kerf_assembler **made, kerf_error *error) {
   const kerf_batch cells = {op->kernel, .numbering = op->space.numbering};
   kerf_incidence nodes;
+  if (op->space.field_count > 0)
+    return KERF_REFUSE(error, "%s has several fields; assemble each by itself", op->kernel->name);
   KERF_TRY(kerf_incidence_create(&cells, 1, cells.numbering.node_count, own, &nodes, error));
   KERF_TRY(kerf_pattern_create(&nodes, op->components, NULL, pool, matrix, error));
   KERF_TAKE(pool, matrix->values, matrix->starts[matrix->row_count], error);

@@ -84,8 +84,9 @@ static kerf_status upload_nodes(const kerf_context *context, const kerf_batch *b
                        "the kernel %s has %d nodes a cell, and the numbering has %d; use one "
                        "element and order for both",
                        batch->kernel->name, slot->layout->nodes, numbering->cell_nodes);
-  return slot ? kerf_batch_upload(context, batch, slot, number_of, numbering, array, error)
-              : KERF_OK;
+  return slot && slot->layout->components == 1
+             ? kerf_batch_upload(context, batch, slot, number_of, numbering, array, error)
+             : KERF_OK;
 }
 
 kerf_status kerf_batch_index(const kerf_context *context, const kerf_numbering *from,
@@ -117,6 +118,7 @@ kerf_status kerf_visit_record(kerf_context *context, kerf_graph *graph, const ke
                                    {"factors", batch->factors},
                                    {"history", batch->history},
                                    {"outputs", batch->outputs},
+                                   {"places", batch->places},
                                    {0}};
   if (kerf_kernel_slot(kernel, "factors") && !batch->factors.memory)
     return KERF_FAIL(error, "%s needs its factors; call kerf_operator_linearize first",

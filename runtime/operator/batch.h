@@ -55,6 +55,12 @@ kerf_status kerf_members_batch(kerf_context *context, const kerf_members *member
 kerf_status kerf_members_reload(const kerf_context *context, const kerf_members *members,
                                 const kerf_batch *batch, kerf_error *error);
 
+/* fields.c. The space of a kernel, and the indices of a batch that has several fields. */
+kerf_status kerf_fields_space(kerf_context *context, const kerf_operator_spec *spec,
+                              const kerf_kernel *kernel, kerf_space *space, kerf_error *error);
+kerf_status kerf_fields_index(const kerf_space *space, const kerf_members *members,
+                              kerf_batch *batch, kerf_error *error);
+
 /* One kernel over a batch. */
 typedef struct {
   const kerf_batch *batch;

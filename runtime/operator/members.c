@@ -141,6 +141,9 @@ kerf_status kerf_members_batch(kerf_context *context, const kerf_members *member
   if (kerf_kernel_slot(kernel, "history"))
     KERF_TRY(kerf_array_for_slot(context->device, kerf_kernel_slot(kernel, "history"),
                                  numbering->cell_count, &batch->history, error));
+  if (kerf_kernel_slot(kernel, "places"))
+    KERF_TRY(kerf_array_for_slot(context->device, kerf_kernel_slot(kernel, "places"),
+                                 numbering->cell_count, &batch->places, error));
   return properties ? kerf_batch_upload(context, batch, properties, properties_of, members,
                                         &batch->properties, error)
                     : KERF_OK;

@@ -1,6 +1,8 @@
 /* Making an operator: a batch for each of its parts. */
 #include "runtime/operator/batch.h"
 
+#include <string.h>
+
 static kerf_members members_of(const kerf_operator_spec *spec, const kerf_part *part,
                                const kerf_kernel *kernel) {
   const kerf_slot *indices = kerf_kernel_slot(kernel, "indices");
@@ -51,12 +53,15 @@ static kerf_status create_batch(kerf_operator *op, const kerf_operator_spec *spe
   const kerf_kernel *kernel = NULL;
   kerf_numbering numbering;
   KERF_TRY(find_kernel(context, spec, part, &kernel, error));
-  if (kernel->components != op->components)
-    return KERF_REFUSE(error, "the kernels %s and %s differ in their components", kernel->name,
+  if (kernel->components != op->components || kernel->field_count != op->kernel->field_count ||
+      memcmp(kernel->field_orders, op->kernel->field_orders, sizeof kernel->field_orders) != 0)
+    return KERF_REFUSE(error, "the kernels %s and %s differ in their fields", kernel->name,
                        op->kernel->name);
   const kerf_members members = members_of(spec, part, kernel);
   KERF_TRY(number_members(&context->pool, &members, &numbering, error));
   KERF_TRY(kerf_members_batch(context, &members, kernel, &numbering, batch, error));
+  if (kernel->field_count > 0)
+    KERF_TRY(kerf_fields_index(&op->space, &members, batch, error));
   batch->part = *part;
   batch->part.name = kernel->name;
   if (spec->part_count > 0 || !part->on_sides)
@@ -73,16 +78,22 @@ kerf_status kerf_operator_create(kerf_context *context, const kerf_operator_spec
   kerf_part own[2];
   const int count = list_parts(spec, own, &parts);
   KERF_TRY(find_kernel(context, spec, parts, &kernel, error));
-  *made = (kerf_operator){context, kernel, kernel->components, .batch_count = count,
-                          .size = (int64_t)spec->numbering->node_count * kernel->components};
-  const kerf_transport transport = {kerf_kernel_slot(kernel, "u")->scalar, spec->exchange,
-                                    spec->staging};
-  KERF_TRY(kerf_space_create(context, spec->numbering, kernel->components, transport, &made->space,
-                             error));
+  *made = (kerf_operator){context, kernel, kernel->components, .batch_count = count};
+  KERF_TRY(kerf_fields_space(context, spec, kernel, &made->space, error));
+  made->size = made->space.size;
   KERF_TAKE(&context->pool, made->batches, count, error);
   for (int i = 0; i < count; i++)
     KERF_TRY(create_batch(made, spec, &parts[i], &made->batches[i], error));
   made->parameters = made->batches->parameters;
+  int64_t cells = 0;
+  bool overwrites = false;
+  for (const kerf_batch *own = made->batches; own < made->batches + count; own++) {
+    cells += own->part.on_sides ? 0 : own->part.count;
+    overwrites |= own->kernel->stores_inside;
+  }
+  if (overwrites && cells != spec->numbering->cell_count)
+    return KERF_REFUSE(error, "the parts of %s do not have each cell once; use the knob inside=add",
+                       kernel->name);
   return KERF_OK;
 }
 
@@ -138,6 +149,8 @@ static kerf_status lower_batch(const kerf_operator *made, const kerf_numbering *
 
 kerf_status kerf_operator_lower(const kerf_operator *op, const kerf_numbering *numbering,
                                 kerf_operator *made, kerf_error *error) {
+  if (op->space.field_count > 0)
+    return KERF_REFUSE(error, "%s has several fields; lower each by itself", op->kernel->name);
   KERF_TRY(borrow(op, made, error));
   made->size = (int64_t)numbering->node_count * op->components;
   KERF_TRY(kerf_space_create(op->context, numbering, op->components, op->space.transport,
@@ -146,6 +159,25 @@ kerf_status kerf_operator_lower(const kerf_operator *op, const kerf_numbering *n
     if (!batch->part.load)
       KERF_TRY(lower_batch(made, numbering, op->space.numbering.cell_nodes, batch, error));
   made->kernel = made->batches->kernel;
+  return KERF_OK;
+}
+
+kerf_status kerf_operator_field(const kerf_operator *op, int field, kerf_operator *made,
+                                kerf_error *error) {
+  if (field < 0 || field >= op->space.field_count)
+    return KERF_REFUSE(error, "%s has no field %d", op->kernel->name, field);
+  KERF_TRY(borrow(op, made, error));
+  made->space = op->space.fields[field];
+  made->size = made->space.size;
+  made->components = made->space.components;
+  for (kerf_batch *batch = made->batches; batch < made->batches + made->batch_count; batch++) {
+    batch->part.load |= batch->part.idle >> field & 1;
+    KERF_FORMAT(&op->context->pool, batch->part.name, error, "%s_field%d", batch->part.name,
+                field + 1);
+    if (!batch->part.load)
+      KERF_TRY(
+          lower_batch(made, &made->space.numbering, op->space.numbering.cell_nodes, batch, error));
+  }
   return KERF_OK;
 }
 

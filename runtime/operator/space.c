@@ -60,10 +60,31 @@ kerf_status kerf_space_create(kerf_context *context, const kerf_numbering *numbe
       transport,
       components,
       (int64_t)numbering->node_count * components,
-      .ownership = {numbering->spread, (int64_t)numbering->foreign_count * components}};
+      .ownership = {numbering->spread, .first = (int64_t)numbering->foreign_count * components}};
   const kerf_status status = numbering->spread ? connect(space, &scratch, error) : KERF_OK;
   kerf_pool_release(&scratch);
   return status;
+}
+
+void kerf_space_join(const kerf_space *fields, int count, kerf_space *joined) {
+  enum { SPARE = 256 }; /* as a dot product reads */
+  *joined = (kerf_space){fields->context,      fields->numbering,
+                         fields->transport,    .ownership = fields->ownership,
+                         .field_count = count, .fields = fields};
+  joined->ownership.run_count = count;
+  for (int f = 0; f < count; f++) {
+    const int64_t start = f == 0 ? 0 : (joined->size / SPARE + 2) * SPARE;
+    joined->field_starts[f] = start;
+    joined->ownership.runs[f][0] = start + fields[f].ownership.first;
+    joined->ownership.runs[f][1] = fields[f].size - fields[f].ownership.first;
+    joined->components += fields[f].components;
+    joined->size = start + fields[f].size;
+  }
+  joined->size += SPARE;
+}
+
+kerf_array kerf_space_field(const kerf_space *joined, kerf_array vector, int field) {
+  return kerf_array_part(vector, joined->field_starts[field], joined->fields[field].size);
 }
 
 kerf_status kerf_space_vector(const kerf_space *space, const double *values, kerf_array *vector,
@@ -74,6 +95,10 @@ kerf_status kerf_space_vector(const kerf_space *space, const double *values, ker
 
 kerf_status kerf_space_send(const kerf_space *space, kerf_graph *graph, kerf_array vector,
                             kerf_error *error) {
+  for (int f = 0; f < space->field_count; f++)
+    KERF_TRY(kerf_space_send(&space->fields[f], graph, kerf_space_field(space, vector, f), error));
+  if (space->field_count > 0)
+    return KERF_OK;
   const kerf_binding bindings[] = {
       {"u", vector}, {"offsets", space->offsets}, {"out", space->halo.packed[0]}, {0}};
   const kerf_launch packing = {"gather", bindings, 0, space->offsets.count, "pack", true};
@@ -82,6 +107,11 @@ kerf_status kerf_space_send(const kerf_space *space, kerf_graph *graph, kerf_arr
 
 kerf_status kerf_space_collect(const kerf_space *space, kerf_graph *graph, kerf_array vector,
                                kerf_error *error) {
+  for (int f = 0; f < space->field_count; f++)
+    KERF_TRY(
+        kerf_space_collect(&space->fields[f], graph, kerf_space_field(space, vector, f), error));
+  if (space->field_count > 0)
+    return KERF_OK;
   const kerf_binding bindings[] = {{"starts", space->starts}, {"columns", space->columns},
                                    {"values", space->ones},   {"u", space->halo.buffer},
                                    {"out", vector},           {0}};

@@ -92,7 +92,7 @@ static kerf_status fill_matrix(const boomer *self, kerf_pool *scratch, kerf_erro
     for (int64_t k = own.starts[row]; k < own.starts[row + 1]; k++)
       if (own.columns[k] == row || (free[row] && free[own.columns[k]])) {
         columns[next] = self->ids[own.columns[k]];
-        own.values[next++] = own.values[k];
+        own.values[next++] = free[row] || own.values[k] != 0 ? own.values[k] : 1;
         counts[row]++;
       }
   HYPRE_IJMatrixSetObjectType(self->matrix, HYPRE_PARCSR);

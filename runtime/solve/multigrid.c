@@ -54,6 +54,15 @@ static kerf_status write_weights(kerf_pool *scratch, const kerf_numbering *fine,
   return kerf_array_write(own->space->context->device, own->weights, weights, error);
 }
 
+static kerf_status find_transfer(const grid *own, const char *name, int order,
+                                 const kerf_kernel **kernel, kerf_error *error) {
+  const kerf_context *context = own->space->context;
+  const char suffix[] = {'_', (char)('0' + own->space->components), '\0'};
+  return kerf_batch_find(context, name, suffix, order, own->b.scalar, kernel, error) == KERF_OK
+             ? KERF_OK
+             : kerf_batch_find(context, name, "", order, own->b.scalar, kernel, error);
+}
+
 static kerf_status make_transfers(const kerf_level *level, grid *own, kerf_error *error) {
   kerf_context *context = own->space->context;
   const kerf_numbering *coarse = &own[1].space->numbering;
@@ -66,8 +75,8 @@ static kerf_status make_transfers(const kerf_level *level, grid *own, kerf_error
     return KERF_FAIL(
         error,
         "a level of multigrid is neither of a higher order than the next, nor refined from it");
-  KERF_TRY(kerf_batch_find(context, "prolong", "", fine.order, own->b.scalar, &up, error));
-  KERF_TRY(kerf_batch_find(context, "restrict", "", fine.order, own->b.scalar, &down, error));
+  KERF_TRY(find_transfer(own, "prolong", fine.order, &up, error));
+  KERF_TRY(find_transfer(own, "restrict", fine.order, &down, error));
   if (up->components != own->space->components || down->components != own->space->components)
     return KERF_FAIL(error, "prolong and restrict need the knob components=%d",
                      own->space->components);

@@ -28,11 +28,19 @@ local function knobs(element)
   }
 end
 
----@type KernelEntry[]
+---NAME_2 to NAME_8 are the same kernel, so that a program can have one for each count of components.
+---@param name string
+---@param purpose string
+---@param upward boolean
+---@return KernelEntry
+local function entry(name, purpose, upward)
+  return {
+    name = name, purpose = purpose, shape = "continuous", build = transfer(upward), knobs = knobs,
+    derive = function(other) return other:match("^" .. name .. "_[2-8]$") and entry(other, purpose, upward) end,
+  }
+end
+
 return {
-  {
-    name = "prolong", purpose = "adds up each cell's interpolation from a lower order", shape = "continuous",
-    build = transfer(true), knobs = knobs,
-  },
-  { name = "restrict", purpose = "its transpose", shape = "continuous", build = transfer(false), knobs = knobs },
+  entry("prolong", "adds up each cell's interpolation from a lower order", true),
+  entry("restrict", "its transpose", false),
 }

@@ -3,7 +3,7 @@ local material = {}
 
 local LISTS = { "parameters", "lists", "directions", "history", "tensors", "positive", "not_negative" }
 local FLAGS = { "symmetric", "small_strain", "linear" }
-local KEYS = { "energy", "update", "defaults", table.unpack(LISTS) }
+local KEYS = { "energy", "update", "defaults", "volumetric", table.unpack(LISTS) }
 for _, flag in ipairs(FLAGS) do
   table.insert(KEYS, flag)
 end
@@ -84,6 +84,12 @@ function material.read(name, law)
       refuse(name .. ": defaults must give numbers to parameters, such as { hardening = 0 }")
     end
   end
+  local split = law.volumetric
+  if split ~= nil and (type(split) ~= "table" or not has(law.parameters, split.modulus)
+    or not has({ "trace", "log", "balanced" }, split.measure)) then
+    refuse(name .. ': volumetric names a parameter and "trace", "log" or "balanced", as in '
+      .. '{ modulus = "lambda", measure = "log" }')
+  end
   if law.energy and #law.history + #law.tensors > 0 then
     refuse(name .. ": a material with history needs update in place of energy")
   end
@@ -149,17 +155,24 @@ end
 ---@field stress Tensor3 the first Piola-Kirchhoff one
 ---@field energy Value for each undeformed volume
 ---@field history Value[]
+---@field H? Tensor3 the whole displacement gradient
+---@field source? Value the second field's equation has this value,
+---@field flux? Value[] this gradient,
+---@field shift? Value and this more in its preconditioner
+---@field fracture? Value the crack's energy
 
 ---@param law table
----@param H Tensor3 whose entries are inputs
+---@param H Tensor3 whose entries are inputs, unless there is an increment
 ---@param p table
 ---@param history Value[]
 ---@param step Value
+---@param increment? { gradient: Tensor3, before: Tensor3 } I + H is (I + gradient) before, and the stress is on the
+---body as it was before
 ---@return Response
-function material.respond(law, H, p, history, step)
+function material.respond(law, H, p, history, step, increment)
   if law.energy then
     local energy = member(law, { energy = law.energy(H, p) }, "energy", false)
-    return { stress = derivative(energy, H), energy = energy, history = {} }
+    return { stress = derivative(energy, increment and increment.gradient or H), energy = energy, history = {} }
   end
   local result, next_history = law.update(H, p, unpack_history(law, history), step), {}
   for _, name in ipairs(law.history) do
@@ -174,14 +187,19 @@ function material.respond(law, H, p, history, step)
   if result.kirchhoff and not law.small_strain then
     stress = stress * transpose(inverse(identity + H))
   end
+  stress = increment and stress * transpose(increment.before) or stress
   return { stress = stress, energy = member(law, result, "energy", false), history = next_history }
 end
 
 ---@param law table
 ---@return string lines for the reader of a case: its flags, and then a kind, name, range and default in each
 function material.describe(law)
-  local lines = { ("%d %d %d %d"):format(law.symmetric and 1 or 0, law.small_strain and 1 or 0,
-    law.linear and law.history_count == 0 and 1 or 0, law.history_count) }
+  local volumetric = 0
+  for i, name in ipairs(law.parameters) do
+    volumetric = law.volumetric and name == law.volumetric.modulus and i or volumetric
+  end
+  local lines = { ("%d %d %d %d %d"):format(law.symmetric and 1 or 0, law.small_strain and 1 or 0,
+    law.linear and law.history_count == 0 and 1 or 0, law.history_count, volumetric) }
   for _, kind in ipairs({ "parameters", "lists", "directions", "history" }) do
     for _, name in ipairs(law[kind]) do
       local range = has(law.positive, name) and 1 or has(law.not_negative, name) and 2 or 0
@@ -213,7 +231,8 @@ end
 ---@param law table
 ---@param length integer
 ---@param values number[] its constants
----@return string text its largest stiffness at rest along an axis; or 0 if some strain meets no resistance
+---@return string text its largest stiffness along an axis, and its bulk and shear moduli, all at rest; or 0 if some
+---strain meets no resistance
 function material.examine(law, length, values)
   local count, matrix, largest = 0, {}, 0
   local p = material.constants(law, length, function()
@@ -230,6 +249,10 @@ function material.examine(law, length, values)
     end
     largest = matrix[k][k] > largest and matrix[k][k] or largest
   end
+  local bulk, shear = 0, matrix[4][4]
+  for k = 1, 3 do
+    bulk = bulk + (matrix[k][1] + matrix[k][2] + matrix[k][3]) / 9
+  end
   for k, pivot in ipairs(matrix) do -- by elimination
     if not (pivot[k] > 1e-12 * largest and largest < 1e300) then
       return "0"
@@ -240,7 +263,7 @@ function material.examine(law, length, values)
       end
     end
   end
-  return ("%.17g"):format(largest)
+  return ("%.17g %.17g %.17g"):format(largest, bulk, shear)
 end
 
 return material

@@ -2,6 +2,7 @@
 -- mu / 2 (J^(-2/3) I1 - 3) + bulk / 4 (J^2 - 1 - 2 ln J).
 return {
   parameters = { "bulk", "mu" },
+  volumetric = { modulus = "bulk", measure = "balanced" },
   energy = function(H, p)
     local change = volume_change(H)
     local log_J, I1 = math.log1p(change), 3 + 2 * trace(H) + dot(H, H)

@@ -3,6 +3,7 @@
 return {
   parameters = { "bulk" },
   lists = { "mu", "alpha" },
+  volumetric = { modulus = "bulk", measure = "balanced" },
   energy = function(H, p)
     local E, change = green_strain(H), volume_change(H)
     local log_J = math.log1p(change)

@@ -1,5 +1,6 @@
 -- The terms of a solid's weak form, on the undeformed body. Each function makes a physics from what a case gives.
 -- All lengths are in metres.
+local coupled = include("coupled")
 local material = include("material")
 
 local solid = {}
@@ -8,6 +9,7 @@ local solid = {}
 local PARAMETERS = {
   "time", "step", "factor", "unit", "commit", "cycle", "inertia", "density", "value1", "value2", "value3",
   "centre1", "centre2", "centre3", "axis1", "axis2", "axis3", "radius", "stiffness", "friction", "speed",
+  "scale", "bulk", "shear", "coupling1", "coupling2", "coupling3",
 }
 
 ---@class SolidTerm
@@ -16,6 +18,9 @@ local PARAMETERS = {
 ---@field length? integer of its lists
 ---@field keep? string
 ---@field dynamic? boolean
+---@field lower? integer of a second field's order, if the case has one
+---@field coupling? string the function of coupled.lua that gives its equation here
+---@field packet? integer it is on material points, and the displacement is that of one step
 ---@field load? table a traced function for each component that has one; the parameter `value` is added
 ---@field follows? boolean
 ---@field shape? "platen"|"cylinder"|"sphere"|"wall"
@@ -55,16 +60,37 @@ local function one_sided(at, value)
 end
 
 ---@param given SolidTerm
+---@return integer values of the material, then of a coupling, and then a material point's displacement gradient
+local function history_count(given)
+  return given.law.history_count + (coupled.REMEMBERS[given.coupling or ""] or 0) + (given.packet and 9 or 0)
+end
+
+---@param given SolidTerm
 ---@param at table
 ---@return Response
 local function respond(given, at)
-  local count = 0
-  local constants = material.constants(given.law, given.length, function()
+  local law, count, history = given.law, 0, history_count(given) > 0 and at.history or {}
+  local constants = material.constants(law, given.length, function()
     count = count + 1
     return at["constant" .. count]
   end)
-  return material.respond(given.law, tensor(at.gradient), constants, given.law.history_count > 0 and at.history or {},
-    at.step)
+  local gradient = tensor(at.gradient)
+  local point = { law = law, constants = constants, at = at, gradient = gradient, H = gradient } ---@type any
+  local increment
+  if given.packet then
+    local earlier = tensor(function(i, j) return history[#history - 12 + 3 * i + j] end)
+    point.H, increment = gradient + earlier + gradient * earlier, { gradient = gradient, before = identity + earlier }
+  end
+  function point.respond()
+    return material.respond(law, point.H, constants, history, at.step, increment)
+  end
+  point.remembered = history[law.history_count + 1]
+  local response = given.coupling and coupled[given.coupling](point) or point.respond()
+  for k = 0, given.packet and 8 or -1 do
+    table.insert(response.history, point.H[k // 3 + 1][k % 3 + 1])
+  end
+  response.H = point.H
+  return response
 end
 
 ---@param given SolidTerm
@@ -81,29 +107,38 @@ local function physics(given, part, history, term)
     end)
   end
   return {
-    components = 3, parameters = names, points = given.points, history = history, keep = given.keep,
+    components = not given.lower and 3 or nil, fields = given.lower and { { components = 3 }, { lower = given.lower } },
+    parameters = names, points = given.points, history = history, keep = given.keep,
+    basis = given.packet and "boxes", packet = given.packet,
     symmetric = part == "volume" and given.law ~= nil and given.law.symmetric,
     [part] = function(at)
       local result = term(at)
       for i, value in ipairs(result.history or {}) do
         result.history[i] = select(at.commit, value, at.history[i])
       end
+      if given.lower then
+        result.value[4] = result.value[4] or 0
+      end
+      if given.lower and result.gradient then
+        result.gradient[4] = result.gradient[4] or { 0, 0, 0 }
+      end
       return result
     end,
   }
 end
 
----Its outputs are Cauchy's stress, the energy, and the history that is no tensor. An inverted point makes the
----result not a number. Inertia is in the derivative alone.
+---Its outputs are Cauchy's stress, the energy, and the history that is no tensor. With damage or on material
+---points, the crack's energy, the displacement and the second field follow. An inverted point makes the result not
+---a number. Inertia is in the derivative alone.
 ---@param given SolidTerm
 ---@return table
 function solid.body(given)
   local law = given.law --[[@as table]]
-  return physics(given, "volume", law.history_count, function(at)
+  return physics(given, "volume", history_count(given), function(at)
     local response, F = respond(given, at), identity + tensor(at.gradient)
     local stress, cauchy, outputs = tensor(response.stress), response.stress, {}
     if not law.small_strain then
-      local J = determinant(F)
+      local J = determinant(identity + response.H)
       cauchy, stress[1][1] = stress * transpose(F) / J, stress[1][1] + frozen(select(J, 0, (J - 1) ^ 0.5))
     end
     for k, pair in ipairs(material.PAIRS) do
@@ -113,11 +148,34 @@ function solid.body(given)
     for i = 1, #law.history do
       table.insert(outputs, response.history[i])
     end
+    for _, extra in ipairs((given.packet or coupled.DAMAGES[given.coupling or ""])
+      and { response.fracture or 0, at.u[1], at.u[2], at.u[3], at.scale * (at.u[4] or 0) } or {}) do
+      table.insert(outputs, extra)
+    end
     local force = given.load and load_at(given, at) or { 0, 0, 0 }
     local value = vector(function(d)
       return (given.dynamic and at.inertia * at.density * (at.u[d] - frozen(at.u[d])) or 0) - force[d]
     end)
-    return { value = value, gradient = stress, history = response.history, outputs = outputs }
+    value[4], stress[4] = response.source, response.flux
+    return {
+      value = value, gradient = stress, history = response.history, outputs = outputs,
+      shift = response.shift and { 0, 0, 0, response.shift },
+    }
+  end)
+end
+
+---What fills the background of material points, so that no node is loose. It resists only the step's own strain,
+---and its output is that energy.
+---@param given SolidTerm
+---@return table
+function solid.void(given)
+  return physics(given, "volume", 0, function(at)
+    local strain = (tensor(at.gradient) + transpose(tensor(at.gradient))) / 2
+    local stress, value = at.stiffness * strain, { 0, 0, 0 }
+    if given.lower then
+      value[4], stress[4] = at.coupling1 * at.u[4], vector(function(d) return at.coupling2 * at.gradient[4][d] end)
+    end
+    return { value = value, gradient = stress, outputs = { at.stiffness / 2 * dot(strain, strain) } }
   end)
 end
 
@@ -164,7 +222,7 @@ end
 ---@return Value[] normal out of the obstacle
 local function obstacle(given, at)
   if given.shape == "wall" then
-    return load_at(given, at)[1] - dot(at.u, at.normal), vector(function(d) return -at.normal[d] end)
+    return load_at(given, at)[1] - dot({ table.unpack(at.u, 1, 3) }, at.normal), vector(function(d) return -at.normal[d] end)
   end
   local axis = vector_parameter(at, "axis")
   local arm = vector(function(d) return (at.x[d] - at["centre" .. d]) + (at.u[d] - at["value" .. d]) end)
@@ -209,7 +267,7 @@ end
 ---@param given SolidTerm
 ---@return table
 function solid.contact(given)
-  local own = given.nitsche and given.law.history_count or 0
+  local own = given.nitsche and history_count(given) or 0
   return physics(given, "boundary", own + (given.friction and 6 or 0), function(at)
     local response = given.nitsche and respond(given, at) or { stress = 0 * identity, history = {} }
     local inner, stiffness, history = tensor(response.stress) * at.normal, at.stiffness / at.depth, response.history

@@ -13,6 +13,7 @@ enum { CELLS = ${knobs.cells}, WORKERS = ${knobs.workers}, POINTS = ${kernel.fra
 enum { NODES = ${nodes}, TARGETS = ${targets}, EACH = ${components * kernel.copies} };
 ${functions}
 ${tables}
+${entries.tables}
 
 static __global__ void __launch_bounds__(CELLS * WORKERS)
 ${prefix}(${parameters}, int64_t first, int64_t last) {
@@ -29,7 +30,7 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
     % if inputs[1] then
     for (int node = worker; node < NODES; node += WORKERS)
       for (int c = 0; c < ${components}; c++)
-        field[(node * ${components} + c) * CELLS] = u[(int64_t)indices_tile[node] * EACH + copy + c];
+        field[(node * ${components} + c) * CELLS] = u[${entries.gathered}];
     __syncthreads();
     % end
     % if outputs[1] then
@@ -73,7 +74,7 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
     for (int i = 0; i < ${kept}; i++)
       if (const int node = worker + i * WORKERS; node < TARGETS && cell < last)
         for (int c = 0; c < ${components}; c++) {
-          real *const to = out + (int64_t)${layouts.targets and "targets" or "indices"}_tile[node] * EACH + copy + c;
+          ${entries.target}
           ${knobs.scatter == "atomic" and "atomicAdd(to, sums[i][c]);" or "*to += sums[i][c];"}
         }
     % end
@@ -128,6 +129,7 @@ return {
       nodes = frames.node_count(kernel.frame.shape, kernel.frame.gathered), targets = targets,
       kept = code.round_up(targets, knobs.workers) // knobs.workers, launch = launcher(config, plan),
       pointers = cells.tile_pointers(config, code.scalar, function() return "" end),
+      entries = cells.thread_entries(config),
     }, plan, traced, config)
     return plan
   end,

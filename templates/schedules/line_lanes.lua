@@ -1,5 +1,6 @@
 -- Sweeps on a CPU: each lane is a cell, and loops go over the lines.
 local SweepLine = require("schedules.pieces.line")
+local cells = require("schedules.pieces.cells")
 local code = require("code")
 local lanes = require("schedules.pieces.lanes")
 local template = require("template")
@@ -60,10 +61,10 @@ end
 
 ---@type Schedule
 return {
-  knobs = function()
+  knobs = function(config)
     return {
       lanes.SCATTER,
-      { name = "inside", values = { "store", "add" }, default = "store" },
+      cells.inside_knob(config),
       { name = "prefetch", values = { "yes", "no" }, default = "yes" },
     }
   end,

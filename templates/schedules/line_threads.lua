@@ -3,6 +3,7 @@
 local SweepLine = require("schedules.pieces.line")
 local cells = require("schedules.pieces.cells")
 local code = require("code")
+local frames = require("kernels.pieces.frames")
 local launcher = require("schedules.pieces.gpu")
 local pad = require("schedules.pieces.banks")
 local template = require("template")
@@ -59,10 +60,17 @@ end
 ---@param k integer along z
 ---@param component integer
 ---@param name string of the slot that has its number
----@return string
+---@return string entry
+---@return string? first of its field at the node, which is negative if it has none
 function ThreadLine:node(k, component, name)
   local kernel = self.config.kernel
   local indices = { name = name, scalar = "i32", access = "read" } ---@type any
+  if kernel.fields then
+    local field = frames.field_of(kernel, component)
+    self.scope:declare(true, "const int32_t node%d_%d = %s;", k, field, self:entry(indices, k, field))
+    local first = ("node%d_%d"):format(k, field)
+    return ("(%s < 0 ? 0 : %s) + %d"):format(first, first, component - kernel.fields[field + 1].first), first
+  end
   self.scope:declare(true, "const int64_t node%d = (int64_t)%s * %d + copy;", k, self:entry(indices, k, 0),
     kernel.components * kernel.copies)
   return ("node%d + %d"):format(k, component)
@@ -70,7 +78,7 @@ end
 
 function ThreadLine:gather(component)
   return code.range(self.counts[1], function(k)
-    return self.scope:load(true, ("u%d_%d"):format(k, component), "u[%s]", self:node(k, component, "indices"))
+    return self.scope:load(true, ("u%d_%d"):format(k, component), "u[%s]", (self:node(k, component, "indices")))
   end)
 end
 
@@ -78,13 +86,14 @@ function ThreadLine:scatter(component, values)
   local knobs, order = self.config.knobs, #values - 1
   local indices = self.config.layouts.targets and "targets" or "indices"
   for i, value in ipairs(values) do
-    local node, name = self:node(i - 1, component, indices), ("sum%d_%d"):format(i - 1, component)
+    local name, node, first = ("sum%d_%d"):format(i - 1, component), self:node(i - 1, component, indices)
     local add = (knobs.scatter == "atomic" and "atomicAdd(out + %s, %s);" or "out[%s] += %s;"):format(node, name)
     if knobs.inside == "store" and i > 1 and i <= order then
       self.scope:declare(false, "const bool inside = a > 0 && a < %d%s;", order,
         self.counts[2] > 1 and " && b > 0 && b < " .. order or "")
       add = ("if (inside)\n  out[%s] = %s;\nelse\n  %s"):format(node, name, add)
     end
+    add = first and ("if (%s >= 0)\n  %s"):format(first, add) or add
     self.scope:emit(("const real %s = @;\n%s"):format(name, add), value)
   end
 end
@@ -143,7 +152,7 @@ return {
     local fetches = config.target.fetch_line and (kernel.copies > 1 or points > 9)
     return {
       { name = "scatter", values = { "atomic", "colored" }, default = "atomic" },
-      { name = "inside", values = { "store", "add" }, default = "store" },
+      cells.inside_knob(config),
       { name = "cells", from = 1, to = math.max(1, 1024 // lines), default = count },
       { name = "registers", from = 32, to = 255, default = best_registers(kernel, config.order) },
       { name = "prefetch", values = config.target.fetch_line and { "yes", "no" } or { "no" },

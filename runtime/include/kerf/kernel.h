@@ -36,7 +36,7 @@ typedef struct {
   const kerf_layout *layout; /* NULL for a plain array */
 } kerf_slot;
 
-enum { KERF_SLOT_LIMIT = 20 };
+enum { KERF_SLOT_LIMIT = 20, KERF_FIELD_LIMIT = 4 };
 
 typedef struct {
   const char *name, *schedule;
@@ -59,6 +59,8 @@ typedef struct {
 
   const char *element; /* the shape of its cells, if they are discontinuous; or else NULL */
   int32_t is_complex;  /* an operator's two components are a real part and an imaginary one */
+  int32_t field_count; /* 0 unless an operator's components are those of several fields */
+  int32_t field_components[KERF_FIELD_LIMIT], field_orders[KERF_FIELD_LIMIT];
 } kerf_kernel;
 
 /* The kernels generated for this program, ending in NULL, and the target that they are for. */

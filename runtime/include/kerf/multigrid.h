@@ -64,7 +64,7 @@ kerf_status kerf_amg_update(kerf_linear amg, kerf_error *error);
 /* A V-cycle in the precision `scalar` of its levels, for vectors of that precision or of fp64.
  * BoomerAMG takes the last level, which may be more precise. It uses the kernels defect and
  * correct; narrow and widen between precisions; and prolong and restrict, for each higher order and
- * at order 2 for refinement. */
+ * at order 2 for refinement. For N components it prefers prolong_N and restrict_N. */
 kerf_status kerf_multigrid_create(const kerf_level *levels, int count, kerf_scalar scalar,
                                   kerf_linear *made, kerf_error *error);
 
@@ -72,5 +72,11 @@ kerf_status kerf_multigrid_create(const kerf_level *levels, int count, kerf_scal
  * BoomerAMG too. Tasks that were recorded stay valid. It fails on every rank if an operator is not
  * positive definite, and may then be called again. */
 kerf_status kerf_multigrid_update(kerf_linear multigrid, bool coarsest, kerf_error *error);
+
+/* A preconditioner for an operator on several fields, from one for each. They go last to first. If
+ * it is `coupled`, each sees what the later ones' corrections leave of the residual, which takes
+ * GMRES. It borrows op, and uses the kernels clear and axpby. */
+kerf_status kerf_blocks_create(const kerf_operator *op, const kerf_linear *blocks, bool coupled,
+                               kerf_linear *made, kerf_error *error);
 
 #endif

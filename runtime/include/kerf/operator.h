@@ -18,6 +18,7 @@ typedef struct {
   bool load; /* its derivative is zero, so it needs no kernel for that */
   const double *parameters;
   int parameter_count;
+  unsigned idle; /* a bit for each field whose own block of the derivative is zero */
 } kerf_part;
 
 typedef struct {
@@ -37,9 +38,12 @@ typedef struct {
   kerf_exchange exchange;
   kerf_staging staging;
   /* If there are any, they stand for the name, the parameters and the sides. The first is on cells,
-   * and every cell is in exactly one. All ranks list the same, each with its own members. */
+   * and every cell is in exactly one, unless no kernel stores inside. All ranks list the same, each
+   * with its own members. Those of a physics at given points are packets; see kerf/packets.h. */
   const kerf_part *parts;
   int part_count;
+  /* Of a physics with several fields: the numberings of those after the first. */
+  const kerf_numbering *fields[KERF_FIELD_LIMIT - 1];
 } kerf_operator_spec;
 
 /* The cells or faces that one kernel visits. */
@@ -49,7 +53,7 @@ typedef struct {
   kerf_coloring coloring;
   kerf_array indices, targets, coordinates, properties, factors;
   /* The rest are an operator's. Entry i of an array with a layout is member coloring.cells[i]. */
-  kerf_array parameters, history, outputs;
+  kerf_array parameters, history, outputs, places;
   kerf_part part; /* its name is the kernel's, and its members are NULL for all the cells */
   bool borrows;   /* its factors, from another operator */
 } kerf_batch;
@@ -69,7 +73,7 @@ typedef struct {
 kerf_status kerf_operator_create(kerf_context *context, const kerf_operator_spec *spec,
                                  kerf_operator *made, kerf_error *error);
 
-/* Two kinds of operator that have only a derivative, and read the factors that op has stored. Its
+/* Three kinds of operator that have only a derivative, and read the factors that op has stored. Its
  * first kerf_operator_linearize must have been recorded.
  *
  * The first is Galerkin's projection to a lower order on the same cells, for multigrid. Each
@@ -77,7 +81,12 @@ kerf_status kerf_operator_create(kerf_context *context, const kerf_operator_spec
 kerf_status kerf_operator_lower(const kerf_operator *op, const kerf_numbering *numbering,
                                 kerf_operator *made, kerf_error *error);
 
-/* In the second the parts on sides have parameters of their own, which start as zeros, and factors
+/* The second is one field's derivative by itself, plus any shift, for a preconditioner. Fields
+ * count from 0 here, and from 1 in its kernels NAME_fieldN_jacobian and NAME_fieldN_diagonal. */
+kerf_status kerf_operator_field(const kerf_operator *op, int field, kerf_operator *made,
+                                kerf_error *error);
+
+/* In the third the parts on sides have parameters of their own, which start as zeros, and factors
  * of their own, which it stores when it is linearized. */
 kerf_status kerf_operator_vary(const kerf_operator *op, kerf_operator *made, kerf_error *error);
 

@@ -9,7 +9,7 @@
 #include <kerf/sum.h>
 
 /* It lies in the context's pool and on its device, and borrows the numbering's arrays. */
-typedef struct {
+typedef struct kerf_space {
   kerf_context *context;
   kerf_numbering numbering;
   kerf_transport transport;
@@ -18,11 +18,22 @@ typedef struct {
   kerf_ownership ownership;
   kerf_halo halo;
   kerf_array offsets, starts, columns, ones;
+  /* 0 unless it is made of several. Its numbering is then the first's. */
+  int field_count;
+  const struct kerf_space *fields;
+  int64_t field_starts[KERF_FIELD_LIMIT];
 } kerf_space;
 
 kerf_status kerf_space_create(kerf_context *context, const kerf_numbering *numbering,
                               int components, kerf_transport transport, kerf_space *space,
                               kerf_error *error);
+
+/* Their vectors end to end, with some spare entries between them, which must stay zero. It borrows
+ * the fields. */
+void kerf_space_join(const kerf_space *fields, int count, kerf_space *joined);
+
+/* One field of such a vector. */
+kerf_array kerf_space_field(const kerf_space *joined, kerf_array vector, int field);
 
 /* As kerf_vector_create. It holds the values, or zeros if they are NULL. */
 kerf_status kerf_space_vector(const kerf_space *space, const double *values, kerf_array *vector,

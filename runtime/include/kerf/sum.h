@@ -27,6 +27,10 @@ kerf_status kerf_vector_create(kerf_context *context, kerf_scalar scalar, int64_
 typedef struct {
   bool spread;   /* each has a part */
   int64_t first; /* the entries before this one are copies of other ranks' */
+  /* If there are any, a vector of several fields owns these entries, and each run of them has spare
+   * zeros after it. */
+  int run_count;
+  int64_t runs[KERF_FIELD_LIMIT][2]; /* the first of each, and its count */
 } kerf_ownership;
 
 /* Room for the partial sums of dot products, which any number may share. */

@@ -35,6 +35,9 @@ typedef struct {
   const void *context;
   const char *label_name; /* of an integer a cell; NULL for none */
   const int32_t *labels;
+  /* With no mesh it is a cloud, and each of these points stands for a cell with one node. */
+  kerf_index point_count;
+  const double (*points)[3];
 } kerf_vtu;
 
 /* Needs a few megabytes, whatever the mesh. A failure leaves no file. */

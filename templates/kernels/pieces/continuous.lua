@@ -7,6 +7,7 @@ local element_module = require("element")
 local expr = require("expr")
 local frames = require("kernels.pieces.frames")
 local host = require("host")
+local loose_frame = require("kernels.pieces.loose")
 local matrix_of = require("kernels.pieces.matrix")
 local physics = require("physics")
 
@@ -31,7 +32,8 @@ end
 ---@param degree integer
 ---@return table<string, Slot?>
 local function make_slots(traced, frame, factors, degree)
-  local slots = frames.field_slots(frame, traced.components * traced.copies)
+  local slots = frames.field_slots(frame, traced.components * traced.copies, traced.fields or nil)
+  slots.places = frame.places_slot
   slots.factors = frames.point_slot(frame, "factors", math.max(1, factors), "at each point, from the _factors kernel")
   slots.history = traced.history[1] and frames.point_slot(frame, "history", #traced.history, "of each point")
   slots.coordinates = frames.slot("coordinates", "real", frames.node_count(frame.shape, degree), traced.dimension,
@@ -58,7 +60,17 @@ local function make_operator(form, element, options)
   local count = traced.points or element.order + traced.extra_points - (shape.simplex and not is_face and 1 or 0)
   local points = { count = count, lobatto = traced.lobatto, face = form.deep }
   local frame = frames.create(shape, { element.order, element.order }, points, is_face)
-  frame = options.densely and not form.deep and frames.densely(frame, points) or frame
+  if not is_face and (traced.basis == "points" or traced.basis == "boxes") then
+    frame = loose_frame(shape, element.order, traced.packet, traced.basis == "boxes")
+  elseif (options.densely or traced.basis == "dense" and not is_face) and not form.deep then
+    frame = frames.densely(frame, points)
+  end
+  for _, field in ipairs(traced.fields or {}) do
+    if element.order - field.lower < 1 then
+      host.refuse(("a field is %d lower than the order %d; use --order %d or more"):format(field.lower, element.order,
+        field.lower + 1))
+    end
+  end
   local kept = not options.densely and form.kept or nil
   local slots = make_slots(traced, frame, #(kept and kept.values or form.factors), degree)
   return {
@@ -90,10 +102,13 @@ local function make_kernel(op, names, reads, outputs, at)
   local kernel = {
     slots = {}, frame = op.frame, components = traced.components, copies = traced.copies,
     parameter_count = #traced.parameters, linear = op.form.linear, complex = traced.complex,
-    fixed_points = traced.points ~= nil,
+    fixed_points = traced.points ~= nil or op.slots.places ~= nil, fields = traced.fields or nil,
   }
   for _, name in ipairs(names) do
     kernel.slots[#kernel.slots + 1] = op.slots[name]
+  end
+  if op.slots.places then
+    table.insert(kernel.slots, names[1] == "u" and 2 or 1, op.slots.places)
   end
   op.frame.build(kernel, inputs, outputs, function(line, q, values)
     local state = code.range(#reads, function() return 0 end) ---@type Value[]
@@ -244,6 +259,9 @@ end
 ---@param source string
 ---@return Kernel
 local function matrices(op, source)
+  if op.form.traced.fields or op.slots.places then
+    host.refuse(source .. ": there are no element matrices for several fields, or at points that the program gives")
+  end
   local kernel, traced = set_up(op), op.form.traced
   kernel.matrix, kernel.nodes = matrix_of(op.form, op.frame, source), op.slots.indices.count
   local own = frames.slot("matrices", "real", kernel.nodes * (traced.complex and 1 or traced.components),
@@ -311,7 +329,7 @@ end
 local DEGREE = { name = "degree", from = 1, to = 3, default = 1 }
 
 ---@param entries KernelEntry[] takes those of a term
----@param names { kernel: string, purpose: string, source: string }
+---@param names { kernel: string, purpose: string, source: string, fields: integer }
 ---@param trace fun(element: Element, single: boolean?): Traced
 local function add_term(entries, names, trace)
   local forms = {} ---@type table<string, WeakForm>
@@ -320,12 +338,17 @@ local function add_term(entries, names, trace)
     forms[key] = forms[key] or WeakForm.new(trace(element, single))
     return forms[key]
   end
-  local function add(suffix, purpose, build, knobs)
+  local function add(suffix, purpose, build, knobs, field)
     entries[#entries + 1] = {
       name = names.kernel .. suffix, purpose = purpose, shape = "continuous", companion = #entries > 0, knobs = knobs,
       build = function(element, options)
         options.densely = suffix == "_matrix"
-        local op = make_operator(form_of(element, options.single), element, options)
+        local form = form_of(element, options.single)
+        local op = make_operator(field and form:block(form.traced.fields[field]) or form, element, options)
+        if field and not table.concat(code.joined(table.unpack(op.form.entries))):find("[1-9]") then
+          host.refuse(("%s: the equation of field %d does not depend on that field; return a shift"):format(
+            names.source, field))
+        end
         if #op.form.factors == 0 and op.form.traced.term == "volume" then
           host.refuse(names.source .. ": what volume returns does not depend on the field; use at.u or at.gradient")
         elseif op.form.traced.copies > 1 and op.form.factors_need_state then
@@ -358,6 +381,13 @@ local function add_term(entries, names, trace)
   entries[#entries].assembles = true
   add("_advance", "the history and outputs of " .. names.kernel, advance, function() return { DEGREE } end)
   entries[#entries].is_idle = function(element) return #form_of(element).records == 1 end
+  for field = 1, names.fields do
+    local about = ("field %d of the derivative of %s"):format(field, names.kernel)
+    add(("_field%d_jacobian"):format(field), about .. " by itself, times a field", apply, nil, field)
+    entries[#entries].is_idle = function() return true end
+    add(("_field%d_diagonal"):format(field), "the diagonal of " .. about, diagonal, nil, field)
+    entries[#entries].is_idle = entries[#entries - 1].is_idle
+  end
 end
 
 ---@param name string of the kernel
@@ -367,6 +397,7 @@ end
 ---@return KernelEntry[]
 return function(name, purpose, source, definition)
   local entries, has = {}, type(definition) == "table" and definition or {}
+  local fields = type(has.fields) == "table" and #has.fields or 0
   local function tracer(term)
     return function(element, single)
       if has.rule == "lobatto" and element.shape.simplex then
@@ -376,10 +407,10 @@ return function(name, purpose, source, definition)
       return physics.trace(source, definition, { term = term, dimension = element.shape.dimension, single = single })
     end
   end
-  add_term(entries, { kernel = name, purpose = purpose, source = source }, tracer("volume"))
+  add_term(entries, { kernel = name, purpose = purpose, source = source, fields = fields }, tracer("volume"))
   if has.boundary then
-    add_term(entries, { kernel = name .. "_boundary", purpose = purpose .. ", on faces", source = source },
-      tracer("boundary"))
+    add_term(entries, { kernel = name .. "_boundary", purpose = purpose .. ", on faces", source = source,
+      fields = fields }, tracer("boundary"))
   end
   entries[#entries + 1] = has.prescribed and {
     name = name .. "_prescribed", purpose = "the prescribed values of " .. name, shape = "continuous",

@@ -21,7 +21,7 @@ end
 ---@param i integer
 ---@param x Value[]
 local function add_row(halves, matrix, i, x)
-  local row, n = matrix[i], #x
+  local row, n = matrix[i], #matrix[i]
   local even = matrix[1][1] * matrix[#matrix][n] > 0 and 1 or 2
   for j = 1, (n + 1) // 2 do
     local k = n + 1 - j

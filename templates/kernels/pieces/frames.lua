@@ -22,6 +22,7 @@ local frames = {}
 ---@field edge_points? integer
 ---@field places? number[][] of a dense frame's points
 ---@field line? Basis whose products are the basis at those, on a hexahedron or quadrilateral
+---@field places_slot? Slot of a frame whose points the program gives
 ---@field build fun(kernel: table, inputs: Channel[], outputs: Channel[], at: Pointwise) fills the kernel
 ---@field geometry fun(kind: string, slot: Slot, degree: integer): fun(line: Line, q: integer): Geometry
 ---@field weight fun(q: integer): number the part of a point's weight that its geometry leaves out
@@ -39,6 +40,18 @@ function frames.node_count(shape, order)
     count = shape.simplex and count * (order + d) // d or count * (order + 1)
   end
   return count
+end
+
+---@param kernel table
+---@param component integer
+---@return integer field from 0
+---@return integer lower how far its order is under the kernel's
+function frames.field_of(kernel, component)
+  local found = 0
+  for i, field in ipairs(kernel.fields or {}) do
+    found = component >= field.first and i - 1 or found
+  end
+  return found, kernel.fields and kernel.fields[found + 1].lower or 0
 end
 
 ---@param basis Basis
@@ -76,8 +89,15 @@ local function by_lines(frame, points)
     kernel.basis, kernel.extents = to, {
       gathered = #from.nodes, points = count, scattered = #to.nodes, components = kernel.components, flat = is_flat,
     }
-    kernel.sweeps, kernel.buffers =
-      lines.sweeps(kernel.extents, router(from, is_flat)(inputs), router(to, is_flat)(outputs), at)
+    local function routes(basis, channels)
+      local routers = { [0] = router(basis, is_flat) }
+      return code.range(#channels, function(i)
+        local _, lower = frames.field_of(kernel, channels[i + 1].component)
+        routers[lower] = routers[lower] or router(element.line(frame.gathered - lower, count, lobatto), is_flat)
+        return routers[lower]({ channels[i + 1] })[1]
+      end)
+    end
+    kernel.sweeps, kernel.buffers = lines.sweeps(kernel.extents, routes(from, inputs), routes(to, outputs), at)
   end
   function frame.geometry(kind, slot, degree)
     return geometry.by_lines(kind, slot, element.line(degree, count, lobatto))
@@ -113,6 +133,38 @@ local function product_rule(line, dimension)
   return places, weights
 end
 
+---A lower order's nodes are those of the frame's lattice that have the same coordinates. The others get zeros.
+---@param frame Frame
+---@param lower integer
+---@param tables Matrix[] takes its four
+local function add_lower_tables(frame, lower, tables)
+  local n, dimension, own = frame.gathered + 1, frame.shape.dimension, {}
+  local count = 0
+  for place = 0, math.tointeger(n ^ dimension) - 1 do
+    local i, j, k = place % n, place // n % n, place // (n * n)
+    local reach = frame.shape.simplex and i + j + k or math.max(i, j, k)
+    count = count + (reach < n - lower and 1 or 0)
+    own[#own + 1] = reach < n and (reach < n - lower and count or 0) or nil
+  end
+  local found = element.tabulate(frame.shape.name, frame.gathered - lower, frame.places)
+  for axis = 1, 4 do
+    tables[#tables + 1] = code.range(#frame.places, function(q)
+      return code.range(#own, function(node) return found[axis] and found[axis][q + 1][own[node + 1]] or 0 end)
+    end)
+  end
+end
+
+---@param kernel table
+---@param channels Channel[]
+---@return Channel[] channels whose axes are among the tables of all fields
+local function in_tables(kernel, channels)
+  return code.range(#channels, function(i)
+    local own = channels[i + 1]
+    local first = 4 * frames.field_of(kernel, own.component)
+    return { component = own.component, axes = { first + own.axes[1], own.axes[2] and first + own.axes[2] } }
+  end)
+end
+
 ---@param frame Frame
 ---@param points Points
 local function by_matrices(frame, points)
@@ -129,6 +181,13 @@ local function by_matrices(frame, points)
   function frame.build(kernel, inputs, outputs, at)
     local to, nodes = element.tabulate(name, frame.scattered, #inputs + #outputs > 0 and places or {})
     local from = frame.gathered == frame.scattered and to or element.tabulate(name, frame.gathered, places)
+    if kernel.fields and #inputs + #outputs > 0 then
+      from = {}
+      for _, field in ipairs(kernel.fields) do
+        add_lower_tables(frame, field.lower, from)
+      end
+      to, inputs, outputs = from, in_tables(kernel, inputs), in_tables(kernel, outputs)
+    end
     kernel.dense = { from = from, to = to, nodes = nodes, inputs = inputs, outputs = outputs, at = at }
   end
   function frame.geometry(_, slot, degree)
@@ -188,14 +247,16 @@ end
 
 ---@param frame Frame
 ---@param each integer values at a node
+---@param fields? Field[]
 ---@return table<string, Slot?> slots named u and out, and their indices
-function frames.field_slots(frame, each)
-  local about = ("%d for each node, side by side"):format(each)
+function frames.field_slots(frame, each, fields)
+  local about = fields and "the entries of all fields" or ("%d for each node, side by side"):format(each)
   return {
     u = { name = "u", access = "read", scalar = "real", purpose = "the field: " .. about },
     out = { name = "out", access = "update", scalar = "real", purpose = "the result: " .. about },
-    indices = frames.slot("indices", "i32", frames.node_count(frame.shape, frame.gathered), 1,
-      "the number of each node of a cell"),
+    indices = frames.slot("indices", "i32", frames.node_count(frame.shape, frame.gathered), fields and #fields or 1,
+      fields and "each field's first entry at each node of a cell. A lower order has the nodes of this lattice with\n"
+      .. "its own coordinates, and -1 at the others" or "the number of each node of a cell"),
   }
 end
 

@@ -54,15 +54,13 @@ end
 
 ---@param line Line
 ---@param slot Slot
----@param basis Basis
----@param along_x Interpolation
+---@param n integer nodes along an edge
+---@param along Interpolation[] x, y and z
 ---@param d integer the coordinate, from 0
 ---@return Value[] its value, and its derivatives
-local function curved(line, slot, basis, along_x, d)
-  local n = #basis.nodes
+local function curved(line, slot, n, along, d)
   local rows = slot.components == 2 and 1 or n
-  local along_y = interpolation(basis, function(name, list) return line:across("y", name, list) end)
-  local along_z = interpolation(basis, function(name, list) return line:across("z", name, list) end)
+  local along_x, along_y, along_z = table.unpack(along)
   local origin, values, by_y, by_z = line:value(slot, 0, d), {}, {}, {}
   for i = 1, n do
     local plane, plane_by_z = {}, {}
@@ -105,10 +103,14 @@ end
 function geometry.by_lines(kind, slot, basis)
   local is_solid = slot.components == 3
   return function(line, q)
-    local along_x = interpolation(basis, function(_, list) return list[q + 1] end)
+    local along = {
+      interpolation(basis, function(_, list) return list[q + 1] end),
+      interpolation(basis, function(name, list) return line:across("y", name, list) end),
+      interpolation(basis, function(name, list) return line:across("z", name, list) end),
+    }
     local maps = code.range(slot.components, function(d)
       if kind == "nodes" then
-        return curved(line, slot, basis, along_x, d)
+        return curved(line, slot, #basis.nodes, along, d)
       end
       local reference = { basis.points[q + 1], is_solid and line:across("y", "points", basis.points) or nil }
       reference[#reference + 1] = line:across("z", "points", basis.points)
@@ -151,6 +153,30 @@ function geometry.dense(slot, tables, weights)
     end)
     return from_maps(maps, line:across("q", "weights", weights), #tables == slot.components)
   end
+end
+
+---At a point that is given when the kernel runs.
+---@param kind "nodes"|"affine"|"cartesian"
+---@param line Line
+---@param slot Slot the coordinates of a hexahedron
+---@param reference Value[]
+---@param along { values: Value[], slopes: Value[] }[] the basis of the geometry there, by axis
+---@param weight Value
+---@return Geometry
+function geometry.anywhere(kind, line, slot, reference, along, weight)
+  local function by(axis)
+    return function(x)
+      local value, slope = x[1], 0 ---@type Value, Value
+      for n = 2, #x do
+        value, slope = value + along[axis].values[n] * (x[n] - x[1]), slope + along[axis].slopes[n] * (x[n] - x[1])
+      end
+      return value, slope
+    end
+  end
+  return from_maps(code.range(3, function(d)
+    return kind == "nodes" and curved(line, slot, #along[1].values, { by(1), by(2), by(3) }, d)
+      or flat(line, slot, reference, d, kind == "cartesian")
+  end), weight)
 end
 
 return geometry

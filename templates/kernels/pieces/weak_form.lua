@@ -16,6 +16,7 @@ local keep_state = require("kernels.pieces.kept")
 ---@field records Value[] the next history, the outputs, and the measure of the point
 ---@field factors Value[] the distinct entries of d results / d state
 ---@field entries integer[][] [result][state]: a factor, negated if negative, or 0
+---@field shifted table<integer, integer> by component: the factor that its block has for its value
 ---@field kept? Kept what is stored in place of those
 ---@field deep boolean it is on faces, and looks into their cells
 ---@field linear boolean results = entries * state
@@ -92,6 +93,17 @@ local function depend_on(values, symbols)
   return false
 end
 
+---@param traced Traced
+---@param k integer a place in the state
+---@return Field? that has it
+local function field_of(traced, k)
+  local found
+  for _, field in ipairs(traced.fields or {}) do
+    found = k > 4 * field.first and field or found
+  end
+  return found
+end
+
 ---Symmetry makes entries equal that were reached by different routes, which their fingerprints show.
 ---Those are taken along a symbol, since constants would round as they fold.
 ---@param form WeakForm
@@ -104,6 +116,7 @@ local function linearise(form, results)
     local slopes = calculus.along(results, by, { 1 })
     for row, mark in ipairs(expr.fingerprints(calculus.along(results, by, { expr.symbol("unit", true) }))) do
       local is_mirrored = form.traced.symmetric and row < column
+        and field_of(form.traced, row) == field_of(form.traced, column)
       if not seen[mark] and not is_mirrored then
         table.insert(form.factors, slopes[row])
         seen[mark], seen[-mark] = #form.factors, -#form.factors
@@ -146,12 +159,35 @@ function WeakForm.new(traced)
     deep = deep, records = code.joined(expr.thaw(map.place(traced.records)), { map.measure }),
   }, WeakForm) ---@type any
   linearise(form, results)
+  form.shifted = {}
+  for c, shift in ipairs(expr.thaw(map.place(traced.shifts))) do
+    if expr.number(shift) ~= 0 then
+      table.insert(form.factors, form:entry(form.factors, 4 * c - 3, 4 * c - 3) + shift * map.measure)
+      form.shifted[c] = #form.factors
+    end
+  end
   form.factors_need_state = depend_on(form.factors, state)
   form.uses_position = depend_on(form.results, traced.position)
   form.linear = not form.factors_need_state and not traced.history[1] and is_homogeneous(results, state)
-  local kept = traced.keep ~= "tangent" and traced.term == "volume" and keep_state(traced, map, g.determinant)
+  local kept = traced.keep ~= "tangent" and traced.term == "volume" and not traced.fields
+    and keep_state(traced, map, g.determinant)
   form.kept = kept and (traced.keep == "state" or #kept.values < #form.factors) and kept or nil
   return form
+end
+
+---@param field Field
+---@return WeakForm block its derivative by itself, with any shift, which reads the same factors
+function WeakForm:block(field)
+  local count, first = 4 * field.components, 4 * field.first
+  local traced = setmetatable({ components = field.components, fields = false }, { __index = self.traced })
+  local entries = code.range(count, function(row)
+    return code.range(count, function(column)
+      return row == column and row % 4 == 0 and self.shifted[field.first + row // 4 + 1]
+        or self.entries[first + row + 1][first + column + 1]
+    end)
+  end)
+  local results = code.range(count, function() return 0 end)
+  return setmetatable({ traced = traced, entries = entries, results = results, linear = false }, { __index = self })
 end
 
 ---@param values Value[] of its inputs

@@ -256,6 +256,45 @@ function cells.flops(config, loops, rows, pad)
   return products, pointwise
 end
 
+---ENTRY is that of a component at a node, from its field's first there. A node that the field lacks reads any.
+---@param config Configuration
+---@return string[] definitions for a kernel with several fields
+function cells.field_tables(config)
+  local fields, field_of, within = config.kernel.fields, {}, {}
+  for i, field in ipairs(fields or {}) do
+    for c = 0, field.components - 1 do
+      field_of[#field_of + 1], within[#within + 1] = i - 1, c
+    end
+  end
+  local prefix = "__attribute__((unused)) " .. config.target.constant .. " int "
+  return fields and {
+    ("enum { FIELDS = %d };"):format(#fields), code.numbers(prefix .. "field_of", field_of),
+    code.numbers(prefix .. "within", within), "#define ENTRY(first, c) (((first) < 0 ? 0 : (first)) + within[c])",
+  } or {}
+end
+
+---For a thread at `node`, `copy` and component `c`, in a loop over the last.
+---@param config Configuration
+---@return { tables: string[], gathered: string, target: string } the entry of u, and statements that declare `to`
+function cells.thread_entries(config)
+  local first = "indices_tile[node * FIELDS + field_of[c]]"
+  local plain = "(int64_t)%s_tile[node] * EACH + copy + c"
+  return config.kernel.fields and {
+    tables = cells.field_tables(config), gathered = ("ENTRY(%s, c)"):format(first),
+    target = ("if (%s < 0)\n  continue;\nreal *const to = out + ENTRY(%s, c);"):format(first, first),
+  } or {
+    tables = {}, gathered = plain:format("indices"),
+    target = ("real *const to = out + %s;"):format(plain:format(config.layouts.targets and "targets" or "indices")),
+  }
+end
+
+---@param config Configuration
+---@return Knob inside
+function cells.inside_knob(config)
+  local values = config.kernel.fields and { "add" } or { "store", "add" }
+  return { name = "inside", values = values, default = values[1] }
+end
+
 ---Those of the slots with layouts, and for each of a cell's own nodes: u, and out when it is
 ---zeroed, read and written, or only written.
 ---@param config Configuration

@@ -1,41 +1,8 @@
 -- What the schedules of dense frames share: the statements for point q of one cell.
-local Scope = require("schedules.pieces.scope")
+local DensePoint = require("schedules.pieces.dense_point")
 local calls = require("schedules.pieces.calls")
 local code = require("code")
 local expr = require("expr")
-
----@class DensePoint: Line
----@field config Configuration
----@field scope Scope
----@field tables table<string, number[]> the lists that `across` was given
----@field splat string a format that makes a scalar into a value
-local DensePoint = {}
-DensePoint.__index = DensePoint
-
----The few coordinates of a straight simplex stay in registers, and with them all that they give.
-function DensePoint:value(slot, index, component)
-  local varies = slot.at_points or slot.count > 4
-  return self.scope:load(varies, ("%s%d_%d"):format(slot.name, index, component), "%s_tile[%s%d]", slot.name,
-    slot.at_points and ("q * %d + "):format(slot.components) or "", index * slot.components + component)
-end
-
-function DensePoint:store(slot, _, component, value)
-  self.scope:emit(("%s_tile[q * %d + %d] = %s;"):format(slot.name, slot.components, component,
-    expr.number(value) and self.splat:format("@") or "@"), value)
-end
-
-function DensePoint.evaluate(_, roots, symbols, values)
-  return expr.substitute(roots, symbols, values)
-end
-
-function DensePoint:across(_, name, list)
-  self.tables[name] = list
-  return self.scope:load(true, name .. "_q", self.splat, name .. "[q]")
-end
-
-function DensePoint:parameter(index)
-  return self.scope:load(false, "parameter" .. index, self.splat, ("parameters[%d]"):format(index))
-end
 
 ---A table [point][node][axis] of the axes that some channels use.
 ---@class DenseTable
@@ -87,9 +54,8 @@ end
 ---@param spelling { type: string, splat: string, output?: fun(i: integer): string } the last for outputs
 ---@return TracedDense
 return function(config, spelling)
-  local kernel, scope = config.kernel, Scope.new(spelling.type, config.single)
+  local kernel, point = config.kernel, DensePoint.new(config, spelling)
   local dense = kernel.dense --[[@as Dense]]
-  local point = setmetatable({ config = config, scope = scope, tables = {}, splat = spelling.splat }, DensePoint)
   local to = { name = "basis", matrices = dense.to, columns = {}, axes = {} }
   local from = dense.from == dense.to and to or { name = "first_basis", matrices = dense.from, columns = {}, axes = {} }
   local traced = { from = from, to = to, sums = code.range(kernel.components, function() return "" end) }
@@ -99,12 +65,11 @@ return function(config, spelling)
   local values = dense.at(point, 0, code.range(#dense.inputs, function(i) return expr.symbol("in" .. i + 1, true) end))
   for i, channel in ipairs(dense.outputs) do
     local sum = traced.sums[channel.component + 1]
-    scope:emit(("%s = %s;"):format(spelling.output(i), expr.number(values[i]) and spelling.splat:format("@") or "@"),
-      values[i])
+    point:assign(spelling.output(i), values[i])
     traced.sums[channel.component + 1] = ("%s%s * out%d"):format(sum == "" and "" or sum .. " + ", entry(to, channel),
       i)
   end
-  traced.loop = scope:close(true)
+  traced.loop = point.scope:close(true)
   traced.tables = calls.tables({ traced.loop }, config, point.tables)
   traced.tables[#traced.tables + 1] = to.axes[1] and definition(config, to)
   traced.tables[#traced.tables + 1] = from ~= to and definition(config, from) or nil

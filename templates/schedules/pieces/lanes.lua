@@ -14,10 +14,11 @@ enum { WIDTH = ${width}, CHUNK = ${chunk}, NODES = ${nodes}, TARGETS = ${targets
 #define SPLAT(x) ((x) - (vec){0})
 ${functions}
 ${tables}
+${entries.tables}
 % if gathers then
 
 static inline void gather(vec *restrict field, const real *restrict u, const int32_t *restrict at) {
-  for (int node = 0; node < NODES; node++, at += WIDTH)
+  for (int node = 0; node < NODES; node++, at += WIDTH${entries.stride})
     for (int c = 0; c < EACH; c++)
       field[node * EACH + c] = (vec){${lanes}};
 }
@@ -34,10 +35,21 @@ static inline __attribute__((always_inline)) void scatter(real *restrict out, co
     const int node = node_order[i];
     #pragma GCC unroll 16
     for (int lane = 0; lane < lanes; lane++) {
+      % if kernel.fields then
+      #pragma GCC unroll 8
+      for (int c = 0; c < EACH; c++) {
+        const int32_t first = indices[(node * FIELDS + field_of[c]) * WIDTH + lane];
+        if (first < 0)
+          continue;
+        real *const to = out + (first + within[c] - c);
+        ${part.statement}
+      }
+      % else
       real *const to = out + (int64_t)indices[node * WIDTH + lane] * EACH;
       #pragma GCC unroll 8
       for (int c = 0; c < EACH; c++)
         ${part.statement}
+      % end
     }
   }
   % end
@@ -124,8 +136,10 @@ function lanes.plan(config, tile)
     nodes = nodes, targets = targets, each = kernel.components * kernel.copies, order = order, parts = parts,
     gathers = kernel.slots[1].name == "u", scatters = kernel.slots[#kernel.slots].name == "out",
     lanes = table.concat(code.range(width, function(lane)
-      return ("u[(int64_t)at[%d] * EACH + c]"):format(lane)
+      return (kernel.fields and "u[ENTRY(at[field_of[c] * WIDTH + %d], c)]" or "u[(int64_t)at[%d] * EACH + c]"):format(
+        lane)
     end), ", "),
+    entries = { tables = cells.field_tables(config), stride = kernel.fields and " * FIELDS" or "" },
     pointers = cells.tile_pointers(config, function(slot)
       return slot.scalar == "real" and "vec" or code.scalar(slot)
     end, function() return "" end),
