@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { TIME_SAMPLES = 4096 };
+enum { TIME_SAMPLES = 4096, TICKS = 16 /* in a step */ };
 
 static kerf_status call(const solid_load *load, const double *position, double time,
                         double values[3], kerf_error *error) {
@@ -19,14 +19,33 @@ static kerf_status call(const solid_load *load, const double *position, double t
   return case_call(load->value->file, load->function, &signature, arguments, values, error);
 }
 
-static bool is_uniform(const solid_analysis *analysis, const solid_load *load) {
-  const int64_t count = analysis->steps < TIME_SAMPLES / 16 ? 16 * analysis->steps : TIME_SAMPLES;
-  kerf_error unheard;
+/* What follows the position in a call's message. */
+static const char *reason_of(const kerf_error *error) {
+  const char *time = strstr(error->message, " t = ");
+  return time ? time : error->message;
+}
+
+/* Tries the ends of steps, and times between them if they are few. A fault that is the same with a
+ * position is the function's own, but between the ends only a cut step would meet it. */
+static kerf_status find_uniform(const solid_analysis *analysis, solid_load *load,
+                                kerf_error *error) {
+  const int64_t ticks = TICKS * analysis->steps;
+  const int64_t stride = analysis->type == SOLID_STATIC ? TICKS
+                         : ticks <= TIME_SAMPLES        ? 1
+                                                 : TICKS * (1 + analysis->steps / TIME_SAMPLES);
+  kerf_error placed;
   double values[3];
-  for (int64_t i = analysis->type != SOLID_DYNAMIC; i <= count; i++)
-    if (call(load, NULL, analysis->stop * (double)i / (double)count, values, &unheard) != KERF_OK)
-      return false;
-  return true;
+  for (int64_t i = analysis->type == SOLID_DYNAMIC ? 0 : stride; i <= ticks && load->uniform;
+       i += stride) {
+    const double time = analysis->stop * ((double)i / (double)ticks);
+    if (call(load, NULL, time, values, error) == KERF_OK)
+      continue;
+    load->uniform = call(load, (const double[3]){0}, time, values, &placed) != KERF_OK &&
+                    strcmp(reason_of(&placed), reason_of(error)) == 0;
+    if (load->uniform && i % TICKS == 0)
+      return KERF_BAD_INPUT;
+  }
+  return KERF_OK;
 }
 
 static kerf_status trace(solid_load *load, kerf_error *error) {
@@ -39,18 +58,6 @@ static kerf_status trace(solid_load *load, kerf_error *error) {
   }
   load->function = 0;
   return KERF_OK;
-}
-
-/* A fault that has nothing to do with the position comes first. */
-static kerf_status refuse_position(const solid_case *spec, const solid_load *load,
-                                   kerf_error *error) {
-  double values[3];
-  for (int i = 1; i <= 16; i++)
-    KERF_TRY(call(load, (const double[3]){0}, spec->analysis.stop * i / 16, values, error));
-  return CASE_REFUSE(
-      load->value, NULL, error,
-      "uses x, y or z, or fails at some time, but must be the same everywhere; write "
-      "function(x, y, z, t) and use t alone");
 }
 
 kerf_status solid_load_read(const solid_case *spec, const case_value *table, const char *key,
@@ -68,10 +75,14 @@ kerf_status solid_load_read(const solid_case *spec, const case_value *table, con
                ? case_number(value->parent, key, CASE_ANY, CASE_REQUIRED, load->numbers, error)
                : case_numbers(value->parent, key, 3, CASE_ANY, NULL, load->numbers, error);
   load->function = value->function;
-  load->uniform = is_uniform(&spec->analysis, load);
+  KERF_TRY(find_uniform(&spec->analysis, load, error));
   if (load->uniform || varying == SOLID_CALLED)
     return KERF_OK;
-  return varying == SOLID_TRACED ? trace(load, error) : refuse_position(spec, load, error);
+  return varying == SOLID_TRACED
+             ? trace(load, error)
+             : CASE_REFUSE(value, NULL, error,
+                           "uses x, y or z, but must be the same everywhere; write "
+                           "function(x, y, z, t) and use t alone");
 }
 
 kerf_status solid_load_at(const solid_load *load, const double *position, double time,
@@ -84,7 +95,8 @@ kerf_status solid_load_at(const solid_load *load, const double *position, double
 kerf_status solid_load_check(const solid_case *spec, const solid_load *load,
                              const double position[3], kerf_error *error) {
   for (int i = 1; load->function && load->uniform && i <= 3; i++) {
-    const double time = spec->analysis.stop * i / 3;
+    const int64_t step = (spec->analysis.steps * i + 2) / 3;
+    const double time = spec->analysis.stop * ((double)step / (double)spec->analysis.steps);
     double anywhere[3] = {0}, here[3] = {0};
     KERF_TRY(call(load, NULL, time, anywhere, error));
     KERF_TRY(call(load, position, time, here, error));
