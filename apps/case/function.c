@@ -113,7 +113,7 @@ kerf_status case_call(case_file *file, case_function function, const case_signat
   lua_rawgeti(lua, LUA_REGISTRYINDEX, function);
   for (int i = 0; i < argument_count; i++)
     if (signature->arguments[i] == '_')
-      lua_pushnil(lua);
+      lua_pushlightuserdata(lua, NULL); /* nil would slip through `c and x or 0` */
     else
       lua_pushnumber(lua, arguments[i]);
   const int code = case_sandbox_call(file, argument_count), returned = lua_gettop(lua);

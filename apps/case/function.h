@@ -8,7 +8,7 @@
  * `parts`, it may also return a list for each part, or a table of such lists by name, in which a
  * part that is left out is zero. */
 typedef struct {
-  const char *arguments; /* a letter each, such as "xyzt"; a _ is passed as nil */
+  const char *arguments; /* a letter each, such as "xyzt"; a _ is passed as no number */
   int count;
   const char *parts;  /* a letter each, such as "EH"; they share the numbers equally */
   const char *wanted; /* the result, for messages */

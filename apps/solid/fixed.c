@@ -114,19 +114,22 @@ static void add_rotation(const solid_boundary *own, double radians, const double
 
 typedef struct {
   int boundary;
+  int64_t node;
   double value[3], angle[3];
 } sample;
 
-/* `known` is the last sample, which serves again for a load that is uniform. */
+/* `known` is the last sample, which serves again at its node, and for a load that is uniform. */
 static kerf_status prescribe(const solid_solver *solver, solid_step step, int64_t entry,
                              sample *known, double *value, kerf_error *error) {
   const solid_boundary *own = &solver->spec->boundaries[solver->grid.owners[entry]];
   const double *position = solver->grid.positions[entry / 3];
   const bool is_new = known->boundary != solver->grid.owners[entry];
+  const bool has_moved = known->node != entry / 3;
   known->boundary = solver->grid.owners[entry];
-  if (is_new || !own->value.uniform)
+  known->node = entry / 3;
+  if (is_new || (has_moved && !own->value.uniform))
     KERF_TRY(solid_load_at(&own->value, position, step.time, known->value, error));
-  if (is_new || !own->angle.uniform)
+  if (is_new || (has_moved && !own->angle.uniform))
     KERF_TRY(solid_load_at(&own->angle, position, step.time, known->angle, error));
   double shift[3] = {0};
   add_rotation(own, step.factor * known->angle[0] * M_PI / 180, position, solver->model->mesh->unit,

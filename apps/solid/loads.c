@@ -1,5 +1,5 @@
 /* Numbers, vectors and functions of x, y, z and t. A function of the time alone stays plain Lua,
- * and so may branch; it shows itself by working with nil for the position. */
+ * and so may branch; it shows itself by working with no numbers for the position. */
 #include "apps/solid/case.h"
 
 #include "apps/case/function.h"
@@ -76,6 +76,7 @@ kerf_status solid_load_read(const solid_case *spec, const case_value *table, con
                : case_numbers(value->parent, key, 3, CASE_ANY, NULL, load->numbers, error);
   load->function = value->function;
   KERF_TRY(find_uniform(&spec->analysis, load, error));
+  load->uniform &= varying != SOLID_CALLED; /* which may compare a position with == */
   if (load->uniform || varying == SOLID_CALLED)
     return KERF_OK;
   return varying == SOLID_TRACED

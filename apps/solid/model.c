@@ -111,7 +111,6 @@ static kerf_status survey_side(const solid_model *model, kerf_index side, double
         case_point(centre).text, mesh->name, solid_condition_names[own->type]);
   if (own->type == SOLID_SLIP && solid_side_axis(mesh, side) == 0)
     slanted[model->conditions[side]] = 1;
-  KERF_TRY(solid_load_check(model->spec, &own->angle, centre, error));
   return solid_load_check(model->spec, &own->value, centre, error);
 }
 
@@ -129,6 +128,20 @@ static kerf_status survey_sides(solid_model *model, kerf_error *error) {
   return KERF_OK;
 }
 
+/* No region of a volume is found by ==, so one cell of each material serves. */
+static kerf_status survey_forces(const solid_model *model, kerf_error *error) {
+  const solid_case *spec = model->spec;
+  for (const solid_term *term = model->terms; term < model->terms + model->body_count; term++) {
+    double centre[3];
+    if (term->part.count == 0)
+      continue;
+    case_member_centre(model->mesh, 3, term->part.members[0], centre);
+    KERF_TRY(solid_load_check(spec, &spec->gravity, centre, error));
+    KERF_TRY(solid_load_check(spec, &spec->materials[term->material].force, centre, error));
+  }
+  return KERF_OK;
+}
+
 kerf_status solid_model_create(const solid_case *spec, const char *prepared, solid_model *model,
                                kerf_error *error) {
   *model = (solid_model){.spec = spec};
@@ -136,6 +149,7 @@ kerf_status solid_model_create(const solid_case *spec, const char *prepared, sol
   KERF_TRY(assign(model, error));
   KERF_TRY(survey_sides(model, error));
   KERF_TRY(solid_terms_create(model, error));
+  KERF_TRY(survey_forces(model, error));
   KERF_TAKE(&model->pool, model->locations, spec->monitor_count, error);
   for (int m = 0; m < spec->monitor_count; m++)
     if (!spec->monitors[m].is_fields)
