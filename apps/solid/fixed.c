@@ -144,14 +144,20 @@ kerf_status solid_shift_fixed(solid_solver *solver, solid_step step, bool *moves
                               kerf_error *error) {
   sample known = {.boundary = -1};
   double largest = 0;
-  for (int64_t i = 0; i < solver->op.size; i++) {
+  bool fails = false;
+  for (int64_t i = 0; i < solver->op.size && !fails; i++) {
     double value = solver->u[i];
     if (solver->grid.owners[i] >= 0)
-      KERF_TRY(prescribe(solver, step, i, &known, &value, error));
+      fails = prescribe(solver, step, i, &known, &value, error) != KERF_OK;
     solver->work[i] = value - solver->u[i];
     if (fabs(solver->work[i]) > 1e-15 * fabs(value))
       largest = 1;
   }
-  *moves = kerf_comm_max(largest) > 0;
+  largest = kerf_comm_max(fails ? 2 : largest);
+  if (largest == 2) {
+    kerf_comm_best(fails, error, sizeof *error);
+    return KERF_BAD_INPUT;
+  }
+  *moves = largest > 0;
   return solid_write(solver, SOLID_SHIFT, solver->work, error);
 }

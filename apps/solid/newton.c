@@ -147,8 +147,15 @@ kerf_status solid_newton(solid_solver *solver, solid_step step, kerf_error *caus
   const solid_method *method = &solver->spec->solver;
   attempt self = {solver, step, cause, .error = error};
   *cause->message = '\0';
-  KERF_TRY(solid_load_terms(solver, step, false, error));
-  KERF_TRY(solid_shift_fixed(solver, step, &self.moves, error));
+  solver->iterate_count = 0;
+  kerf_status loaded = solid_load_terms(solver, step, false, error);
+  if (loaded == KERF_OK)
+    loaded = solid_shift_fixed(solver, step, &self.moves, error);
+  if (loaded == KERF_BAD_INPUT) { /* a load has no value at this time, and so the step fails */
+    *cause = *error;
+    return KERF_OK;
+  }
+  KERF_TRY(loaded);
   KERF_TRY(solid_blend(solver, SOLID_U, 1, SOLID_LAST, 0, error));
   KERF_TRY(evaluate(&self));
   self.scale = fmax(solver->progress.force, self.residual);

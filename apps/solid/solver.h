@@ -98,7 +98,8 @@ kerf_status solid_load_terms(solid_solver *solver, solid_step step, bool commit,
 kerf_status solid_grid_create(const solid_solver *solver, int order, solid_grid *grid,
                               kerf_error *error);
 
-/* Fills SOLID_SHIFT, from SOLID_LAST. *moves says whether any of it is not zero. */
+/* Fills SOLID_SHIFT, from SOLID_LAST. *moves says whether any of it is not zero. If a function
+ * has no value somewhere, every rank refuses it. */
 kerf_status solid_shift_fixed(solid_solver *solver, solid_step step, bool *moves,
                               kerf_error *error);
 
