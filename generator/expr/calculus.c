@@ -5,10 +5,10 @@
 #include <math.h>
 
 const char *const kerf_function_names[KERF_FUNCTION_COUNT] = {
-    "sqrt", "exp", "log", "log1p", "sin", "cos", "tanh", "frozen", "when", "unless"};
+    "sqrt", "exp", "log", "log1p", "sin", "cos", "tanh", "expm1", "frozen", "when", "unless"};
 
 static double evaluate(kerf_function function, double x, double y) {
-  static double (*const of_one[])(double) = {sqrt, exp, log, log1p, sin, cos, tanh};
+  static double (*const of_one[])(double) = {sqrt, exp, log, log1p, sin, cos, tanh, expm1};
   if (function == KERF_FROZEN)
     return x;
   return function < KERF_WHEN ? of_one[function](x) : (x > 0) == (function == KERF_WHEN) ? y : 0;
@@ -81,6 +81,8 @@ static kerf_expr chain_call(kerf_expr_graph *graph, kerf_expr expr, bool right, 
   case KERF_TANH:
     return times(graph, seed,
                  kerf_expr_binary(graph, KERF_SUBTRACT, one, times(graph, expr, expr)));
+  case KERF_EXPM1:
+    return times(graph, seed, plus(graph, one, expr));
   case KERF_FROZEN:
     return kerf_expr_constant(graph, 0);
   default:

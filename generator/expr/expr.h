@@ -34,6 +34,7 @@ typedef enum {
   KERF_SIN,
   KERF_COS,
   KERF_TANH,
+  KERF_EXPM1,
   KERF_FROZEN,
   KERF_WHEN,
   KERF_UNLESS,

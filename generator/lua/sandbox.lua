@@ -92,7 +92,7 @@ local function library()
     max = checked("math.max", 2, function(a, b) return choose(a - b, a, b) end),
     min = checked("math.min", 2, function(a, b) return choose(a - b, b, a) end),
   }
-  for _, name in ipairs({ "sqrt", "exp", "log", "log1p", "sin", "cos", "tanh" }) do
+  for _, name in ipairs({ "sqrt", "exp", "log", "log1p", "sin", "cos", "tanh", "expm1" }) do
     functions[name] = checked("math." .. name, 1, function(x) return expr.call(name, x) end)
   end
   local exp, pick = functions.exp, checked("select", 3, choose)

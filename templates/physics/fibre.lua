@@ -9,6 +9,6 @@ return {
   positive = { "k2" },
   energy = function(H, p)
     local strain = math.max(2 * dot(p.direction, green_strain(H) * p.direction), 0)
-    return matrix.energy(H, p) + p.k1 / (2 * p.k2) * (math.exp(p.k2 * strain ^ 2) - 1)
+    return matrix.energy(H, p) + p.k1 / (2 * p.k2) * math.expm1(p.k2 * strain ^ 2)
   end,
 }

@@ -4,7 +4,8 @@ return {
   parameters = { "bulk", "mu" },
   energy = function(H, p)
     local change = volume_change(H)
-    local log_J, I1 = math.log1p(change), 3 + 2 * trace(H) + dot(H, H)
-    return p.mu / 2 * (math.exp(-2 / 3 * log_J) * I1 - 3) + p.bulk / 4 * (change * (2 + change) - 2 * log_J)
+    local log_J, stretch = math.log1p(change), 2 * trace(H) + dot(H, H) -- I1 - 3
+    local shape = stretch + math.expm1(-2 / 3 * log_J) * (3 + stretch)
+    return p.mu / 2 * shape + p.bulk / 4 * (change * (2 + change) - 2 * log_J)
   end,
 }

@@ -8,8 +8,8 @@ return {
     local log_J = math.log1p(change)
     local energy = p.bulk / 4 * (change * (2 + change) - 2 * log_J)
     for i, alpha in ipairs(p.alpha) do
-      local powers = spectral_sum(E, function(strain) return math.exp(alpha / 2 * math.log1p(2 * strain)) end)
-      energy = energy + p.mu[i] / alpha * (math.exp(-alpha / 3 * log_J) * powers - 3)
+      local powers = spectral_sum(E, function(strain) return math.expm1(alpha / 2 * math.log1p(2 * strain)) end)
+      energy = energy + p.mu[i] / alpha * (powers + math.expm1(-alpha / 3 * log_J) * (3 + powers))
     end
     return energy
   end,

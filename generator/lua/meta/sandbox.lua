@@ -70,3 +70,7 @@ function table.keys(given) end
 ---@param x any
 ---@return any
 function math.log1p(x) end
+
+---@param x any
+---@return any
+function math.expm1(x) end
