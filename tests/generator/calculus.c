@@ -10,6 +10,7 @@ static const char *const formulas[] = {
     "(x - y) / (y * z) - x * x * x",
     "f.sqrt(x * y + z)",
     "f.exp(x - y * z)",
+    "f.expm1(x * y - z)",
     "f.log(x / y + z)",
     "f.log1p(x * y * z)",
     "f.sin(x * y) * z",
@@ -31,6 +32,7 @@ static const char *const prelude =
     "local symbols, point = { s 'x', s 'y', s 'z' }, { 0.7, 1.3, 0.4 }\n"
     "local plain = setmetatable({\n"
     "  log1p = function(x) return math.log(1 + x) end,\n"
+    "  expm1 = function(x) return math.exp(x) - 1 end,\n"
     "  tanh = function(x) return 1 - 2 / (math.exp(2 * x) + 1) end,\n"
     "  when = function(c, x) return c > 0 and x or 0 end,\n"
     "  unless = function(c, x) return c > 0 and 0 or x end }, { __index = math })\n"
@@ -131,6 +133,38 @@ START_TEST(fingerprints_follow_exact_algebra) {
 }
 END_TEST
 
+/* Each side is one of the same few operations. */
+START_TEST(frozen_value_has_no_derivative_in_either_mode) {
+  const char *product = "expr.call('frozen', root) * y";
+  check_pair(
+      formulas[_i],
+      test_format("value(expr.forward({ %s }, symbols, { 3, 2, 5 })[1]), 2 * value(root)", product),
+      2e-14);
+  check_pair(formulas[_i],
+             test_format("value(expr.reverse({ %s }, { y }, { 1 })[1]), value(root)", product),
+             2e-14);
+}
+END_TEST
+
+START_TEST(thawed_expression_is_the_one_that_was_frozen) {
+  ck_assert_str_eq(result_of(formulas[_i], "expr.thaw({ f.frozen(F(f, f.frozen(x), y, "
+                                           "f.frozen(f.frozen(z)))) })[1] == root"),
+                   "true");
+}
+END_TEST
+
+/* So a rule's Taylor series costs nothing once it has been differentiated. */
+START_TEST(difference_from_a_frozen_value_is_zero_with_a_derivative) {
+  const char *change = "{ (root - f.frozen(root)) * y }";
+  ck_assert_str_eq(result_of("x * z", test_format("expr.number(expr.thaw(%s)[1]) == 0", change)),
+                   "true");
+  ck_assert_str_eq(
+      result_of("x * z",
+                test_format("expr.thaw(expr.forward(%s, { x }, { 1 }))[1] == z * y", change)),
+      "true");
+}
+END_TEST
+
 START_TEST(deep_expression_is_differentiated) {
   check_pair("(function() for _ = 1, 50000 do x = x + y * 1e-5 end return x end)()",
              "value(expr.reverse({ root }, { y }, { 1 })[1]), 0.5", 50000 * 1.2e-16);
@@ -146,6 +180,10 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, reverse_derivatives_match_differences, 0, KERF_COUNT(formulas));
   tcase_add_loop_test(tests, mixed_derivatives_have_one_fingerprint, 0, KERF_COUNT(formulas));
   tcase_add_loop_test(tests, fingerprints_follow_exact_algebra, 0, KERF_COUNT(pairs));
+  tcase_add_loop_test(tests, frozen_value_has_no_derivative_in_either_mode, 0,
+                      KERF_COUNT(formulas));
+  tcase_add_loop_test(tests, thawed_expression_is_the_one_that_was_frozen, 0, KERF_COUNT(formulas));
+  tcase_add_test(tests, difference_from_a_frozen_value_is_zero_with_a_derivative);
   tcase_add_test(tests, deep_expression_is_differentiated);
   return suite;
 }
