@@ -89,7 +89,7 @@ static kerf_status read_name(const solid_case *spec, case_value *entry, solid_bo
   static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
   const char *fallback = NULL;
   KERF_FORMAT(case_pool(spec->file), fallback, error, "%s%d", solid_condition_names[own->type],
-              (int)(own - spec->boundaries) + 1);
+              own->item);
   KERF_TRY(case_text(entry, "name", fallback, &own->name, error));
   if (!*own->name || strlen(own->name) > 64 || own->name[strspn(own->name, letters)])
     return CASE_REFUSE(entry, "name", error,
@@ -98,12 +98,11 @@ static kerf_status read_name(const solid_case *spec, case_value *entry, solid_bo
     if (strcmp(other->name, own->name) == 0)
       return CASE_REFUSE(entry, "name", error,
                          "\"%s\" is that of boundaries[%d] too; choose another", own->name,
-                         (int)(other - spec->boundaries) + 1);
+                         other->item);
   return KERF_OK;
 }
 
-static kerf_status read_boundary(const solid_case *spec, case_value *entry, solid_boundary *own,
-                                 kerf_error *error) {
+static kerf_status read_boundary(solid_case *spec, case_value *entry, kerf_error *error) {
   static const case_kind kinds[] = {
       [SOLID_CLAMP] = {"clamp", "type on name value rotation axes", ""},
       [SOLID_SLIP] = {"slip", "type on name value", ""},
@@ -112,9 +111,16 @@ static kerf_status read_boundary(const solid_case *spec, case_value *entry, soli
       [SOLID_CONTACT] =
           {"contact", "type on name value shape centre normal axis radius method penalty friction",
            ""},
-      {.name = "drained"}};
+      {"drained", "type on value", ""}};
   int kind = 0;
   KERF_TRY(case_kind_of(entry, kinds, KERF_COUNT(kinds), &kind, error));
+  if (kind > SOLID_CONTACT) {
+    solid_drain *drain = &spec->drains[spec->drain_count++];
+    KERF_TRY(case_groups_read(entry, "on", &drain->on, error));
+    return solid_load_read(spec, entry, "value", 1, SOLID_CALLED, &drain->value, error);
+  }
+  solid_boundary *own = &spec->boundaries[spec->boundary_count++];
+  own->item = spec->boundary_count + spec->drain_count;
   own->type = (solid_condition)kind;
   KERF_TRY(case_groups_read(entry, "on", &own->on, error));
   KERF_TRY(read_name(spec, entry, own, error));
@@ -133,7 +139,8 @@ kerf_status solid_boundaries_read(solid_case *spec, kerf_error *error) {
   case_value *list = NULL;
   KERF_TRY(case_list(case_root(spec->file), "boundaries", &list, error));
   KERF_TAKE(case_pool(spec->file), spec->boundaries, list->item_count, error);
+  KERF_TAKE(case_pool(spec->file), spec->drains, list->item_count, error);
   for (case_value *entry = list->first; entry; entry = entry->next)
-    KERF_TRY(read_boundary(spec, entry, &spec->boundaries[spec->boundary_count++], error));
+    KERF_TRY(read_boundary(spec, entry, error));
   return KERF_OK;
 }

@@ -29,11 +29,20 @@ typedef struct {
   int constant_count, scalar_count;
   double constants[SOLID_CONSTANT_LIMIT];
   const char *scalars[SOLID_SCALAR_LIMIT]; /* the names of its history that is no tensor */
-  double modulus;                          /* its largest stiffness at rest */
+  double modulus, bulk, shear;             /* at rest; the first is its largest stiffness */
+  int volumetric; /* the constant that a pressure can carry, from 1; or 0 */
 } solid_law;
 
+/* What the second field is. */
+typedef enum { SOLID_ALONE, SOLID_MIXED, SOLID_POROUS, SOLID_DAMAGED } solid_coupling;
+
 typedef struct {
-  case_selection on;
+  const case_value *entry;
+  case_selection on; /* NULL for material points that have `inside` */
+  case_function inside;
+  solid_coupling coupling;
+  const char *equation; /* of templates/physics/coupled.lua; or NULL */
+  double couplings[3];  /* its constants */
   solid_law law;
   double density; /* 0 if it is not given */
   solid_load force;
@@ -55,6 +64,7 @@ extern const char *const solid_condition_names[], *const solid_obstacle_names[],
 typedef struct {
   case_selection on;
   const char *name;
+  int item; /* of the case's list, from 1 */
   solid_condition type;
   solid_load value;
   unsigned axes;    /* that a clamp holds, as bits */
@@ -67,6 +77,18 @@ typedef struct {
   solid_friction friction;
   double coefficient, speed;
 } solid_boundary;
+
+/* Where the pore pressure is given. */
+typedef struct {
+  case_selection on;
+  solid_load value;
+} solid_drain;
+
+/* How material points are seeded. */
+typedef struct {
+  int per_edge;  /* of a cell; 0 for finite elements */
+  double filler; /* the background's stiffness, over the softest material's */
+} solid_seeding;
 
 typedef struct {
   const char *name;
@@ -87,7 +109,7 @@ typedef struct {
 } solid_analysis;
 
 typedef struct {
-  enum { SOLID_AUTO, SOLID_MULTIGRID, SOLID_DIRECT } type;
+  enum { SOLID_AUTO, SOLID_MULTIGRID, SOLID_DIRECT, SOLID_JACOBI } type;
   double tolerance, linear_tolerance; /* the second is 0 to follow Newton's progress */
   int max_iterations, max_linear_iterations, max_cuts;
   int smoothing;       /* 0 to go by the element and order */
@@ -101,7 +123,10 @@ typedef struct {
   int order;
   solid_analysis analysis;
   solid_load gravity, velocity;
-  int material_count, boundary_count, monitor_count;
+  solid_coupling coupling;
+  solid_seeding seeding;
+  int material_count, boundary_count, drain_count, monitor_count;
+  solid_drain *drains;
   solid_material *materials;
   solid_boundary *boundaries;
   solid_monitor *monitors;
@@ -116,8 +141,23 @@ static inline bool solid_is_dynamic(const solid_case *spec) {
   return spec->analysis.type == SOLID_DYNAMIC;
 }
 
-/* law.c. Reads `model` and its constants, and refuses any key that is neither one nor `known`. */
-kerf_status solid_law_read(case_value *entry, const char *known, solid_law *law, kerf_error *error);
+static inline bool solid_has_points(const solid_case *spec) {
+  return spec->seeding.per_edge > 0;
+}
+
+static inline int solid_second_order(const solid_case *spec) {
+  return spec->order - (spec->coupling != SOLID_DAMAGED);
+}
+
+/* couplings.c. The first reads a material's law and second field, and the second checks the case.
+ */
+kerf_status solid_coupled_law_read(case_value *entry, solid_material *own, kerf_error *error);
+kerf_status solid_couplings_check(solid_case *spec, kerf_error *error);
+
+/* law.c. Reads the model that `key` names and its constants, and refuses any key that is neither
+ * one nor `known`. */
+kerf_status solid_law_read(case_value *entry, const char *key, const char *known, solid_law *law,
+                           kerf_error *error);
 
 /* boundaries.c */
 kerf_status solid_boundaries_read(solid_case *spec, kerf_error *error);

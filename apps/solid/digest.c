@@ -1,5 +1,5 @@
 /* A solid's run, for the terminal. */
-#include "apps/solid/results.h"
+#include "apps/solid/cloud.h"
 
 #include <inttypes.h>
 
@@ -20,7 +20,9 @@ void solid_describe_set_up(const solid_run *run, kerf_text *text) {
                   solid_analysis_names[analysis->type], analysis->steps,
                   analysis->steps > 1 ? "s" : "");
   kerf_text_print(text, "solver     Newton's method, by %s\n", solid_method_name(solver));
-  for (int t = 0; t < run->model->body_count; t++) {
+  if (run->cloud)
+    kerf_text_print(text, "points     %" PRId64 "\n", run->cloud->total);
+  for (int t = run->cloud != NULL; t < run->model->body_count; t++) {
     const int item = run->model->terms[t].material;
     const solid_law *law = &run->spec->materials[item].law;
     kerf_text_print(
@@ -28,7 +30,8 @@ void solid_describe_set_up(const solid_run *run, kerf_text *text) {
         item + 1, law->name, solver->op.batches[t].factors.layout->components, law->history);
   }
   for (const solid_level *own = solver->levels; own < solver->levels + solver->level_count; own++) {
-    kerf_text_print(text, "level      order %d, %" PRId64 " DoFs, ", own->order, own->dofs);
+    kerf_text_print(text, "level      %sorder %d, %" PRId64 " DoFs, ",
+                    own->field ? "second field, " : "", own->order, own->dofs);
     kerf_text_print(text, own->smoothing ? "smoothing of degree %d\n" : "BoomerAMG\n",
                     own->smoothing);
   }

@@ -38,7 +38,7 @@ kerf_status solid_direct_create(solid_solver *solver, kerf_error *error) {
   KERF_TAKE(pool, self->b, solver->op.size, error);
   KERF_TAKE(pool, self->x, solver->op.size, error);
   KERF_TRY(kerf_assembler_create(&solver->op, pool, &self->matrix, &self->assembler, error));
-  solver->preconditioner = (kerf_linear){record, self, solver->op.space.ownership, true};
+  solver->cycles->made = (kerf_linear){record, self, solver->op.space.ownership, true};
   const kerf_direct_spec spec = {&solver->grid.numbering, &self->matrix,
                                  .symmetric = solver->model->symmetric};
   const kerf_status status = kerf_direct_analyze(pool, &spec, &self->factors, error);

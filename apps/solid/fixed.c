@@ -1,4 +1,4 @@
-/* The entries that clamps and slip fix, and their values. */
+/* The entries that clamps, slip and drains fix, and their values. */
 #include "apps/solid/solver.h"
 
 #include "runtime/mesh/vector.h"
@@ -72,7 +72,7 @@ static kerf_status claim(const solid_model *model, int boundary, double *marks, 
 static kerf_status fill_grid(const solid_model *model, kerf_pool *scratch, solid_grid *grid,
                              kerf_error *error) {
   double *marks = NULL;
-  KERF_TRY(place_nodes(model->mesh, scratch, grid, error));
+
   KERF_TAKE(scratch, marks, grid->numbering.node_count, error);
   for (int64_t i = 0; i < 3L * grid->numbering.node_count; i++) {
     grid->free[i] = 1;
@@ -85,17 +85,60 @@ static kerf_status fill_grid(const solid_model *model, kerf_pool *scratch, solid
   return KERF_OK;
 }
 
-kerf_status solid_grid_create(const solid_solver *solver, int order, solid_grid *grid,
+/* Marks the nodes of a drain's sides, or with -1 those of the cells that have the second field. */
+static void mark_second(const solid_model *model, const kerf_numbering *numbering, int drain,
+                        double *marks) {
+  const kerf_mesh *mesh = model->mesh;
+  const int count = drain < 0 ? numbering->cell_nodes
+                              : kerf_lattice_size(kerf_shapes[mesh->shape].face, numbering->order);
+  memset(marks, 0, numbering->node_count * sizeof *marks);
+  for (kerf_index member = 0; member < (drain < 0 ? mesh->cell_count : kerf_mesh_side_count(mesh));
+       member++) {
+    const int64_t cell = drain < 0 ? member : kerf_mesh_side_cell(mesh, member);
+    const bool has =
+        drain >= 0 ? model->drains[member] == drain
+                   : solid_has_points(model->spec) ||
+                         model->spec->materials[model->materials[cell]].coupling != SOLID_ALONE;
+    for (int k = 0; has && k < count; k++)
+      marks[numbering->indices[cell * numbering->cell_nodes +
+                               (drain < 0 ? k
+                                          : kerf_lattice_face_node(
+                                                mesh->shape, numbering->order,
+                                                kerf_mesh_side_face(mesh, member), k))]] = 1;
+  }
+}
+
+/* The second field is zero where no material has it. */
+static kerf_status fill_second(const solid_model *model, kerf_pool *scratch, solid_grid *grid,
+                               kerf_error *error) {
+  double *marks = NULL;
+  KERF_TAKE(scratch, marks, grid->size, error);
+  for (int drain = -1; drain < model->spec->drain_count; drain++) {
+    mark_second(model, &grid->numbering, drain, marks);
+    KERF_TRY(kerf_numbering_sum(&grid->numbering, marks, error));
+    for (int64_t node = 0; node < grid->size; node++)
+      if (drain < 0 || (marks[node] != 0 && grid->free[node] != 0)) {
+        grid->free[node] = drain < 0 && marks[node] != 0;
+        grid->owners[node] = drain;
+      }
+  }
+  return KERF_OK;
+}
+
+kerf_status solid_grid_create(const solid_solver *solver, int field, int order, solid_grid *grid,
                               kerf_error *error) {
   kerf_pool *pool = &solver->context->pool, scratch = {0};
   KERF_TRY(kerf_basis_create(pool, solver->model->mesh->shape, order, &grid->basis, error));
   KERF_TRY(kerf_number_mesh(pool, solver->model->mesh, order, &grid->numbering, error));
   const size_t nodes = grid->numbering.node_count;
   KERF_TAKE(pool, grid->positions, nodes, error);
-  KERF_TAKE(pool, grid->free, 3 * nodes, error);
-  KERF_TAKE(pool, grid->owners, 3 * nodes, error);
-  KERF_TAKE(pool, grid->signs, 3 * nodes, error);
-  const kerf_status status = fill_grid(solver->model, &scratch, grid, error);
+  grid->size = (field == 0 ? 3 : 1) * (int64_t)nodes;
+  KERF_TAKE(pool, grid->free, grid->size, error);
+  KERF_TAKE(pool, grid->owners, grid->size, error);
+  KERF_TAKE(pool, grid->signs, grid->size, error);
+  kerf_status status = place_nodes(solver->model->mesh, &scratch, grid, error);
+  if (status == KERF_OK)
+    status = (field == 0 ? fill_grid : fill_second)(solver->model, &scratch, grid, error);
   kerf_pool_release(&scratch);
   return status;
 }
@@ -140,15 +183,33 @@ static kerf_status prescribe(const solid_solver *solver, solid_step step, int64_
   return KERF_OK;
 }
 
+/* Any entry of a vector, which keeps its value if it is free. Material points' background starts
+ * each step at rest. */
+static kerf_status find_value(const solid_solver *solver, solid_step step, int64_t entry,
+                              sample known[2], double *value, kerf_error *error) {
+  const int64_t node = entry - solver->second_start;
+  double values[3] = {0};
+  if (entry < solver->grid.size && solver->grid.owners[entry] >= 0) {
+    if (solver->before.factor > 0)
+      KERF_TRY(prescribe(solver, solver->before, entry, &known[1], values, error));
+    KERF_TRY(prescribe(solver, step, entry, known, value, error));
+    *value -= *values;
+  } else if (node >= 0 && node < solver->second.size && solver->second.owners[node] >= 0) {
+    KERF_TRY(solid_load_at(&solver->spec->drains[solver->second.owners[node]].value,
+                           solver->second.positions[node], step.time, values, error));
+    *value = step.factor * *values / solver->model->scale;
+  }
+  return KERF_OK;
+}
+
 kerf_status solid_shift_fixed(solid_solver *solver, solid_step step, bool *moves,
                               kerf_error *error) {
-  sample known = {.boundary = -1};
+  sample known[2] = {{.boundary = -1}, {.boundary = -1}};
   double largest = 0;
   bool fails = false;
   for (int64_t i = 0; i < solver->op.size && !fails; i++) {
     double value = solver->u[i];
-    if (solver->grid.owners[i] >= 0)
-      fails = prescribe(solver, step, i, &known, &value, error) != KERF_OK;
+    fails = find_value(solver, step, i, known, &value, error) != KERF_OK;
     solver->work[i] = value - solver->u[i];
     if (fabs(solver->work[i]) > 1e-15 * fabs(value))
       largest = 1;

@@ -74,7 +74,10 @@ static kerf_status open_monitor(solid_run *run, const solid_monitor *monitor,
     return kerf_output_claim(run->record.output, recorder->file, &recorder->frames.path, error);
   kerf_text_print(&heading, "time_s");
   for (int p = 1; p <= monitor->point_count; p++)
-    kerf_text_print(&heading, ",ux%d,uy%d,uz%d,p%d", p, p, p, p);
+    kerf_text_print(&heading,
+                    run->spec->coupling == SOLID_DAMAGED ? ",ux%d,uy%d,uz%d,p%d,d%d"
+                                                         : ",ux%d,uy%d,uz%d,p%d",
+                    p, p, p, p, p);
   return open_table(run, recorder->file, &heading, &recorder->csv, error);
 }
 
@@ -86,7 +89,9 @@ static kerf_status open_tables(solid_run *run, kerf_error *error) {
   const solid_case *spec = run->spec;
   for (int i = 0; i < SOLID_CSV_COUNT; i++) {
     kerf_text heading = {0};
-    kerf_text_print(&heading, "%s", headings[i]);
+    kerf_text_print(&heading, "%s%s", headings[i],
+                    i == SOLID_ENERGY_CSV && spec->coupling == SOLID_DAMAGED ? ",fracture_energy_j"
+                                                                             : "");
     for (int k = 0; i == SOLID_FORCES_CSV && k < 6 * spec->boundary_count; k++)
       kerf_text_print(&heading, ",%s_%s", spec->boundaries[k / 6].name, columns[k % 6]);
     KERF_TRY(open_table(run, solid_csv_names[i], &heading, &run->tables[i], error));

@@ -32,10 +32,11 @@ static kerf_status take_boundaries(solid_run *run, double *line, kerf_error *err
 
 static kerf_status take_points(solid_run *run, int monitor, double *line, kerf_error *error) {
   const double *own = run->row + run->recorders[monitor].first;
+  const int columns = solid_point_columns(run->spec);
   for (int d = 0; d < 3; d++)
     kerf_trace_add(&solid_monitor_curves(run, monitor)[d], line[0], own[SOLID_AT_SHIFT + d]);
   for (int p = 0; p < run->spec->monitors[monitor].point_count; p++)
-    memcpy(line + 1 + 4 * p, own + SOLID_AT_WIDTH * p, 4 * sizeof *own);
+    memcpy(line + 1 + columns * p, own + SOLID_AT_WIDTH * p, columns * sizeof *own);
   return kerf_csv_row(&run->recorders[monitor].csv, line, error);
 }
 
@@ -45,7 +46,9 @@ static kerf_status take_row(solid_run *run, kerf_pool *scratch, kerf_error *erro
   line[0] = run->row[SOLID_ROW_TIME];
   kerf_trace_add(&run->curves[SOLID_CURVE_STRAIN], line[0], run->row[SOLID_ROW_STRAIN]);
   kerf_trace_add(&run->curves[SOLID_CURVE_KINETIC], line[0], run->row[SOLID_ROW_KINETIC]);
-  KERF_TRY(kerf_csv_row(&run->tables[SOLID_ENERGY_CSV], run->row, error));
+  const double energies[] = {line[0], run->row[SOLID_ROW_STRAIN], run->row[SOLID_ROW_KINETIC],
+                             run->row[SOLID_ROW_FRACTURE]};
+  KERF_TRY(kerf_csv_row(&run->tables[SOLID_ENERGY_CSV], energies, error));
   KERF_TRY(take_boundaries(run, line, error));
   for (int m = 0; m < run->spec->monitor_count; m++)
     if (!run->spec->monitors[m].is_fields)

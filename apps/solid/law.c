@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
   case_value *entry;
+  const char *key;
   solid_law *law;
   kerf_text text;
   int count;
@@ -52,24 +53,24 @@ static kerf_status print_file(reader *in, kerf_error *error) {
   kerf_text_print(&in->text, ", ");
   print_string(&in->text, contents.data, contents.length);
   kerf_text_release(&contents);
-  return status == KERF_OK ? KERF_OK : CASE_REFUSE(in->entry, "model", error, "%s", error->message);
+  return status == KERF_OK ? KERF_OK : CASE_REFUSE(in->entry, in->key, error, "%s", error->message);
 }
 
 static kerf_status find_source(reader *in, kerf_error *error) {
   solid_law *law = in->law;
   int index = 0;
-  if (!case_find(in->entry, "model"))
-    KERF_TRY(case_choice(in->entry, "model", models, "", NULL, &index, error));
-  KERF_TRY(case_text(in->entry, "model", NULL, &law->name, error));
+  if (!case_find(in->entry, in->key))
+    KERF_TRY(case_choice(in->entry, in->key, models, "", NULL, &index, error));
+  KERF_TRY(case_text(in->entry, in->key, NULL, &law->name, error));
   const char *dot = strrchr(law->name, '.');
   kerf_text_print(&in->text, "include(\"material\").read(");
   if (dot && strcmp(dot, ".lua") == 0) {
     KERF_TRY(print_file(in, error));
-  } else if (case_choice(in->entry, "model", models, "poroelastic", NULL, &index, error) ==
-             KERF_OK) {
+  } else if (case_choice(in->entry, in->key, models, "", NULL, &index, error) == KERF_OK) {
     kerf_text_print(&in->text, "\"%s\", include(\"%s\"", law->name, law->name);
   } else {
-    return KERF_REFUSE(error, "%s; or name a material file that ends in .lua", error->message);
+    return KERF_REFUSE(error, "%s; or %sname a material file that ends in .lua", error->message,
+                       strcmp(in->key, "model") == 0 ? "use \"poroelastic\", or " : "");
   }
   KERF_TRY(kerf_text_check(&in->text, error));
   KERF_FORMAT(case_pool(in->entry->file), law->source, error, "%s))", in->text.data);
@@ -85,7 +86,7 @@ static kerf_status ask(const reader *in, const char *function, const char *more,
               more);
   const kerf_status status = kerf_generate_evaluate(pool, in->law->name, text, answer, error);
   if (status != KERF_OK)
-    case_blame(in->entry, "model", error, "%s", error->message);
+    case_blame(in->entry, in->key, error, "%s", error->message);
   return status;
 }
 
@@ -97,7 +98,7 @@ static bool has_parameter(const reader *in, const char *name) {
 }
 
 static kerf_status refuse_size(const reader *in, kerf_error *error) {
-  return CASE_REFUSE(in->entry, "model", error,
+  return CASE_REFUSE(in->entry, in->key, error,
                      "has over %d constants, or over %d values in `history`; use fewer",
                      SOLID_CONSTANT_LIMIT, SOLID_SCALAR_LIMIT);
 }
@@ -111,6 +112,7 @@ static kerf_status describe(reader *in, kerf_error *error) {
   law->small_strain = strtol(rest, &rest, 10);
   law->linear = strtol(rest, &rest, 10);
   law->history = (int)strtol(rest, &rest, 10);
+  law->volumetric = (int)strtol(rest, &rest, 10);
   constant own;
   for (int length = 0; sscanf(rest, "%15s %47s%n", own.kind, own.name, &length) == 2;) {
     own.range = (case_range)strtol(rest + length, &rest, 10);
@@ -225,7 +227,10 @@ static kerf_status examine(reader *in, kerf_error *error) {
   kerf_text_print(&in->text, "}");
   KERF_TRY(kerf_text_check(&in->text, error));
   KERF_TRY(ask(in, "examine", in->text.data, &answer, error));
-  law->modulus = strtod(answer, NULL);
+  char *rest = NULL;
+  law->modulus = strtod(answer, &rest);
+  law->bulk = strtod(rest, &rest);
+  law->shear = strtod(rest, NULL);
   if (law->modulus > 0)
     return KERF_OK;
   kerf_text_release(&in->text);
@@ -253,9 +258,9 @@ static kerf_status read_law(reader *in, const char *known, kerf_error *error) {
   return examine(in, error);
 }
 
-kerf_status solid_law_read(case_value *entry, const char *known, solid_law *law,
+kerf_status solid_law_read(case_value *entry, const char *key, const char *known, solid_law *law,
                            kerf_error *error) {
-  reader in = {entry, .law = law};
+  reader in = {entry, key, .law = law};
   *law = (solid_law){0};
   const kerf_status status = read_law(&in, known, error);
   kerf_text_release(&in.text);

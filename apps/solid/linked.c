@@ -1,5 +1,5 @@
 /* What makes a solver binary a solid's: a run from its set-up to its last file. */
-#include "apps/solid/results.h"
+#include "apps/solid/cloud.h"
 
 #include <kerf/checkpoint.h>
 #include <kerf/progress.h>
@@ -26,10 +26,12 @@ static kerf_status set_up(solid_run *run, solid_model *model, kerf_error *error)
                                 .seed = (uint64_t)parallel->seed << 32};
   KERF_TRY(kerf_device_open(kerf_local_rank(), &run->context.device, error));
   run->device = kerf_device_name(run->context.device);
-  KERF_TRY(solid_set_up(&run->context, model, &run->solver, error));
+  KERF_TRY(solid_has_points(run->spec) ? solid_cloud_create(run, error)
+                                       : solid_set_up(&run->context, model, &run->solver, error));
   KERF_TRY(solid_samples_create(run, error));
   KERF_TRY(solid_try_loads(&run->solver, error));
-  run->device_bytes = (size_t)kerf_comm_sum((double)kerf_device_allocated(run->context.device));
+  run->device_bytes =
+      (size_t)kerf_comm_sum((double)kerf_device_allocated(run->solver.context->device));
   return KERF_OK;
 }
 
@@ -37,6 +39,7 @@ static void release(solid_run *run) {
   if (run->journal)
     fclose(run->journal);
   kerf_output_close(run->record.output);
+  solid_cloud_release(run->cloud);
   kerf_device_close(run->context.device);
   kerf_pool_release(&run->context.pool);
 }
@@ -74,11 +77,20 @@ static kerf_status take_stride(loop *self, kerf_error *error) {
   const double start = kerf_clock_seconds();
   solid_step step;
   bool moved = false;
+  const solid_progress before = *at;
   KERF_TRY(solid_advance(&run->solver, &step, &moved, &self->cause, error));
+  if (moved && run->cloud)
+    KERF_TRY(solid_cloud_move(run, &self->cause, error));
+  if (moved && *self->cause.message) { /* the points are where they were */
+    moved = false;
+    *at = before;
+  }
   at->seconds += kerf_comm_max(kerf_clock_seconds() - start);
   KERF_TRY(solid_report_iterates(run, step, error));
   if (moved)
     KERF_TRY(solid_measure(run, error));
+  if (moved && run->cloud)
+    KERF_TRY(solid_cloud_reset(run, error));
   const bool whole = moved && at->fraction == 0;
   if (whole) {
     KERF_TRY(solid_report_row(run, error));
@@ -125,7 +137,7 @@ static kerf_status finish(loop *self, kerf_error *error) {
   if (!run->spec->parallel.timeline_steps)
     return KERF_OK;
   KERF_TRY(solid_linear_prepare(&run->solver, true, error));
-  return record_time_graph(&run->record, &run->context, solid_linear_iteration(&run->solver),
+  return record_time_graph(&run->record, run->solver.context, solid_linear_iteration(&run->solver),
                            run->spec->parallel.timeline_steps, error);
 }
 
@@ -158,7 +170,7 @@ static kerf_status resume(solid_run *run, kerf_error *error) {
                        "has %.0f steps, but the checkpoint in %s is after %.6g; ask for more, or "
                        "start afresh with --overwrite",
                        steps, run->record.folder, at->done + at->fraction);
-  KERF_TRY(solid_resume(&run->solver, error));
+  KERF_TRY(run->cloud ? solid_cloud_reset(run, error) : solid_resume(&run->solver, error));
   return solid_samples_fetch(run, error);
 }
 

@@ -1,5 +1,5 @@
 /* The numbers that describe a state, from the displacement and the outputs at the points. */
-#include "apps/solid/results.h"
+#include "apps/solid/cloud.h"
 
 #include <string.h>
 
@@ -41,13 +41,18 @@ static kerf_status make_fit(solid_run *run, kerf_pool *scratch, kerf_error *erro
   return fault ? KERF_FAIL(error, "cannot fit a polynomial to the stress in a cell") : KERF_OK;
 }
 
+/* Material points keep their own outputs. */
+static int first_sampled(const solid_run *run) {
+  return run->cloud ? run->model->body_count : 0;
+}
+
 kerf_status solid_samples_create(solid_run *run, kerf_error *error) {
   solid_samples *samples = &run->samples;
   kerf_pool *pool = &run->context.pool, scratch = {0};
   KERF_TAKE(pool, samples->outputs, run->model->term_count, error);
   KERF_TAKE(pool, samples->terms, run->model->mesh->cell_count, error);
   KERF_TAKE(pool, samples->places, run->model->mesh->cell_count, error);
-  for (int t = 0; t < run->model->term_count; t++) {
+  for (int t = first_sampled(run); t < run->model->term_count; t++) {
     const kerf_batch *batch = &run->solver.op.batches[t];
     KERF_TRY(kerf_array_mirror(pool, batch->outputs, &samples->outputs[t], error));
     for (kerf_index place = 0; t < run->model->body_count && place < batch->part.count; place++) {
@@ -68,8 +73,8 @@ kerf_status solid_samples_create(solid_run *run, kerf_error *error) {
 }
 
 kerf_status solid_samples_fetch(solid_run *run, kerf_error *error) {
-  for (int t = 0; t < run->model->term_count; t++)
-    KERF_TRY(kerf_array_download(run->context.device, run->samples.outputs[t],
+  for (int t = first_sampled(run); t < run->model->term_count; t++)
+    KERF_TRY(kerf_array_download(run->solver.context->device, run->samples.outputs[t],
                                  run->solver.op.batches[t].outputs, error));
   return KERF_OK;
 }
@@ -106,6 +111,15 @@ void solid_interpolate(const solid_grid *grid, const double *values, kerf_index 
     vector[i % 3] += weights[i / 3] * values[3L * nodes[i / 3] + i % 3];
 }
 
+double solid_second_at(const solid_solver *solver, kerf_index cell, const double *weights) {
+  const kerf_numbering *numbering = &solver->second.numbering;
+  double sum = 0;
+  for (int i = 0; i < numbering->cell_nodes; i++)
+    sum += weights[i] * solver->u[solver->second_start +
+                                  numbering->indices[(int64_t)cell * numbering->cell_nodes + i]];
+  return solver->model->scale * sum;
+}
+
 double solid_von_mises(const double stress[6]) {
   double sum = 0;
   for (int d = 0; d < 3; d++)
@@ -115,6 +129,8 @@ double solid_von_mises(const double stress[6]) {
 
 static void add_cells(const solid_run *run, int term, double *mises) {
   const kerf_array *outputs = &run->samples.outputs[term];
+  const solid_material *material = &run->spec->materials[run->model->terms[term].material];
+  const int crack = SOLID_SCALARS + material->law.scalar_count + SOLID_FRACTURE;
   long double energy = 0;
   for (kerf_index place = 0; place < run->model->terms[term].part.count; place++)
     for (int q = 0; q < outputs->layout->nodes; q++) {
@@ -122,8 +138,10 @@ static void add_cells(const solid_run *run, int term, double *mises) {
       for (int k = 0; k < 6; k++)
         stress[k] = output_at(outputs, place, q, SOLID_STRESS + k);
       *mises = fmax(*mises, solid_von_mises(stress));
-      energy += output_at(outputs, place, q, SOLID_ENERGY) *
-                output_at(outputs, place, q, outputs->layout->components - 1);
+      const double volume = output_at(outputs, place, q, outputs->layout->components - 1);
+      energy += volume * output_at(outputs, place, q, SOLID_ENERGY);
+      if (material->coupling == SOLID_DAMAGED)
+        run->row[SOLID_ROW_FRACTURE] += volume * output_at(outputs, place, q, crack);
     }
   run->row[SOLID_ROW_STRAIN] += (double)energy;
 }
@@ -145,11 +163,11 @@ static void add_sides(const solid_run *run, int term, double *peak) {
 static kerf_status add_nodes(const solid_run *run, double *largest, kerf_error *error) {
   const solid_solver *solver = &run->solver;
   KERF_TRY(solid_read(solver, solver->work, SOLID_FORCE, error));
-  for (int64_t i = solver->op.space.ownership.first; i < solver->op.size; i++) {
+  for (int64_t i = solver->op.space.ownership.first; i < solver->grid.size; i++) {
     const double *u = solver->u + i;
     if (solver->grid.owners[i] >= 0)
       solid_row_of_boundary(run, solver->grid.owners[i])[SOLID_ON_FORCE + i % 3] += solver->work[i];
-    if (i % 3 == 0)
+    if (i % 3 == 0 && !run->cloud)
       *largest = fmax(*largest, sqrt(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]));
   }
   return KERF_OK;
@@ -164,6 +182,12 @@ static void sample_point(const solid_run *run, const kerf_location *at, double *
     values[SOLID_AT_STRESS + k] = solid_sample(&run->samples, at->cell, SOLID_STRESS + k, weights);
     values[SOLID_AT_PRESSURE] -= k < 3 ? values[SOLID_AT_STRESS + k] / 3 : 0;
   }
+  const solid_coupling coupling = run->spec->materials[run->model->materials[at->cell]].coupling;
+  if (coupling != SOLID_POROUS && coupling != SOLID_DAMAGED)
+    return;
+  kerf_basis_evaluate(&run->solver.second.basis, at->reference, 0, weights);
+  values[coupling == SOLID_POROUS ? SOLID_AT_PRESSURE : SOLID_AT_DAMAGE] =
+      solid_second_at(&run->solver, at->cell, weights);
 }
 
 /* A contact's displacement is its obstacle's. */
@@ -186,22 +210,29 @@ kerf_status solid_measure(solid_run *run, kerf_error *error) {
   solid_solver *solver = &run->solver;
   const int count = run->spec->boundary_count;
   double *row = run->row, maxima[count + 2];
+  double earlier[3 * count + 1];
+  for (int k = 0; k < 3 * count; k++)
+    earlier[k] = solid_row_of_boundary(run, k / 3)[SOLID_ON_SHIFT + k % 3];
   memset(row, 0, run->width * sizeof *row);
   memset(maxima, 0, sizeof maxima);
   KERF_TRY(solid_samples_fetch(run, error));
-  for (int t = 0; t < run->model->term_count; t++) {
+  if (run->cloud)
+    solid_cloud_measure(run, &maxima[count], &maxima[count + 1]);
+  for (int t = first_sampled(run); t < run->model->term_count; t++) {
     const int boundary = run->model->terms[t].boundary;
     (boundary < 0 ? add_cells : add_sides)(run, t, &maxima[boundary < 0 ? count : boundary]);
   }
   KERF_TRY(add_nodes(run, &maxima[count + 1], error));
   for (int m = 0; m < run->spec->monitor_count; m++)
     for (int p = 0; p < run->spec->monitors[m].point_count; p++)
-      if (run->model->locations[m][p].cell != KERF_ELSEWHERE)
+      if (!run->cloud && run->model->locations[m][p].cell != KERF_ELSEWHERE)
         sample_point(run, &run->model->locations[m][p],
                      row + run->recorders[m].first + SOLID_AT_WIDTH * p);
   kerf_comm_sums(row, run->width);
   kerf_comm_maxima(maxima, count + 2);
   finish_boundaries(run, maxima);
+  for (int k = 0; run->cloud && k < 3 * count; k++) /* as the background starts each step at rest */
+    solid_row_of_boundary(run, k / 3)[SOLID_ON_SHIFT + k % 3] += earlier[k];
   row[SOLID_ROW_TIME] = solid_time(solver);
   row[SOLID_ROW_MISES] = maxima[count];
   row[SOLID_ROW_SHIFT] = maxima[count + 1];

@@ -4,17 +4,19 @@
 #include "runtime/device/host.h"
 
 /* The host has some vectors, and each point's outputs. */
-enum { HOST_VECTORS = 8, LEAST_OUTPUTS = 8 };
+enum { HOST_VECTORS = 8, LEAST_OUTPUTS = 8, POINT_COST = 16 /* of a material point, in those */ };
 
 /* A rule with a point fewer is exact for a straight tetrahedron's stiffness, but not its mass. */
 static int count_points(const solid_case *spec, kerf_shape shape, int degree) {
-  return spec->order + (shape == KERF_HEX || degree > 1 || solid_is_dynamic(spec));
+  return spec->order + (shape == KERF_HEX || degree > 1 || solid_is_dynamic(spec) ||
+                        spec->coupling == SOLID_DAMAGED);
 }
 
 kerf_status solid_check_size(const solid_case *spec, kerf_shape shape, double cells, int ranks,
                              int local_ranks, kerf_error *error) {
   const double dofs = 3 * cells * pow(spec->order, 3) / kerf_cells_in_brick(shape);
-  const double points = cells * pow(count_points(spec, shape, 1), 3);
+  const double points =
+      cells * (pow(count_points(spec, shape, 1), 3) + POINT_COST * pow(spec->seeding.per_edge, 3));
   const double needed =
       sizeof(double) * (HOST_VECTORS * dofs + LEAST_OUTPUTS * points) * local_ranks / ranks;
   const double available = (double)kerf_host_available("");
@@ -54,26 +56,64 @@ static kerf_status load_mesh(solid_model *model, const char *prepared, kerf_erro
                           error);
 }
 
-static kerf_status assign(solid_model *model, kerf_error *error) {
+static kerf_status assign_cells(solid_model *model, case_selection *selections, kerf_error *error) {
   const solid_case *spec = model->spec;
-  case_selection *selections = NULL;
   case_assignment cells = {.mesh = model->mesh, .dimension = 3, .warnings = &model->warnings};
-  case_assignment sides = {.mesh = model->mesh, .dimension = 2, .warnings = &model->warnings};
-  KERF_TAKE(&model->pool, selections, spec->material_count + spec->boundary_count, error);
+  if (solid_has_points(spec)) {
+    KERF_TAKE(&model->pool, model->materials, model->mesh->cell_count, error);
+    return KERF_OK;
+  }
   for (int i = 0; i < spec->material_count; i++)
     selections[i] = spec->materials[i].on;
   KERF_TRY(case_assign(&cells, selections, spec->material_count, &model->pool, error));
-  KERF_TRY(case_assignment_check(
-      &cells, spec->file, "materials", "material",
-      "{ on = \"rest\", model = \"linear\", young = 2e11, poisson = 0.3 }", error));
-  kerf_joining joining = {.mesh = model->mesh, .labels = cells.owners, .pool = &model->pool};
+  model->materials = cells.owners;
+  return case_assignment_check(&cells, spec->file, "materials", "material",
+                               "{ on = \"rest\", model = \"linear\", young = 2e11, poisson = 0.3 }",
+                               error);
+}
+
+static kerf_status assign(solid_model *model, kerf_error *error) {
+  const solid_case *spec = model->spec;
+  case_selection *selections = NULL;
+  case_assignment sides = {.mesh = model->mesh, .dimension = 2, .warnings = &model->warnings};
+  case_assignment drains = sides;
+  KERF_TAKE(&model->pool, selections,
+            spec->material_count + spec->boundary_count + spec->drain_count, error);
+  KERF_TRY(assign_cells(model, selections, error));
+  kerf_joining joining = {.mesh = model->mesh, .labels = model->materials, .pool = &model->pool};
   KERF_TRY(kerf_join_cuts(&joining, error));
   for (int i = 0; i < spec->boundary_count; i++)
     selections[i] = spec->boundaries[i].on;
   KERF_TRY(case_assign(&sides, selections, spec->boundary_count, &model->pool, error));
-  model->materials = cells.owners;
+  for (int i = 0; i < spec->drain_count; i++)
+    selections[i] = spec->drains[i].on;
+  KERF_TRY(case_assign(&drains, selections, spec->drain_count, &model->pool, error));
   model->conditions = sides.owners;
+  model->drains = drains.owners;
   return KERF_OK;
+}
+
+/* A unit of the unknown is the pressure that strains a cell by a metre; or the damage for which
+ * that would be the strain at which the material breaks. */
+static void scale_second_field(solid_model *model) {
+  const solid_case *spec = model->spec;
+  double low[3], high[3], cell = model->mesh->unit / cbrt((double)model->cells);
+  kerf_whole_bounds(model->mesh, low, high);
+  cell *= cbrt((high[0] - low[0]) * (high[1] - low[1]) * (high[2] - low[2]));
+  for (const solid_material *own = spec->materials; own < spec->materials + spec->material_count;
+       own++) {
+    const double *given = own->couplings, shear = own->law.shear;
+    if (own->coupling != SOLID_ALONE)
+      model->scale =
+          fmax(model->scale,
+               own->coupling == SOLID_DAMAGED ? sqrt(shear / (given[0] * given[1])) : shear / cell);
+    if (own->coupling == SOLID_DAMAGED && given[1] < cell / spec->order / 4 &&
+        !spec->mesh.import.file)
+      case_warn(case_find(own->entry, "damage"), "length", &model->warnings,
+                "%g m is far under the nodes' spacing of %.3g m, so a crack will be too tough; it "
+                "is in metres",
+                given[1], cell / spec->order);
+  }
 }
 
 int solid_side_axis(const kerf_mesh *mesh, kerf_index side) {
@@ -148,6 +188,7 @@ kerf_status solid_model_create(const solid_case *spec, const char *prepared, sol
   KERF_TRY(load_mesh(model, prepared, error));
   KERF_TRY(assign(model, error));
   KERF_TRY(survey_sides(model, error));
+  scale_second_field(model);
   KERF_TRY(solid_terms_create(model, error));
   KERF_TRY(survey_forces(model, error));
   KERF_TAKE(&model->pool, model->locations, spec->monitor_count, error);

@@ -25,15 +25,25 @@ typedef enum {
   SOLID_STIFFNESS,
   SOLID_FRICTION,
   SOLID_SPEED,
-  SOLID_CONSTANTS
+  SOLID_SCALE,
+  SOLID_BULK,
+  SOLID_SHEAR,
+  SOLID_COUPLING,
+  SOLID_CONSTANTS = SOLID_COUPLING + 3
 } solid_parameter;
 
 /* The outputs of a point in a cell, and of one on a side. The last of each is its volume or area.
  */
 enum { SOLID_STRESS, SOLID_ENERGY = 6, SOLID_SCALARS };
+/* With damage or on material points, these follow the scalars. */
+enum { SOLID_FRACTURE, SOLID_EXTRA_SHIFT, SOLID_EXTRA_FIELD = SOLID_EXTRA_SHIFT + 3, SOLID_EXTRAS };
+
+enum { SOLID_PACKET = 16 };
+
 enum { SOLID_SIDE_TRACTION, SOLID_SIDE_SHIFT = 3, SOLID_SIDE_PRESSURE = 6, SOLID_SIDE_AREA };
 
-/* The cells of one material, or the sides of those that have one condition. */
+/* The cells of one material, or the sides of those that have one condition. With material points
+ * the first is the filler, and then each material has one, whose members change. */
 typedef struct {
   kerf_part part;
   const char *physics;
@@ -48,6 +58,8 @@ typedef struct {
   int64_t cells;              /* on all ranks */
   int32_t *materials;         /* [cell]: an index into the case's */
   int32_t *conditions;        /* [side]: an index into the case's boundaries, or negative */
+  int32_t *drains;            /* [side]: an index into the case's, or negative */
+  double scale;               /* of the second field, over its unknown */
   bool *strong;               /* [boundary]: it fixes components of nodes */
   int points;                 /* of a cell's rule, along an edge */
   int term_count, body_count; /* those on cells come first */

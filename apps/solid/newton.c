@@ -20,7 +20,7 @@ typedef struct {
   kerf_error *cause, *error;
   double residual, scale; /* the norm of the free entries' forces, and what it is judged by */
   bool moves;             /* the fixed entries have yet to */
-  bool settled;           /* the last change was negligible */
+  int settled;            /* so many of the last changes were negligible */
 } attempt;
 
 /* Leaves the free entries of the force in SOLID_RIGHT. */
@@ -69,6 +69,8 @@ static double linear_tolerance(const attempt *self) {
   const double enough = 0.01 * method->tolerance * self->scale / self->residual;
   if (method->linear_tolerance > 0)
     return method->linear_tolerance;
+  if (solid_is_staggered(self->solver)) /* whose rate is linear anyway */
+    return LOOSEST;
   return fmin(LOOSEST, fmax(fmax(enough, 1e-12),
                             self->solver->model->linear ? 0 : self->residual / self->scale));
 }
@@ -100,8 +102,11 @@ static kerf_status judge_change(attempt *self, double length) {
   KERF_TRY(solid_dot(solver, SOLID_U, SOLID_U, &whole, self->error));
   const double rounding =
       solver->model->linear ? 0 : 4 * DBL_EPSILON * solver->size * sqrt((double)solver->dofs);
-  self->settled = !self->moves && length == 1 &&
-                  sqrt(change) <= solver->spec->solver.tolerance * sqrt(whole) + rounding;
+  const double negligible =
+      solver->spec->solver.tolerance * (solid_is_staggered(solver) ? 1e-2 : 1);
+  self->settled = !self->moves && length == 1 && sqrt(change) <= negligible * sqrt(whole) + rounding
+                      ? self->settled + 1
+                      : 0;
   return KERF_OK;
 }
 
@@ -110,6 +115,7 @@ static kerf_status iterate(attempt *self, solid_iterate *made) {
   const bool first = made == solver->iterates + 1;
   int count = 0;
   double slope = 0;
+  solver->turn = solid_is_staggered(solver) && (made - solver->iterates) % 2 == 0;
   if (solid_linear_prepare(solver, first, self->cause) != KERF_OK)
     return give_up(
         self,
@@ -163,7 +169,8 @@ kerf_status solid_newton(solid_solver *solver, solid_step step, kerf_error *caus
   solver->iterate_count = 1;
   while (!*cause->message) {
     if (isfinite(self.residual) && !self.moves &&
-        (self.settled || self.residual <= method->tolerance * self.scale))
+        (self.settled > solid_is_staggered(solver) ||
+         self.residual <= method->tolerance * self.scale))
       break;
     if (!isfinite(self.residual) || solver->iterate_count > method->max_iterations) {
       kerf_error_set(cause, "%.3g of the forces after %d iterations", self.residual / self.scale,

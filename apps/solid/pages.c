@@ -55,6 +55,13 @@ static void add_totals(const void *context, kerf_json *json) {
   kerf_json_number(json, "strain_energy", run->row[SOLID_ROW_STRAIN]);
   if (solid_is_dynamic(run->spec))
     kerf_json_number(json, "kinetic_energy", run->row[SOLID_ROW_KINETIC]);
+  if (run->spec->coupling == SOLID_DAMAGED)
+    kerf_json_number(json, "fracture_energy", run->row[SOLID_ROW_FRACTURE]);
+  if (run->cloud) {
+    kerf_json_integer(json, "points", (int64_t)run->row[SOLID_ROW_POINTS]);
+    kerf_json_number(json, "mass", run->row[SOLID_ROW_MASS]);
+    kerf_json_integer(json, "empty_cells", (int64_t)run->row[SOLID_ROW_EMPTY]);
+  }
   kerf_json_number(json, "max_displacement", run->row[SOLID_ROW_SHIFT]);
   kerf_json_number(json, "max_von_mises", run->row[SOLID_ROW_MISES]);
   kerf_json_integer(json, "newton_iterations", (int64_t)at->newton_iterations);
@@ -76,6 +83,8 @@ static void add_monitors(const void *context, kerf_json *json) {
       kerf_json_object(json, NULL);
       add_numbers(json, "displacement", row + SOLID_AT_SHIFT, 3);
       kerf_json_number(json, "pressure", row[SOLID_AT_PRESSURE]);
+      if (run->spec->coupling == SOLID_DAMAGED)
+        kerf_json_number(json, "damage", row[SOLID_AT_DAMAGE]);
       add_numbers(json, "stress", row + SOLID_AT_STRESS, 6);
       kerf_json_end(json);
     }

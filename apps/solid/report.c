@@ -35,6 +35,13 @@ static void report_facts(const solid_run *run, kerf_text *page) {
                    kerf_quantity_format(run->row[SOLID_ROW_SHIFT], 5, "m").text);
   kerf_report_fact(page, "Largest von Mises stress", "%s",
                    kerf_quantity_format(run->row[SOLID_ROW_MISES], 5, "Pa").text);
+  if (run->spec->coupling == SOLID_DAMAGED)
+    kerf_report_fact(page, "Fracture energy", "%s",
+                     kerf_quantity_format(run->row[SOLID_ROW_FRACTURE], 5, "J").text);
+  if (run->cloud)
+    kerf_report_fact(page, "Material points", "%.0f, of %.10g kg; %.0f cells are empty",
+                     run->row[SOLID_ROW_POINTS], run->row[SOLID_ROW_MASS],
+                     run->row[SOLID_ROW_EMPTY]);
   kerf_report_facts_end(page);
 }
 

@@ -18,15 +18,25 @@ enum {
   SOLID_ROW_KINETIC,
   SOLID_ROW_SHIFT,
   SOLID_ROW_MISES,
+  SOLID_ROW_FRACTURE,
+  SOLID_ROW_MASS, /* of material points, as are the next two */
+  SOLID_ROW_POINTS,
+  SOLID_ROW_EMPTY,
   SOLID_ROW_HEAD
 };
 enum { SOLID_ON_FORCE, SOLID_ON_SHIFT = 3, SOLID_ON_PEAK = 6, SOLID_ON_WIDTH };
 enum {
   SOLID_AT_SHIFT,
   SOLID_AT_PRESSURE = 3,
+  SOLID_AT_DAMAGE,
   SOLID_AT_STRESS,
   SOLID_AT_WIDTH = SOLID_AT_STRESS + 6
 };
+
+/* Of a point's numbers, its table has so many. */
+static inline int solid_point_columns(const solid_case *spec) {
+  return SOLID_AT_DAMAGE + (spec->coupling == SOLID_DAMAGED);
+}
 
 /* The tables that every run has. Each points monitor adds one. */
 enum { SOLID_ENERGY_CSV, SOLID_FORCES_CSV, SOLID_CONVERGENCE_CSV, SOLID_CSV_COUNT };
@@ -57,6 +67,8 @@ typedef struct {
   kerf_context context;
   solid_solver solver;
   solid_samples samples;
+  struct solid_cloud
+      *cloud; /* of material points, whose solver is on a context of its own; or NULL */
   run_record record;
   const char *target, *device;
   size_t device_bytes, host_bytes;
@@ -104,6 +116,7 @@ double solid_sample(const solid_samples *samples, kerf_index cell, int output,
 /* values[entry] at a point, where the basis is `weights`. */
 void solid_interpolate(const solid_grid *grid, const double *values, kerf_index cell,
                        const double *weights, double vector[3]);
+double solid_second_at(const solid_solver *solver, kerf_index cell, const double *weights);
 double solid_von_mises(const double stress[6]);
 
 /* fields.c. Collective. Writes the frames that are due; at the end of a run, every monitor's. */

@@ -74,7 +74,7 @@ static int find_free_motion(piece *self) {
   const solid_solver *solver = self->solver;
   const solid_model *model = solver->model;
   double(*gram)[6] = self->gram;
-  for (int64_t i = 0; i < solver->op.size; i++)
+  for (int64_t i = 0; i < solver->grid.size; i++)
     if (solver->grid.free[i] == 0 && self->marks[i / 3] != 0)
       hold_axis(self, solver->grid.positions[i / 3], (int)(i % 3));
   for (kerf_index side = 0; side < kerf_mesh_side_count(model->mesh); side++) {

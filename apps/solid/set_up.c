@@ -34,8 +34,10 @@ static kerf_status make_operators(solid_solver *solver, kerf_error *error) {
                              .exchange = solver->spec->parallel.exchange,
                              .staging = solver->spec->parallel.staging,
                              .parts = parts,
-                             .part_count = model->term_count};
+                             .part_count = model->term_count,
+                             .fields = {&solver->second.numbering}};
   KERF_TRY(kerf_operator_create(solver->context, &spec, &solver->op, error));
+  solver->second_start = solver->op.space.field_starts[1];
   for (int i = 0; i < model->body_count; i++) {
     parts[i].name = SOLID_MASS;
     parts[i].parameter_count = SOLID_CONSTANTS;
@@ -73,8 +75,12 @@ kerf_status solid_set_up(kerf_context *context, const solid_model *model, solid_
   kerf_whole_bounds(model->mesh, low, high);
   solver->size =
       hypot(high[0] - low[0], hypot(high[1] - low[1], high[2] - low[2])) * model->mesh->unit;
-  KERF_TRY(solid_grid_create(solver, model->spec->order, &solver->grid, error));
+  KERF_TRY(solid_grid_create(solver, 0, model->spec->order, &solver->grid, error));
   solver->dofs = 3 * kerf_numbering_total(&solver->grid.numbering);
+  if (model->spec->coupling != SOLID_ALONE) {
+    KERF_TRY(solid_grid_create(solver, 1, solid_second_order(model->spec), &solver->second, error));
+    solver->dofs += kerf_numbering_total(&solver->second.numbering);
+  }
   KERF_TRY(check_device_memory(solver, error));
   KERF_TRY(make_operators(solver, error));
   KERF_TAKE(&context->pool, solver->u, solver->op.size, error);

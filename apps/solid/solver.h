@@ -6,13 +6,14 @@
 
 #include <kerf/multigrid.h>
 
-/* The mesh at one order. An entry is a component of a node. */
+/* One field on the mesh, at one order. An entry is a component of a node. */
 typedef struct {
+  int64_t size; /* its entries */
   kerf_basis basis;
   kerf_numbering numbering;
   double (*positions)[3]; /* in mesh units, and with the same bits on every rank */
   double *free;           /* [entry]: 0 if a condition fixes it, and otherwise 1 */
-  int32_t *owners;        /* [entry]: that condition, or -1 */
+  int32_t *owners;        /* [entry]: that boundary or drain, or -1 */
   int8_t *signs;          /* [entry]: of the outward normal, where it slips */
 } solid_grid;
 
@@ -54,15 +55,30 @@ typedef struct {
 } solid_iterate;
 
 typedef struct {
-  int order, smoothing;
+  int field, order, smoothing;
   int64_t dofs;
 } solid_level;
+
+/* A field's preconditioner, and how it has fared. */
+typedef struct {
+  kerf_linear made;
+  double fresh_pace, pace; /* iterations for a digit: with a new coarsest level, and the latest */
+  bool stale;              /* that level is from an earlier step */
+} solid_cycle;
+
+/* One of these two is made. */
+typedef struct {
+  kerf_cg cg;
+  kerf_gmres gmres;
+} solid_krylov;
 
 typedef struct {
   kerf_context *context;
   const solid_model *model;
   const solid_case *spec;
-  solid_grid grid;
+  solid_grid grid, second;
+  int64_t second_start; /* its first entry in a vector */
+  solid_step before;    /* the loads at which material points were last put on their background */
   int64_t dofs;
   double size; /* of the body, in metres */
   kerf_operator op, cycle, mass;
@@ -73,13 +89,14 @@ typedef struct {
   kerf_graph linearizing, advancing;
   double inertia, prepared_inertia; /* the mass's factor: now, and in the preconditioner */
 
-  kerf_linear preconditioner;
+  solid_cycle cycles[2];
+  kerf_jacobi jacobi;
+  kerf_graph inverting;        /* its diagonal */
   struct solid_direct *direct; /* or NULL */
   int level_count;
-  solid_level levels[KERF_ORDER_LIMIT];
-  kerf_cg cg;
-  kerf_gmres gmres;
-  double fresh_pace, pace; /* iterations for a digit: with a new coarsest level, and the latest */
+  solid_level levels[2 * KERF_ORDER_LIMIT];
+  solid_krylov systems[2]; /* of all fields together; or with damage, of each */
+  int turn;                /* the system that is solved next */
 
   solid_progress progress;
   int iterate_count; /* of the latest attempt */
@@ -95,7 +112,7 @@ kerf_status solid_set_up(kerf_context *context, const solid_model *model, solid_
 kerf_status solid_load_terms(solid_solver *solver, solid_step step, bool commit, kerf_error *error);
 
 /* fixed.c */
-kerf_status solid_grid_create(const solid_solver *solver, int order, solid_grid *grid,
+kerf_status solid_grid_create(const solid_solver *solver, int field, int order, solid_grid *grid,
                               kerf_error *error);
 
 /* Fills SOLID_SHIFT, from SOLID_LAST. *moves says whether any of it is not zero. If a function
@@ -136,6 +153,10 @@ kerf_status solid_linear_solve(solid_solver *solver, double tolerance, int *iter
                                kerf_error *error);
 const kerf_graph *solid_linear_iteration(const solid_solver *solver);
 const char *solid_method_name(const solid_solver *solver);
+
+static inline bool solid_is_staggered(const solid_solver *solver) {
+  return solver->spec->coupling == SOLID_DAMAGED;
+}
 
 /* direct.c */
 kerf_status solid_direct_create(solid_solver *solver, kerf_error *error);

@@ -1,6 +1,7 @@
-/* A solid's checkpoint. A cell's row has each vector at its nodes, and then its history, by point.
- * Each term on sides that has history is a table, by the ids of the sides. */
-#include "apps/solid/results.h"
+/* A solid's checkpoint. A cell's row has each vector at its nodes, any second field at its own, and
+ * then its history, by point. Each term on sides that has history is a table, by the ids of the
+ * sides. Material points are a table too, and leave one zero for each cell. */
+#include "apps/solid/cloud.h"
 
 #include "generator/build/hash.h"
 
@@ -45,7 +46,10 @@ static int cell_width(const transfer *job) {
   int history = 0;
   for (int t = 0; t < job->run->model->body_count; t++)
     history = width_of(&job->tables[t]) > history ? width_of(&job->tables[t]) : history;
-  return 3 * job->vector_count * job->run->solver.grid.numbering.cell_nodes + history;
+  const solid_solver *solver = &job->run->solver;
+  return job->run->cloud ? 1
+                         : 3 * job->vector_count * solver->grid.numbering.cell_nodes +
+                               solver->second.numbering.cell_nodes + history;
 }
 
 /* Cells that share a node give it the same value. */
@@ -55,11 +59,38 @@ static void visit_cell(const void *context, kerf_index cell, double *values) {
   const kerf_index *nodes = numbering->indices + (int64_t)cell * numbering->cell_nodes;
   if (!job->loads)
     memset(values, 0, cell_width(job) * sizeof *values);
+  if (job->run->cloud)
+    return;
   for (int v = 0; v < job->vector_count; v++)
     for (int i = 0; i < 3 * numbering->cell_nodes; i++)
       exchange(job, values++, &job->vectors[v][3L * nodes[i / 3] + i % 3]);
+  const kerf_numbering *second = &job->run->solver.second.numbering;
+  for (int64_t i = 0; i < second->cell_nodes; i++)
+    exchange(job, values++,
+             &job->vectors[0][job->run->solver.second_start +
+                              second->indices[(int64_t)cell * second->cell_nodes + i]]);
   visit_history(&job->tables[job->run->samples.terms[cell]], job->run->samples.places[cell],
                 values);
+}
+
+static void visit_point(const void *context, kerf_index index, double *values) {
+  const transfer *job = context;
+  for (int i = SOLID_POINT_ID; i < job->run->cloud->width; i++)
+    exchange(job, values++, solid_point(job->run->cloud, index) + i);
+}
+
+/* A run that resumes has seeded its points, and so knows their ids. */
+static kerf_status list_points(const transfer *job, kerf_pool *scratch,
+                               kerf_checkpoint_table *table, kerf_error *error) {
+  const solid_cloud *cloud = job->run->cloud;
+  kerf_id *ids = NULL;
+  KERF_TAKE(scratch, ids, cloud->points.count, error);
+  for (int64_t i = 0; i < cloud->points.count; i++)
+    ids[i] = (kerf_id)solid_point(cloud, i)[SOLID_POINT_ID];
+  *table = (kerf_checkpoint_table){"points",    (kerf_index)cloud->points.count,
+                                   ids,         cloud->width - SOLID_POINT_ID,
+                                   visit_point, job};
+  return KERF_OK;
 }
 
 static kerf_id id_of(const kerf_mesh *mesh, const kerf_part *part, kerf_index member) {
@@ -73,7 +104,8 @@ static void describe_term(const solid_run *run, const solid_term *term, kerf_tex
   const solid_material *material = &run->spec->materials[term->material];
   uint64_t members = 0, law = KERF_HASH_START;
   for (const kerf_index *member = term->part.members;
-       member < term->part.members + term->part.count; member++) {
+       (!run->cloud || term->boundary >= 0) && member < term->part.members + term->part.count;
+       member++) {
     uint64_t own = kerf_scramble((uint64_t)id_of(mesh, &term->part, *member));
     for (int k = 0; term->boundary < 0 && k < kerf_shapes[mesh->shape].corner_count; k++)
       kerf_hash_bytes(&own, mesh->vertices[kerf_mesh_corners(mesh, *member)[k]],
@@ -86,7 +118,7 @@ static void describe_term(const solid_run *run, const solid_term *term, kerf_tex
     kerf_text_print(
         text,
         "boundaries[%d] of type %s, Nitsche %d and friction %s, on the faces %016" PRIx64 "\n",
-        term->boundary + 1, solid_condition_names[own->type], own->nitsche,
+        own->item, solid_condition_names[own->type], own->nitsche,
         solid_friction_names[own->friction], members);
     return;
   }
@@ -97,6 +129,8 @@ static void describe_term(const solid_run *run, const solid_term *term, kerf_tex
       term->material + 1, law, material->density);
   for (int i = 0; i < material->law.constant_count; i++)
     kerf_text_print(text, " %.12g", material->law.constants[i]);
+  for (int i = 0; material->equation && i < 3; i++)
+    kerf_text_print(text, " %s %.12g", material->equation, material->couplings[i]);
   kerf_text_print(text, "\n");
 }
 
@@ -110,6 +144,11 @@ static void describe(const solid_run *run, kerf_text *text) {
       run->model->cells, run->model->mesh->unit, spec->order,
       solid_analysis_names[spec->analysis.type], spec->analysis.stop / (double)spec->analysis.steps,
       spec->boundary_count);
+  if (run->cloud)
+    kerf_text_print(text, "%" PRId64 " material points, seeded as %016" PRIx64 "\n",
+                    run->cloud->total, run->cloud->checksum);
+  if (spec->coupling != SOLID_ALONE)
+    kerf_text_print(text, "a second field in units of %.12g\n", run->model->scale);
   for (int t = 0; t < run->model->term_count; t++)
     describe_term(run, &run->model->terms[t], text);
   for (const solid_monitor *own = spec->monitors; own < spec->monitors + spec->monitor_count;
@@ -155,6 +194,7 @@ static kerf_status move(transfer *job, const char *identity, kerf_pool *scratch,
                         kerf_error *error) {
   solid_run *run = job->run;
   solid_progress *at = &run->solver.progress;
+  double none[6], *bounds = run->cloud ? run->cloud->background.bounds[0] : none;
   const kerf_named_number numbers[] = {{"steps", &at->done},
                                        {"fraction", &at->fraction},
                                        {"stride", &at->stride},
@@ -164,6 +204,12 @@ static kerf_status move(transfer *job, const char *identity, kerf_pool *scratch,
                                        {"most_linear_iterations", &at->most_linear_iterations},
                                        {"cuts", &at->cuts},
                                        {"seconds", &at->seconds},
+                                       {run->cloud ? "xmin" : NULL, bounds},
+                                       {"xmax", bounds + 1},
+                                       {"ymin", bounds + 2},
+                                       {"ymax", bounds + 3},
+                                       {"zmin", bounds + 4},
+                                       {"zmax", bounds + 5},
                                        {0}};
   kerf_checkpoint_table *tables = NULL;
   const char *path = NULL, *previous = NULL;
@@ -174,7 +220,9 @@ static kerf_status move(transfer *job, const char *identity, kerf_pool *scratch,
   KERF_TAKE(scratch, job->tables, run->model->term_count, error);
   for (int v = 0; v < job->vector_count; v++)
     KERF_TAKE(scratch, job->vectors[v], run->solver.op.size, error);
-  for (int t = 0; t < run->model->term_count; t++) {
+  if (run->cloud)
+    KERF_TRY(list_points(job, scratch, &tables[count++], error));
+  for (int t = 0; t < run->model->term_count && !run->cloud; t++) {
     job->tables[t].job = job;
     if (run->solver.op.batches[t].history.layout)
       KERF_TRY(kerf_array_mirror(scratch, run->solver.op.batches[t].history,
@@ -192,7 +240,8 @@ static kerf_status move(transfer *job, const char *identity, kerf_pool *scratch,
 }
 
 kerf_status solid_state_move(solid_run *run, bool loads, kerf_error *error) {
-  transfer job = {run, loads, .vector_count = solid_is_dynamic(run->spec) ? KERF_COUNT(kept) : 1};
+  transfer job = {run, loads,
+                  .vector_count = solid_is_dynamic(run->spec) ? KERF_COUNT(kept) : !run->cloud};
   kerf_pool scratch = {0};
   kerf_text identity = {0};
   describe(run, &identity);

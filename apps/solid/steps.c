@@ -160,8 +160,8 @@ kerf_status solid_advance(solid_solver *solver, solid_step *step, bool *moved, k
   at->fraction += at->stride;
   at->done += floor(at->fraction);
   at->fraction -= floor(at->fraction);
-  if (solver->iterate_count <= EASY_ITERATIONS + 1 && at->stride < 1 &&
-      fmod(at->fraction, 2 * at->stride) == 0)
+  if ((solver->iterate_count <= EASY_ITERATIONS + 1 || solid_is_staggered(solver)) &&
+      at->stride < 1 && fmod(at->fraction, 2 * at->stride) == 0)
     at->stride *= 2;
   return KERF_OK;
 }

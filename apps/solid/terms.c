@@ -4,7 +4,13 @@
 
 #include <string.h>
 
-static void print_law(const solid_law *law, kerf_text *text, solid_term *term) {
+static void print_law(const solid_material *material, kerf_text *text, solid_term *term) {
+  const solid_law *law = &material->law;
+  if (material->equation)
+    kerf_text_print(text, "  coupling = \"%s\",\n", material->equation);
+  memcpy(term->parameters + SOLID_COUPLING, material->couplings, sizeof material->couplings);
+  term->parameters[SOLID_BULK] = law->bulk;
+  term->parameters[SOLID_SHEAR] = law->shear;
   kerf_text_print(text, "  law = %s,\n  length = %d,\n", law->source, law->length);
   memcpy(term->parameters + SOLID_CONSTANTS, law->constants, sizeof law->constants);
   term->part.parameter_count += law->constant_count;
@@ -22,18 +28,42 @@ static void print_body(solid_model *model, solid_term *term, kerf_text *text) {
   const solid_material *own = &spec->materials[term->material];
   kerf_text_print(text, "body {\n  points = %d, keep = \"%s\", dynamic = %s,\n", model->points,
                   spec->solver.storage, solid_is_dynamic(spec) ? "true" : "false");
-  print_law(&own->law, text, term);
+  print_law(own, text, term);
+  if (solid_has_points(spec))
+    kerf_text_print(text, "  packet = %d,\n", SOLID_PACKET);
+  term->part.idle = own->coupling == SOLID_ALONE ? 2 : 0;
   if (own->force.value || spec->gravity.value)
     print_load(&own->force, text);
   model->symmetric &= own->law.symmetric;
-  model->linear &= own->law.linear;
+  model->linear &= own->law.linear && own->coupling != SOLID_DAMAGED && !solid_has_points(spec);
+}
+
+/* Damage in it decays over its length, as in an unbroken material, but far more weakly. */
+static void print_filler(solid_model *model, solid_term *term, kerf_text *text) {
+  const solid_case *spec = model->spec;
+  const double weak = spec->seeding.filler, square = model->scale * model->scale;
+  double *own = term->parameters;
+  own[SOLID_STIFFNESS] = own[SOLID_COUPLING] = own[SOLID_COUPLING + 1] = INFINITY;
+  for (const solid_material *each = spec->materials; each < spec->materials + spec->material_count;
+       each++) {
+    own[SOLID_STIFFNESS] = fmin(own[SOLID_STIFFNESS], weak * 2 * each->law.shear);
+    if (each->coupling == SOLID_DAMAGED) {
+      own[SOLID_COUPLING] =
+          fmin(own[SOLID_COUPLING], weak * square * each->couplings[0] / each->couplings[1]);
+      own[SOLID_COUPLING + 1] =
+          fmin(own[SOLID_COUPLING + 1], weak * square * each->couplings[0] * each->couplings[1]);
+    }
+  }
+  kerf_text_print(text, "void {\n  points = %d, keep = \"fewest\",\n", model->points);
 }
 
 /* Contact may end within a face, and so has a point more. */
 static void print_contact(solid_model *model, solid_term *term, kerf_text *text) {
   const solid_case *spec = model->spec;
   const solid_boundary *own = &spec->boundaries[term->boundary];
-  const solid_law *law = &spec->materials[term->material].law;
+  const solid_material *material = &spec->materials[term->material];
+  const double modulus =
+      material->coupling == SOLID_MIXED ? 3 * material->law.shear : material->law.modulus;
   const bool is_wall = own->type == SOLID_SLIP;
   kerf_text_print(text, "contact {\n  points = %d, shape = \"%s\", nitsche = %s, load = {},\n",
                   spec->order + 2 - is_wall, is_wall ? "wall" : solid_obstacle_names[own->obstacle],
@@ -41,13 +71,13 @@ static void print_contact(solid_model *model, solid_term *term, kerf_text *text)
   if (own->friction != SOLID_SMOOTH)
     kerf_text_print(text, "  friction = \"%s\",\n", solid_friction_names[own->friction]);
   if (own->nitsche)
-    print_law(law, text, term);
+    print_law(material, text, term);
   for (int d = 0; d < 3; d++) {
     term->parameters[SOLID_CENTRE + d] = own->centre[d] * model->mesh->unit;
     term->parameters[SOLID_AXIS + d] = own->axis[d];
   }
   term->parameters[SOLID_RADIUS] = own->radius * model->mesh->unit;
-  term->parameters[SOLID_STIFFNESS] = own->penalty * law->modulus * spec->order * spec->order;
+  term->parameters[SOLID_STIFFNESS] = own->penalty * modulus * spec->order * spec->order;
   term->parameters[SOLID_FRICTION] = own->coefficient;
   term->parameters[SOLID_SPEED] = own->speed;
   model->symmetric &= !own->nitsche && own->friction == SOLID_SMOOTH;
@@ -104,7 +134,13 @@ static kerf_status add_term(solid_model *model, int boundary, int material,
   term->parameters[SOLID_DENSITY] = model->spec->materials[material].density;
   model->body_count += boundary < 0;
   kerf_text_print(&text, "return include(\"solid\").");
-  (boundary < 0 ? print_body : print_side)(model, term, &text);
+  term->parameters[SOLID_SCALE] = model->scale;
+  term->part.idle = boundary < 0 ? 0 : 2;
+  (boundary >= 0                                           ? print_side
+   : solid_has_points(model->spec) && term == model->terms ? print_filler
+                                                           : print_body)(model, term, &text);
+  if (model->spec->coupling != SOLID_ALONE)
+    kerf_text_print(&text, "  lower = %d,\n", model->spec->order - solid_second_order(model->spec));
   kerf_text_print(&text, "}\n");
   const kerf_status status = name_physics(model, term, &text, error);
   kerf_text_release(&text);
@@ -146,12 +182,15 @@ kerf_status solid_terms_create(solid_model *model, kerf_error *error) {
   kerf_comm_sums(counts, buckets);
   for (int b = 0; b < buckets; b++)
     used += counts[b] > 0;
-  KERF_TAKE(&model->pool, model->terms, used, error);
+  KERF_TAKE(&model->pool, model->terms, used + materials, error);
   model->symmetric = model->linear = true;
-  for (int64_t b = 0, start = 0; b < buckets; start = ends[b++])
+  for (int64_t b = 0, start = 0; b < buckets; start = ends[b++]) {
     if (counts[b] > 0)
       KERF_TRY(add_term(model, (int)(b / materials) - 1, (int)(b % materials), members + start,
                         (kerf_index)(ends[b] - start), error));
+    for (int m = 0; b == 0 && solid_has_points(model->spec) && m < materials; m++)
+      KERF_TRY(add_term(model, -1, m, members, 0, error));
+  }
   if (solid_is_dynamic(model->spec))
     KERF_FORMAT(case_pool(model->spec->file), model->mass, error,
                 "return include(\"solid\").mass { points = %d }\n", model->points);

@@ -1,6 +1,8 @@
 /* The host's arithmetic on the device's vectors. */
 #include "apps/solid/solver.h"
 
+#include <string.h>
+
 enum { ADDING = SOLID_INERTIAL + 1, COPYING, DOTTING, TASK_COUNT };
 
 struct solid_tasks {
@@ -18,7 +20,12 @@ kerf_status solid_vectors_create(solid_solver *solver, kerf_error *error) {
   KERF_TRY(kerf_array_create(context->device, KERF_F64, 1, &solver->tasks->product, error));
   KERF_TRY(kerf_dot_create(context, KERF_F64, solver->op.size, &solver->tasks->dot, error));
   solver->tasks->dot.ownership = solver->op.space.ownership;
-  return solid_write(solver, SOLID_FREE, solver->grid.free, error);
+  memset(solver->work, 0, solver->op.size * sizeof *solver->work);
+  for (int64_t i = 0; i < solver->grid.size; i++)
+    solver->work[i] = solver->grid.free[i];
+  for (int64_t i = 0; i < solver->second.size; i++)
+    solver->work[solver->second_start + i] = solver->second.free[i];
+  return solid_write(solver, SOLID_FREE, solver->work, error);
 }
 
 static kerf_status record(solid_solver *solver, int task, kerf_array out, kerf_array u,

@@ -87,9 +87,9 @@ kerf_status kerf_operator_create(kerf_context *context, const kerf_operator_spec
   made->parameters = made->batches->parameters;
   int64_t cells = 0;
   bool overwrites = false;
-  for (const kerf_batch *own = made->batches; own < made->batches + count; own++) {
-    cells += own->part.on_sides ? 0 : own->part.count;
-    overwrites |= own->kernel->stores_inside;
+  for (int i = 0; i < count; i++) {
+    cells += parts[i].on_sides ? 0 : parts[i].count;
+    overwrites |= made->batches[i].kernel->stores_inside;
   }
   if (overwrites && cells != spec->numbering->cell_count)
     return KERF_REFUSE(error, "the parts of %s do not have each cell once; use the knob inside=add",

@@ -76,7 +76,7 @@ end
 ---@param width Value? of a box
 ---@return { values: Value[], slopes: Value[] }
 local function basis_at(order, centre, width)
-  local rule = element.line(1, width and order // 2 + 1 or 1, false)
+  local rule = width and order > 1 and element.line(1, order // 2 + 1, false) or { points = { 0.5 }, weights = { 1 } }
   local values, slopes = {}, {}
   for q, weight in ipairs(rule.weights) do
     local own, own_slopes = chebyshev(order, centre + (width and (rule.points[q] - 0.5) * width or 0))
