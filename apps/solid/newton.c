@@ -3,6 +3,7 @@
 #include "apps/solid/solver.h"
 
 #include <float.h>
+#include <string.h>
 
 enum { SEARCH_LIMIT = 8 };
 
@@ -59,8 +60,10 @@ static kerf_status give_up(attempt *self, const char *reason) {
                    "the cell at %s is inverted, or its material or load has no value there",
                    place.text);
   else
-    kerf_error_set(self->cause, "%s%s%s%s", reason, kept.message,
-                   found ? "; the largest force out of balance is at " : "", place.text);
+    kerf_error_set(self->cause, "%s%.*s%s%s", reason,
+                   (int)strcspn(kept.message, ";"), /* a linear solver's advice is for others */
+                   kept.message, found ? "; the largest force out of balance is at " : "",
+                   place.text);
   return KERF_OK;
 }
 
