@@ -187,6 +187,8 @@ static kerf_status read_elastic(reader *in, kerf_error *error) {
                   : !isnan(own[POISSON]) ? 2 * mu * own[POISSON] / (1 - 2 * own[POISSON])
                                          : mu * (own[YOUNG] - 2 * mu) / (3 * mu - own[YOUNG]);
   own[BULK] = isnan(own[BULK]) ? own[LAMBDA] + 2 * mu / 3 : own[BULK];
+  own[POISSON] = own[LAMBDA] / (2 * (own[LAMBDA] + mu));
+  own[YOUNG] = 2 * mu * (1 + own[POISSON]);
   if (mu > 0 && own[BULK] > 0 && isfinite(mu + own[BULK]))
     return KERF_OK;
   return CASE_REFUSE(

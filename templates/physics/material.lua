@@ -8,6 +8,14 @@ for _, flag in ipairs(FLAGS) do
   table.insert(KEYS, flag)
 end
 
+-- Names that a case's entry, an update's result or a VTU file has already.
+local CASE_KEYS = { "on", "model", "body_force" }
+local TAKEN = {
+  parameters = CASE_KEYS, lists = { "density", table.unpack(CASE_KEYS) },
+  directions = { "density", table.unpack(CASE_KEYS) }, tensors = { "stress", "kirchhoff", "energy" },
+  history = { "stress", "kirchhoff", "energy", "displacement", "velocity", "von_mises", "energy_density", "material" },
+}
+
 -- The entries of a symmetric tensor, in VTK's order.
 material.PAIRS = { { 1, 1 }, { 2, 2 }, { 3, 3 }, { 1, 2 }, { 2, 3 }, { 1, 3 } }
 
@@ -57,6 +65,9 @@ local function check_names(name, law)
       local is_new = type(own) == "string" and own:match("^[%a_][%w_]*$") and #own < 40 and not seen[own]
       if i <= 5 and not is_new or i > 5 and not seen[own] then
         refuse(("%s: %s[%d] must be %s"):format(name, key, k, i > 5 and "the name of a constant" or "a new name"))
+      end
+      if has(TAKEN[key] or {}, own) then
+        refuse(('%s: %s[%d] is "%s", which kerf uses itself; choose another name'):format(name, key, k, own))
       end
       seen[own] = true
     end
