@@ -115,9 +115,10 @@ static kerf_status describe(reader *in, kerf_error *error) {
   for (int length = 0; sscanf(rest, "%15s %47s%n", own.kind, own.name, &length) == 2;) {
     own.range = (case_range)strtol(rest + length, &rest, 10);
     own.fallback = strtod(rest, &rest);
-    if (in->count == SOLID_CONSTANT_LIMIT || law->scalar_count == SOLID_SCALAR_LIMIT)
+    const bool is_history = strcmp(own.kind, "history") == 0;
+    if (is_history ? law->scalar_count == SOLID_SCALAR_LIMIT : in->count == SOLID_CONSTANT_LIMIT)
       return refuse_size(in, error);
-    if (strcmp(own.kind, "history") == 0)
+    if (is_history)
       KERF_FORMAT(case_pool(in->entry->file), law->scalars[law->scalar_count++], error, "%s",
                   own.name);
     else

@@ -89,6 +89,14 @@ function material.read(name, law)
     end
   end
   check_names(name, law)
+  for _, flag in ipairs(FLAGS) do
+    if law[flag] ~= nil and type(law[flag]) ~= "boolean" then
+      refuse(("%s: %s must be true or false"):format(name, flag))
+    end
+  end
+  if #law.history > 16 or #law.tensors > 7 then -- friction adds 6 values, and a physics keeps 64
+    refuse(name .. ": a material keeps up to 16 numbers in history, and up to 7 tensors")
+  end
   law.defaults = law.defaults or {}
   for _, key in ipairs(type(law.defaults) == "table" and table.keys(law.defaults) or { "" }) do
     if not has(law.parameters, key) or type(law.defaults[key]) ~= "number" then
