@@ -145,7 +145,7 @@ kerf_status solid_case_read(case_file *file, solid_case *spec, kerf_error *error
   KERF_TRY(read_materials(root, spec, error));
   KERF_TRY(solid_boundaries_read(spec, error));
   KERF_TRY(
-      solid_load_read(spec, root, "initial_velocity", 3, SOLID_CALLED, &spec->velocity, error));
+      solid_load_read(spec, root, "initial_velocity", 3, SOLID_AT_START, &spec->velocity, error));
   if (spec->velocity.value && !solid_is_dynamic(spec))
     return CASE_REFUSE(root, "initial_velocity", error, "needs analysis.type = \"dynamic\"");
   KERF_TRY(case_list(root, "monitors", &list, error));

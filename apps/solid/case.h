@@ -125,7 +125,7 @@ kerf_status solid_boundaries_read(solid_case *spec, kerf_error *error);
 /* loads.c */
 
 /* What may become of a function that uses the position. */
-typedef enum { SOLID_CALLED, SOLID_TRACED, SOLID_REFUSED } solid_varying;
+typedef enum { SOLID_AT_START, SOLID_CALLED, SOLID_TRACED, SOLID_REFUSED } solid_varying;
 
 /* The key may be absent. */
 kerf_status solid_load_read(const solid_case *spec, const case_value *table, const char *key,

@@ -75,9 +75,10 @@ kerf_status solid_load_read(const solid_case *spec, const case_value *table, con
                ? case_number(value->parent, key, CASE_ANY, CASE_REQUIRED, load->numbers, error)
                : case_numbers(value->parent, key, 3, CASE_ANY, NULL, load->numbers, error);
   load->function = value->function;
-  KERF_TRY(find_uniform(&spec->analysis, load, error));
-  load->uniform &= varying != SOLID_CALLED; /* which may compare a position with == */
-  if (load->uniform || varying == SOLID_CALLED)
+  if (varying != SOLID_AT_START)
+    KERF_TRY(find_uniform(&spec->analysis, load, error));
+  load->uniform &= varying > SOLID_CALLED; /* the others may compare a position with == */
+  if (load->uniform || varying <= SOLID_CALLED)
     return KERF_OK;
   return varying == SOLID_TRACED
              ? trace(load, error)

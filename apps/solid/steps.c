@@ -98,6 +98,14 @@ static double step_length(const solid_solver *solver) {
   return solver->spec->analysis.stop / (double)solver->spec->analysis.steps;
 }
 
+/* Into `work`. */
+static kerf_status find_velocity(solid_solver *solver, kerf_error *error) {
+  for (int64_t node = 0; node < solver->grid.numbering.node_count; node++)
+    KERF_TRY(solid_load_at(&solver->spec->velocity, solver->grid.positions[node], 0,
+                           solver->work + 3 * node, error));
+  return KERF_OK;
+}
+
 kerf_status solid_try_loads(solid_solver *solver, kerf_error *error) {
   const double length = step_length(solver), times[] = {length, solver->spec->analysis.stop};
   bool moves = false;
@@ -105,7 +113,7 @@ kerf_status solid_try_loads(solid_solver *solver, kerf_error *error) {
     KERF_TRY(solid_load_terms(solver, (solid_step){times[i], length, 1}, false, error));
     KERF_TRY(solid_shift_fixed(solver, (solid_step){times[i], length, 1}, &moves, error));
   }
-  return KERF_OK;
+  return find_velocity(solver, error);
 }
 
 kerf_status solid_start(solid_solver *solver, kerf_error *error) {
@@ -113,9 +121,7 @@ kerf_status solid_start(solid_solver *solver, kerf_error *error) {
   KERF_TRY(find_outputs(solver, (solid_step){0, step_length(solver), dynamic}, false, error));
   if (!dynamic)
     return KERF_OK;
-  for (int64_t node = 0; node < solver->grid.numbering.node_count; node++)
-    KERF_TRY(solid_load_at(&solver->spec->velocity, solver->grid.positions[node], 0,
-                           solver->work + 3 * node, error));
+  KERF_TRY(find_velocity(solver, error));
   KERF_TRY(solid_write(solver, SOLID_WORK, solver->work, error));
   KERF_TRY(solid_apply(solver, SOLID_VELOCITY, SOLID_MASKED, SOLID_WORK, error));
   return accelerate(solver, error);
