@@ -8,6 +8,14 @@ for _, flag in ipairs(FLAGS) do
   table.insert(KEYS, flag)
 end
 
+-- Names that a case's entry, an update's result or a VTU file has already.
+local CASE_KEYS = { "on", "model", "body_force" }
+local TAKEN = {
+  parameters = CASE_KEYS, lists = { "density", table.unpack(CASE_KEYS) },
+  directions = { "density", table.unpack(CASE_KEYS) }, tensors = { "stress", "kirchhoff", "energy" },
+  history = { "stress", "kirchhoff", "energy", "displacement", "velocity", "von_mises", "energy_density", "material" },
+}
+
 -- The entries of a symmetric tensor, in VTK's order.
 material.PAIRS = { { 1, 1 }, { 2, 2 }, { 3, 3 }, { 1, 2 }, { 2, 3 }, { 1, 3 } }
 
@@ -58,6 +66,9 @@ local function check_names(name, law)
       if i <= 5 and not is_new or i > 5 and not seen[own] then
         refuse(("%s: %s[%d] must be %s"):format(name, key, k, i > 5 and "the name of a constant" or "a new name"))
       end
+      if has(TAKEN[key] or {}, own) then
+        refuse(('%s: %s[%d] is "%s", which kerf uses itself; choose another name'):format(name, key, k, own))
+      end
       seen[own] = true
     end
   end
@@ -78,6 +89,14 @@ function material.read(name, law)
     end
   end
   check_names(name, law)
+  for _, flag in ipairs(FLAGS) do
+    if law[flag] ~= nil and type(law[flag]) ~= "boolean" then
+      refuse(("%s: %s must be true or false"):format(name, flag))
+    end
+  end
+  if #law.history > 16 or #law.tensors > 7 then -- friction adds 6 values, and a physics keeps 64
+    refuse(name .. ": a material keeps up to 16 numbers in history, and up to 7 tensors")
+  end
   law.defaults = law.defaults or {}
   for _, key in ipairs(type(law.defaults) == "table" and table.keys(law.defaults) or { "" }) do
     if not has(law.parameters, key) or type(law.defaults[key]) ~= "number" then
