@@ -1,6 +1,7 @@
 -- Derivatives for a physics file. A frozen value has none, so x - frozen(x) is zero and yet has the derivative
 -- of x. A rule is then a Taylor series in such differences, which all vanish when the result is thawed.
 local code = require("code")
+local complex = require("complex")
 local expr = require("expr")
 
 local calculus = {}
@@ -46,6 +47,8 @@ local function each(value, change)
   if type(value) ~= "table" then
     local changed = change(value)
     return expr.number(changed) or changed
+  elseif complex.is(value) then
+    return complex.new(each(value.re, change), each(value.im, change))
   end
   return setmetatable(code.range(#value, function(i) return each(value[i + 1], change) end), getmetatable(value))
 end
@@ -93,6 +96,9 @@ local depth = 0 -- of the calls of slope, each of which needs a symbol of its ow
 ---@param x Value
 ---@return any derivative of f at x
 function calculus.slope(f, x)
+  if type(f) ~= "function" or type(x) ~= "number" and type(x) ~= "userdata" then
+    error("slope and root take a function of one value, and a real value to start from", 0)
+  end
   depth = depth + 1
   local by = { expr.symbol("argument" .. depth, true) }
   local result = f(by[1])

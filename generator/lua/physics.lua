@@ -116,6 +116,8 @@ local function read_options(name, given, term)
     host.refuse(('%s: keep is %s; use "tangent", "state" or "fewest"'):format(name, tostring(given.keep)))
   elseif given.symmetric ~= nil and type(given.symmetric) ~= "boolean" then
     host.refuse(name .. ": symmetric is true or false")
+  elseif given.points and given.extra_points then
+    host.refuse(name .. ": give points or extra_points, and not both")
   end
   for _, key in ipairs({ "boundary", "prescribed" }) do
     if given[key] ~= nil and type(given[key]) ~= "function" then
@@ -136,7 +138,8 @@ local function read_options(name, given, term)
     extra_points = integer(name, given, "extra_points", { 1, 2, 4 }), lobatto = given.rule == "lobatto",
     names = { parameters = given.parameters or {}, properties = given.properties or {} },
     complex = given.complex or false, state = {}, parameters = {}, properties = {},
-    points = given.points and integer(name, given, "points", { 1, 1, 12 }), symmetric = given.symmetric or false,
+    points = given.points ~= nil and integer(name, given, "points", { given.rule == "lobatto" and 2 or 1, 2, 12 })
+      or nil, symmetric = given.symmetric or false,
     keep = given.keep or "tangent", depth = expr.symbol("depth", true),
     history = code.range(integer(name, given, "history", { 0, 0, 64 }), function(i)
       return expr.symbol("history" .. i, true)
@@ -169,6 +172,8 @@ local function inputs(name, traced)
     for i, own in ipairs(traced.names[key]) do
       if type(own) ~= "string" or not own:match("^[%a_][%w_]*$") or at[own] then
         host.refuse(("%s: %s[%d] must be a new name, and not u, gradient, normal or x"):format(name, key, i))
+      elseif own == "history" and traced.history[1] then
+        host.refuse(("%s: %s[%d] would hide at.history; use another name"):format(name, key, i))
       end
       traced[key][i] = expr.symbol("parameter_" .. own, true)
       at[own] = traced[key][i]
@@ -216,6 +221,19 @@ local function parts_of(name, traced, values)
   return parts
 end
 
+---@param name string
+---@param traced Traced
+---@param returned table by its term
+local function check_records(name, traced, returned)
+  if not traced.history[1] and type(returned.history) == "table" and returned.history[1] then
+    host.refuse(("%s: %s returns a history; give the count of its values, as in history = 1"):format(name, traced.term))
+  elseif returned.outputs ~= nil and not is_list(returned.outputs) then
+    host.refuse(("%s: the outputs that %s returns must be a list"):format(name, traced.term))
+  elseif traced.copies > 1 and (traced.history[1] or returned.outputs) then
+    host.refuse(name .. ": copies share their points, so they have no history or outputs; use components")
+  end
+end
+
 ---@param name string for messages
 ---@param given Physics
 ---@param how { term: FormPart, dimension: integer, single: boolean? } the last if its constants must fit that precision
@@ -243,9 +261,14 @@ function physics.trace(name, given, how)
   end)
   traced.records = {}
   if term ~= "prescribed" then
+    check_records(name, traced, returned)
     flatten(fault, "history", returned.history or {}, { #traced.history }, traced.records)
-    flatten(fault, "outputs", returned.outputs or {}, { is_list(returned.outputs) and #returned.outputs or 0 },
-      traced.records)
+    flatten(fault, "outputs", returned.outputs or {}, { #(returned.outputs or {}) }, traced.records)
+  end
+  for _, value in ipairs(traced.records) do
+    if complex.is(value) then
+      host.refuse(name .. ": history and outputs are real; take a complex value apart with re and im")
+    end
   end
   sandbox.blame(name, expr.print, traced.results, "real", how.single) -- which refuses a constant that is not finite
   sandbox.blame(name, expr.print, traced.records, "real", how.single)

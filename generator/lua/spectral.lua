@@ -94,7 +94,7 @@ end
 ---@return Tensor3 image in the frame of the eigenvectors
 ---@return Tensor3 vectors
 local function expand(A, f)
-  if type(A) ~= "table" or type(f) ~= "function" then
+  if not tensor.has_rows(A) or type(f) ~= "function" then
     error("a spectral function takes a symmetric tensor, and a function of one eigenvalue", 0)
   end
   local values, vectors, change = decompose(A)

@@ -5,12 +5,24 @@ local code = require("code")
 
 local tensor, Tensor = {}, {}
 
+---@param A any
+---@return boolean
+function tensor.has_rows(A)
+  return type(A) == "table" and #A == 3 and type(A[1]) == "table" and type(A[2]) == "table" and type(A[3]) == "table"
+end
+
 ---@param entries (fun(i: integer, j: integer): Value)|Value[][]
 ---@return Tensor3
 function tensor.tensor(entries)
+  if type(entries) ~= "function" and not tensor.has_rows(entries) then
+    error("tensor takes three lists, or a function(i, j)", 0)
+  end
   return setmetatable(code.range(3, function(i)
     return code.range(3, function(j)
-      return type(entries) == "function" and entries(i + 1, j + 1) or entries[i + 1][j + 1] or 0
+      if type(entries) == "function" then
+        return entries(i + 1, j + 1) or error("the function that makes a tensor must return each entry", 0)
+      end
+      return entries[i + 1][j + 1] or 0
     end)
   end), Tensor)
 end
@@ -43,6 +55,8 @@ end
 function Tensor.__mul(A, B)
   if type(A) ~= "table" or type(B) ~= "table" then
     return new(function(i, j) return type(A) == "table" and A[i][j] * B or A * B[i][j] end)
+  elseif not tensor.has_rows(A) or #B ~= 3 then
+    error("a tensor multiplies a number, a tensor, or a list of three on its right", 0)
   elseif type(B[1]) ~= "table" then
     return code.range(3, function(i) return A[i + 1][1] * B[1] + A[i + 1][2] * B[2] + A[i + 1][3] * B[3] end)
   end
@@ -50,6 +64,9 @@ function Tensor.__mul(A, B)
 end
 
 function Tensor.__div(A, number)
+  if type(number) == "table" then
+    error("nothing can be divided by a tensor; multiply by its inverse", 0)
+  end
   return A * (1 / number)
 end
 
