@@ -20,19 +20,20 @@ static kerf_status create_term(kerf_assembly *made, const kerf_operator_spec *sp
     copy[i] = own->term.members ? own->term.members[i] : i;
   own->term.members = copy;
   own->offset = *size;
-  const kerf_members members = members_of(spec, &own->term);
+  kerf_members members = members_of(spec, &own->term);
   const kerf_kernel *kernel = NULL;
   kerf_numbering numbering;
-  KERF_TRY(kerf_members_number(&op->context->pool, &members, &numbering, error));
-  batch->numbering = numbering;
   if (own->term.kind == KERF_TERM_FIXED || own->term.count == 0)
-    return KERF_OK;
+    return kerf_members_number(&op->context->pool, &members, &batch->numbering, error);
   KERF_TRY(kerf_batch_find(op->context, op->kernel->name,
                            members.on_faces ? "_boundary_matrix" : "_matrix", op->kernel->order,
                            op->space.transport.scalar, &kernel, error));
-  KERF_TRY(kerf_members_batch(op->context, &members, kernel, &numbering, batch, error));
   const kerf_layout *layout = kerf_kernel_slot(kernel, "matrices")->layout;
-  const int rows = numbering.cell_nodes * (kernel->is_complex ? 1 : op->components);
+  const int each = kernel->is_complex ? 1 : op->components;
+  members.deep = members.on_faces && layout->nodes == each * spec->numbering->cell_nodes;
+  KERF_TRY(kerf_members_number(&op->context->pool, &members, &numbering, error));
+  KERF_TRY(kerf_members_batch(op->context, &members, kernel, &numbering, batch, error));
+  const int rows = numbering.cell_nodes * each;
   if (layout->nodes != rows)
     return KERF_REFUSE(error,
                        "the kernel %s has %d rows a cell, and the numbering has %d; use one "
@@ -105,6 +106,9 @@ kerf_status kerf_assembly_create(const kerf_operator *op, const kerf_operator_sp
                                  kerf_error *error) {
   int64_t size = KERF_ELEMENTS_GRAIN;
   *made = (kerf_assembly){.op = op, .term_count = term_count};
+  if (spec->part_count > 0)
+    return KERF_REFUSE(error, "an assembly has one physics, and the operator is a sum of parts; "
+                              "use kerf_operator_assemble");
   KERF_TAKE(&op->context->pool, made->workloads, term_count, error);
   KERF_TAKE(&op->context->pool, made->batches, term_count, error);
   for (int term = 0; term < term_count; term++) {

@@ -56,7 +56,9 @@ end
 ---@return ElementMatrix
 return function(form, frame, source)
   local traced, used = form.traced, {}
-  if traced.complex then
+  if traced.history[1] then
+    host.refuse(source .. ": a physics with history has no element matrices; use kerf_operator_assemble")
+  elseif traced.complex then
     check_holomorphic(form, source)
   elseif traced.copies > 1 then
     host.refuse(source .. ": its copies all have one matrix; assemble that of a physics with copies = 1")
