@@ -1,6 +1,5 @@
 #include "tests/runtime/operator/library.h"
 
-#include "generator/generate.h"
 #include "runtime/device/adapter.h"
 #include "tests/generator/build/tools.h"
 
@@ -73,15 +72,14 @@ static int list_requests(library_spec spec, kerf_request *requests) {
   return count;
 }
 
-const char *library_build(library_spec spec) {
+const char *library_compile(const kerf_request *requests, int count, bool wide) {
   static int builds;
-  const toolchain tools = choose_toolchain(spec.wide);
+  const toolchain tools = choose_toolchain(wide);
   const char *output, *folder = test_format("kernels%d", ++builds);
-  kerf_request *requests = box_take(2 * WORD_LIMIT, sizeof *requests);
   kerf_generated made;
   kerf_target target;
   ASSERT_OK(kerf_target_resolve(tools.target, &target, &error));
-  ASSERT_OK(kerf_generate(&target, requests, list_requests(spec, requests), &made, &error));
+  ASSERT_OK(kerf_generate(&target, requests, count, &made, &error));
   ASSERT_OK(kerf_folder_make(test_path(folder), &error));
   for (int i = 0; i <= made.count; i++) {
     const kerf_source *source = i < made.count ? &made.sources[i] : &made.table;
@@ -96,6 +94,11 @@ const char *library_build(library_spec spec) {
   kerf_pool_release(&made.pool);
   ck_assert_msg(code == 0, "%.2000s", output);
   return test_path(test_format("%s/kernels.so", folder));
+}
+
+const char *library_build(library_spec spec) {
+  kerf_request *requests = box_take(2 * WORD_LIMIT, sizeof *requests);
+  return library_compile(requests, list_requests(spec, requests), spec.wide);
 }
 
 kerf_context *library_load(const char *path) {

@@ -3,6 +3,7 @@
 #ifndef TESTS_LIBRARY_H
 #define TESTS_LIBRARY_H
 
+#include "generator/generate.h"
 #include "tests/runtime/operator/box.h"
 
 #include <kerf/operator.h>
@@ -23,6 +24,7 @@ typedef struct {
 
 /* Returns the path of a shared object. */
 const char *library_build(library_spec spec);
+const char *library_compile(const kerf_request *requests, int count, bool wide);
 kerf_context *library_load(const char *path);
 
 /* Both of those. */
