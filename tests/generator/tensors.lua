@@ -43,7 +43,8 @@ function tensors.spectra()
   local list = { { 0, 0, 0 }, { 0.2, 0.2, 0.2 }, { 0.3, -0.2, 0.1 } }
   for _, x in ipairs({ 0, 0.2 }) do
     local first, second = 1e-5 * (1 + 2 * x), 3e-4 * (1 + 2 * x)
-    for _, gap in ipairs({ 0, 1e-15, 1e-9, 0.9 * first, 1.1 * first, 0.6 * second, 0.9 * second, 1.1 * second, 1e-2 }) do
+    local gaps = { 0, 1e-15, 1e-9, 0.9 * first, 1.1 * first, 0.6 * second, 0.9 * second, 1.1 * second, 1e-2 }
+    for _, gap in ipairs(gaps) do
       for _, values in ipairs({ { x, x + gap, x - 0.3 }, { x + gap, x + 0.1, x }, { x - gap, x, x + gap } }) do
         table.insert(list, values)
       end

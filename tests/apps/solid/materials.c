@@ -86,6 +86,46 @@ START_TEST(every_material_has_a_sample_and_an_energy_fits_in_30_lines) {
 }
 END_TEST
 
+/* The body is on line 2. */
+#define ENERGY(keys, body) "return { " keys " energy = function(H, p)\n" body "\nend }"
+#define UPDATE(keys, body) "return { " keys " update = function(H, p, old)\n" body "\nend }"
+
+static const struct {
+  const char *text, *message;
+} mistakes[] = {
+    {"return {}", ": a material file returns a table with either energy"},
+    {ENERGY("parameter = {},", ""), ": the material has the unknown key \"parameter\""},
+    {ENERGY("parameters = 'mu',", ""), ": parameters must be a list of names"},
+    {ENERGY("parameters = { 'a' }, lists = { 'a' },", ""), ": lists[1] must be a new name"},
+    {ENERGY("positive = { 'mu' },", ""), ": positive[1] must be the name of a constant"},
+    {ENERGY("defaults = { mu = 1 },", ""), ": defaults must give numbers to parameters"},
+    {ENERGY("history = { 'a' },", ""), ": a material with history needs update"},
+    {ENERGY("", "return H"), ": the energy that the material returns must be one value"},
+    {ENERGY("", "return trace(H + 1) + 1"), ":2: a tensor and a number cannot be added"},
+    {ENERGY("", "return p.mu * trace(H)"), ":2: expected a number or an expression, not nil"},
+    {UPDATE("", "return { energy = 0 }"),
+     ": the stress that the material returns must be a tensor"},
+    {UPDATE("tensors = { 'flow' },", "return { stress = H, energy = 0, flow = 0 }"),
+     ": the flow that the material returns must be a tensor"},
+};
+
+START_TEST(mistake_in_a_material_is_refused_at_its_file_and_line) {
+  const char *text =
+      test_format("local law = include('material').read('gel.lua', include('gel.lua', [[%s]]))\n"
+                  "return include('solid').body { points = 2, law = law, length = 0 }",
+                  mistakes[_i].text);
+  const kerf_request request = {
+      "body", "hex", "f64", .order = 1, .physics_path = "body.lua", .physics_text = text};
+  kerf_generated made;
+  kerf_target target;
+  kerf_error error;
+  ASSERT_OK(kerf_target_resolve("avx2", &target, &error));
+  ck_assert_int_eq(kerf_generate(&target, &request, 1, &made, &error), KERF_BAD_INPUT);
+  ASSERT_CONTAINS(error.message, test_format("gel.lua%s", mistakes[_i].message));
+  kerf_pool_release(&made.pool);
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("materials");
   TCase *tests = test_case(suite, "materials");
@@ -99,5 +139,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, every_material_has_a_sample_and_an_energy_fits_in_30_lines);
   for (int i = 0; i < KERF_COUNT(properties); i++)
     tcase_add_loop_test(tests, properties[i], 0, KERF_COUNT(SAMPLES));
+  tcase_add_loop_test(tests, mistake_in_a_material_is_refused_at_its_file_and_line, 0,
+                      KERF_COUNT(mistakes));
   return suite;
 }
