@@ -1,4 +1,5 @@
 -- Tensors of three rows and columns, for a physics file. A[i][j] is an entry, and they have + - * and /.
+local calculus = require("calculus")
 local code = require("code")
 
 ---@alias Tensor3 any
@@ -95,10 +96,13 @@ function tensor.inverse(A)
   return tensor.transpose(tensor.cofactor(A)) / tensor.determinant(A)
 end
 
+---Its derivatives are those of the plain determinant, which take fewer operations.
 ---@param H Tensor3
 ---@return Value change det(I + H) - 1, with all its digits where H is small
 function tensor.volume_change(H)
-  return tensor.trace(H) + (tensor.trace(tensor.cofactor(H)) + tensor.determinant(H))
+  local J = tensor.determinant(tensor.identity + H)
+  return calculus.frozen(tensor.trace(H) + (tensor.trace(tensor.cofactor(H)) + tensor.determinant(H)))
+    + (J - calculus.frozen(J))
 end
 
 ---@param H Tensor3
