@@ -279,14 +279,19 @@ local function configure(target, request, elements)
   return config
 end
 
----A companion takes those of the kernel's knobs that they must agree on.
+---A companion takes those of the kernel's knobs that they must agree on. A nonlinear physics spends its time in the
+---derivative, which so takes the knobs for speed too.
 ---@param request Request
 ---@param entry KernelEntry
+---@param first Configuration
 ---@return Request
-local function companion_request(request, entry)
+local function companion_request(request, entry, first)
   local made, shared = { kernel = entry.name, knobs = {} }, { degree = entry.knobs ~= nil }
   shared.scatter = not entry.assembles
   shared.inside = shared.scatter and not entry.name:find("_boundary", #request.kernel, true)
+  for _, name in ipairs({ "cells", "registers", "workers", "prefetch" }) do
+    shared[name] = not first.kernel.linear and entry.name == first.entry.name .. "_jacobian"
+  end
   for _, setting in ipairs(entry.plain and {} or request.knobs) do
     made.knobs[#made.knobs + 1] = shared[setting:match("^[^=]*")] and setting or nil
   end
@@ -320,7 +325,7 @@ function driver.generate(machine, requests)
     for _, entry in ipairs(request.family and own.entry.family or {}) do
       local is_wanted = entry.companion and (request.matrices or not entry.assembles)
         and not (entry.is_idle and entry.is_idle(own.element))
-      configs[#configs + 1] = is_wanted and configure(target, companion_request(request, entry), elements) or nil
+      configs[#configs + 1] = is_wanted and configure(target, companion_request(request, entry, own), elements) or nil
     end
   end
   for i, config in ipairs(configs) do

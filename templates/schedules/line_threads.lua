@@ -124,6 +124,16 @@ local REGISTERS = {
   light = { 64, 64, 64, 64, 64, 80, 80, 80 },
 }
 
+---A solid's Jacobian fits 12 waves on an H100 with few spills or none, up to 5 points along an edge. That is from
+---nvcc's reports, and has not been timed.
+---@param config Configuration
+---@return boolean
+local function is_small_solid(config)
+  local kernel = config.kernel
+  return config.target.api == "cuda" and kernel.geometry == "stored" and kernel.components == 3
+    and kernel.slots[1].name == "u" and kernel.buffers == 9 and kernel.extents.points <= 5
+end
+
 ---@param kernel Kernel
 ---@param order integer
 ---@return integer
@@ -139,13 +149,14 @@ return {
     local kernel, nodes, rows, points = config.kernel, SweepLine.buffer_size(config.kernel)
     local lines = rows * points * kernel.copies
     local bytes = lines * nodes * math.max(1, kernel.buffers) * config.real_bytes
-    local count = best_cells(lines, 36000 // bytes, config.target.wave_width)
+    local is_solid = is_small_solid(config)
+    local count = best_cells(lines, (is_solid and 45000 or 36000) // bytes, config.target.wave_width)
     local fetches = config.target.fetch_line and (kernel.copies > 1 or points > 9)
     return {
       { name = "scatter", values = { "atomic", "colored" }, default = "atomic" },
       { name = "inside", values = { "store", "add" }, default = "store" },
       { name = "cells", from = 1, to = math.max(1, 1024 // lines), default = count },
-      { name = "registers", from = 32, to = 255, default = best_registers(kernel, config.order) },
+      { name = "registers", from = 32, to = 255, default = is_solid and 168 or best_registers(kernel, config.order) },
       { name = "prefetch", values = config.target.fetch_line and { "yes", "no" } or { "no" },
         default = fetches and "yes" or "no" },
     }
