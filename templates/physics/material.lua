@@ -9,11 +9,14 @@ for _, flag in ipairs(FLAGS) do
 end
 
 -- Names that a case's entry, an update's result or a VTU file has already.
-local CASE_KEYS = { "on", "model", "body_force" }
+local CASE_KEYS = { "on", "inside", "model", "body_force", "mixed", "damage", "skeleton" }
 local TAKEN = {
   parameters = CASE_KEYS, lists = { "density", table.unpack(CASE_KEYS) },
   directions = { "density", table.unpack(CASE_KEYS) }, tensors = { "stress", "kirchhoff", "energy" },
-  history = { "stress", "kirchhoff", "energy", "displacement", "velocity", "von_mises", "energy_density", "material" },
+  history = {
+    "stress", "kirchhoff", "energy", "displacement", "velocity", "von_mises", "energy_density", "material", "damage",
+    "pressure", "pore_pressure", "id", "initial_position", "initial_volume",
+  },
 }
 
 -- The entries of a symmetric tensor, in VTK's order.
