@@ -15,7 +15,8 @@ end
 ---@param entries (fun(i: integer, j: integer): Value)|Value[][]
 ---@return Tensor3
 function tensor.tensor(entries)
-  if type(entries) ~= "function" and not tensor.has_rows(entries) then
+  local rows = type(entries) == "table" and { table.unpack(entries, 1, 3) } -- another field's may follow
+  if type(entries) ~= "function" and not tensor.has_rows(rows) then
     error("tensor takes three lists, or a function(i, j)", 0)
   end
   return setmetatable(code.range(3, function(i)
