@@ -16,7 +16,8 @@ static kerf_status make_cycle(solid_solver *solver, kerf_error *error) {
                                                    : problem_smoothing(grid.numbering.shape, order);
     solver->levels[solver->level_count] =
         (solid_level){order, smoothing, 3 * kerf_numbering_total(&grid.numbering)};
-    levels[solver->level_count++] = (kerf_level){op, grid.free, NULL, smoothing, grid.positions};
+    levels[solver->level_count++] =
+        (kerf_level){op, grid.free, NULL, smoothing, .deferred = true, grid.positions};
     if (order == 1)
       break;
     kerf_operator *lower = NULL;

@@ -9,17 +9,20 @@ static void own_node(const void *context, kerf_index cell, int node, double *val
   values[0] = (double)cell * ((const kerf_numbering *)context)->cell_nodes + node;
 }
 
-/* Each thread takes some of the rows, so the order of the additions is fixed. */
+/* Each thread takes some of the nodes, so the order of the additions is fixed. A node's rows have
+ * the same columns. */
 static void add_column(const kerf_incidence *nodes, int each, int column, const kerf_array *found,
                        const kerf_matrix *matrix) {
   const int64_t cell_nodes = nodes->batches->numbering.cell_nodes;
 #pragma omp parallel for schedule(dynamic, 4096)
-  for (int64_t row = 0; row < matrix->row_count; row++)
-    for (int64_t i = nodes->starts[row / each]; i < nodes->starts[row / each + 1]; i++) {
+  for (int64_t node = 0; node < nodes->node_count; node++)
+    for (int64_t i = nodes->starts[node]; i < nodes->starts[node + 1]; i++) {
       const kerf_use use = nodes->uses[i];
       const kerf_index wanted = kerf_use_nodes(nodes, use)[column / each] * each + column % each;
-      matrix->values[matrix->starts[row] + kerf_pattern_find(matrix, row, wanted)] +=
-          kerf_array_get(found, (use.item * cell_nodes + use.node) * each + row % each);
+      const int64_t place = kerf_pattern_find(matrix, node * each, wanted);
+      for (int c = 0; c < each; c++)
+        matrix->values[matrix->starts[node * each + c] + place] +=
+            kerf_array_get(found, (use.item * cell_nodes + use.node) * each + c);
     }
 }
 

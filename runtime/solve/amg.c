@@ -21,7 +21,7 @@ typedef struct {
   HYPRE_IJVector rotations[3];
   HYPRE_ParVector modes[3];  /* likewise */
   kerf_matrix own;           /* this rank's cells' part, */
-  kerf_assembler *assembler; /* which is kept from the first update on */
+  kerf_assembler *assembler; /* which is kept if there are updates */
 } boomer;
 
 /* What depends on the matrix. */
@@ -183,6 +183,8 @@ static kerf_status set_up(boomer *self, kerf_pool *scratch, kerf_error *error) {
     self->free[i] = self->level.free[self->space->ownership.first + i];
   for (int i = 0; i < 2; i++)
     self->objects[i + 1] = create_vector(self, NULL, &self->vectors[i]);
+  if (self->level.deferred)
+    return kerf_assembler_create(self->level.op, pool, &self->own, &self->assembler, error);
   KERF_TRY(kerf_operator_assemble(self->level.op, scratch, &self->own, error));
   return set_up_cycles(self, scratch, error);
 }
@@ -191,6 +193,8 @@ static kerf_status set_up(boomer *self, kerf_pool *scratch, kerf_error *error) {
 static kerf_status solve(const void *context, kerf_array b, kerf_array x, kerf_error *error) {
   const boomer *self = context;
   const int64_t first = self->space->ownership.first;
+  if (!self->solver)
+    return KERF_FAIL(error, "BoomerAMG has not been set up; update it first");
   for (HYPRE_Int i = 0; i < self->count; i++)
     self->values[i] = self->free[i] ? kerf_array_get(&b, first + i) : 0;
   HYPRE_IJVectorSetValues(self->vectors[0], self->count, self->ids + first, self->values);

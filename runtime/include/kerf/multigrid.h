@@ -49,6 +49,7 @@ typedef struct {
   const double *free;      /* as for kerf_amg_create, and borrowed */
   const kerf_mesh *mesh;   /* needed where it is the finer of two */
   int smoothing;           /* Chebyshev's degree, before the coarser levels and after */
+  bool deferred;           /* on the last level: BoomerAMG is unusable until its first update */
   /* [node], or NULL. On the last level of an elastic body in 3D, they tell BoomerAMG its rotations.
    */
   double (*positions)[3];
