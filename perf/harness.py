@@ -37,6 +37,51 @@ def bench(kernel: str, order: int, target: str, *words: object) -> Record:
     return record
 
 
+def compile_flags(source: Path) -> list[str]:
+    return source.read_text().split("Compile with: ")[1].split(" */")[0].split()
+
+
+def link(folder: Path, target: str, kernel: str, own: Sequence[str]) -> Path:
+    """Builds files of perf/ with what `kerf gen --library` wrote, as docs/operators.md says.
+
+    The small kernels share one file, since nvcc starts slowly.
+    """
+    sources = sorted(folder.glob("kerf_*.c*"))
+    small = folder / f"small{sources[0].suffix}"
+    small.write_text("".join(f'#include "{s.name}"\n' for s in sources if kernel not in s.name))
+    kernels = [small, *(source for source in sources if kernel in source.name)]
+    flags, library = compile_flags(sources[0]), ROOT / "build/lib/kerf"
+    if target.startswith("emu:cuda"):
+        language = ["-x", "c++", "-std=c++17", "-O1", "-fno-strict-aliasing", "-w"]
+        for source in kernels:
+            run("g++", *language, f"-I{library}/emulator", "-c", source, "-o", f"{source}.o")
+        kernels = [Path(f"{source}.o") for source in kernels]
+        compiler, adapter = (
+            ["gcc", "-O1", "-fopenmp"],
+            [library / "libdevice_emulator.a", "-lstdc++"],
+        )
+    elif small.suffix == ".cu":
+        compiler, adapter = ["nvcc", "-Xcompiler", "-fopenmp", *flags], [library / "device/cuda.c"]
+    else:
+        compiler, adapter = ["gcc", *flags], [library / "libdevice_cpu.a"]
+    files = [*(ROOT / "perf" / name for name in own), folder / "descriptors.c", *kernels]
+    paths = [f"-I{ROOT}", f"-I{ROOT}/build/include"]
+    links = run("pkg-config", "--libs", "hdf5-openmpi").split()
+    program = folder / Path(own[0]).stem
+    run(
+        *compiler,
+        *paths,
+        *files,
+        library.parent / "libkerf.a",
+        *adapter,
+        *links,
+        "-lm",
+        "-o",
+        program,
+    )
+    return program
+
+
 def summary(folder: Path) -> Record:
     record: Record = json.loads((folder / "summary.json").read_text())
     return record

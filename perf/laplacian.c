@@ -5,6 +5,7 @@
  * It prints the seconds of one application, of one iteration of Jacobi's CG, or of one product with
  * the assembled matrix. `energy` is u . A u for a field that does not depend on the ranks. */
 #include "perf/cusparse.h"
+#include "perf/timing.h"
 
 #include <kerf/operator.h>
 #include <kerf/system.h>
@@ -13,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLES = 9, CG_ITERATIONS = 64 };
+enum { CG_ITERATIONS = 64 };
 
 typedef struct {
   kerf_context context;
@@ -26,22 +27,12 @@ typedef struct {
   double *values, seconds, energy, entries;
 } trial;
 
-static void lattice_position(const trial *self, int order, kerf_index cell, int node,
-                             double point[3]) {
-  int at[3];
-  kerf_lattice_point(KERF_HEX, order, node, at);
-  kerf_mesh_position(self->mesh, cell,
-                     (double[]){1.0 * at[0] / order, 1.0 * at[1] / order, 1.0 * at[2] / order},
-                     point);
-}
-
 /* Up to degree 2 a map's nodes are evenly spaced. */
 static void position(const void *context, kerf_index cell, int node, double point[3]) {
   const trial *self = context;
-  lattice_position(self, self->degree, cell, node, point);
-  const double bulge = sin(M_PI * point[0]) * sin(M_PI * point[1]) * sin(M_PI * point[2]);
-  for (int d = 0; self->bent && d < 3; d++)
-    point[d] += 0.03 * (d + 1) * bulge;
+  lattice_position(self->mesh, self->degree, cell, node, point);
+  if (self->bent)
+    bend(point);
 }
 
 static kerf_status set_up(trial *self, int side, kerf_error *error) {
@@ -62,7 +53,7 @@ static kerf_status set_up(trial *self, int side, kerf_error *error) {
 #pragma omp parallel for
   for (int64_t i = 0; i < (int64_t)numbering->cell_count * numbering->cell_nodes; i++) {
     double x[3];
-    lattice_position(self, numbering->order, (kerf_index)(i / numbering->cell_nodes),
+    lattice_position(self->mesh, numbering->order, (kerf_index)(i / numbering->cell_nodes),
                      (int)(i % numbering->cell_nodes), x);
     const double value = sin(1000 * (x[0] + x[1] * x[1] + x[2] * x[0]));
 #pragma omp atomic write
@@ -74,25 +65,11 @@ static kerf_status set_up(trial *self, int side, kerf_error *error) {
   return kerf_graph_run(context, &storing, error);
 }
 
-static int by_size(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* The median, after a warm-up. A sample lasts 50 ms at least. The graph leaves A u in self->out. */
+/* The graph leaves A u in self->out. */
 static kerf_status time_graph(trial *self, const kerf_graph *graph, double *seconds,
                               kerf_error *error) {
-  double samples[2 + SAMPLES], *result = NULL, energy = 0;
-  for (int i = 0; i < 2 + SAMPLES; i++) {
-    const int runs = i < 2 ? 1 : (int)ceil(0.05 / samples[1]);
-    kerf_comm_barrier();
-    const double start = kerf_clock_seconds();
-    for (int run = 0; run < runs; run++)
-      KERF_TRY(kerf_graph_run(&self->context, graph, error));
-    KERF_TRY(kerf_device_wait(self->context.device, error));
-    samples[i] = kerf_comm_max(kerf_clock_seconds() - start) / runs;
-  }
-  qsort(samples + 2, SAMPLES, sizeof *samples, by_size);
-  *seconds = samples[2 + SAMPLES / 2];
+  double *result = NULL, energy = 0;
+  KERF_TRY(median_seconds(&self->context, graph, seconds, error));
   KERF_TAKE(&self->context.pool, result, self->op.size, error);
   KERF_TRY(kerf_array_read(self->context.device, result, self->out, error));
   for (int64_t i = self->numbering.foreign_count; i < self->op.size; i++)

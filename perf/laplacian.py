@@ -10,34 +10,16 @@ import tempfile
 from pathlib import Path
 
 import harness
-from harness import ROOT, Record
+from harness import Record
 
 MESHES = {"Cartesian": ("flat", "geometry=cartesian"), "Curved": ("bent", "degree=2")}
 
 
 def build(folder: Path, target: str, order: int, knob: str) -> Path:
-    """As docs/operators.md says. The small kernels share one file, since nvcc starts slowly."""
     folder = folder / f"{order}-{knob}"
     words = ["--order", order, "--target", target, "--knob", knob, "--library", "-o", folder]
     harness.run(harness.KERF, "gen", "bp3", *words)
-    sources = sorted(folder.glob("kerf_*.c*"))
-    banner = sources[0].read_text()
-    flags = banner.split("Compile with: ")[1].split(" */")[0].split()
-    small = folder / f"small{sources[0].suffix}"
-    small.write_text("".join(f'#include "{s.name}"\n' for s in sources if "bp3" not in s.name))
-    kernels = [small, *(source for source in sources if "bp3" in source.name)]
-    library = ROOT / "build/lib"
-    if small.suffix == ".cu":
-        compiler, adapter = ["nvcc", "-Xcompiler", "-fopenmp"], library / "kerf/device/cuda.c"
-    else:
-        compiler, adapter = ["gcc"], library / "kerf/libdevice_cpu.a"
-    own = [ROOT / "perf/laplacian.c", ROOT / "perf/cusparse.c", folder / "descriptors.c"]
-    paths = [f"-I{ROOT}", f"-I{ROOT}/build/include"]
-    links = harness.run("pkg-config", "--libs", "hdf5-openmpi").split()
-    archives = [adapter, library / "libkerf.a"]
-    program = folder / "laplacian"
-    harness.run(*compiler, *flags, *paths, *own, *kernels, *archives, *links, "-lm", "-o", program)
-    return program
+    return harness.link(folder, target, "bp3", ["laplacian.c", "cusparse.c", "timing.c"])
 
 
 def launch(program: Path, mode: str, side: int, mesh: str, ranks: int = 0) -> Record:

@@ -62,7 +62,7 @@ local function cut(roots, class_of, keep)
   local function rebuild(value)
     local id, operation, left, right = expr.parts(value)
     local class, action = class_of(value), ARITHMETIC[operation]
-    if not made[id] and operation == "/" and class ~= UNIFORM and expr.number(left) ~= 1 then
+    if not made[id] and left and operation == "/" and class ~= UNIFORM and expr.number(left) ~= 1 then
       made[id] = rebuild(left) * rebuild(1 / right)
     elseif not made[id] and class == OF_POINT and not action then
       made[id] = keep(value)

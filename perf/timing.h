@@ -1,0 +1,18 @@
+/* What the programs that time an operator on the unit cube share. */
+#ifndef PERF_TIMING_H
+#define PERF_TIMING_H
+
+#include <kerf/graph.h>
+#include <kerf/mesh.h>
+
+/* Of a node of a hexahedron, if those of the order were evenly spaced. */
+void lattice_position(const kerf_mesh *mesh, int order, kerf_index cell, int node, double point[3]);
+
+/* Moves a point smoothly, and keeps the cube's walls. */
+void bend(double point[3]);
+
+/* The median seconds of a run, after a warm-up. A sample lasts 50 ms at least. */
+kerf_status median_seconds(kerf_context *context, const kerf_graph *graph, double *seconds,
+                           kerf_error *error);
+
+#endif
