@@ -16,8 +16,8 @@ static kerf_status make_cycle(solid_solver *solver, int field, const kerf_operat
                                                    : problem_smoothing(grid.numbering.shape, order);
     solver->levels[solver->level_count++] = (solid_level){
         field, order, smoothing, op->components * kerf_numbering_total(&grid.numbering)};
-    levels[count++] =
-        (kerf_level){op, grid.free, NULL, smoothing, field == 0 ? grid.positions : NULL};
+    levels[count++] = (kerf_level){op,        grid.free,        NULL,
+                                   smoothing, .deferred = true, field == 0 ? grid.positions : NULL};
     if (order == 1)
       return kerf_multigrid_create(levels, count, KERF_F64, &solver->cycles[field].made, error);
     kerf_operator *lower = NULL;
