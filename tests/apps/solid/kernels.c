@@ -30,9 +30,9 @@ static const trial TRIALS[] = {
     /* The rest are long. */
     {"fibre", "state", KERF_TET, 2, "pressure { follows = true,"},
     {"linear", "fewest", KERF_HEX, 3, CONTACT("wall", "nitsche = true,")},
-    {"plastic", "tangent", KERF_TET, 1,
+    {"plastic", "tangent", KERF_HEX, 1,
      CONTACT("cylinder", "friction = 'coulomb', nitsche = true,")},
-    {"viscoelastic", "fewest", KERF_HEX, 1, CONTACT("sphere", "nitsche = true,")},
+    {"viscoelastic", "fewest", KERF_TET, 1, CONTACT("sphere", "nitsche = true,")},
     {"mooney_rivlin", "state", KERF_HEX, 2, CONTACT("cylinder", "friction = 'threlfall',")},
     {"linear", "tangent", KERF_TET, 3, CONTACT("platen", "")},
     {"neo_hookean_split", "state", KERF_HEX, 3, "pressure { follows = true,"},
@@ -95,7 +95,7 @@ static void fill_parameters(body *self) {
       [SOLID_DENSITY] = 2,   [SOLID_VALUE] = 0.004,     [SOLID_VALUE + 2] = -0.003,
       [SOLID_CENTRE] = 0.45, [SOLID_CENTRE + 1] = 0.55, [SOLID_CENTRE + 2] = 0.4,
       [SOLID_AXIS] = 0.6,    [SOLID_AXIS + 2] = 0.8,    [SOLID_RADIUS] = 0.55,
-      [SOLID_STIFFNESS] = 1, [SOLID_FRICTION] = 0.2,    [SOLID_SPEED] = 0.05};
+      [SOLID_STIFFNESS] = 1, [SOLID_FRICTION] = 0.2,    [SOLID_SPEED] = 0.025};
   memcpy(self->parameters[0], others, sizeof others);
   for (int i = 1; i < PARTS; i++)
     memcpy(self->parameters[i], self->parameters[0], sizeof self->parameters[0]);
