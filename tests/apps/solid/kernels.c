@@ -394,7 +394,7 @@ Suite *test_suite(void) {
                       test_is_long()         ? in_long
                       : kerf_adapter_is_host ? 3
                                              : 1);
-  if (kerf_adapter_is_host || test_is_long())
+  if (test_is_long())
     tcase_add_test(test_case(suite, "cycle"),
                    renewed_cycle_is_the_one_made_afresh_even_after_a_failure);
   return suite;

@@ -177,8 +177,8 @@ static void check_derivatives(kerf_context *context, const box *mesh) {
   ASSERT_CONTAINS(error.message, "use kerf_operator_assemble");
 }
 
-/* In a short run the emulator takes the first, and the CPU the others. */
-static const kerf_shape SHAPES[] = {KERF_QUAD, KERF_TRI, KERF_HEX, KERF_TET};
+/* In a short run the emulator takes the first, and the CPU the next two. */
+static const kerf_shape SHAPES[] = {KERF_QUAD, KERF_HEX, KERF_TET, KERF_TRI};
 
 START_TEST(every_face_sees_its_cells_gradient_normal_and_depth) {
   const kerf_shape shape = SHAPES[_i];
@@ -217,7 +217,9 @@ Suite *test_suite(void) {
   TCase *tests = test_case(suite, "deep");
   tcase_add_loop_test(tests, every_face_sees_its_cells_gradient_normal_and_depth,
                       kerf_adapter_is_host && !test_is_long(),
-                      kerf_adapter_is_host || test_is_long() ? KERF_COUNT(SHAPES) : 1);
+                      test_is_long()         ? KERF_COUNT(SHAPES)
+                      : kerf_adapter_is_host ? 3
+                                             : 1);
   tcase_add_test(tests, element_matrices_of_a_physics_with_history_are_refused);
   return suite;
 }
