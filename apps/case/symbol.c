@@ -280,7 +280,9 @@ static int apply(lua_State *lua) {
 
 static int select_branch(lua_State *lua) {
   const bool plain = lua_type(lua, 1) != LUA_TUSERDATA;
-  if (plain && (!trace_of(lua) || lua_gettop(lua) != 3 || lua_type(lua, 1) != LUA_TNUMBER))
+  const bool is_load = case_sandbox_owner(lua)->arguments.timed; /* which may be called plainly */
+  if (plain &&
+      (!(trace_of(lua) || is_load) || lua_gettop(lua) != 3 || lua_type(lua, 1) != LUA_TNUMBER))
     return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
   if (lua_gettop(lua) != 3)
     return refuse(lua, "select takes three values here; " CASE_USE_SELECT);
