@@ -5,7 +5,7 @@ static void set_up(void) {
         test_path(""));
   jobs_set_up();
   if (!test_is_long()) /* plasticity's kernels take long to compile */
-    SHELL("sed -i 's/order = 2/order = 1/' rubbed.lua");
+    SHELL("sed -i 's/plastic/yielding.lua/' rubbed.lua");
 }
 
 TCase *body_case(Suite *suite, const char *name) {

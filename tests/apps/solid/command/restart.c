@@ -55,12 +55,11 @@ START_TEST(a_signalled_or_killed_run_resumes) {
 static void expect_same_frame(const char *name) {
   static const char *const components[] = {"displacement[2]", "velocity[2]", "stress[0]",
                                            "plastic_strain[0]"};
-  const char *fields = body_fields(test_format("expected/%s.vtu out/%s.*vtu", name, name));
-  const int last = test_json_count(fields, "files") - 1; /* the list of the pieces */
+  const char *fields = body_fields(test_format("expected/%s.vtu out/%s.pvtu", name, name));
   ck_assert_double_gt(test_json_number(fields, "files[0].plastic_strain[0][1]"), 1e-3);
   for (int i = 0; i < 2 * KERF_COUNT(components); i++) {
     const char *key = test_format("%s[%d]", components[i / 2], i % 2);
-    ck_assert_double_eq_tol(test_json_number(fields, test_format("files[%d].%s", last, key)),
+    ck_assert_double_eq_tol(test_json_number(fields, test_format("files[1].%s", key)),
                             test_json_number(fields, test_format("files[0].%s", key)), SOLVED);
   }
 }
