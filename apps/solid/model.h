@@ -25,6 +25,7 @@ typedef enum {
   SOLID_STIFFNESS,
   SOLID_FRICTION,
   SOLID_SPEED,
+  SOLID_MODULUS,
   SOLID_CONSTANTS
 } solid_parameter;
 

@@ -7,7 +7,7 @@ local solid = {}
 -- Every term's parameters, in the order of solid_parameter. A material's constants follow them.
 local PARAMETERS = {
   "time", "step", "factor", "unit", "commit", "cycle", "inertia", "density", "value1", "value2", "value3",
-  "centre1", "centre2", "centre3", "axis1", "axis2", "axis3", "radius", "stiffness", "friction", "speed",
+  "centre1", "centre2", "centre3", "axis1", "axis2", "axis3", "radius", "stiffness", "friction", "speed", "modulus",
 }
 
 ---@class SolidTerm
@@ -175,7 +175,12 @@ local function obstacle(given, at)
     arm = vector(function(d) return arm[d] - along * axis[d] end)
   end
   local distance = math.sqrt(dot(arm, arm))
-  return distance - at.radius, vector(function(d) return one_sided(at, arm[d] / distance) end)
+  -- A turning normal has a negative stiffness, the pressure over the radius. Where the obstacle has just moved deep
+  -- into the body, the pressure is far beyond any real one, so the derivative leaves that out.
+  local deep = at.stiffness / at.depth * (at.radius - distance) - at.modulus
+  return distance - at.radius, vector(function(d)
+    return select(deep, frozen(arm[d] / distance), one_sided(at, arm[d] / distance))
+  end)
 end
 
 ---@param v Value[]
