@@ -72,6 +72,14 @@ static void draw_components(kerf_text *page, const kerf_trace traces[3], const c
     kerf_plot_draw(page, &plot);
 }
 
+/* Not so where its faces' forces cancel, and leave only rounding. */
+static bool bears_force(const solid_run *run, const kerf_trace forces[3]) {
+  for (int d = 0; d < 3; d++)
+    if (extent_of(&forces[d]).y > 1e-6 * run->solver.progress.force)
+      return true;
+  return false;
+}
+
 static void report_boundary(const solid_run *run, int boundary, kerf_text *page) {
   static const char *const headings[] = {
       "Fx (N)", "Fy (N)", "Fz (N)", "ux (m)", "uy (m)", "uz (m)", "Peak pressure (Pa)"};
@@ -84,6 +92,8 @@ static void report_boundary(const solid_run *run, int boundary, kerf_text *page)
   kerf_report_table_begin(page, headings, columns);
   record_report_numbers(page, solid_row_of_boundary(run, boundary), columns);
   kerf_report_table_end(page);
+  if (!bears_force(run, curves))
+    return;
   if (run->spec->analysis.steps > 1)
     draw_components(page, curves, "The force on the body", time_axis(run), force);
   if (moves)
