@@ -1,11 +1,11 @@
 -- The collapse of a thick tube of perfectly plastic metal, in plane strain. The pressure rises to 80 MPa, which is more
 -- than it can bear, so this run is meant to fail: its last converged state is the collapse.
 --
---   kerf run collapse.lua                     ends at t = 0.931, or 74.5 MPa
---   kerf run collapse.lua --set young=7e12    a tube too stiff to swell
+--   kerf run collapse.lua                                  ends at t = 0.931, or 74.5 MPa
+--   kerf run collapse.lua --set young=7e12 -o stiff.out    a tube too stiff to swell
 --
--- At small strain the limit is 2 / sqrt(3) yield_stress ln(outer / inner) = 75.738 MPa. This tube gives way 1.6% sooner,
--- mostly because its bore has grown by 0.8% by then, and its wall has thinned.
+-- At small strain the limit is 2 / sqrt(3) yield_stress ln(outer / inner) = 75.738 MPa. This tube gives way 1.6%
+-- sooner, mostly because its bore has grown by 0.8% by then, and its wall has thinned.
 return {
   problem = "solid",
   mesh = { file = "collapse.geo", unit = "m" },

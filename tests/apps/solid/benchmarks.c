@@ -64,14 +64,24 @@ static double collapse(const char *changes) {
   return 80e6 * number("totals.time");
 }
 
-/* The closed form is for small strain, and so is this material. 1% is the benchmark's bound. */
+/* The closed form is for small strain, and so is this material. Its cells lock a little, so beyond
+ * the limit it does not fail, but swells without measure. The pressure rises from 98% to 102% of
+ * the limit, and the tube stands while its bore is within 5%. The bound is the benchmark's. */
 START_TEST(a_tube_collapses_at_the_limit_pressure) {
-  test_write("small_plastic.lua", test_read("tests/apps/solid/small_plastic.lua"));
-  const char *model = test_format("materials[1].model=%s", test_path("small_plastic.lua"));
-  const char *coarse = "mesh.parameters.across=2 mesh.parameters.around=4 solver.max_cuts=5";
-  expect_near(
-      collapse(test_format("%s solver.type=direct %s", model, test_is_long() ? "" : coarse)),
-      limit_pressure(1, 1.3), 0.01, "collapse at small strain");
+  const double limit = limit_pressure(1, 1.3);
+  const char *model = test_write("law.lua", test_read("tests/apps/solid/small_plastic.lua"));
+  assert_kerf(
+      0, "run", EXAMPLES "collapse.lua",
+      test_format("--set 'mesh.parameters={ across = 2, around = 4 }' "
+                  "--set 'materials[1].model=%s' --set solver.type=direct --set "
+                  "'boundaries[1].value=function(_, _, _, t) return %.17g * (0.98 + 0.04 * t) "
+                  "end'",
+                  model, limit));
+  const test_series time = column("radii", "time_s"), swelling = column("radii", "ux1");
+  int last = 0;
+  while (last + 1 < time.count && swelling.values[last + 1] < 0.05)
+    last++;
+  expect_near(limit * (0.98 + 0.04 * time.values[last]), limit, 0.01, "collapse at small strain");
 }
 
 /* At large strain the wall has thinned by then, so the closed form takes the radii of that moment.
@@ -82,7 +92,8 @@ START_TEST(a_tube_at_large_strain_collapses_at_the_limit_of_its_swollen_shape) {
               limit_pressure(1 + number("results.radii[0].displacement[0]"),
                              1.3 + number("results.radii[1].displacement[0]")),
               0.01, "collapse at large strain");
-  expect_near(collapse("young=7e12"), limit_pressure(1, 1.3), 0.01, "100 times as stiff");
+  expect_near(collapse("young=7e12 --overwrite"), limit_pressure(1, 1.3), 0.01,
+              "100 times as stiff");
 }
 
 /* 3% is the benchmark's bound. Most of it goes to what Hertz leaves out, which is of the order of
