@@ -139,3 +139,12 @@ kerf_status case_call(case_file *file, case_function function, const case_signat
   lua_settop(lua, 0);
   return good ? KERF_OK : KERF_BAD_INPUT;
 }
+
+int case_parameter_place(case_file *file, case_function function, const char *name) {
+  int place = 0;
+  lua_rawgeti(file->lua, LUA_REGISTRYINDEX, function);
+  for (int i = 1; lua_getlocal(file->lua, NULL, i); i++)
+    place = strcmp(lua_getlocal(file->lua, NULL, i), name) == 0 ? i : place;
+  lua_pop(file->lua, 1);
+  return place;
+}

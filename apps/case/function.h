@@ -19,4 +19,7 @@ typedef struct {
 kerf_status case_call(case_file *file, case_function function, const case_signature *signature,
                       const double *arguments, double *results, kerf_error *error);
 
+/* The place of the parameter with this name, from 1; or 0. */
+int case_parameter_place(case_file *file, case_function function, const char *name);
+
 #endif

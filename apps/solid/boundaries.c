@@ -10,7 +10,7 @@ const char *const solid_obstacle_names[] = {"platen", "cylinder", "sphere"};
 const char *const solid_friction_names[] = {"none", "coulomb", "threlfall"};
 
 /* Times the modulus and the order squared, over a cell's depth. */
-static const double NITSCHE_PENALTY = 10, PLAIN_PENALTY = 100;
+static const double PENALTY = 10;
 
 static kerf_status require(case_value *table, const char *key, const char *example,
                            kerf_error *error) {
@@ -77,8 +77,7 @@ static kerf_status read_contact(const solid_case *spec, case_value *entry, solid
     KERF_TRY(case_number(entry, "radius", CASE_POSITIVE, CASE_REQUIRED, &own->radius, error));
   KERF_TRY(case_choice(entry, "method", "nitsche penalty", "", "nitsche", &method, error));
   own->nitsche = method == 0;
-  KERF_TRY(case_number(entry, "penalty", CASE_POSITIVE,
-                       own->nitsche ? NITSCHE_PENALTY : PLAIN_PENALTY, &own->penalty, error));
+  KERF_TRY(case_number(entry, "penalty", CASE_POSITIVE, PENALTY, &own->penalty, error));
   KERF_TRY(read_friction(entry, own, error));
   return solid_load_read(spec, entry, "value", 3, SOLID_REFUSED, &own->value, error);
 }
@@ -127,7 +126,7 @@ static kerf_status read_boundary(solid_case *spec, case_value *entry, kerf_error
   if (kind == SOLID_CLAMP || kind == SOLID_CONTACT)
     return (kind == SOLID_CLAMP ? read_clamp : read_contact)(spec, entry, own, error);
   own->nitsche = true;
-  own->penalty = NITSCHE_PENALTY;
+  own->penalty = PENALTY;
   if (kind != SOLID_SLIP)
     KERF_TRY(require(entry, "value",
                      kind == SOLID_TRACTION ? "{ 0, 0, -1e6 }, in Pa" : "1e6, in Pa", error));

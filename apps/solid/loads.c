@@ -75,6 +75,11 @@ kerf_status solid_load_read(const solid_case *spec, const case_value *table, con
                ? case_number(value->parent, key, CASE_ANY, CASE_REQUIRED, load->numbers, error)
                : case_numbers(value->parent, key, 3, CASE_ANY, NULL, load->numbers, error);
   load->function = value->function;
+  for (const char *const *name = (const char *const[]){"t", "time", NULL}; *name; name++)
+    if (case_parameter_place(value->file, value->function, *name) % 4 != 0)
+      return CASE_REFUSE(value, NULL, error,
+                         "has %s where it is given a coordinate; write function(x, y, z, %s)",
+                         *name, *name);
   if (varying != SOLID_AT_START)
     KERF_TRY(find_uniform(&spec->analysis, load, error));
   load->uniform &= varying > SOLID_CALLED; /* the others may compare a position with == */

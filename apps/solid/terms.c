@@ -80,7 +80,7 @@ static void print_contact(solid_model *model, solid_term *term, kerf_text *text)
   term->parameters[SOLID_STIFFNESS] = own->penalty * modulus * spec->order * spec->order;
   term->parameters[SOLID_FRICTION] = own->coefficient;
   term->parameters[SOLID_SPEED] = own->speed;
-  term->parameters[SOLID_MODULUS] = law->modulus;
+  term->parameters[SOLID_MODULUS] = modulus;
   model->symmetric &= !own->nitsche && own->friction == SOLID_SMOOTH;
   model->linear &= is_wall;
 }

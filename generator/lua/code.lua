@@ -55,6 +55,7 @@ local literals = { [true] = {}, [false] = {} }
 ---@return string
 function code.literal(value, single)
   local known = literals[single]
+  value = value == 0 and 0.0 or value -- one key stands for both signs of zero
   known[value] = known[value] or expr.literal(value, single)
   return known[value]
 end

@@ -180,13 +180,13 @@ void job_expect(int status) {
 
 static bool is_news(const char *text) {
   static const char *const starts[] = {
-      "kerf: target ",  "kerf: warning: ",         "kerf: meshing ",  "kerf: compiling ",
-      "kerf: linking ", "kerf: waiting ",          "kerf: prepared ", "kerf: resuming ",
-      "  0%  step ",    "mca_fbtl_posix_pwritev: " /* Open MPI's own note of a failed write */};
+      "kerf: target ",           "kerf: warning: ", "kerf: meshing ",  "kerf: compiling ",
+      "kerf: linking ",          "kerf: waiting ",  "kerf: prepared ", "kerf: resuming ",
+      "mca_fbtl_posix_pwritev: " /* Open MPI's own note of a failed write */};
   for (int i = 0; i < KERF_COUNT(starts); i++)
     if (strncmp(text, starts[i], strlen(starts[i])) == 0)
       return true;
-  return false;
+  return strncmp(text + strspn(text, " 0123456789"), "%  step ", 8) == 0;
 }
 
 void job_expect_message(const char *part) {
