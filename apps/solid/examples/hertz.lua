@@ -6,7 +6,7 @@
 --
 -- With E' = E / (1 - nu^2), the force is 4/3 E' sqrt(R d^3) = 0.029304, and the peak pressure 2/pi E' sqrt(d / R)
 -- = 1.39916. kerf's are nearly 3% more, as it follows the face that the dent draws inwards, and Hertz does not. With
--- --set dent=2e-4 they agree to 0.3%.
+-- --set dent=2e-4 they agree to 0.8%.
 local radius, dent = param("radius", 0.5), param("dent", 0.02)
 local spot = math.sqrt(radius * dent) -- the radius of the contact
 

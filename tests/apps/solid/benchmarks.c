@@ -125,12 +125,12 @@ START_TEST(a_bar_rebounds_when_its_wave_returns) {
   solve_example("impact", "");
   const test_series force = column("forces", "wall_fx");
   const double step = column("forces", "time_s").values[1];
-  double duration = 0, middle = 0;
+  double impulse = 0, middle = 0;
   for (int i = 0; i < force.count; i++) {
-    duration += force.values[i] > 2000 ? step : 0;
+    impulse += force.values[i] * step;
     middle += i >= 120 && i < 280 ? force.values[i] / 160 : 0;
   }
-  expect_near(duration, 40e-6, 1.0 / 80, "the impact's duration");
+  expect_near(impulse / middle, 40e-6, 1.0 / 80, "the impact's duration, as impulse over force");
   expect_near(middle, 4000, 0.005, "its force from 15 to 35 us");
   const double left = number("totals.kinetic_energy") + number("totals.strain_energy");
   ck_assert_double_lt(left, 0.04);
@@ -140,12 +140,12 @@ START_TEST(a_bar_rebounds_when_its_wave_returns) {
 Suite *test_suite(void) {
   Suite *suite = suite_create("solid_benchmarks");
   TCase *tube = test_case(suite, "collapse"), *hertz = test_case(suite, "hertz");
-  tcase_add_loop_test(test_case(suite, "cube"), a_sheared_cube_stores_the_published_energy, 0, 2);
+  add_sweep(test_case(suite, "cube"), a_sheared_cube_stores_the_published_energy, 1, 2);
   add_sweep(test_case(suite, "cook"), cooks_membrane_rises_as_published, 3, 4);
-  tcase_add_test(tube, a_tube_collapses_at_the_limit_pressure);
   tcase_add_test(hertz, an_obstacle_that_jumps_into_the_body_needs_no_cut);
   if (!test_is_long())
     return suite;
+  tcase_add_test(tube, a_tube_collapses_at_the_limit_pressure);
   tcase_add_test(tube, a_tube_at_large_strain_collapses_at_the_limit_of_its_swollen_shape);
   tcase_add_loop_test(hertz, a_sphere_dents_a_deep_block_as_hertz_found, 0, 3);
   tcase_add_test(test_case(suite, "impact"), a_bar_rebounds_when_its_wave_returns);

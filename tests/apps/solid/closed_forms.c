@@ -108,14 +108,16 @@ START_TEST(a_bar_in_tension_hardens_by_voces_law) {
 }
 
 /* A sector of the tube of collapse.geo, in plane strain. Gives the displacement of the bore. */
-static double inflate(const char *material, int angle, double pressure) {
+static double inflate(const char *material, int angle, double pressure, int steps) {
   solve_solid(
-      "mesh = { %s, parameters = { angle = %d } }, solver = { type = 'direct' },"
+      "mesh = { %s, parameters = { angle = %d, across = 2, around = 6 } },"
+      "analysis = { type = 'quasistatic', steps = %d }, solver = { type = 'direct' },"
       "materials = { { on = 'wall', %s } },"
-      "boundaries = { { on = 'bore', type = 'pressure', value = %.17g },"
+      "boundaries = { { on = 'bore', type = 'pressure',"
+      "    value = function(_, _, _, t) return %.17g * t end },"
       "  { on = { 'first_cut', 'last_cut' }, type = 'slip' }, { on = 'ends', type = 'slip' } },"
       "monitors = { { type = 'points', name = 'bore', at = { { 1, 0, 0 } } } }",
-      mesh_file(EXAMPLES "collapse.geo", "m"), angle, material, pressure);
+      mesh_file(EXAMPLES "collapse.geo", "m"), angle, steps, material, pressure);
   return number("results.bore[0].displacement[0]");
 }
 
@@ -125,14 +127,14 @@ static double inflate(const char *material, int angle, double pressure) {
 START_TEST(pressure_follows_a_rubber_tube) {
   const double inner = 1.5, outer = sqrt(1.3 * 1.3 + inner * inner - 1) / 1.3;
   const double pressure = log(inner / outer) + (pow(outer, -2) - pow(inner, -2)) / 2;
-  expect_near(inflate("model = 'neo_hookean', mu = 1, bulk = 1e4", 90, pressure), inner - 1, 1e-3,
-              "the rubber tube's swelling");
+  expect_near(inflate("model = 'neo_hookean', mu = 1, bulk = 1e4", 90, pressure, 16), inner - 1,
+              1e-3, "the rubber tube's swelling");
 }
 
-/* Lame's solution. The bound is the cube of a cell's width over the radius, over ten. */
+/* Lame's solution. The bound is a tenth of the fourth power of a cell's width over the radius. */
 START_TEST(a_wedge_slips_along_its_slanted_face) {
   const double nu = 0.3, outer = 1.3 * 1.3;
-  expect_near(inflate("model = 'linear', young = 1, poisson = 0.3", 35, 1e-3),
+  expect_near(inflate("model = 'linear', young = 1, poisson = 0.3", 35, 1e-3, 1),
               1e-3 * (1 + nu) * (1 - 2 * nu + outer) / (outer - 1), 4e-5, "the wedge's swelling");
 }
 
@@ -253,13 +255,13 @@ Suite *test_suite(void) {
   TCase *contact = test_case(suite, "contact"), *laws = test_case(suite, "laws");
   TCase *loads = test_case(suite, "loads"), *time = test_case(suite, "time");
   tcase_add_test(contact, a_block_sticks_and_slips_by_coulombs_law);
-  tcase_add_loop_test(contact, a_block_slides_by_threlfalls_law, 0, 3);
-  tcase_add_test(laws, a_held_stretch_relaxes_exponentially);
   tcase_add_test(loads, a_turning_clamp_carries_the_body_rigidly);
   tcase_add_test(time, energy_is_conserved_at_a_spectral_radius_of_one);
   add_sweep(time, motion_converges_at_second_order_in_time, 1, 3);
   if (!test_is_long())
     return suite;
+  tcase_add_loop_test(contact, a_block_slides_by_threlfalls_law, 0, 3);
+  tcase_add_test(laws, a_held_stretch_relaxes_exponentially);
   tcase_add_test(contact, a_block_on_a_penalty_sticks_and_then_slides);
   tcase_add_test(contact, a_cylinder_presses_as_hertz_found);
   tcase_add_test(laws, a_bar_in_tension_hardens_by_voces_law);
