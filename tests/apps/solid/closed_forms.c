@@ -46,7 +46,7 @@ START_TEST(a_block_on_a_penalty_sticks_and_then_slides) {
   solve_solid(RUBBER "analysis = { type = 'quasistatic', stop = 2, steps = 2 },"
                      "boundaries = { { on = 'zmin', type = 'contact', name = 'floor',"
                      "  shape = 'platen', centre = { 0, 0, 0 }, normal = { 0, 0, 1 },"
-                     "  friction = %g, method = 'penalty' },"
+                     "  friction = %g, method = 'penalty', penalty = 100 },"
                      "  { on = 'zmax', type = 'clamp',"
                      "    value = function(_, _, _, t) return { 0.001 * t ^ 6, 0, -0.01 } end },"
                      "  { on = { 'ymin', 'ymax' }, type = 'slip' } },"

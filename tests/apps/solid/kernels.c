@@ -148,11 +148,11 @@ static body *create(trial t, bool cycle, bool wide) {
     kerf_index *cells = box_take(plain->cell_count, sizeof *cells), own = 0;
     for (kerf_index cell = i; cell < plain->cell_count; cell += 2)
       cells[own++] = cell;
-    self->parts[i] = (kerf_part){"body", cells, own, false, false, self->parameters[i], count};
+    self->parts[i] = (kerf_part){
+        "body", cells, own, false, false, self->parameters[i], .parameter_count = count};
   }
-  self->parts[SIDE] = (kerf_part){
-      "side", self->mesh->sides, self->mesh->side_count, true, false, self->parameters[SIDE],
-      count};
+  self->parts[SIDE] = (kerf_part){"side", self->mesh->sides,      self->mesh->side_count,  true,
+                                  false,  self->parameters[SIDE], .parameter_count = count};
   self->spec = (kerf_operator_spec){.numbering = &self->mesh->numbering,
                                     .position = box_position,
                                     .context = self->mesh,

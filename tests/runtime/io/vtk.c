@@ -33,7 +33,8 @@ static kerf_status write_mesh(const char *path, const kerf_mesh *mesh, int order
   for (int cell = 0; cell < KERF_COUNT(labels); cell++)
     labels[cell] = cell;
   polynomial field = {.mesh = mesh, .order = order};
-  const kerf_vtu grid = {mesh, order, order, 3, fields, evaluate, &field, "label", labels};
+  const kerf_vtu grid = {mesh,   order,   order,           3, fields, evaluate,
+                         &field, "label", .labels = labels};
   return kerf_vtu_write(path, &grid, &error);
 }
 

@@ -41,7 +41,7 @@ START_TEST(a_bad_key_of_the_case_is_named) {
       {"monitors[1].name", "forces", "is kept for one of kerf's own files"},
       {"monitors[1].at[1]", "{ 2, 0, 0 }", "is outside the mesh"},
       {"monitors[2].every", "0", "monitors[2].every: is 0"},
-      {"solver.type", "jacobi", "solver.type: is \"jacobi\""},
+      {"solver.type", "sor", "solver.type: is \"sor\""},
       {"solver.tolerance", "1", "solver.tolerance: is 1"},
       {"solver.linear_tolerance", "0", "solver.linear_tolerance: is 0"},
       {"solver.max_iterations", "0", "solver.max_iterations: is 0"},
@@ -116,6 +116,8 @@ START_TEST(impossible_constants_are_named) {
 
 START_TEST(a_faulty_load_is_refused_with_its_own_fault) {
   static const fault faults[] = {
+      {"boundaries[2].value", "function(t) return { 0, 0, t } end",
+       "has t where it is given a coordinate"},
       {"boundaries[2].value", LOAD("return { 0, t }"), "returned a list of 2"},
       {"boundaries[2].value", LOAD("return { 0, y }"), "must return a list of 3"},
       {"boundaries[2].value", LOAD("assert(t ~= 0.75, \"no data\") return { 0, 0, t }"),
