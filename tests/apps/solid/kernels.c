@@ -91,6 +91,8 @@ static const char *read_material(body *self, int *count) {
 /* The obstacles cut through the box, and are so soft that their forces are like the body's. */
 static void fill_parameters(body *self) {
   static const double others[SOLID_CONSTANTS] = {
+      [SOLID_MODULUS] = 1e6, /* so that no overlap counts as deep */
+
       [SOLID_STEP] = 0.25,   [SOLID_UNIT] = 1,          [SOLID_COMMIT] = 1,
       [SOLID_DENSITY] = 2,   [SOLID_VALUE] = 0.004,     [SOLID_VALUE + 2] = -0.003,
       [SOLID_CENTRE] = 0.45, [SOLID_CENTRE + 1] = 0.55, [SOLID_CENTRE + 2] = 0.4,
