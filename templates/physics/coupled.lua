@@ -9,7 +9,7 @@ local coupled = { REMEMBERS = { porous = 1, AT1 = 1, AT2 = 1 }, DAMAGES = { AT1 
 ---@field at table
 ---@field gradient Tensor3 the inputs, by which a stress is the derivative
 ---@field H Tensor3
----@field remembered Value the coupling's history
+---@field remembered any the coupling's history
 ---@field respond fun(): Response
 
 ---(c - ln(1 + c)) / c^2, by its series where the difference would lose digits.

@@ -69,7 +69,7 @@ end
 ---@param at table
 ---@return Response
 local function respond(given, at)
-  local law, count, history = given.law, 0, history_count(given) > 0 and at.history or {}
+  local law, count, history = assert(given.law), 0, history_count(given) > 0 and at.history or {}
   local constants = material.constants(law, given.length, function()
     count = count + 1
     return at["constant" .. count]
@@ -222,7 +222,8 @@ end
 ---@return Value[] normal out of the obstacle
 local function obstacle(given, at)
   if given.shape == "wall" then
-    return load_at(given, at)[1] - dot({ table.unpack(at.u, 1, 3) }, at.normal), vector(function(d) return -at.normal[d] end)
+    local inward = vector(function(d) return -at.normal[d] end)
+    return load_at(given, at)[1] + dot({ table.unpack(at.u, 1, 3) }, inward), inward
   end
   local axis = vector_parameter(at, "axis")
   local arm = vector(function(d) return (at.x[d] - at["centre" .. d]) + (at.u[d] - at["value" .. d]) end)
