@@ -129,12 +129,14 @@ static void move_rows(const solid_run *run, const solid_background *box, double 
                    case_point(found + SOLID_POINT_PLACE).text);
 }
 
-/* The filler would bear the weight of a body that nothing else holds. */
+/* The filler would bear the weight of a body that nothing else holds. It also yields to a wall that
+ * moves through empty cells, so the walls' work is not counted against it. */
 static kerf_status check_filler(solid_run *run, const double *rows, kerf_pool *scratch,
                                 kerf_error *cause, kerf_error *error) {
   solid_cloud *cloud = run->cloud;
   kerf_array outputs;
   double work[3] = {0}; /* of the filler, of the body forces, and of straining the points */
+  double of_walls = 0;
   bool loaded = run->spec->gravity.value != NULL;
   for (int m = 0; m < run->spec->material_count; m++)
     loaded |= run->spec->materials[m].force.value != NULL;
@@ -157,7 +159,8 @@ static kerf_status check_filler(solid_run *run, const double *rows, kerf_pool *s
                              solid_point(cloud, i)[SOLID_POINT_OUTPUTS + SOLID_ENERGY]);
   }
   kerf_comm_sums(work, 3);
-  const double share = work[0] / (fabs(work[1]) + work[2]);
+  KERF_TRY(solid_dot(&run->solver, SOLID_FORCE, SOLID_U, &of_walls, error));
+  const double share = (work[0] - fabs(of_walls)) / (fabs(work[1]) + work[2]);
   if (share > DOMINANT)
     kerf_error_set(cause, "the points are unconstrained: only the background's filler bears their "
                           "weight; let them rest on a wall that has a condition");
