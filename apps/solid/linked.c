@@ -13,6 +13,7 @@ typedef struct {
   int signal;       /* that any rank has had */
   bool overdue;     /* a checkpoint, by the clock */
   bool interrupted; /* by that signal, and by no fault */
+  bool stranded;    /* a step converged, but material points could not take it */
   kerf_error cause; /* why the steps cannot go on, or empty */
 } loop;
 
@@ -83,7 +84,11 @@ static kerf_status take_stride(loop *self, kerf_error *error) {
     KERF_TRY(solid_cloud_move(run, &self->cause, error));
   if (moved && *self->cause.message) { /* the points are where they were */
     moved = false;
-    *at = before;
+    self->stranded = true;
+    at->done = before.done;
+    at->fraction = before.fraction;
+    at->stride = before.stride;
+    at->force = before.force;
   }
   at->seconds += kerf_comm_max(kerf_clock_seconds() - start);
   KERF_TRY(solid_report_iterates(run, step, error));
@@ -108,6 +113,10 @@ static kerf_status report_stop(loop *self, kerf_error *error) {
   kerf_error_set(&reached,
                  run->spec->analysis.type == SOLID_STATIC ? "%.6g of the load" : "t = %.6g s",
                  solid_time(&run->solver));
+  if (self->stranded)
+    return KERF_FAIL(error, "%s: beyond %s, %s. The last converged state is in %s",
+                     case_path(run->spec->file), reached.message, self->cause.message,
+                     run->record.folder);
   if (*self->cause.message)
     return KERF_FAIL(error,
                      "%s: no balance was found beyond %s, even with %.3g of a step: %s. The last "
