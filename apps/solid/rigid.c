@@ -131,8 +131,9 @@ kerf_status solid_check_held(const solid_solver *solver, kerf_error *error) {
       return CASE_REFUSE(
           case_root(solver->spec->file), "boundaries", error,
           "the body is unconstrained: nothing keeps the piece of %s that has the point "
-          "%s from %s %c; add a \"clamp\" or \"slip\", or make the analysis dynamic",
+          "%s from %s %c; add a \"clamp\" or \"slip\"%s",
           solver->model->mesh->name, case_point(self.origin).text,
-          motion < 3 ? "moving along" : "turning about an axis along", "xyz"[motion % 3]);
+          motion < 3 ? "moving along" : "turning about an axis along", "xyz"[motion % 3],
+          solid_has_points(solver->spec) ? "" : ", or make the analysis dynamic");
   }
 }
