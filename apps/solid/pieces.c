@@ -17,6 +17,9 @@ enum {
 /* A box that reaches so little into a cell, beside its own width, stops at the face. */
 static const double SLIVER = 1e-7;
 
+/* A piece may be so much too wide, lest rounding decide whether a regular lattice is split. */
+static const double SLACK = 0.1;
+
 /* The outputs end with a volume, and the history follows. */
 static int history_of(const solid_cloud *cloud) {
   return OUTPUTS + cloud->outputs + 1;
@@ -87,7 +90,7 @@ static void make_piece(const solid_run *run, int64_t index, const extent *reach,
          cloud->history * sizeof *piece);
 }
 
-static kerf_status deliver(solid_run *run, kerf_pool *scratch, kerf_error *error) {
+static kerf_status deliver(solid_run *run, kerf_pool *pool, kerf_pool *scratch, kerf_error *error) {
   solid_cloud *cloud = run->cloud;
   int64_t *starts = NULL;
   double *pieces = NULL;
@@ -104,9 +107,74 @@ static kerf_status deliver(solid_run *run, kerf_pool *scratch, kerf_error *error
     for (int64_t k = starts[i]; k < starts[i + 1]; k++)
       make_piece(run, i, &reach, (int)(k - starts[i]), pieces + k * width_of(cloud));
   }
-  return solid_background_deliver(&cloud->background, run->model->mesh, &cloud->context.pool,
+  return solid_background_deliver(&cloud->background, run->model->mesh, pool,
                                   (kerf_parcel){pieces, count}, width_of(cloud), &cloud->pieces,
                                   error);
+}
+
+/* From the first to the last of a cell's pieces, along each axis. */
+typedef struct {
+  double low[3], high[3];
+} span;
+
+static kerf_index cell_of(const solid_run *run, const double *piece) {
+  return solid_background_cell(&run->cloud->background, run->model->mesh, piece[SOLID_ITEM_CELL]);
+}
+
+static void find_spans(const solid_run *run, span *spans) {
+  const solid_cloud *cloud = run->cloud;
+  for (kerf_index cell = 0; cell < run->model->mesh->cell_count; cell++)
+    spans[cell] = (span){{1, 1, 1}, {0, 0, 0}};
+  for (int64_t i = 0; i < cloud->pieces.count; i++) {
+    const double *piece = (double *)cloud->pieces.items + i * width_of(cloud);
+    span *own = &spans[cell_of(run, piece)];
+    for (int d = 0; d < 3; d++) {
+      own->low[d] = fmin(own->low[d], piece[PLACES + d] - piece[PLACES + 4 + d] / 2);
+      own->high[d] = fmax(own->high[d], piece[PLACES + d] + piece[PLACES + 4 + d] / 2);
+    }
+  }
+}
+
+/* Returns how many equal parts a piece makes, and writes them unless `parts` is NULL. */
+static int divide(const solid_run *run, const span *spans, const double *piece, double *parts) {
+  const span *own = &spans[cell_of(run, piece)];
+  const int width = width_of(run->cloud);
+  int counts[3], total = 1;
+  for (int d = 0; d < 3; total *= counts[d++]) {
+    const double share = fmin(1, piece[PLACES + 4 + d] / (own->high[d] - own->low[d]));
+    counts[d] = (int)fmax(1, ceil(run->spec->order * share - SLACK));
+  }
+  for (int k = 0; parts && k < total; k++, parts += width) {
+    memcpy(parts, piece, width * sizeof *parts);
+    parts[SHARE] /= total;
+    parts[PLACES + 3] /= total;
+    for (int d = 0, which = k; d < 3; which /= counts[d++]) {
+      parts[PLACES + 4 + d] /= counts[d];
+      parts[PLACES + d] += (which % counts[d] - (counts[d] - 1) / 2.0) * parts[PLACES + 4 + d];
+    }
+  }
+  return total;
+}
+
+/* A piece feels only its mean strain, so a cell needs `order` of them along each axis of what they
+ * span. With fewer, as under a free surface, the weight drives modes that only the filler resists.
+ */
+static kerf_status split(solid_run *run, kerf_pool *scratch, kerf_error *error) {
+  solid_cloud *cloud = run->cloud;
+  const double *whole = cloud->pieces.items;
+  const int width = width_of(cloud);
+  span *spans = NULL;
+  double *parts = NULL;
+  int64_t count = 0;
+  KERF_TAKE(scratch, spans, run->model->mesh->cell_count, error);
+  find_spans(run, spans);
+  for (int64_t i = 0; i < cloud->pieces.count; i++)
+    count += divide(run, spans, whole + i * width, NULL);
+  KERF_TAKE(&cloud->context.pool, parts, count * width, error);
+  for (int64_t i = 0, made = 0; i < cloud->pieces.count; i++)
+    made += divide(run, spans, whole + i * width, parts + made * width);
+  cloud->pieces = (kerf_parcel){parts, count};
+  return KERF_OK;
 }
 
 static kerf_status pack(solid_run *run, kerf_pool *scratch, kerf_error *error) {
@@ -122,9 +190,7 @@ static kerf_status pack(solid_run *run, kerf_pool *scratch, kerf_error *error) {
     kerf_packets *packets = &cloud->packets[m];
     for (int64_t i = 0; i < cloud->pieces.count; i++) {
       const double *piece = (double *)cloud->pieces.items + i * width_of(cloud);
-      cells[i] = piece[MATERIAL] == m
-                     ? solid_background_cell(&cloud->background, mesh, piece[SOLID_ITEM_CELL])
-                     : -1;
+      cells[i] = piece[MATERIAL] == m ? cell_of(run, piece) : -1;
     }
     KERF_TRY(kerf_packets_create(&cloud->context.pool, cells, cloud->pieces.count, mesh->cell_count,
                                  SOLID_PACKET, packets, error));
@@ -137,9 +203,12 @@ static kerf_status pack(solid_run *run, kerf_pool *scratch, kerf_error *error) {
 }
 
 kerf_status solid_pieces_cut(solid_run *run, kerf_error *error) {
-  kerf_pool scratch = {0};
-  kerf_status status = deliver(run, &scratch, error);
+  kerf_pool whole = {0}, scratch = {0};
+  kerf_status status = deliver(run, &whole, &scratch, error);
   kerf_pool_release(&scratch);
+  if (status == KERF_OK)
+    status = split(run, &scratch, error);
+  kerf_pool_release(&whole);
   if (status == KERF_OK)
     status = pack(run, &scratch, error);
   kerf_pool_release(&scratch);
