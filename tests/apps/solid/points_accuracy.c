@@ -19,7 +19,8 @@ static double share_that_crossed(cloud column, int cells) {
   return count / column.count;
 }
 
-/* The stiffer column is the published benchmark. The bound of 3% is the method's requirement. */
+/* The stiffer column is the published benchmark. The softer one at order 2 also needs the pieces of
+ * its top cell to be split. The bound of 3% is the method's requirement. */
 START_TEST(column_stress_converges_while_points_cross_cells) {
   const int order = 1 + _i / 2;
   const double young = _i % 2 ? 1e6 : 1e4;
@@ -185,7 +186,9 @@ static void write_sinker_mesh(int n) {
   kerf_text_release(&text);
 }
 
-/* The bound of 2% is the method's requirement. */
+/* The bound of 2% is the method's requirement. As soon as the cube moves, it stiffens the cells
+ * that it enters. That error is of first order in their size, and half as many would miss the
+ * bound. */
 START_TEST(sinker_matches_finite_elements_while_little_distorted) {
   const char *words = "cells=8 load=0.05 analysis.steps=5";
   write_sinker_mesh(8);
@@ -239,7 +242,7 @@ Suite *test_suite(void) {
   const bool is_long = test_is_long();
   setlinebuf(stdout); /* so that a test that fails shows its figures */
   TCase *column = test_case(suite, "column"), *patch = test_case(suite, "patch");
-  tcase_add_loop_test(column, column_stress_converges_while_points_cross_cells, 0, is_long ? 4 : 2);
+  tcase_add_loop_test(column, column_stress_converges_while_points_cross_cells, 0, is_long ? 4 : 1);
   tcase_add_loop_test(patch, uniform_stretch_is_exact, 0, is_long ? 2 : 1);
   tcase_add_loop_test(test_case(suite, "damage"),
                       damaged_bar_peaks_at_its_closed_form_and_does_not_heal, 0, is_long ? 2 : 1);

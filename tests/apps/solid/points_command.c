@@ -103,6 +103,7 @@ START_TEST(emulator_agrees) {
   solve(file, words);
   const cloud host = read_points(NULL);
   solve(file, test_format("%s --target %s", words, _i == 1 ? "emu:hip" : "emu:cuda"));
+  ASSERT_CONTAINS(output, " s on emu");
   assert_same_points(host, read_points(NULL), AGREEMENT);
 }
 END_TEST
