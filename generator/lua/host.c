@@ -33,12 +33,37 @@ static int line_in(lua_State *L) {
   return 1;
 }
 
+enum { TICK = 100000, TICK_LIMIT = 2000, MEMORY_LIMIT_MB = 1024 };
+
+static int *ticks_of(lua_State *L) {
+  return lua_getextraspace(L);
+}
+
+static void count_instructions(lua_State *L, lua_Debug *where) {
+  (void)where;
+  if (++*ticks_of(L) > TICK_LIMIT || lua_gc(L, LUA_GCCOUNT) > MEMORY_LIMIT_MB << 10) {
+    lua_sethook(L, NULL, 0, 0);
+    luaL_error(L,
+               "it takes over %d million instructions or %d MB; look for a loop that does not end",
+               TICK_LIMIT / (1000000 / TICK), MEMORY_LIMIT_MB);
+  }
+}
+
+/* Starts or ends the limits on a user's file. */
+static int limit(lua_State *L) {
+  *ticks_of(L) = 0;
+  lua_sethook(L, count_instructions, lua_toboolean(L, 1) ? LUA_MASKCOUNT : 0, TICK);
+  return 0;
+}
+
 static int open_host(lua_State *L) {
   lua_newtable(L);
   lua_pushcfunction(L, refuse);
   lua_setfield(L, -2, "refuse");
   lua_pushcfunction(L, line_in);
   lua_setfield(L, -2, "line_in");
+  lua_pushcfunction(L, limit);
+  lua_setfield(L, -2, "limit");
   lua_newtable(L);
   for (int i = 0; kerf_embedded_files[i].module; i++) {
     lua_newtable(L);

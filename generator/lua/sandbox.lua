@@ -11,6 +11,8 @@ local sandbox, choose = {}, calculus.choose
 -- Lua shortens a long file name in its messages, so a text is loaded as "physics file N". These are the real names.
 local files = {} ---@type string[]
 
+local limited = false -- whether a user's file is running
+
 ---@param value any
 ---@return boolean
 local function is_list(value)
@@ -151,7 +153,16 @@ end
 ---@param ... any
 ---@return any
 function sandbox.blame(name, action, ...)
+  local outermost = not limited
+  if outermost then
+    limited = true
+    host.limit(true)
+  end
   local good, result = xpcall(action, function(message) return at_author(name, message) end, ...)
+  if outermost then
+    limited = false
+    host.limit(false)
+  end
   if not good then
     host.refuse(result)
   end

@@ -106,6 +106,7 @@ static const struct {
     {WITH("prescribed = 0,", "return { value = at.u }"), ": prescribed must be a function(at)"},
     {VALUE("at.u * at.normal[1]"), ":3: there is no at.normal; use u, gradient, x, or a name"},
     {BOUNDARY("return { value = at.history[1] }"), ":3: there is no at.history; use u, normal,"},
+    {BOUNDARY("while true do end"), ":3: it takes over 200 million instructions"},
     {BOUNDARY("return { value = at.h * at.u }"),
      ":3: there is no at.h; use u, normal, gradient, depth, x, or a name"},
     {BOUNDARY("return { value = at.u * at.normal }"), ":3: expected a number or an expression"},
