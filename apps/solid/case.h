@@ -22,6 +22,7 @@ enum { SOLID_CONSTANT_LIMIT = 64, SOLID_SCALAR_LIMIT = 16 };
 /* A material file, and the constants that a case gives it. */
 typedef struct {
   const char *name;   /* as the case has it */
+  uint64_t checksum;  /* of a user's file, or of a built-in's name */
   const char *source; /* Lua that gives it to a physics file */
   bool symmetric, small_strain, linear;
   int history; /* values at a point */

@@ -2,6 +2,7 @@
  * stable. */
 #include "apps/solid/case.h"
 
+#include "generator/build/hash.h"
 #include "generator/generate.h"
 
 #include <kerf/system.h>
@@ -52,6 +53,7 @@ static kerf_status print_file(reader *in, kerf_error *error) {
   print_string(&in->text, name, strlen(name));
   kerf_text_print(&in->text, ", ");
   print_string(&in->text, contents.data, contents.length);
+  kerf_hash_bytes(&in->law->checksum, contents.data, contents.length);
   kerf_text_release(&contents);
   return status == KERF_OK ? KERF_OK : CASE_REFUSE(in->entry, in->key, error, "%s", error->message);
 }
@@ -62,12 +64,14 @@ static kerf_status find_source(reader *in, kerf_error *error) {
   if (!case_find(in->entry, in->key))
     KERF_TRY(case_choice(in->entry, in->key, models, "", NULL, &index, error));
   KERF_TRY(case_text(in->entry, in->key, NULL, &law->name, error));
+  law->checksum = KERF_HASH_START;
   const char *dot = strrchr(law->name, '.');
   kerf_text_print(&in->text, "include(\"material\").read(");
   if (dot && strcmp(dot, ".lua") == 0) {
     KERF_TRY(print_file(in, error));
   } else if (case_choice(in->entry, in->key, models, "", NULL, &index, error) == KERF_OK) {
     kerf_text_print(&in->text, "\"%s\", include(\"%s\"", law->name, law->name);
+    kerf_hash_string(&law->checksum, law->name);
   } else {
     return KERF_REFUSE(error, "%s; or %sname a material file that ends in .lua", error->message,
                        strcmp(in->key, "model") == 0 ? "use \"poroelastic\", or " : "");

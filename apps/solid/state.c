@@ -102,7 +102,7 @@ static kerf_id id_of(const kerf_mesh *mesh, const kerf_part *part, kerf_index me
 static void describe_term(const solid_run *run, const solid_term *term, kerf_text *text) {
   const kerf_mesh *mesh = run->model->mesh;
   const solid_material *material = &run->spec->materials[term->material];
-  uint64_t members = 0, law = KERF_HASH_START;
+  uint64_t members = 0;
   for (const kerf_index *member = term->part.members;
        (!run->cloud || term->boundary >= 0) && member < term->part.members + term->part.count;
        member++) {
@@ -123,10 +123,10 @@ static void describe_term(const solid_run *run, const solid_term *term, kerf_tex
     return;
   }
   kerf_text_print(text, "materials[%d] on the cells %016" PRIx64 "\n", term->material + 1, members);
-  kerf_hash_string(&law, material->law.source);
+
   kerf_text_print(
       text, "materials[%d] of the model %016" PRIx64 " with the density %.12g and the constants",
-      term->material + 1, law, material->density);
+      term->material + 1, material->law.checksum, material->density);
   for (int i = 0; i < material->law.constant_count; i++)
     kerf_text_print(text, " %.12g", material->law.constants[i]);
   for (int i = 0; material->equation && i < 3; i++)

@@ -88,6 +88,21 @@ START_TEST(restart_keeps_the_damage) {
 }
 END_TEST
 
+/* The sample is of two steps. */
+START_TEST(version_2_still_resumes) {
+  const char *file = variant(EXAMPLE("column"), "case.analysis.steps = 4");
+  const char *words = TIGHT " cells=4 young=1e5";
+  solve(file, words);
+  const cloud uninterrupted = read_points(NULL);
+  const char *const copy[] = {"cp", "tests/apps/solid/points_version2.h5",
+                              test_path("out/checkpoint.h5"), NULL};
+  ck_assert_int_eq(test_run(copy, &output), 0);
+  solve(file, test_format("%s --restart", words));
+  ASSERT_CONTAINS(output, "resuming from step 2 of 4");
+  assert_same_points(uninterrupted, read_points(NULL), AGREEMENT);
+}
+END_TEST
+
 START_TEST(restart_refuses_other_seeds) {
   const char *file = variant(EXAMPLE("column"), "case.analysis.steps = 1");
   solve(file, "young=1e6 checkpoint.every_steps=1");
@@ -267,6 +282,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(ranks, migration_keeps_every_point_and_ranks_agree, is_long ? 2 : 3, 4);
   tcase_add_loop_test(restart, restart_on_other_ranks_gives_the_uninterrupted_result, 0,
                       is_long ? 3 : 1);
+  tcase_add_test(restart, version_2_still_resumes);
   tcase_add_test(restart, restart_refuses_other_seeds);
   if (test_has_vtk("vtk_reads_the_points"))
     tcase_add_loop_test(test_case(suite, "vtk"), vtk_reads_the_points, 1, is_long ? 3 : 2);

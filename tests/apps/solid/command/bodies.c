@@ -1,7 +1,7 @@
 #include "tests/apps/solid/command/bodies.h"
 
 static void set_up(void) {
-  SHELL("cd tests/apps/solid/command && cp *.lua *.geo *.py ../../../../docs/solid*.md '%s'",
+  SHELL("cd tests/apps/solid/command && cp *.lua *.geo *.py *.h5 ../../../../docs/solid*.md '%s'",
         test_path(""));
   jobs_set_up();
   if (!test_is_long()) /* plasticity's kernels take long to compile */

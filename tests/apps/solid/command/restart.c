@@ -90,6 +90,17 @@ START_TEST(a_failed_run_resumes_once_its_load_is_mended) {
   SHELL("cmp out/f.pvd expected/f.pvd");
 }
 
+/* The sample is of four steps. It knows yielding.lua by a checksum, so that file must not change.
+ */
+START_TEST(version_2_still_resumes) {
+  const char *words = body_set("materials[1].model", "yielding.lua");
+  BODY_RUN(0, "rubbed.lua", "%s -o expected", words);
+  SHELL("mkdir out && cp rubbed_version2.h5 " CHECKPOINT);
+  BODY_RUN(0, "rubbed.lua", "%s --restart", words);
+  ASSERT_CONTAINS(job_output(), "resuming from step 4 ");
+  body_expect_same(SOLVED);
+}
+
 START_TEST(the_checkpoint_of_another_case_is_refused) {
   static const char *const changes[][3] = {
       {"mesh.box.size", "{ 1, 1, 2 }", "on the cells"},
@@ -118,6 +129,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, other_ranks_and_targets_resume_a_run, 0, variants);
   if (test_is_long())
     tcase_add_test(tests, a_failed_run_resumes_once_its_load_is_mended);
+  tcase_add_test(tests, version_2_still_resumes);
   tcase_add_test(tests, the_checkpoint_of_another_case_is_refused);
   return suite;
 }
