@@ -52,8 +52,9 @@ local ThreadLine = SweepLine:derive({ splat = "%s" })
 function ThreadLine:entry(slot, index, component)
   local layout, own = self.config.layouts[slot.name], slot.at_points or slot.scalar == "i32"
   local node = slot.scalar == "i32" and index * self.counts[1] * self.counts[2] or index
+  local line = slot.scalar == "i32" and layout.components > 1 and " + line * " .. layout.components or " + line"
   self.scope:declare(false, "%s%s *const %s_own = %s + (start + own) * %d%s;", slot.access == "read" and "const " or "",
-    code.scalar(slot), slot.name, slot.name, layout.tile_size, own and " + line" or "")
+    code.scalar(slot), slot.name, slot.name, layout.tile_size, own and line or "")
   return ("%s_own[%d]"):format(slot.name, layout.node_offsets[node + 1] + layout.component_offsets[component + 1])
 end
 
