@@ -126,10 +126,14 @@ local function read_fields(name, given)
       .. "for components")
   end
   for i, own in ipairs(given.fields) do
+    local place = ("%s: fields[%d]"):format(name, i)
     check_keys(name, ("fields[%d]"):format(i), own, { "components", "lower" })
+    if i == 1 and (own.lower or 0) ~= 0 then
+      host.refuse(place .. ": the first field has the kernel's order; list the highest first")
+    end
     fields[i] = {
-      components = integer(name, own, "components", { 1, 1, 8 - count - (#given.fields - i) }), first = count,
-      lower = integer(name, own, "lower", { 0, 0, i == 1 and 0 or 7 }),
+      components = integer(place, own, "components", { 1, 1, 8 - count - (#given.fields - i) }), first = count,
+      lower = integer(place, own, "lower", { 0, 0, 7 }),
     }
     count = count + fields[i].components
   end
@@ -150,6 +154,8 @@ local function read_options(name, given, term)
     host.refuse(('%s: keep is %s; use "tangent", "state" or "fewest"'):format(name, tostring(given.keep)))
   elseif given.basis ~= nil and not BASES[given.basis] then
     host.refuse(('%s: basis is %s; use "tensor", "dense", "points" or "boxes"'):format(name, tostring(given.basis)))
+  elseif given.packet ~= nil and given.basis ~= "points" and given.basis ~= "boxes" then
+    host.refuse(name .. ': packet needs basis = "points" or "boxes"')
   elseif given.symmetric ~= nil and type(given.symmetric) ~= "boolean" then
     host.refuse(name .. ": symmetric is true or false")
   elseif given.points and given.extra_points then
@@ -254,7 +260,8 @@ local function parts_of(name, traced, values)
   local parts = {}
   for i, value in ipairs(values) do
     if complex.is(value) and not traced.complex then
-      host.refuse(("%s: %s returns a complex value; add complex = true"):format(name, traced.term))
+      host.refuse(("%s: %s returns a complex value; %s"):format(name, traced.term,
+        traced.fields and "several fields are real" or "add complex = true"))
     end
     parts[i], parts[#values + i] = complex.of(value).re, traced.complex and complex.of(value).im or nil
   end
@@ -303,6 +310,7 @@ function physics.trace(name, given, how)
   traced.records, traced.shifts = {}, {}
   if returned.shift ~= nil then
     flatten(fault, "shift", returned.shift, { count }, traced.shifts)
+    sandbox.blame(name, expr.print, parts_of(name, traced, traced.shifts), "real", how.single)
   end
   if term ~= "prescribed" then
     check_records(name, traced, returned)

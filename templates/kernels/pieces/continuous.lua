@@ -348,6 +348,9 @@ local function add_term(entries, names, trace)
         if field and not table.concat(code.joined(table.unpack(op.form.entries))):find("[1-9]") then
           host.refuse(("%s: the equation of field %d does not depend on that field; return a shift"):format(
             names.source, field))
+        elseif field and form.traced.fields[field].lower > 0 and not form.traced.points and not op.slots.places then
+          host.refuse(("%s: field %d has a lower order, and reads the same factors; give `points`"):format(
+            names.source, field))
         end
         if #op.form.factors == 0 and op.form.traced.term == "volume" then
           host.refuse(names.source .. ": what volume returns does not depend on the field; use at.u or at.gradient")
