@@ -29,11 +29,12 @@ START_TEST(a_suite_links_and_asks_for_a_gpu) {
 END_TEST
 
 START_TEST(a_gpu_passes_the_suites) {
-  static const char *const cases[] = {"operator hex", "operator quad",       "operator tet",
-                                      "operator tri", "transfers transfers", "halo ranks",
-                                      "gmres gmres",  "chebyshev chebyshev", "assembly assembly"};
+  static const char *const cases[] = {"operator hex",  "operator quad",       "operator tet",
+                                      "operator tri",  "transfers transfers", "halo ranks",
+                                      "gmres gmres",   "chebyshev chebyshev", "assembly assembly",
+                                      "points points", "fields fields"};
   const char *script = "";
-  build("operator transfers halo gmres chebyshev assembly");
+  build("operator transfers halo gmres chebyshev assembly points fields");
   for (int i = 0; i < KERF_COUNT(cases); i++)
     script = test_format("%s set -- %s; CK_RUN_CASE=$2 %s$1 >%s 2>&1 &", script, cases[i],
                          test_path(""), test_path(test_format("%d.log", i)));

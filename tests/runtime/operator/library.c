@@ -21,6 +21,11 @@ static void open_device(void) {
     ASSERT_OK(kerf_device_open(0, &context.device, &error));
 }
 
+/* The HIP emulator's programs have an object that defines it again. */
+__attribute__((weak)) bool library_emulates_hip(void) {
+  return false;
+}
+
 /* $flags are those that the generator asks for. */
 static toolchain choose_toolchain(bool wide) {
   const char *named = getenv("KERF_TEST_TARGET");
@@ -29,6 +34,10 @@ static toolchain choose_toolchain(bool wide) {
     return (toolchain){wide ? "avx512" : "avx2",
                        "gcc -fPIC -O1 -march=native -fopenmp -Wno-psabi -Wall -Werror",
                        "gcc -fopenmp"};
+  if (library_emulates_hip())
+    return (toolchain){"hip:gfx90a",
+                       "gcc -fPIC -O1 -fno-strict-aliasing -I$root/build/lib/kerf/emulator -x c++",
+                       "gcc"};
   if (strstr(kerf_device_name(context.device), "GPU emulator"))
     return (toolchain){
         "cuda:sm_90",
@@ -39,8 +48,7 @@ static toolchain choose_toolchain(bool wide) {
                      "nvcc -Werror all-warnings -Xcompiler -fPIC $flags", "nvcc $flags"};
 }
 
-/* The list ends in NULL. */
-static const char **split(const char *words) {
+const char **library_words(const char *words) {
   const char **list = (const char **)box_take(WORD_LIMIT, sizeof *list), **next = list;
   while (words && *(words += strspn(words, " "))) {
     *next = test_format("%.*s", (int)strcspn(words, " "), words);
@@ -54,18 +62,18 @@ static int list_requests(library_spec spec, kerf_request *requests) {
                                .precision = spec.single ? "f32" : "f64",
                                .order = spec.order};
   int count = 0;
-  for (const char **name = split(spec.operators); *name; name++) {
+  for (const char **name = library_words(spec.operators); *name; name++) {
     kerf_request *own = &requests[count++];
     const char *path = test_format("tests/runtime/operator/%s.lua", *name);
     *own = common;
     own->kernel = *name;
-    own->knobs = split(spec.knobs);
+    own->knobs = library_words(spec.knobs);
     own->family = true;
     own->matrices = spec.vectors && strstr(spec.vectors, "collect");
     own->physics_path = access(path, R_OK) == 0 ? path : NULL;
     own->physics_text = own->physics_path ? test_read(path) : NULL;
   }
-  for (const char **name = split(spec.vectors); *name; name++) {
+  for (const char **name = library_words(spec.vectors); *name; name++) {
     requests[count] = common;
     requests[count++].kernel = *name;
   }
@@ -88,7 +96,7 @@ const char *library_compile(const kerf_request *requests, int count, bool wide) 
   const int code = test_shell(
       &output,
       "root=$PWD flags='%s' && cd %s && gcc -c -fPIC -I$root/build/include descriptors.c && "
-      "ls kerf_*.c* | xargs -n 1 -P $(getconf _NPROCESSORS_ONLN) %s -c && "
+      "ls kerf_* | grep -v '[.]h$' | xargs -n 1 -P $(getconf _NPROCESSORS_ONLN) %s -c && "
       "%s -shared *.o -lm -o kernels.so",
       made.flags, test_path(folder), tools.compile, tools.link);
   kerf_pool_release(&made.pool);

@@ -22,6 +22,12 @@ typedef struct {
   bool wide;           /* on a CPU, AVX-512's text in place of AVX2's */
 } library_spec;
 
+/* Those of a text, which may be NULL. The list ends in NULL. */
+const char **library_words(const char *words);
+
+/* Whether this program is linked with the HIP adapter on the emulator. */
+bool library_emulates_hip(void);
+
 /* Returns the path of a shared object. */
 const char *library_build(library_spec spec);
 const char *library_compile(const kerf_request *requests, int count, bool wide);

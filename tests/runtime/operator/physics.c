@@ -105,12 +105,11 @@ static void radiation_fixed(const reference_point *at, double *values) {
               reference_parameters[1] * at->properties[1] * vector_dot(at->x, at->x);
 }
 
-const reference_physics reference_transport = {"transport", transport, NULL, NULL, 1, 2, 2, false},
-                        reference_solid = {"solid", solid, solid_wall, solid_fixed, 3, 2, 1, false},
-                        reference_functions = {"functions", functions, functions_wall, NULL, 1, 0,
-                                               3,           true},
-                        reference_swap = {"swap", swap, swap_wall, NULL, 3, 0, 2, false},
-                        reference_copies = {"copies", copies, copies_wall, NULL, 2, 2, 4, false},
-                        reference_radiation = {
-                            "radiation", radiation, radiation_wall, radiation_fixed, 1,
-                            2,           2,         false};
+const reference_physics
+    reference_transport = {"transport", transport, NULL, NULL, 1, 2, 2, false, 0},
+    reference_solid = {"solid", solid, solid_wall, solid_fixed, 3, 2, 1, false, 0},
+    reference_functions = {"functions", functions, functions_wall, NULL, 1, 0, 3, true, 0},
+    reference_swap = {"swap", swap, swap_wall, NULL, 3, 0, 2, false, 0},
+    reference_copies = {"copies", copies, copies_wall, NULL, 2, 2, 4, false, 0},
+    reference_radiation = {"radiation", radiation, radiation_wall, radiation_fixed, 1, 2, 2,
+                           false,       0};

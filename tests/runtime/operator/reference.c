@@ -185,19 +185,46 @@ static void add_region(const job *work, const box *mesh, const region *on, kerf_
   }
 }
 
+static void add_cloud(const job *work, const box *mesh, const reference_cloud *cloud) {
+  for (int i = 0; i < cloud->count; i++) {
+    double point[1][3], weight = cloud->places[i][3];
+    memcpy(point, cloud->places[i], sizeof point);
+    region on = {KERF_WHOLE_CELL, .rule = {.count = 1, .points = point, .weights = &weight}};
+    on.basis = tabulate(&mesh->basis, &on.rule);
+    on.map = tabulate(&mesh->map, &on.rule);
+    if (cloud->cells[i] >= 0)
+      add_region(work, mesh, &on, cloud->cells[i]);
+  }
+}
+
+static region region_of(const reference_physics *physics, const box *mesh, int face) {
+  const int fewer = face < 0 && kerf_shapes[mesh->plain->shape].simplex;
+  const int extra =
+      physics->points ? physics->points + fewer - mesh->numbering.order : physics->extra_points;
+  return make_region(mesh, face, extra, physics->lobatto);
+}
+
 reference_results reference_apply(const reference_physics *physics, const box *mesh,
                                   const double *u, const double *v, bool with_matrix) {
+  return reference_apply_at(physics, mesh, NULL, u, v, with_matrix);
+}
+
+reference_results reference_apply_at(const reference_physics *physics, const box *mesh,
+                                     const reference_cloud *cloud, const double *u, const double *v,
+                                     bool with_matrix) {
   const int64_t size = (int64_t)mesh->numbering.node_count * physics->components;
   const int faces = kerf_shapes[mesh->plain->shape].face_count;
   job work = {physics->components, physics->volume, u, v,
               .sums = {box_zeros(size), box_zeros(size), box_zeros(size),
                        with_matrix ? box_zeros(size * size) : NULL}};
-  region on = make_region(mesh, KERF_WHOLE_CELL, physics->extra_points, physics->lobatto);
-  for (kerf_index cell = 0; cell < mesh->plain->cell_count; cell++)
+  region on = region_of(physics, mesh, KERF_WHOLE_CELL);
+  if (cloud)
+    add_cloud(&work, mesh, cloud);
+  for (kerf_index cell = 0; !cloud && cell < mesh->plain->cell_count; cell++)
     add_region(&work, mesh, &on, cell);
   work.term = physics->boundary;
   for (int face = 0; work.term && face < faces; face++) {
-    on = make_region(mesh, face, physics->extra_points, physics->lobatto);
+    on = region_of(physics, mesh, face);
     for (kerf_index i = 0; i < mesh->side_count; i++)
       if (mesh->sides[i] % faces == face)
         add_region(&work, mesh, &on, mesh->sides[i] / faces);

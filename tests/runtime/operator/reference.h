@@ -6,7 +6,7 @@
 
 #include <complex.h>
 
-enum { REFERENCE_COMPONENT_LIMIT = 3 };
+enum { REFERENCE_COMPONENT_LIMIT = 4 };
 
 /* In 2D all that lies along z is zero. */
 typedef struct {
@@ -24,6 +24,7 @@ typedef struct {
   void (*prescribed)(const reference_point *at, double *values);
   int components, parameter_count, extra_points;
   bool lobatto;
+  int points; /* along an edge; or 0, for those that extra_points gives */
 } reference_physics;
 
 extern const double reference_parameters[2];
@@ -38,6 +39,18 @@ typedef struct {
 
 reference_results reference_apply(const reference_physics *physics, const box *mesh,
                                   const double *u, const double *v, bool with_matrix);
+
+/* Points at any places: three reference coordinates and a weight, and for a box its widths. */
+typedef struct {
+  int count;
+  kerf_index *cells; /* negative for a point that is left out */
+  double (*places)[7];
+} reference_cloud;
+
+/* The same with the volume term summed over those points, whose widths it ignores. */
+reference_results reference_apply_at(const reference_physics *physics, const box *mesh,
+                                     const reference_cloud *cloud, const double *u, const double *v,
+                                     bool with_matrix);
 
 /* The L2 norm of u - exact. */
 double reference_distance(const box *mesh, const double *u, double (*exact)(const double x[3]));
