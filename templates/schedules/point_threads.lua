@@ -123,14 +123,14 @@ local SUM_LIMIT = 36
 
 ---The pitches keep a half wave's accesses in different banks.
 ---@param config Configuration
----@param traced TracedLoose
+---@param rows integer of the basis, that the transpose reads
 ---@return table<string, integer> sizes of the transpose, and of a packet's shared memory in scalars
-local function sizes_of(config, traced)
+local function sizes_of(config, rows)
   local kernel, n, points = config.kernel, config.order + 1, config.kernel.frame.point_count
   local lines = n * n * kernel.components <= SUM_LIMIT and points >= n * n and n or 1
   local patches, pitch = n * n // lines, lines > 1 and code.round_up(points + 4, 8) - 4 or points | 1
   local slices, patch_pitch = math.max(1, points // patches), lines * n * kernel.components | 1
-  local staged = traced.spread_rows * n * pitch + #kernel.loose.outputs * points
+  local staged = rows * n * pitch + #kernel.loose.outputs * points
   local partial_start = patches > points and staged or 0 -- later rounds still read the rows
   local partial = kernel.loose.outputs[1] and partial_start + slices * patches * patch_pitch or 0
   return {
@@ -142,11 +142,13 @@ end
 ---@type Schedule
 return {
   knobs = function(config)
-    local points = config.kernel.frame.point_count
+    local points, output = config.kernel.frame.point_count, config.kernel.loose.outputs[1]
+    local most_rows = output and 3 * (#output.axes + 1) * (config.kernel.fields and #config.kernel.fields or 1) or 0
+    local fitting = 48 * 1024 // (sizes_of(config, most_rows).scalars * config.real_bytes)
     return {
       { name = "scatter", values = { "atomic", "colored" }, default = "atomic" },
       { name = "inside", values = { "add" }, default = "add" },
-      { name = "cells", from = 1, to = 1024 // points, default = math.max(1, math.min(4, 64 // points)) },
+      { name = "cells", from = 1, to = 1024 // points, default = math.max(1, math.min(4, 64 // points, fitting)) },
     }
   end,
 
@@ -159,7 +161,7 @@ return {
       type = "real", splat = "%s", unroll = "#pragma unroll", by_component = true,
       output = function(i) return ("results[%d * POINTS + q]"):format(i - 1) end,
     })
-    local sizes = sizes_of(config, traced)
+    local sizes = sizes_of(config, traced.spread_rows)
     local plan = {
       width = 1, per_block = config.knobs.cells, threads = config.knobs.cells * sizes.points, resident = false,
       shared_bytes = config.knobs.cells * sizes.scalars * config.real_bytes, bytes = cells.continuous_bytes(config),

@@ -47,7 +47,7 @@ end
 ---@return Value[] slopes by x
 local function chebyshev(order, x)
   local t = 2 * x - 1
-  local values, slopes = { 1, t }, { 0, 2 }
+  local values, slopes = { 1, t }, { 0, 2 } ---@type Value[], Value[]
   for k = 3, order + 1 do
     values[k] = 2 * t * values[k - 1] - values[k - 2]
     slopes[k] = 2 * t * slopes[k - 1] + (4 * values[k - 1] - slopes[k - 2])
@@ -62,7 +62,7 @@ end
 local function nodal(matrix, polynomials)
   local n, made = #matrix, {}
   for i = 1, (n + 1) // 2 do
-    local halves = { 0, 0 }
+    local halves = { 0, 0 } ---@type Value[]
     for k = 1, n do
       halves[2 - k % 2] = halves[2 - k % 2] + matrix[i][k] * polynomials[k]
     end

@@ -12,7 +12,7 @@ local DensePoint = {}
 DensePoint.__index = DensePoint
 
 ---@param config Configuration
----@param spelling { type: string, splat: string, by_component: boolean? } the last if a slot lies [component][q]
+---@param spelling table with type and splat, and by_component if a slot lies [component][q]
 ---@return DensePoint
 function DensePoint.new(config, spelling)
   return setmetatable({
