@@ -312,7 +312,8 @@ START_TEST(each_rank_has_its_share_of_the_fields) {
   char *path = NULL;
   const trial *own = &spread_trials[strtol(parts_argument(), &path, 10)];
   kerf_context *context = library_load(path);
-  system_of_fields *whole = on_mesh(context, own, box_ragged(own->shape, BOX_CURVED)), split;
+  system_of_fields *whole = on_mesh(context, own, box_ragged(own->shape, BOX_CURVED));
+  system_of_fields split = *whole;
   const double *u = noise_in(&whole->op.space, 1), *v = noise_in(&whole->op.space, 2);
   const reference_results all = variant_results(&whole->op, u, v);
   double squares = 0;

@@ -73,7 +73,7 @@ static const struct {
   variant physics;
   kerf_shape shape;
 } samples[] = {
-    {{"stokes", "basis = 'points'", 2, ""}, KERF_HEX},
+    {{"stokes", "basis = 'points'", 2, "geometry=cartesian"}, KERF_HEX},
     {{"mixture", "", 2, ""}, KERF_HEX},
     {{"mixture", "", 2, "scatter=colored"}, KERF_TET},
     {{"solid", "basis = 'boxes', packet = 16, boundary = nil", 1, ""}, KERF_HEX},

@@ -65,9 +65,9 @@ static const trial gauss_trials[] = {
     {&reference_solid, 2, 2, "packet = 16", "scatter=colored", BOX_CURVED},
     {&reference_swap, 3, 1, "packet = 64", "geometry=cartesian", BOX_CARTESIAN},
     {&reference_solid, 4, 2, "", "scatter=atomic", BOX_CURVED},
-    {&reference_copies, 5, 1, "packet = 216", "geometry=nodes", BOX_CURVED},
+    {&reference_copies, 5, 1, "packet = 108", "geometry=nodes", BOX_CURVED},
     {&reference_transport, 6, 3, "packet = 50", "geometry=nodes", BOX_CURVED},
-    {&reference_transport, 7, 1, "packet = 128", "geometry=affine", BOX_SHEARED},
+    {&reference_transport, 7, 1, "packet = 64", "geometry=affine", BOX_SHEARED},
     {&reference_transport, 8, 1, "", "geometry=stored", BOX_CURVED},
 };
 
@@ -77,8 +77,8 @@ START_TEST(at_the_gauss_points_it_is_the_ordinary_operator) {
 END_TEST
 
 static const trial dense_trials[] = {
-    {&reference_transport, 2, 1, "", "geometry=stored", BOX_CURVED},
-    {&reference_solid, 1, 1, "", "", BOX_CURVED},
+    {&reference_transport, 1, 1, "", "geometry=stored", BOX_CURVED},
+    {&reference_solid, 2, 1, "", "", BOX_CURVED},
     {&reference_copies, 3, 1, "", "geometry=affine", BOX_SHEARED},
     {&reference_transport, 4, 1, "", "geometry=cartesian", BOX_CARTESIAN},
     {&reference_copies, 2, 3, "", "geometry=nodes", BOX_CURVED},
@@ -205,6 +205,6 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, any_number_of_points_a_cell_matches_plain_loops, all ? 0 : own,
                       all ? KERF_COUNT(random_trials) : own + 1);
   tcase_add_loop_test(tests, boxes_that_tile_a_cell_integrate_a_linear_field_exactly, 0,
-                      all ? 6 : 1);
+                      all ? 6 : 1 - own);
   return suite;
 }

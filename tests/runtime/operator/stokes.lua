@@ -5,6 +5,9 @@ return {
   volume = function(at)
     local G, p = tensor(at.gradient), at.u[4]
     local stress = G + transpose(G) - p * identity
-    return { value = { 0, 0, 1, trace(G) }, gradient = { stress[1], stress[2], stress[3], { 0, 0, 0 } }, shift = { 0, 0, 0, 1 } }
+    return {
+      value = { 0, 0, 1, trace(G) }, gradient = { stress[1], stress[2], stress[3], { 0, 0, 0 } },
+      shift = { 0, 0, 0, 1 },
+    }
   end,
 }
