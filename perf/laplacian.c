@@ -1,4 +1,5 @@
-/* Times BP3 through libkerf on a box, on any number of ranks. perf/laplacian.py builds and runs it.
+/* Times a linear operator through libkerf on a box, on any number of ranks: the first of its
+ * kernels. perf/laplacian.py builds it with BP3, and perf/bases.py with others.
  *
  *   laplacian operator|cg|csr CELLS flat|bent
  *
@@ -6,7 +7,7 @@
  * the assembled matrix. `energy` is u . A u for a field that does not depend on the ranks. */
 #include "perf/cusparse.h"
 
-#include <kerf/operator.h>
+#include <kerf/packets.h>
 #include <kerf/system.h>
 #include <math.h>
 #include <stdio.h>
@@ -44,29 +45,83 @@ static void position(const void *context, kerf_index cell, int node, double poin
     point[d] += 0.03 * (d + 1) * bulge;
 }
 
+/* Point i of Gauss's n on [0, 1], by Newton's method on Legendre's polynomial. */
+static double gauss_point(int n, int i, double *weight) {
+  double x = -cos(M_PI * (i + 0.75) / (n + 0.5)), slope = 0;
+  for (int step = 0; step < 8; step++) {
+    double value = 1, before = 0;
+    for (int k = 1; k <= n; k++) {
+      const double next = ((2 * k - 1) * x * value - (k - 1) * before) / k;
+      before = value;
+      value = next;
+    }
+    slope = n * (x * value - before) / (x * x - 1);
+    x -= value / slope;
+  }
+  *weight = 1 / ((1 - x * x) * slope * slope);
+  return (1 + x) / 2;
+}
+
+/* Gives every cell the Gauss points, order + 1 along an edge. */
+static kerf_status create_at_points(trial *self, kerf_operator_spec spec, int packet,
+                                    kerf_error *error) {
+  kerf_pool *pool = &self->context.pool;
+  const int n = self->numbering.order + 1, each = n * n * n;
+  const int64_t count = (int64_t)self->numbering.cell_count * each;
+  double(*places)[4] = NULL, points[n], weights[n];
+  kerf_index *cells = NULL;
+  kerf_packets packets;
+  KERF_TAKE(pool, places, count, error);
+  KERF_TAKE(pool, cells, count, error);
+  for (int i = 0; i < n; i++)
+    points[i] = gauss_point(n, i, &weights[i]);
+  for (int64_t i = 0; i < count; i++) {
+    cells[i] = (kerf_index)(i / each);
+    places[i][3] = 1;
+    for (int d = 0, rest = (int)(i % each); d < 3; d++, rest /= n) {
+      places[i][d] = points[rest % n];
+      places[i][3] *= weights[rest % n];
+    }
+  }
+  KERF_TRY(
+      kerf_packets_create(pool, cells, count, self->numbering.cell_count, packet, &packets, error));
+  const kerf_part part = {spec.name, packets.cells, .count = packets.count};
+  spec.parts = &part;
+  spec.part_count = 1;
+  KERF_TRY(kerf_operator_create(&self->context, &spec, &self->op, error));
+  return kerf_packets_write(&packets, &self->op, 0,
+                            (kerf_point_values){self->op.batches->places, *places, 4}, error);
+}
+
 static kerf_status set_up(trial *self, int side, kerf_error *error) {
   kerf_context *context = &self->context;
   const kerf_numbering *numbering = &self->numbering;
+  const char *name = kerf_kernels[0]->name, *companion = NULL;
   const kerf_kernel *factors = NULL;
   kerf_graph storing = {0};
   KERF_TRY(kerf_comm_start(false, error));
   KERF_TRY(kerf_device_open(kerf_local_rank(), &context->device, error));
-  KERF_TRY(kerf_context_kernel(context, "bp3_factors", &factors, error));
+  KERF_FORMAT(&context->pool, companion, error, "%s_factors", name);
+  KERF_TRY(kerf_context_kernel(context, companion, &factors, error));
   self->degree = kerf_kernel_slot(factors, "coordinates")->layout->nodes > 8 ? 2 : 1;
   KERF_TRY(kerf_mesh_box_of(KERF_HEX, (int[]){side, side, side}, (double[]){1, 1, 1}, 1,
                             kerf_rank(), kerf_ranks(), &self->mesh, error));
   KERF_TRY(kerf_number_mesh(&context->pool, self->mesh, factors->order, &self->numbering, error));
-  const kerf_operator_spec spec = {"bp3", numbering, position, .context = self};
-  KERF_TRY(kerf_operator_create(context, &spec, &self->op, error));
-  KERF_TAKE(&context->pool, self->values, numbering->node_count, error);
+  const kerf_operator_spec spec = {name, numbering, position, .context = self};
+  const kerf_slot *places = kerf_kernel_slot(factors, "places");
+  KERF_TRY(places ? create_at_points(self, spec, places->layout->nodes, error)
+                  : kerf_operator_create(context, &spec, &self->op, error));
+  KERF_TAKE(&context->pool, self->values, self->op.size, error);
 #pragma omp parallel for
   for (int64_t i = 0; i < (int64_t)numbering->cell_count * numbering->cell_nodes; i++) {
     double x[3];
     lattice_position(self, numbering->order, (kerf_index)(i / numbering->cell_nodes),
                      (int)(i % numbering->cell_nodes), x);
-    const double value = sin(1000 * (x[0] + x[1] * x[1] + x[2] * x[0]));
+    for (int c = 0; c < self->op.components; c++) {
+      const double value = sin(1000 * (x[0] + x[1] * x[1] + x[2] * x[0]) + c);
 #pragma omp atomic write
-    self->values[numbering->indices[i]] = value;
+      self->values[(int64_t)numbering->indices[i] * self->op.components + c] = value;
+    }
   }
   KERF_TRY(kerf_space_vector(&self->op.space, self->values, &self->u, error));
   KERF_TRY(kerf_operator_vector(&self->op, &self->out, error));
@@ -95,7 +150,7 @@ static kerf_status time_graph(trial *self, const kerf_graph *graph, double *seco
   *seconds = samples[2 + SAMPLES / 2];
   KERF_TAKE(&self->context.pool, result, self->op.size, error);
   KERF_TRY(kerf_array_read(self->context.device, result, self->out, error));
-  for (int64_t i = self->numbering.foreign_count; i < self->op.size; i++)
+  for (int64_t i = self->op.space.ownership.first; i < self->op.size; i++)
     energy += result[i] * self->values[i];
   self->energy = kerf_comm_sum(energy);
   return KERF_OK;
@@ -190,7 +245,7 @@ static kerf_status run(trial *self, int count, char **words, kerf_error *error) 
   KERF_TRY((strcmp(words[1], "cg") == 0    ? time_cg
             : strcmp(words[1], "csr") == 0 ? time_csr
                                            : time_operator)(self, error));
-  const long long dofs = kerf_numbering_total(&self->numbering);
+  const long long dofs = kerf_numbering_total(&self->numbering) * self->op.components;
   if (kerf_rank() == 0)
     printf("{\"dofs\": %lld, \"seconds\": %.6g, \"energy\": %.17g, \"entries\": %.0f, \"device\": "
            "\"%s\"}\n",

@@ -15,22 +15,41 @@ from harness import ROOT, Record
 MESHES = {"Cartesian": ("flat", "geometry=cartesian"), "Curved": ("bent", "degree=2")}
 
 
-def build(folder: Path, target: str, order: int, knob: str) -> Path:
+def compile_alone(source: Path, *compiler: str) -> Path:
+    harness.run(*compiler, "-c", source, "-o", source.with_suffix(".o"))
+    return source.with_suffix(".o")
+
+
+def build(folder: Path, target: str, order: int, knob: str, physics: Path = Path("bp3")) -> Path:
     """As docs/operators.md says. The small kernels share one file, since nvcc starts slowly."""
-    folder = folder / f"{order}-{knob}"
+    name = physics.stem
+    folder = folder / f"{name}-{order}-{knob}"
     words = ["--order", order, "--target", target, "--knob", knob, "--library", "-o", folder]
-    harness.run(harness.KERF, "gen", "bp3", *words)
-    sources = sorted(folder.glob("kerf_*.c*"))
+    harness.run(harness.KERF, "gen", physics, *words)
+    sources = sorted(source for source in folder.glob("kerf_*") if source.suffix != ".h")
     banner = sources[0].read_text()
     flags = banner.split("Compile with: ")[1].split(" */")[0].split()
     small = folder / f"small{sources[0].suffix}"
-    small.write_text("".join(f'#include "{s.name}"\n' for s in sources if "bp3" not in s.name))
-    kernels = [small, *(source for source in sources if "bp3" in source.name)]
+    small.write_text("".join(f'#include "{s.name}"\n' for s in sources if name not in s.name))
+    kernels = [small, *(source for source in sources if name in source.name)]
     library = ROOT / "build/lib"
-    if small.suffix == ".cu":
+    if small.suffix == ".c":
+        narrow = ["-mno-avx512f", "-Wno-psabi"] if target.startswith("emu:") else []
+        compiler, adapter, flags = ["gcc"], library / "kerf/libdevice_cpu.a", flags + narrow
+    elif target.startswith("emu:"):
+        emulator = ["-x", "c++", "-O1", "-fno-strict-aliasing", f"-I{library}/kerf/emulator"]
+        kernels = [compile_alone(source, "g++", *emulator) for source in kernels]
+        archive = "emulator" if small.suffix == ".cu" else "hip_emulator"
+        compiler, adapter = ["gcc", "-fopenmp"], library / f"kerf/libdevice_{archive}.a"
+        flags = ["-O2"]
+    elif small.suffix == ".cu":
         compiler, adapter = ["nvcc", "-Xcompiler", "-fopenmp"], library / "kerf/device/cuda.c"
     else:
-        compiler, adapter = ["gcc"], library / "kerf/libdevice_cpu.a"
+        kernels = [compile_alone(source, "hipcc", "-fPIC", *flags) for source in kernels]
+        rocm = harness.run("hipconfig", "--rocmpath").strip()
+        compiler, adapter = ["gcc", "-fopenmp"], library / "kerf/device/hip.c"
+        flags = ["-O2", "-D__HIP_PLATFORM_AMD__", f"-I{rocm}/include", f"-L{rocm}/lib"]
+        flags += [f"-Wl,-rpath,{rocm}/lib,--no-as-needed", "-lamdhip64"]
     own = [ROOT / "perf/laplacian.c", ROOT / "perf/cusparse.c", folder / "descriptors.c"]
     paths = [f"-I{ROOT}", f"-I{ROOT}/build/include"]
     links = harness.run("pkg-config", "--libs", "hdf5-openmpi").split()
