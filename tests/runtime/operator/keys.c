@@ -68,7 +68,7 @@ START_TEST(packets_refuse_a_cell_that_is_not_there) {
 }
 END_TEST
 
-/* CI takes one kernel of the first, and the long run every kernel of all. */
+/* CI gives nvcc one kernel of the first. The long run gives both compilers every kernel of all. */
 static const struct {
   variant physics;
   kerf_shape shape;
@@ -118,7 +118,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, packets_refuse_a_cell_that_is_not_there);
   if (test_has_nvcc("fields and given points under nvcc"))
     tcase_add_loop_test(test_case(suite, "nvcc"), kernels_compile, 0, count);
-  if (test_has_hipcc("gfx90a", "fields and given points under hipcc"))
+  if (test_is_long() && test_has_hipcc("gfx90a", "fields and given points under hipcc"))
     tcase_add_loop_test(test_case(suite, "hipcc"), kernels_compile, all, all + count);
   return suite;
 }
