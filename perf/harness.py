@@ -41,44 +41,44 @@ def compile_flags(source: Path) -> list[str]:
     return source.read_text().split("Compile with: ")[1].split(" */")[0].split()
 
 
+def compile_alone(source: Path, *compiler: str) -> Path:
+    run(*compiler, "-c", source, "-o", source.with_suffix(".o"))
+    return source.with_suffix(".o")
+
+
 def link(folder: Path, target: str, kernel: str, own: Sequence[str]) -> Path:
     """Builds files of perf/ with what `kerf gen --library` wrote, as docs/operators.md says.
 
     The small kernels share one file, since nvcc starts slowly.
     """
-    sources = sorted(folder.glob("kerf_*.c*"))
+    sources = sorted(source for source in folder.glob("kerf_*") if source.suffix != ".h")
     small = folder / f"small{sources[0].suffix}"
     small.write_text("".join(f'#include "{s.name}"\n' for s in sources if kernel not in s.name))
     kernels = [small, *(source for source in sources if kernel in source.name)]
     flags, library = compile_flags(sources[0]), ROOT / "build/lib/kerf"
-    if target.startswith("emu:cuda"):
-        language = ["-x", "c++", "-std=c++17", "-O1", "-fno-strict-aliasing", "-w"]
-        for source in kernels:
-            run("g++", *language, f"-I{library}/emulator", "-c", source, "-o", f"{source}.o")
-        kernels = [Path(f"{source}.o") for source in kernels]
-        compiler, adapter = (
-            ["gcc", "-O1", "-fopenmp"],
-            [library / "libdevice_emulator.a", "-lstdc++"],
-        )
+    if small.suffix == ".c":
+        narrow = ["-mno-avx512f", "-Wno-psabi"] if target.startswith("emu:") else []
+        compiler, adapter, flags = ["gcc"], library / "libdevice_cpu.a", flags + narrow
+    elif target.startswith("emu:"):
+        emulator = ["-x", "c++", "-O1", "-fno-strict-aliasing", f"-I{library}/emulator"]
+        kernels = [compile_alone(source, "g++", *emulator) for source in kernels]
+        archive = "emulator" if small.suffix == ".cu" else "hip_emulator"
+        compiler, adapter = ["gcc", "-fopenmp"], library / f"libdevice_{archive}.a"
+        flags = ["-O2"]
     elif small.suffix == ".cu":
-        compiler, adapter = ["nvcc", "-Xcompiler", "-fopenmp", *flags], [library / "device/cuda.c"]
+        compiler, adapter = ["nvcc", "-Xcompiler", "-fopenmp"], library / "device/cuda.c"
     else:
-        compiler, adapter = ["gcc", *flags], [library / "libdevice_cpu.a"]
+        kernels = [compile_alone(source, "hipcc", "-fPIC", *flags) for source in kernels]
+        rocm = run("hipconfig", "--rocmpath").strip()
+        compiler, adapter = ["gcc", "-fopenmp"], library / "device/hip.c"
+        flags = ["-O2", "-D__HIP_PLATFORM_AMD__", f"-I{rocm}/include", f"-L{rocm}/lib"]
+        flags += [f"-Wl,-rpath,{rocm}/lib,--no-as-needed", "-lamdhip64"]
     files = [*(ROOT / "perf" / name for name in own), folder / "descriptors.c", *kernels]
     paths = [f"-I{ROOT}", f"-I{ROOT}/build/include"]
+    archives = [library.parent / "libkerf.a", adapter]
     links = run("pkg-config", "--libs", "hdf5-openmpi").split()
     program = folder / Path(own[0]).stem
-    run(
-        *compiler,
-        *paths,
-        *files,
-        library.parent / "libkerf.a",
-        *adapter,
-        *links,
-        "-lm",
-        "-o",
-        program,
-    )
+    run(*compiler, *flags, *paths, *files, *archives, *links, "-lm", "-o", program)
     return program
 
 

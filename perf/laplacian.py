@@ -15,11 +15,11 @@ from harness import Record
 MESHES = {"Cartesian": ("flat", "geometry=cartesian"), "Curved": ("bent", "degree=2")}
 
 
-def build(folder: Path, target: str, order: int, knob: str) -> Path:
-    folder = folder / f"{order}-{knob}"
+def build(folder: Path, target: str, order: int, knob: str, physics: Path = Path("bp3")) -> Path:
+    folder = folder / f"{physics.stem}-{order}-{knob}"
     words = ["--order", order, "--target", target, "--knob", knob, "--library", "-o", folder]
-    harness.run(harness.KERF, "gen", "bp3", *words)
-    return harness.link(folder, target, "bp3", ["laplacian.c", "cusparse.c", "timing.c"])
+    harness.run(harness.KERF, "gen", physics, *words)
+    return harness.link(folder, target, physics.stem, ["laplacian.c", "cusparse.c", "timing.c"])
 
 
 def launch(program: Path, mode: str, side: int, mesh: str, ranks: int = 0) -> Record:
