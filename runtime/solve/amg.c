@@ -3,6 +3,8 @@
 
 #include <HYPRE.h>
 #include <HYPRE_parcsr_ls.h>
+#include <float.h>
+#include <math.h>
 
 enum { CYCLES = 2 };
 
@@ -18,23 +20,28 @@ typedef struct {
   void *objects[3]; /* the same three, as the solver takes them */
   HYPRE_BigInt first;
   kerf_level level;
+  bool singular; /* hypre's last level has been, so it is smoothed and not eliminated */
   HYPRE_IJVector rotations[3];
   HYPRE_ParVector modes[3];  /* likewise */
   kerf_matrix own;           /* this rank's cells' part, */
   kerf_assembler *assembler; /* which is kept from the first update on */
 } boomer;
 
-/* What depends on the matrix. */
-static void release_cycles(boomer *self) {
+static void release_solver(boomer *self) {
   if (self->solver)
     HYPRE_BoomerAMGDestroy(self->solver);
-  if (self->matrix)
-    HYPRE_IJMatrixDestroy(self->matrix);
   for (int i = 0; i < 3 && self->rotations[i]; i++)
     HYPRE_IJVectorDestroy(self->rotations[i]);
   self->solver = NULL;
-  self->matrix = NULL;
   self->rotations[0] = NULL;
+}
+
+/* What depends on the matrix. */
+static void release_cycles(boomer *self) {
+  release_solver(self);
+  if (self->matrix)
+    HYPRE_IJMatrixDestroy(self->matrix);
+  self->matrix = NULL;
 }
 
 static void release(void *context) {
@@ -135,6 +142,7 @@ static void *create_vector(const boomer *self, const double *values, HYPRE_IJVec
 /* The coarse levels keep whole nodes, and gain unknowns that interpolate the rotations. */
 static void add_rotations(boomer *self) {
   enum { ROW_SUM_NORM = 4, GLOBAL_MATRIX_2 = 2, ELIMINATION = 9, COARSEST = 300 };
+  enum { L1_SYMMETRIC = 8, SWEEPS = 20 };
   double(*positions)[3] = self->level.positions + self->space->ownership.first / 3;
   for (int axis = 0; axis < 3; axis++) {
     const int next = (axis + 1) % 3, last = (axis + 2) % 3;
@@ -150,15 +158,39 @@ static void add_rotations(boomer *self) {
   HYPRE_BoomerAMGSetInterpVecQMax(self->solver, 4);
   HYPRE_BoomerAMGSetStrongThreshold(self->solver, 0.25);
   HYPRE_BoomerAMGSetMaxCoarseSize(self->solver, COARSEST); /* smaller levels bend too stiffly */
-  HYPRE_BoomerAMGSetCycleRelaxType(self->solver, ELIMINATION, 3);
+  if (self->singular)
+    HYPRE_BoomerAMGSetCycleNumSweeps(self->solver, SWEEPS, 3);
+  HYPRE_BoomerAMGSetCycleRelaxType(self->solver, self->singular ? L1_SYMMETRIC : ELIMINATION, 3);
   HYPRE_BoomerAMGSetInterpVectors(self->solver, 3, self->modes);
 }
 
-static kerf_status set_up_cycles(boomer *self, kerf_pool *scratch, kerf_error *error) {
-  const HYPRE_BigInt last = self->first + self->count - 1;
-  HYPRE_IJMatrixCreate(self->ranks, self->first, last, self->first, last, &self->matrix);
-  KERF_TRY(fill_matrix(self, scratch, error));
-  HYPRE_IJMatrixGetObject(self->matrix, &self->objects[0]);
+/* Where few entries are free, the rotations' unknowns may depend on each other. Elimination then
+ * divides by rounding errors, which shows when the right side is scaled. */
+static kerf_status find_singular(boomer *self, kerf_pool *scratch, kerf_error *error) {
+  const HYPRE_BigInt *ids = self->ids + self->space->ownership.first;
+  double *found[2] = {self->values, NULL}, size = 0, gap = 0;
+  KERF_TAKE(scratch, found[1], self->count, error);
+  for (int k = 0; k < 2; k++) {
+    for (HYPRE_Int i = 0; i < self->count; i++)
+      found[k][i] = self->free[i] * (k ? 3 : 1) * (1 + sin((double)ids[i]));
+    HYPRE_IJVectorSetValues(self->vectors[0], self->count, ids, found[k]);
+    HYPRE_ParVectorSetConstantValues(self->objects[2], 0);
+    HYPRE_BoomerAMGSolve(self->solver, self->objects[0], self->objects[1], self->objects[2]);
+    HYPRE_IJVectorGetValues(self->vectors[1], self->count, ids, found[k]);
+  }
+  HYPRE_ClearAllErrors();
+  for (HYPRE_Int i = 0; i < self->count; i++) {
+    const double own = fabs(found[1][i] / 3 - found[0][i]);
+    size = fmax(size, isfinite(own) ? fabs(found[0][i]) : 0);
+    gap = fmax(gap, isfinite(own) ? own : DBL_MAX);
+  }
+  const bool spread = self->space->ownership.spread;
+  self->singular =
+      (spread ? kerf_comm_max(gap) : gap) > 1e-3 * (spread ? kerf_comm_max(size) : size);
+  return KERF_OK;
+}
+
+static kerf_status set_up_solver(boomer *self, kerf_error *error) {
   HYPRE_BoomerAMGCreate(&self->solver);
   choose_method(self->solver, self->space);
   if (self->level.positions)
@@ -172,6 +204,21 @@ static kerf_status set_up_cycles(boomer *self, kerf_pool *scratch, kerf_error *e
   if (self->space->ownership.spread && kerf_comm_max(status) > status)
     return KERF_FAIL(error, "hypre cannot set up BoomerAMG on another rank");
   return status;
+}
+
+static kerf_status set_up_cycles(boomer *self, kerf_pool *scratch, kerf_error *error) {
+  const HYPRE_BigInt last = self->first + self->count - 1;
+  HYPRE_IJMatrixCreate(self->ranks, self->first, last, self->first, last, &self->matrix);
+  KERF_TRY(fill_matrix(self, scratch, error));
+  HYPRE_IJMatrixGetObject(self->matrix, &self->objects[0]);
+  KERF_TRY(set_up_solver(self, error));
+  if (!self->level.positions || self->singular)
+    return KERF_OK;
+  KERF_TRY(find_singular(self, scratch, error));
+  if (!self->singular)
+    return KERF_OK;
+  release_solver(self);
+  return set_up_solver(self, error);
 }
 
 static kerf_status set_up(boomer *self, kerf_pool *scratch, kerf_error *error) {
