@@ -82,6 +82,9 @@ function coupled.porous(point)
   return response
 end
 
+-- Below its threshold AT1 would make damage negative. A reaction holds it at zero, and has faded at this damage.
+local ONSET = 0.02
+
 ---The couplings are the toughness, the length, and the share of the stiffness that a crack keeps. Damage spares the
 ---energy of compression, and is driven by the most that the rest has been. Each field is frozen in the other's
 ---equation, as they are solved in turn.
@@ -95,12 +98,13 @@ local function damaged(point, power, norm)
   local lost, change = 1 - at.coupling3, MEASURES[point.law.small_strain and "trace" or "log"](point.H)
   local spared = at.bulk / 2 * select(-change, change * change, 0)
   local share = frozen(lost * (1 - damage) ^ 2 + at.coupling3)
-  local drive = math.max(math.max(frozen(response.energy - spared), point.remembered),
-    power == 1 and local_part / (2 * lost) or 0)
+  local drive = math.max(frozen(response.energy - spared), point.remembered)
+  local growth = power == 2 and 2 * local_part * damage
+    or local_part - math.max(local_part - 2 * lost * drive, 0) * math.max(1 - damage / ONSET, 0)
   response.stress = share * tensor(response.stress)
     + (1 - share) * at.bulk * select(-change, change, 0) * derivative(change, point.gradient)
   response.energy = share * response.energy + (1 - share) * spared
-  response.source = at.scale * (local_part * (power == 1 and 1 or 2 * damage) - 2 * lost * (1 - damage) * drive)
+  response.source = at.scale * (growth - 2 * lost * (1 - damage) * drive)
   response.flux = times(2 * at.scale * smoothing, slopes)
   response.fracture = local_part * damage ^ power + smoothing * dot(slopes, slopes)
   table.insert(response.history, drive)
