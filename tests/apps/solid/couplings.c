@@ -24,15 +24,14 @@ static const char *write_layers(int kind, double load) {
   test_write("layers.geo", test_read("tests/apps/solid/layers.geo"));
   return write_solid(
       kind,
-      test_format(
-          "mesh = { file = 'layers.geo', unit = 'm' }, solver = { tolerance = 1e-9 },\n"
-          "materials = { { on = 'upper', model = 'linear', lambda = 1, mu = 2 },\n"
-          "              { on = 'lower', lambda = 2, mu = 3, %s = 'linear' } },\n"
-          "boundaries = { { on = 'top', type = 'traction', value = { 0, 0, %.17g } },\n"
-          "               { on = 'rest', type = 'slip' } },\n"
-          "monitors = { { type = 'points', name = 'p',\n"
-          "               at = { { 0, 0, 0.5 }, { 0, 0, 1 }, { 0, 0, 2 } } } }",
-          keys[kind], load));
+      test_format("mesh = { file = 'layers.geo', unit = 'm' }, solver = { tolerance = 1e-9 },\n"
+                  "materials = { { on = 'upper', model = 'linear', lambda = 1, mu = 2 },\n"
+                  "              { on = 'lower', lambda = 2, mu = 3, %s = 'linear' } },\n"
+                  "boundaries = { { on = 'top', type = 'traction', value = { 0, 0, %.17g } },\n"
+                  "               { on = 'rest', type = 'slip' } },\n"
+                  "monitors = { { type = 'points', name = 'p',\n"
+                  "               at = { { 0, 0, 0.5 }, { 0, 0, 1 }, { 0, 0, 2 } } } }",
+                  keys[kind], load));
 }
 
 /* Each layer's strain is uniform. At 0.1 the lower has lambda + 2 mu = 8, with biot^2 / storativity
@@ -76,17 +75,19 @@ START_TEST(contact_and_follower_pressure_bear_on_the_total_stress) {
  * plate is unloaded after the first second, so its damage then rests on its history. */
 static const struct {
   const char *file, *words, *probe, *columns[2];
-  const char *field, *place;
-} samples[] = {
-    {TERZAGHI, "'mesh.box.cells={1,1,6}'", "ends", {"uz2", "p1"}, "pore_pressure", "0.5 0.5 0"},
-    {NOTCH,
-     "cells=15 solver.tolerance=1e-9 'monitors[1].at[1]={0.5,0,0}' "
-     "'boundaries[2].value=function(_,_,_,t)return{0,2e-6*t*(2.2-t),0}end'",
-     "probes",
-     {"uy4", "d1"},
-     "damage",
-     "0.5 0 0"},
-    {RUBBER, "cells=2", "tip", {"uy1", "p1"}, "pressure", "48 52 0"}};
+  const char *field;
+} samples[] = {{TERZAGHI, "'mesh.box.cells={1,1,6}'", "ends", {"uz2", "p1"}, "pore_pressure"},
+               {NOTCH,
+                "cells=15 solver.tolerance=1e-9 'monitors[1].at[1]={0.5,0,0}' "
+                "'boundaries[2].value=function(_,_,_,t)return{0,2e-6*t*(2.2-t),0}end'",
+                "probes",
+                {"uy4", "d1"},
+                "damage"},
+               {RUBBER,
+                "cells=2 'boundaries[2].value=function(_,_,_,t)return{0,3e4*t,0}end'",
+                "tip",
+                {"uy1", "p1"},
+                "pressure"}};
 
 typedef struct {
   test_series fields[2];
@@ -129,15 +130,31 @@ START_TEST(a_restart_gives_the_uninterrupted_result) {
   expect_same(kind, resumed, whole, "restart");
 }
 
-/* The file has single precision. A mixed material's probe has minus the mean stress, of which the
- * field lacks the share that the displacement keeps. */
-START_TEST(paraview_gets_the_second_field) {
-  const double expected = last_of(run_sample(_i, "").fields[1]);
+static double read_frame(int kind, const char *place) {
   const char *line = test_format(TEST_PYTHON " tests/apps/solid/second_field.py '%s' %s %s",
-                                 test_path("out/f.vtu"), samples[_i].field, samples[_i].place);
+                                 test_path("out/f.vtu"), samples[kind].field, place);
   ck_assert_msg(test_run((const char *const[]){"sh", "-c", line, NULL}, &output) == 0, "%.2000s",
                 output);
-  expect_close(strtod(output, NULL), expected, 1e-6, samples[_i].field);
+  return strtod(output, NULL);
+}
+
+/* The probe is at a node, so they differ by rounding. */
+START_TEST(paraview_gets_the_pore_pressure_and_damage) {
+  const double expected = last_of(run_sample(_i, "").fields[1]);
+  expect_close(read_frame(_i, _i == POROUS ? "0.5 0.5 0" : "0.5 0 0"), expected, 1e-12,
+               samples[_i].field);
+}
+
+/* Of lambda ln J, the displacement keeps the share of one shear modulus. */
+START_TEST(paraview_gets_the_mixed_pressure) {
+  run_case(write_solid(MIXED,
+                       "mesh = { box = { cells = { 1, 1, 1 } } },\n"
+                       "materials = { { on = 'rest', model = 'neo_hookean', lambda = 100, mu = 1,\n"
+                       "                mixed = true } },\n"
+                       "boundaries = { { on = 'zmax', type = 'slip', value = -0.01 },\n"
+                       "               { on = 'rest', type = 'slip' } }"),
+           "'monitors={{type=\"fields\",name=\"f\"}}'");
+  expect_close(read_frame(MIXED, "1 1 1"), -99 * log(0.99), SOLVED, "pressure");
 }
 
 #define CRACKS "damage={toughness=1,length=1}"
@@ -211,8 +228,10 @@ Suite *test_suite(void) {
   tcase_add_loop_test(refused, a_mistake_is_refused_by_name, 0, KERF_COUNT(refusals));
   add_sweep(test_case(suite, "ranks"), ranks_agree, 1, KIND_COUNT);
   add_sweep(tests, a_restart_gives_the_uninterrupted_result, 2, 2 * KIND_COUNT);
-  if (test_has_vtk("paraview_gets_the_second_field"))
-    add_sweep(tests, paraview_gets_the_second_field, 1, KIND_COUNT);
+  if (test_has_vtk("second fields in ParaView")) {
+    add_sweep(tests, paraview_gets_the_pore_pressure_and_damage, 1, MIXED);
+    tcase_add_test(tests, paraview_gets_the_mixed_pressure);
+  }
   if (test_is_long()) {
     tcase_add_loop_test(beside, a_coupled_material_stands_beside_a_plain_one, 0, KIND_COUNT);
     tcase_add_loop_test(test_case(suite, "contact"),

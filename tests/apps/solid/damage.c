@@ -41,9 +41,9 @@ static double peak_strain(bool at1, double young) {
  * strain is 0.2%, and so is about the effect of its being finite. A viscoelastic bar is pulled
  * slowly, and then so fast that its second spring doubles the shear modulus. */
 START_TEST(a_bar_peaks_at_its_closed_form) {
-  static const char *const models[] = {
-      "model=linear", "model=neo_hookean", "model=viscoelastic tau=1e-6",
-      "model=viscoelastic tau=1e6", "model=linear order=2"};
+  static const char *const models[] = {"model=linear", "model=neo_hookean",
+                                       "model=viscoelastic tau=1e-6", "model=viscoelastic tau=1e6",
+                                       "model=linear order=2"};
   const bool at1 = _i % 2;
   const double young = _i / 2 == 3 ? 18 * BULK * SHEAR / (3 * BULK + 2 * SHEAR) : YOUNG;
   const double strain = peak_strain(at1, young);

@@ -57,9 +57,9 @@ START_TEST(a_sealed_column_keeps_its_fluid) {
 
 /* With no storativity the content is the volume. The weight drives fluid up, past the middle. */
 START_TEST(fluid_that_moves_within_a_sealed_column_keeps_its_volume) {
-  run_case(TERZAGHI,
-           SEALED "load=0 skeleton=neo_hookean 'materials[1].storativity=0' 'body_force={0,0,-0.5}' "
-                  "'monitors[1].at[3]={0,0,5}'");
+  run_case(TERZAGHI, SEALED
+           "load=0 skeleton=neo_hookean 'materials[1].storativity=0' 'body_force={0,0,-0.5}' "
+           "'monitors[1].at[3]={0,0,5}'");
   const double middle = -last_of(history("ends", "uz3"));
   ck_assert_double_gt(middle, 0.05 * HEIGHT);
   expect_below(fabs(last_of(history("ends", "uz2"))) / middle, SOLVED, "sealed: change of height");
