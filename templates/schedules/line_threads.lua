@@ -52,8 +52,10 @@ local ThreadLine = SweepLine:derive({ splat = "%s" })
 function ThreadLine:entry(slot, index, component)
   local layout, own = self.config.layouts[slot.name], slot.at_points or slot.scalar == "i32"
   local node = slot.scalar == "i32" and index * self.counts[1] * self.counts[2] or index
+  local fields = slot.scalar == "i32" and self.config.kernel.fields -- a node has an index for each
+  local line = fields and " + line * " .. #fields or " + line"
   self.scope:declare(false, "%s%s *const %s_own = %s + (start + own) * %d%s;", slot.access == "read" and "const " or "",
-    code.scalar(slot), slot.name, slot.name, layout.tile_size, own and " + line" or "")
+    code.scalar(slot), slot.name, slot.name, layout.tile_size, own and line or "")
   return ("%s_own[%d]"):format(slot.name, layout.node_offsets[node + 1] + layout.component_offsets[component + 1])
 end
 
