@@ -126,7 +126,7 @@ kerf_status solid_load_terms(solid_solver *solver, solid_step step, bool commit,
     own[SOLID_COMMIT] = commit;
     own[SOLID_INERTIA] = solver->inertia;
     own[SOLID_CYCLE] = 1;
-    if (solver->cycle.batches && i >= solver->model->body_count)
+    if (solver->cycle.batches && !solver->cycle.batches[i].borrows)
       KERF_TRY(kerf_array_write(device, solver->cycle.batches[i].parameters, own, error));
     own[SOLID_CYCLE] = 0;
     KERF_TRY(kerf_array_write(device, solver->op.batches[i].parameters, own, error));

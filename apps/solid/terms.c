@@ -32,6 +32,8 @@ static void print_body(solid_model *model, solid_term *term, kerf_text *text) {
   if (solid_has_points(spec))
     kerf_text_print(text, "  packet = %d,\n", SOLID_PACKET);
   term->part.idle = own->coupling == SOLID_ALONE ? 2 : 0;
+  term->part.varies =
+      (own->coupling == SOLID_MIXED || own->coupling == SOLID_POROUS) && !own->law.small_strain;
   if (own->force.value || spec->gravity.value)
     print_load(&own->force, text);
   model->symmetric &= own->law.symmetric;

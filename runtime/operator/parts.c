@@ -184,7 +184,7 @@ kerf_status kerf_operator_field(const kerf_operator *op, int field, kerf_operato
 kerf_status kerf_operator_vary(const kerf_operator *op, kerf_operator *made, kerf_error *error) {
   KERF_TRY(borrow(op, made, error));
   for (kerf_batch *batch = made->batches; batch < made->batches + made->batch_count; batch++)
-    if (batch->part.on_sides) {
+    if (batch->part.on_sides || batch->part.varies) {
       batch->borrows = false;
       batch->factors = (kerf_array){0};
       KERF_TRY(kerf_array_create(op->context->device, batch->parameters.scalar,

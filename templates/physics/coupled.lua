@@ -45,6 +45,18 @@ local function times(factor, v)
   return { factor * v[1], factor * v[2], factor * v[3] }
 end
 
+---A pressure's stress. As the body turns, this has a negative stiffness, which only a follower load or a wall makes
+---up for. So multigrid's cycle leaves that out.
+---@param at table
+---@param pressure Value
+---@param area Value[][] the derivative of the volume's measure
+---@return Tensor3
+local function pressed(at, pressure, area)
+  return tensor(function(i, j)
+    return pressure * (frozen(area[i][j]) + (1 - at.cycle) * (area[i][j] - frozen(area[i][j])))
+  end)
+end
+
 ---The pressure carries most of the volumetric modulus. The displacement keeps about a shear modulus of it, which
 ---keeps its own block positive.
 ---@param point CoupledPoint
@@ -55,7 +67,7 @@ function coupled.mixed(point)
   local kept = math.min(at.shear, whole / 2)
   point.constants[split.modulus] = kept
   local response = point.respond()
-  response.stress = tensor(response.stress) - pressure * derivative(measure, point.gradient)
+  response.stress = tensor(response.stress) - pressed(at, pressure, derivative(measure, point.gradient))
   response.energy = response.energy + pressure ^ 2 / (2 * (whole - kept))
   response.source = at.scale * (measure + pressure / (whole - kept))
   response.shift = at.scale ^ 2 / (kept + 2 * at.shear)
@@ -74,7 +86,7 @@ function coupled.porous(point)
   if not point.law.small_strain then
     slopes = times(1 / (1 + change), transpose(area) * (area * slopes))
   end
-  response.stress = tensor(response.stress) - at.coupling1 * pressure * area
+  response.stress = tensor(response.stress) - pressed(at, at.coupling1 * pressure, area)
   response.source = at.scale * (content - point.remembered)
   response.flux = times(at.scale * at.step * at.coupling3, slopes)
   response.shift = (at.scale * at.coupling1) ^ 2 / (at.bulk + 4 / 3 * at.shear)

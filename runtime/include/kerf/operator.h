@@ -19,6 +19,7 @@ typedef struct {
   const double *parameters;
   int parameter_count;
   unsigned idle; /* a bit for each field whose own block of the derivative is zero */
+  bool varies;   /* in kerf_operator_vary, as all on sides do */
 } kerf_part;
 
 typedef struct {
@@ -86,7 +87,7 @@ kerf_status kerf_operator_lower(const kerf_operator *op, const kerf_numbering *n
 kerf_status kerf_operator_field(const kerf_operator *op, int field, kerf_operator *made,
                                 kerf_error *error);
 
-/* In the third the parts on sides have parameters of their own, which start as zeros, and factors
+/* In the third the parts that vary have parameters of their own, which start as zeros, and factors
  * of their own, which it stores when it is linearized. */
 kerf_status kerf_operator_vary(const kerf_operator *op, kerf_operator *made, kerf_error *error);
 
