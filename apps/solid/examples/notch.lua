@@ -1,5 +1,6 @@
 -- A notched steel plate in plane strain is pulled apart. A crack starts at the notch, and jumps straight across.
 -- Its area is 0.5 mm by 0.1 mm, so a sharp crack would take 135 microjoules.
+-- This one has a width, and takes 162. With --set damage=AT1 less of the plate is harmed, and it takes 152.
 local pull = 8e-6 -- m, at the end
 
 return {

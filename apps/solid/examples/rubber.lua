@@ -1,4 +1,7 @@
 -- Cook's membrane of nearly incompressible rubber, in plane strain, with 1 N along its free edge.
+-- With mixed = true a pressure carries the bulk modulus. The middle of that edge then rises by 11.78, 11.90 and
+-- 11.94 mm with 4, 8 and 16 cells an edge. The plain form locks, and gives 10.10 mm with 4:
+--   kerf run rubber.lua --set cells=4 --set mixed=false --set solver.type=direct
 local mu, poisson, model = 422.5e3, param("poisson", 0.4999), param("model", "neo_hookean")
 local edge_area = 16e-3 * 1e-3 -- m^2
 

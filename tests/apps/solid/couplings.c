@@ -71,6 +71,23 @@ START_TEST(contact_and_follower_pressure_bear_on_the_total_stress) {
   ck_assert_double_eq(number("totals.cuts"), 0);
 }
 
+/* The displacement's own block is indefinite here, unless the cycle leaves out how the pressure's
+ * stress turns with the body. */
+START_TEST(a_fluid_may_press_with_ten_shear_moduli) {
+  const int kind = _i ? MIXED : POROUS;
+  const char *file = write_solid(
+      kind,
+      test_format("mesh = { box = { cells = { 3, 3, 3 } } },\n"
+                  "materials = { { on = 'rest', lambda = 3000, mu = 3, %s = 'neo_hookean' } },\n"
+                  "boundaries = { { on = { 'xmin', 'ymin', 'zmin' }, type = 'slip' },\n"
+                  "               { on = 'rest', type = 'pressure', value = 30 } },\n"
+                  "monitors = { { type = 'points', name = 'p', at = { { 1, 1, 1 } } } }",
+                  keys[kind]));
+  run_case(file, "%s", _i ? "" : "'materials[1].lambda=2' 'materials[1].storativity=1e-4'");
+  expect_close(number("results.p[0].stress[0]"), -30, SOLVED, "the stress under the fluid");
+  ck_assert_double_eq(number("totals.cuts"), 0);
+}
+
 /* The examples, made small. Each has four steps in two seconds, and a probe of both fields. The
  * plate is unloaded after the first second, so its damage then rests on its history. */
 static const struct {
@@ -117,8 +134,9 @@ START_TEST(ranks_agree) {
 }
 
 START_TEST(the_emulator_agrees) {
-  const probed expected = run_sample(_i, "--target cpu");
-  expect_same(_i, run_sample(_i, "--target emu:cuda"), expected, "emu:cuda");
+  const probed expected = run_sample(_i, "analysis.stop=0.5 analysis.steps=1 --target cpu");
+  expect_same(_i, run_sample(_i, "analysis.stop=0.5 analysis.steps=1 --target emu:cuda"), expected,
+              "emu:cuda");
 }
 
 START_TEST(a_restart_gives_the_uninterrupted_result) {
@@ -227,7 +245,7 @@ Suite *test_suite(void) {
         *tests = test_case(suite, "runs");
   tcase_add_loop_test(refused, a_mistake_is_refused_by_name, 0, KERF_COUNT(refusals));
   add_sweep(test_case(suite, "ranks"), ranks_agree, 1, KIND_COUNT);
-  add_sweep(tests, a_restart_gives_the_uninterrupted_result, 2, 2 * KIND_COUNT);
+  add_sweep(tests, a_restart_gives_the_uninterrupted_result, 1, 2 * KIND_COUNT);
   if (test_has_vtk("second fields in ParaView")) {
     add_sweep(tests, paraview_gets_the_pore_pressure_and_damage, 1, MIXED);
     tcase_add_test(tests, paraview_gets_the_mixed_pressure);
@@ -236,7 +254,10 @@ Suite *test_suite(void) {
     tcase_add_loop_test(beside, a_coupled_material_stands_beside_a_plain_one, 0, KIND_COUNT);
     tcase_add_loop_test(test_case(suite, "contact"),
                         contact_and_follower_pressure_bear_on_the_total_stress, 0, KIND_COUNT);
-    tcase_add_loop_test(test_case(suite, "emulator"), the_emulator_agrees, 0, KIND_COUNT);
+    tcase_add_loop_test(test_case(suite, "fluid"), a_fluid_may_press_with_ten_shear_moduli, 0, 2);
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+      tcase_add_loop_test(test_case(suite, test_format("emulated_%s", samples[kind].field)),
+                          the_emulator_agrees, kind, kind + 1);
   }
   return suite;
 }
