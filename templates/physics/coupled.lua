@@ -45,6 +45,18 @@ local function times(factor, v)
   return { factor * v[1], factor * v[2], factor * v[3] }
 end
 
+---A pressure's stress. As the body turns, this has a negative stiffness, which only a follower load or a wall makes
+---up for. So multigrid's cycle leaves that out.
+---@param at table
+---@param pressure Value
+---@param area Value[][] the derivative of the volume's measure
+---@return Tensor3
+local function pressed(at, pressure, area)
+  return tensor(function(i, j)
+    return pressure * (frozen(area[i][j]) + (1 - at.cycle) * (area[i][j] - frozen(area[i][j])))
+  end)
+end
+
 ---The pressure carries most of the volumetric modulus. The displacement keeps about a shear modulus of it, which
 ---keeps its own block positive.
 ---@param point CoupledPoint
@@ -55,7 +67,7 @@ function coupled.mixed(point)
   local kept = math.min(at.shear, whole / 2)
   point.constants[split.modulus] = kept
   local response = point.respond()
-  response.stress = tensor(response.stress) - pressure * derivative(measure, point.gradient)
+  response.stress = tensor(response.stress) - pressed(at, pressure, derivative(measure, point.gradient))
   response.energy = response.energy + pressure ^ 2 / (2 * (whole - kept))
   response.source = at.scale * (measure + pressure / (whole - kept))
   response.shift = at.scale ^ 2 / (kept + 2 * at.shear)
@@ -74,13 +86,16 @@ function coupled.porous(point)
   if not point.law.small_strain then
     slopes = times(1 / (1 + change), transpose(area) * (area * slopes))
   end
-  response.stress = tensor(response.stress) - at.coupling1 * pressure * area
+  response.stress = tensor(response.stress) - pressed(at, at.coupling1 * pressure, area)
   response.source = at.scale * (content - point.remembered)
   response.flux = times(at.scale * at.step * at.coupling3, slopes)
   response.shift = (at.scale * at.coupling1) ^ 2 / (at.bulk + 4 / 3 * at.shear)
   table.insert(response.history, content)
   return response
 end
+
+-- Below its threshold AT1 would make damage negative. A reaction holds it at zero, and has faded at this damage.
+local ONSET = 0.02
 
 ---The couplings are the toughness, the length, and the share of the stiffness that a crack keeps. Damage spares the
 ---energy of compression, and is driven by the most that the rest has been. Each field is frozen in the other's
@@ -95,12 +110,13 @@ local function damaged(point, power, norm)
   local lost, change = 1 - at.coupling3, MEASURES[point.law.small_strain and "trace" or "log"](point.H)
   local spared = at.bulk / 2 * select(-change, change * change, 0)
   local share = frozen(lost * (1 - damage) ^ 2 + at.coupling3)
-  local drive = math.max(math.max(frozen(response.energy - spared), point.remembered),
-    power == 1 and local_part / (2 * lost) or 0)
+  local drive = math.max(frozen(response.energy - spared), point.remembered)
+  local growth = power == 2 and 2 * local_part * damage
+    or local_part - math.max(local_part - 2 * lost * drive, 0) * math.max(1 - damage / ONSET, 0)
   response.stress = share * tensor(response.stress)
     + (1 - share) * at.bulk * select(-change, change, 0) * derivative(change, point.gradient)
   response.energy = share * response.energy + (1 - share) * spared
-  response.source = at.scale * (local_part * (power == 1 and 1 or 2 * damage) - 2 * lost * (1 - damage) * drive)
+  response.source = at.scale * (growth - 2 * lost * (1 - damage) * drive)
   response.flux = times(2 * at.scale * smoothing, slopes)
   response.fracture = local_part * damage ^ power + smoothing * dot(slopes, slopes)
   table.insert(response.history, drive)
