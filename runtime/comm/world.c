@@ -7,6 +7,7 @@
 #include "runtime/comm/world.h"
 
 #include <kerf/system.h>
+#include <limits.h>
 #include <math.h>
 #include <omp.h>
 #include <sched.h>
@@ -100,6 +101,25 @@ static void share_cores(MPI_Comm machine) {
     omp_set_num_threads((int)fmax(1, share));
 }
 
+/* A lone rank looks for no network. It takes a folder of its own, as Open MPI would give all lone
+ * ranks the same one, which one may remove while another starts. */
+static int start_alone(int *level) {
+  static const char key[] = "OMPI_MCA_orte_top_session_dir";
+  const char *parent = getenv("TMPDIR");
+  const bool chosen = getenv(key) || getenv("OMPI_MCA_orte_tmpdir_base");
+  char folder[PATH_MAX];
+  snprintf(folder, sizeof folder, "%s/kerf-mpi-%d-%d", parent && *parent ? parent : "/tmp",
+           (int)getuid(), (int)getpid());
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self", 0);
+  if (!chosen)
+    setenv(key, folder, 1);
+  const int result = MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, level);
+  if (!chosen)
+    unsetenv(key); /* which a child would inherit */
+  return result;
+}
+
 kerf_status kerf_comm_start(bool always, kerf_error *error) {
   const int launched = kerf_comm_launched();
   if (world.started || !(always || launched > 1 || getenv("PMIX_RANK")))
@@ -107,11 +127,9 @@ kerf_status kerf_comm_start(bool always, kerf_error *error) {
   int level = 0;
   MPI_Comm machine;
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0); /* a lone rank then forks no daemon */
-  if (launched == 1 && !getenv("PMIX_RANK")) {       /* and looks for no network */
-    setenv("OMPI_MCA_pml", "ob1", 0);
-    setenv("OMPI_MCA_btl", "self", 0);
-  }
-  if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level) != MPI_SUCCESS)
+  const bool alone = launched == 1 && !getenv("PMIX_RANK");
+  if ((alone ? start_alone(&level) : MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level)) !=
+      MPI_SUCCESS)
     return KERF_FAIL(error, "MPI did not start; see `kerf doctor`");
   world.started = true;
   MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);

@@ -101,6 +101,14 @@ START_TEST(version_2_still_resumes) {
   body_expect_same(SOLVED);
 }
 
+/* A file in that folder's place stands for another run that removes it at a bad moment. */
+START_TEST(a_lone_rank_does_without_the_shared_folder_of_open_mpi) {
+  const char *folder = "\"$TMPDIR/ompi.$(uname -n | cut -d. -f1).$(id -u)\"";
+  SHELL("touch %s", folder);
+  BODY_RUN(0, "bar.lua", SAVING);
+  SHELL("rm %s", folder);
+}
+
 START_TEST(the_checkpoint_of_another_case_is_refused) {
   static const char *const changes[][3] = {
       {"mesh.box.size", "{ 1, 1, 2 }", "on the cells"},
@@ -130,6 +138,7 @@ Suite *test_suite(void) {
   if (test_is_long())
     tcase_add_test(tests, a_failed_run_resumes_once_its_load_is_mended);
   tcase_add_test(tests, version_2_still_resumes);
+  tcase_add_test(tests, a_lone_rank_does_without_the_shared_folder_of_open_mpi);
   tcase_add_test(tests, the_checkpoint_of_another_case_is_refused);
   return suite;
 }
