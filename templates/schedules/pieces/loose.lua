@@ -128,6 +128,7 @@ return function(config, spelling)
   traced.basis, traced.loop, traced.rows = basis.scope:close(true), point.scope:close(true), math.max(1, rows.count)
   traced.tables, traced.functions = {}, calls.definitions({ traced.loop }, config, spelling.type == "vec")
   local points = kernel.frame.point_count
-  traced.flops = traced.basis.flops(points) + kernel.copies * (traced.loop.flops(points) + points * math.floor(products))
+  local each = traced.loop.flops(points) + points * math.floor(products)
+  traced.flops = traced.basis.flops(points) + kernel.copies * each
   return traced
 end
