@@ -60,7 +60,6 @@ static const char *const mistakes[][2] = {
     {"tune dot --order 1", "no benchmark for a kernel \"dot\""},
     {"tune curl --order 1 --target cpu --knob waves=2", "has no knob \"waves\""},
     {"roofline curl", "needs -o DIR"},
-    {"new solid", "not supported yet"},
     {"new maxwel", "no problem \"maxwel\"; use maxwell"},
     {"doctor now", "takes only options"},
     {"gen curl -o $CASE.d", "needs --order"},
