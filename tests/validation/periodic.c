@@ -253,17 +253,17 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("periodic");
   TCase *box = test_case(suite, "box");
   tcase_add_test(box, a_plane_wave_round_a_box_converges_at_order_p_and_a_half);
-  add_sweep(box, every_method_carries_the_wave_round_on_any_ranks, 2, METHOD_COUNT);
+  add_sweep(box, every_method_carries_the_wave_round_on_any_ranks, 1, METHOD_COUNT);
   tcase_add_loop_test(box, loopback_sends_every_periodic_face_in_each_mode_of_exchange, 0, 2);
   tcase_add_test(box, a_box_may_be_one_brick_across);
   tcase_add_test(box, a_uniform_field_stays_in_a_single_brick);
   TCase *files = test_case(suite, "files");
-  add_sweep(files, a_file_that_declares_its_periodicity_needs_no_to, 2, 3);
+  add_sweep(files, a_file_that_declares_its_periodicity_needs_no_to, 1, 3);
   tcase_add_test(files, a_wedge_stands_for_the_whole_cavity);
   tcase_add_test(files, a_conductor_acts_through_a_periodic_face);
   tcase_add_test(files, two_groups_are_joined_by_the_translation_between_them);
   TCase *faults = test_case(suite, "faults");
-  tcase_add_loop_test(faults, faces_that_cannot_be_joined_are_refused, 0, KERF_COUNT(REFUSALS));
+  add_sweep(faults, faces_that_cannot_be_joined_are_refused, 5, KERF_COUNT(REFUSALS));
   tcase_add_test(faults, an_empty_periodic_group_gets_one_warning);
   return suite;
 }

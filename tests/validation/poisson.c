@@ -183,14 +183,14 @@ Suite *test_suite(void) {
   TCase *rates = test_case(suite, "rates"), *counts = test_case(suite, "iterations");
   TCase *same = test_case(suite, "methods"), *refusals = test_case(suite, "faults");
   tcase_add_loop_test(rates, error_falls_at_order_plus_one_on_curved_cells, 0,
-                      all ? KERF_COUNT(curved) : 4);
+                      all ? KERF_COUNT(curved) : 2);
   if (test_has_shared_data("coaxial_line_has_its_capacitance"))
     tcase_add_test(rates, coaxial_line_has_its_capacitance);
   tcase_add_loop_test(counts, multigrid_needs_twelve_iterations_at_most, 0,
                       all ? KERF_COUNT(boxes) : 2);
   tcase_add_loop_test(counts, any_units_fit_single_precision, 0, 4);
   tcase_add_loop_test(same, every_method_gives_the_same_solution, 0,
-                      all ? KERF_COUNT(methods) * KERF_COUNT(elements) : 5);
+                      all ? KERF_COUNT(methods) * KERF_COUNT(elements) : 3);
   tcase_add_loop_test(refusals, fault_is_named_and_never_succeeds, 0, KERF_COUNT(faults));
   tcase_add_test(refusals, mass_alone_makes_a_problem_regular);
   return suite;

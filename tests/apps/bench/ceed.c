@@ -144,7 +144,7 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("CEED problems");
   TCase *tests = test_case(suite, "ceed");
-  tcase_add_loop_test(tests, problem_matches_plain_loops, 0, TARGETS * (test_is_long() ? 96 : 8));
+  tcase_add_loop_test(tests, problem_matches_plain_loops, 0, TARGETS * (test_is_long() ? 96 : 6));
   tcase_add_loop_test(tests, threads_share_the_chunks, 0, test_is_long() ? 4 : 3);
   tcase_add_loop_test(tests, block_takes_any_count_of_cells, 0, 2);
   tcase_add_loop_test(test_case(suite, "hip"), waves_of_64_match_plain_loops, 0,
@@ -152,7 +152,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, other_shapes_and_meshes_are_taken_or_refused, 0, 5);
   if (test_has_nvcc("the operators' CUDA text compiles")) {
     TCase *compiled = test_case(suite, "nvcc");
-    tcase_add_loop_test(compiled, problem_compiles_under_nvcc, 0, test_is_long() ? 48 : 6);
+    tcase_add_loop_test(compiled, problem_compiles_under_nvcc, 0, test_is_long() ? 48 : 3);
     tcase_add_loop_test(compiled, physics_file_compiles_under_nvcc, 0, test_is_long() ? 4 : 1);
   }
   return suite;

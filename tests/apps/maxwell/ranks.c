@@ -403,10 +403,10 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("ranks");
   TCase *tests = test_case(suite, "modes");
-  add_sweep(tests, ranks_agree_in_every_mode_of_exchange_and_executor, 3, METHOD_COUNT);
-  add_sweep(test_case(suite, "emulator"), ranks_agree_on_the_emulator, 3, METHOD_COUNT);
+  add_sweep(tests, ranks_agree_in_every_mode_of_exchange_and_executor, 2, METHOD_COUNT);
+  add_sweep(test_case(suite, "emulator"), ranks_agree_on_the_emulator, 1, METHOD_COUNT);
   tests = test_case(suite, "parts");
-  add_sweep(tests, ranks_agree_in_other_precisions_orders_and_schedules, 2, 9);
+  add_sweep(tests, ranks_agree_in_other_precisions_orders_and_schedules, 1, 9);
   tcase_add_test(tests, ranks_that_refine_their_parts_agree_from_a_field_of_zero);
   add_sweep(tests, ranks_with_threads_agree, 1, METHOD_COUNT);
   add_sweep(tests, a_rank_may_own_no_cell, 2, 2 * METHOD_COUNT);

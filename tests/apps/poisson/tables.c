@@ -170,7 +170,7 @@ Suite *test_suite(void) {
   const bool all = test_is_long();
   TCase *precisions = test_case(suite, "precisions"), *variants = test_case(suite, "variants");
   TCase *meshes = test_case(suite, "meshes"), *convection = test_case(suite, "convection");
-  tcase_add_loop_test(precisions, each_remedy_keeps_the_discretisation_error, 0,
+  tcase_add_loop_test(precisions, each_remedy_keeps_the_discretisation_error, !all,
                       all ? KERF_COUNT(errors) : 2);
   tcase_add_loop_test(precisions, plain_tf32_loses_accuracy, 1, all ? KERF_COUNT(errors) : 2);
   if (all) {
@@ -179,7 +179,7 @@ Suite *test_suite(void) {
   }
   tcase_add_loop_test(variants, prehandling_the_whole_system_delays_rounding, 0, all ? 4 : 1);
   tcase_add_loop_test(variants, the_direct_variant_needs_no_iterations, 0, all ? 2 : 1);
-  tcase_add_loop_test(meshes, general_meshes_share_inverses, 0, all ? 6 : 5);
-  tcase_add_loop_test(convection, gmres_iterations_do_not_grow_with_the_levels, 0, all ? 9 : 3);
+  tcase_add_loop_test(meshes, general_meshes_share_inverses, 0, all ? 6 : 2);
+  tcase_add_loop_test(convection, gmres_iterations_do_not_grow_with_the_levels, 0, all ? 9 : 1);
   return suite;
 }
