@@ -13,18 +13,18 @@ static kerf_status read_case(problem_case *posed, kerf_error *error) {
 
 static kerf_status create(const problem_case *posed, const case_mesh *sketch, const char *prepared,
                           problem_model *made, kerf_error *error) {
-  struct {
-    solid_model model;
-    solid_case spec;
-  } *own = NULL;
-  KERF_TAKE(case_pool(posed->file), own, 1, error);
-  own->spec = *(const solid_case *)posed->spec;
-  own->spec.mesh = sketch ? *sketch : own->spec.mesh;
-  made->own = &own->model;
-  KERF_TRY(solid_model_create(&own->spec, prepared, &own->model, error));
-  made->mesh = own->model.mesh;
-  made->cells = own->model.cells;
-  made->warnings = &own->model.warnings;
+  solid_case *spec = NULL;
+  solid_model *model = NULL;
+  KERF_TAKE(case_pool(posed->file), spec, 1, error);
+  KERF_TAKE(case_pool(posed->file), model, 1, error);
+  *spec = *(const solid_case *)posed->spec;
+  if (sketch)
+    spec->mesh = *sketch;
+  made->own = model;
+  KERF_TRY(solid_model_create(spec, prepared, model, error));
+  made->mesh = model->mesh;
+  made->cells = model->cells;
+  made->warnings = &model->warnings;
   return KERF_OK;
 }
 

@@ -118,9 +118,11 @@ local function library()
     table = { insert = table.insert, unpack = table.unpack, concat = table.concat, keys = keys },
   }
   for name, own in pairs(tensor) do
-    known[name] = (name == "tensor" or name == "identity") and own or name ~= "has_rows" and function(A)
-      return own(tensor.has_rows(A) and A or error(name .. " takes a tensor", 0))
-    end or nil
+    if name == "tensor" or name == "identity" then
+      known[name] = own
+    elseif name ~= "has_rows" then
+      known[name] = function(A) return own(tensor.has_rows(A) and A or error(name .. " takes a tensor", 0)) end
+    end
   end
   return sandbox.strict(known, "%s is not defined in a physics file")
 end
