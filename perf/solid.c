@@ -107,11 +107,6 @@ static kerf_status run(trial *self, int count, char **words, kerf_error *error) 
 int main(int count, char **words) {
   trial self = {.context.kernels = kerf_kernels};
   kerf_error error;
-  const kerf_status status = kerf_comm_conclude(run(&self, count, words, &error), &error);
-  if (status != KERF_OK && kerf_rank() == 0)
-    fprintf(stderr, "%s\n", error.message);
-  kerf_device_close(self.context.device);
-  kerf_mesh_destroy(self.mesh);
-  kerf_pool_release(&self.context.pool);
-  return kerf_comm_stop((int)status);
+  const kerf_status status = run(&self, count, words, &error);
+  return conclude(status, &self.context, self.mesh, &error);
 }

@@ -4,6 +4,7 @@
 #include <kerf/shape.h>
 #include <kerf/system.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { SAMPLES = 9 };
@@ -41,4 +42,14 @@ kerf_status median_seconds(kerf_context *context, const kerf_graph *graph, doubl
   qsort(samples + 2, SAMPLES, sizeof *samples, by_size);
   *seconds = samples[2 + SAMPLES / 2];
   return KERF_OK;
+}
+
+int conclude(kerf_status status, kerf_context *context, kerf_mesh *mesh, kerf_error *error) {
+  status = kerf_comm_conclude(status, error);
+  if (status != KERF_OK && kerf_rank() == 0)
+    fprintf(stderr, "%s\n", error->message);
+  kerf_device_close(context->device);
+  kerf_mesh_destroy(mesh);
+  kerf_pool_release(&context->pool);
+  return kerf_comm_stop((int)status);
 }

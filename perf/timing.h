@@ -15,4 +15,7 @@ void bend(double point[3]);
 kerf_status median_seconds(kerf_context *context, const kerf_graph *graph, double *seconds,
                            kerf_error *error);
 
+/* Reports a failure, releases everything, and gives the exit status. */
+int conclude(kerf_status status, kerf_context *context, kerf_mesh *mesh, kerf_error *error);
+
 #endif

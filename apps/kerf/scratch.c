@@ -88,7 +88,7 @@ kerf_status scratch_path(scratch_file file, const char **path, kerf_error *error
   *path = paths[file];
   if (folder_made)
     return KERF_OK;
-  const char *chosen = getenv("TMPDIR"), *parent = chosen && *chosen ? chosen : "/tmp";
+  const char *parent = kerf_folder_temporary();
   snprintf(folder, sizeof folder, "%s/kerf-XXXXXX", parent);
   if (!mkdtemp(folder))
     return KERF_FAIL(error, "cannot make a temporary folder in %s: %s; name another in TMPDIR",

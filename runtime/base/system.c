@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -48,6 +49,11 @@ kerf_status kerf_file_write(const char *path, const void *bytes, size_t length, 
   kerf_error_set(error, "cannot write %s: %s", path, strerror(errno));
   unlink(draft);
   return KERF_FAILURE;
+}
+
+const char *kerf_folder_temporary(void) {
+  const char *chosen = getenv("TMPDIR");
+  return chosen && *chosen ? chosen : "/tmp";
 }
 
 kerf_status kerf_folder_make(const char *path, kerf_error *error) {

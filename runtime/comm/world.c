@@ -105,11 +105,10 @@ static void share_cores(MPI_Comm machine) {
  * ranks the same one, which one may remove while another starts. */
 static int start_alone(int *level) {
   static const char key[] = "OMPI_MCA_orte_top_session_dir";
-  const char *parent = getenv("TMPDIR");
   const bool chosen = getenv(key) || getenv("OMPI_MCA_orte_tmpdir_base");
   char folder[PATH_MAX];
-  snprintf(folder, sizeof folder, "%s/kerf-mpi-%d-%d", parent && *parent ? parent : "/tmp",
-           (int)getuid(), (int)getpid());
+  snprintf(folder, sizeof folder, "%s/kerf-mpi-%d-%d", kerf_folder_temporary(), (int)getuid(),
+           (int)getpid());
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
   if (!chosen)

@@ -14,6 +14,9 @@ kerf_status kerf_file_write(const char *path, const void *bytes, size_t length, 
 /* Makes the folder and its parents. One that exists is no error. */
 kerf_status kerf_folder_make(const char *path, kerf_error *error);
 
+/* Where temporary files go: $TMPDIR, or else /tmp. */
+const char *kerf_folder_temporary(void);
+
 /* Removes a file, or a folder with all that it holds, following no link. */
 void kerf_folder_remove(const char *path);
 
