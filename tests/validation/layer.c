@@ -43,13 +43,13 @@ static const layout PLANES[] = {
     {"Hz", MAGNETIC, NULL},     {"Ez", PLASMA, NULL},       {"Hz", CRYSTAL, NULL},
     {"Hz", GLASS, "quads = 1"}, {"Ez", VACUUM, "round = 1"}};
 
-/* Beside each side and in each corner. */
-static const char *probes_around(double distance) {
+/* Probe i of a lattice of 3 x 3, or 3 x 3 x 3, lies beside a side, an edge or a corner. */
+static const char *probes_around(int count, double distance) {
   const char *probes = "";
-  for (int i = 0; i < 9; i++)
-    if (i != 4)
-      probes = test_format("%s { type = 'probe', name = 'p%d', at = { %g, %g } },", probes, i,
-                           distance * (i % 3 - 1) + 0.003, distance * (i / 3 % 3 - 1) + 0.007);
+  for (int i = 0; i < count; i++)
+    probes = test_format("%s { type = 'probe', name = 'p%d', at = { %g, %g, %g } },", probes, i,
+                         distance * (i % 3 - 1) + 0.003, distance * (i / 3 % 3 - 1) + 0.007,
+                         count > 9 ? distance * (i / 9 % 3 - 1) + 0.005 : 0);
   return probes;
 }
 
@@ -65,23 +65,34 @@ static double probe_gap(outcome run, outcome expected, const char *name) {
 }
 
 /* Against the same inner cells in a layer twice as thick. Conductors back both. */
-START_TEST(layer_reflects_under_sixty_decibels) {
+static double reflection_of(layout which, double half) {
+  const int count = which.field ? 9 : 27;
   outcome runs[2];
   for (int i = 0; i < 2; i++) {
-    scenario setup = layered(PLANES[_i], 0.25, i ? 1.5 : 0.75);
+    scenario setup = layered(which, 0.25, i ? 1.5 : 0.75);
     setup.order = 4;
-    setup.monitors = probes_around(0.85);
-    setup.time =
-        PLANES[_i].parameters ? "steps = 6000, step = 1e-11" : "steps = 3000, step = 2e-11";
+    setup.monitors = probes_around(count, 0.85 * half);
+    setup.time = which.parameters ? "steps = 6000, step = 1e-11" : "steps = 3000, step = 2e-11";
     runs[i] = solve(setup);
   }
   double worst = 0;
-  for (int i = 0; i < 9; i++)
-    worst = i == 4 ? worst : worse(worst, probe_gap(runs[0], runs[1], test_format("p%d", i)));
+  for (int i = 0; i < count; i++)
+    if (i != count / 2) /* which is at the source */
+      worst = worse(worst, probe_gap(runs[0], runs[1], test_format("p%d", i)));
+  return worst;
+}
+
+START_TEST(layer_reflects_under_sixty_decibels) {
   /* For stability, the layer's edges leave a Drude pole out of the component along them. */
   const bool is_matched = PLANES[_i].substrate != PLASMA || strcmp(PLANES[_i].field, "Ez") != 0;
-  expect_below(worst, (is_matched ? 1 : 5) * SIXTY_DECIBELS, "reflection, %s",
-               layout_name(PLANES[_i]));
+  expect_below(reflection_of(PLANES[_i], 1), (is_matched ? 1 : 5) * SIXTY_DECIBELS,
+               "reflection, %s", layout_name(PLANES[_i]));
+}
+END_TEST
+
+START_TEST(layer_reflects_as_little_over_a_substrate_in_space) {
+  const layout which = {NULL, _i, "half = 0.5"};
+  expect_below(reflection_of(which, 0.5), SIXTY_DECIBELS, "reflection, %s", layout_name(which));
 }
 END_TEST
 
@@ -259,6 +270,8 @@ Suite *test_suite(void) {
     return suite;
   tcase_add_test(others, thin_layers_and_cut_interfaces_draw_warnings);
   tcase_add_test(test_case(suite, "cube"), pulse_leaves_a_cube_by_every_side_edge_and_corner);
+  tcase_add_loop_test(test_case(suite, "substrate"),
+                      layer_reflects_as_little_over_a_substrate_in_space, GLASS, MAGNETIC + 1);
   tcase_add_loop_test(test_case(suite, "plane"), layer_stays_quiet_in_the_plane, 0,
                       KERF_COUNT(PLANES));
   tcase_add_loop_test(test_case(suite, "levels"), layer_stays_quiet_across_levels_of_steps, 0, 3);
