@@ -110,16 +110,23 @@ static kerf_status refuse_absent(const kerf_mesh *mesh, int dimension, const cas
   kerf_text list = {0};
   int listed = 0;
   const kerf_group *namesake = NULL;
-  for (int i = 0; i < mesh->group_count; i++)
-    if (mesh->groups[i].dimension == dimension)
-      list_group(&mesh->groups[i], listed++, &list);
-    else if (is_named(&mesh->groups[i], name))
-      namesake = &mesh->groups[i];
+  bool only_case = false;
+  for (const kerf_group *group = mesh->groups; group < mesh->groups + mesh->group_count; group++)
+    if (group->dimension == dimension) {
+      list_group(group, listed++, &list);
+      only_case |= name->type == CASE_TEXT && *name->text && !strcasecmp(group->name, name->text);
+    } else if (is_named(group, name)) {
+      namesake = group;
+    }
   if (listed == 0)
     kerf_text_print(&list, "no %s groups, so use \"rest\"", group_noun(dimension));
   if (namesake)
     kerf_text_print(&list, " (%s is a %s)", case_describe(name).text,
                     group_noun(namesake->dimension));
+  if (only_case)
+    kerf_text_print(&list, "; letter case matters");
+  else if (case_is_quoted_number(name))
+    kerf_text_print(&list, "; write a group's number with no quotes");
   case_blame(name, NULL, error, "no %s %s in %s; it has %s", group_noun(dimension),
              case_describe(name).text, mesh->name, kerf_text_string(&list));
   kerf_text_release(&list);

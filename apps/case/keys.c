@@ -54,8 +54,9 @@ static void blame_missing(const case_value *table, const char *key, const char *
 }
 
 static kerf_status refuse_value(const case_value *value, const char *wanted, kerf_error *error) {
-  return CASE_REFUSE(value, NULL, error, "is %s, but must be %s", case_describe(value).text,
-                     wanted);
+  const bool quoted = case_is_quoted_number(value) && strstr(wanted, "number");
+  return CASE_REFUSE(value, NULL, error, "is %s, but must be %s%s", case_describe(value).text,
+                     wanted, quoted ? ", with no quotes" : "");
 }
 
 /* Finds the key, or adds it with the fallback's value. It is required if fallback is NULL. */
@@ -193,7 +194,9 @@ kerf_status case_choice(case_value *table, const char *key, const char *known, c
   if (case_word_index(later, text) >= 0)
     return CASE_REFUSE(table, key, error, "\"%s\" is not supported yet; use %s", text,
                        choices.text);
-  return CASE_REFUSE(table, key, error, "is \"%s\", but must be %s", text, choices.text);
+  const bool only_case = *text && strcasecmp(case_word_near(known, text).text, text) == 0;
+  return CASE_REFUSE(table, key, error, "is \"%s\", but must be %s%s", text, choices.text,
+                     only_case ? "; letter case matters" : "");
 }
 
 kerf_status case_kind_of(case_value *table, const case_kind *kinds, int count, int *index,

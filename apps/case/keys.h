@@ -52,6 +52,8 @@ case_phrase case_place(const case_value *value);    /* materials[1].eps_r */
 case_phrase case_describe(const case_value *value); /* 2.5, "wal", a list of 2 items */
 case_phrase case_point(const double point[3]);      /* (0.5, 0, 1) */
 
+bool case_is_quoted_number(const case_value *value);
+
 /* Refuses any key of the table that is not among `known`: as not supported yet if it is among
  * `later`, else with a suggestion. Call it before reading the keys, so that a misspelt key is not
  * reported as a missing one. */

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { DEPTH_LIMIT = 12 };
@@ -160,6 +161,12 @@ case_phrase case_describe(const case_value *value) {
   else
     extend(&phrase, "%s", value->first ? "a table of keys" : "an empty table");
   return phrase;
+}
+
+bool case_is_quoted_number(const case_value *value) {
+  char *end = NULL;
+  return value->type == CASE_TEXT && isfinite(strtod(value->text, &end)) && end != value->text &&
+         *end == '\0';
 }
 
 case_phrase case_point(const double point[3]) {
