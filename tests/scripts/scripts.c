@@ -81,6 +81,24 @@ START_TEST(the_runner_sums_programs_and_counts_a_crash_as_a_failure) {
 }
 END_TEST
 
+/* Two files, each of which includes a third; and whether that is allowed. */
+START_TEST(includes_must_run_one_way) {
+  static const struct {
+    const char *pairs;
+    int status;
+  } cases[] = {{"apps/a/x.h apps/b/y.h apps/b/y.h runtime/c/z.h", 0},
+               {"apps/a/x.h apps/a/y.h apps/a/y.h apps/a/x.h", 1},
+               {"apps/a/x.c apps/b/y.h apps/b/z.c apps/a/x.h", 1},
+               {"apps/a/x.h apps/b/y.h runtime/c/z.c generator/w.h", 1}};
+  const int status = shell(test_format(
+      "check=$PWD/.ci/includes; cd %s; mkdir -p apps/{a,b} runtime/c generator; set -- %s; "
+      "echo \"#include \\\"$2\\\"\" >$1; echo \"#include \\\"$4\\\"\" >$3; $check",
+      test_path(""), cases[_i].pairs));
+  ck_assert_int_eq(status, cases[_i].status);
+  ck_assert_int_eq(strstr(output, "do not run one way") != NULL, cases[_i].status);
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("scripts");
   TCase *tests = test_case(suite, "scripts");
@@ -88,5 +106,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, only_missing_packages_are_installed_and_they_are_named);
   tcase_add_test(tests, another_system_is_told_what_to_install);
   tcase_add_test(tests, the_runner_sums_programs_and_counts_a_crash_as_a_failure);
+  tcase_add_loop_test(test_case(suite, "includes"), includes_must_run_one_way, 0, 4);
   return suite;
 }
