@@ -25,7 +25,7 @@ enum { SAMPLE = 3, EMULATED = 6, ALL = KERF_COUNT(CASES) };
 static const char *materials_of(int index) {
   const char *medium = CASES[index].tensors
                            ? "eps_r = { { 2, 0.5, 0 }, { 0.5, 3, 0 }, { 0, 0, 4 } },"
-                             "mu_r = { 1, 2, 3 }, conductivity = { 1e-3, 0, 2e-3 }"
+                             "mu_r = { 1, 2, 3 }, conductivity = { 1e-3, 5e-4, 2e-3 }"
                            : "eps_r = 2, mu_r = 1.5";
   return test_format(
       CASES[index].round ? "{ on = 'core', %s }, { on = 'shell' }" : "{ on = 'box', %s }", medium);
