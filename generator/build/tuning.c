@@ -64,7 +64,8 @@ kerf_status kerf_tuning_key(kerf_pool *pool, const kerf_target *target, const ke
                             kerf_winner *key, kerf_error *error) {
   kerf_error absence;
   char *name = NULL;
-  *key = (kerf_winner){.target = target->name};
+  *key = (kerf_winner){0};
+  KERF_FORMAT(pool, key->target, error, "%s", target->name);
   KERF_TRY(name_kernel(pool, request, &key->kernel, error));
   if (kerf_target_check(target, &absence) != KERF_OK)
     return KERF_OK;
