@@ -32,10 +32,10 @@ static span pick(const char *text, unsigned *state) {
 }
 
 static kerf_text mutate_once(const char *text, const char *const *words, unsigned *state) {
-  size_t count = 0;
+  size_t count = 1;
   while (words[count])
     count++;
-  const char *word = words[below(count + !count, state)];
+  const char *word = words[below(count, state)];
   const span old = pick(text, state), other = pick(text, state);
   const size_t way = below(8, state);
   const span put = way < 5 ? (span){word, strlen(word)} : way < 7 ? other : (span){"", 0};

@@ -69,7 +69,7 @@ START_TEST(the_runner_sums_programs_and_counts_a_crash_as_a_failure) {
   ck_assert_int_eq(
       shell(test_format("root=$PWD; cd %s; mkdir -p tests build/tests;"
                         " cp \"$root/tests/run\" tests; cp t_* build/tests;"
-                        " printf 'build %%s: phony\\n' tests build/tests/* > build.ninja",
+                        " printf 'build %%s: phony\\n' all build/tests/* > build.ninja",
                         test_path(""))),
       0);
   ck_assert_int_eq(shell(test_path("tests/run")), 1);

@@ -10,6 +10,15 @@ static kerf_pool strings;
 static char scratch[] = "/tmp/kerf-test-XXXXXX";
 static int skipped;
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* A test leaves its fixtures to the end of its process. The programs that it starts are checked. */
+int __lsan_is_turned_off(void) {
+  return 1;
+}
+#endif
+
 TCase *test_case(Suite *suite, const char *name) {
   TCase *tests = tcase_create(name);
   tcase_set_timeout(tests, test_is_long() ? 7200 : 900);

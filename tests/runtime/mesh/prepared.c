@@ -51,7 +51,8 @@ static void assert_same_mesh(const kerf_mesh *a, const kerf_mesh *b) {
   ck_assert_mem_eq(a->cell_tags, b->cell_tags, a->cell_count * sizeof *a->cell_tags);
   ck_assert_mem_eq(a->cell_ids, b->cell_ids, a->cell_count * sizeof *a->cell_ids);
   ck_assert(a->map_count == b->map_count && a->part_count == b->part_count);
-  ck_assert_mem_eq(a->maps, b->maps, a->map_count * sizeof *a->maps);
+  if (a->map_count > 0)
+    ck_assert_mem_eq(a->maps, b->maps, a->map_count * sizeof *a->maps);
   for (int p = 0; p < a->part_count; p++)
     ck_assert_int_eq(a->part_starts[p + 1], b->part_starts[p + 1]);
   ck_assert_int_eq(a->group_count, b->group_count);
