@@ -119,7 +119,7 @@ kerf_status case_open(const char *path, const char *text, const char *const *set
   kerf_status status = KERF_OK;
   if (text)
     kerf_text_append(&source, text, strlen(text));
-  else if (kerf_file_read(path, &source, error) != KERF_OK)
+  else if (kerf_file_read_lua(path, &source, error) != KERF_OK)
     status = KERF_BAD_INPUT;
   if (status == KERF_OK)
     status = fill(*file, path, (loading){.source = &source, .settings = settings, .error = error});

@@ -25,6 +25,7 @@ struct case_file {
   size_t bytes; /* that Lua holds */
   int ticks;    /* of the instruction counter since case_sandbox_call began */
   case_value *root;
+  int value_count;
   case_trace *trace; /* the one that is being made, or NULL */
   int trace_count;
   struct {

@@ -1,5 +1,6 @@
 /* The Lua state that a case runs in: it can compute, within limits, and reach nothing outside. */
 #include "apps/case/trace.h"
+#include "runtime/base/watch.h"
 
 #include <lualib.h>
 #include <stdio.h>
@@ -66,7 +67,10 @@ int case_sandbox_call(case_file *file, int argument_count) {
   if (file->ticks > TICK_LIMIT)
     case_sandbox_watch(file, file->trace);
   file->ticks = 0;
-  return lua_pcall(file->lua, argument_count, LUA_MULTRET, 0);
+  kerf_watch_file(file->path);
+  const int code = lua_pcall(file->lua, argument_count, LUA_MULTRET, 0);
+  kerf_watch_file(NULL);
+  return code;
 }
 
 static bool names_withheld_global(const char *message) {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEPTH_LIMIT = 12 };
+enum { DEPTH_LIMIT = 12, VALUE_LIMIT = 2000000 };
 
 case_value *case_find(const case_value *table, const char *key) {
   for (case_value *value = table->first; value; value = value->next)
@@ -19,6 +19,9 @@ case_value *case_find(const case_value *table, const char *key) {
 static kerf_status insert(case_value *table, case_value **link, const char *key,
                           kerf_error *error) {
   case_value *value = NULL;
+  if (++table->file->value_count > VALUE_LIMIT)
+    return CASE_REFUSE(table->file->root, NULL, error, "holds over %d values, which is the limit",
+                       VALUE_LIMIT);
   KERF_TAKE(&table->file->pool, value, 1, error);
   *value = (case_value){.file = table->file, .parent = table, .next = *link};
   if (key)

@@ -20,7 +20,7 @@ kerf_status job_read_ranks(case_job *job, const char *option, kerf_error *error)
 static kerf_status read_case_text(case_job *job, kerf_error *error) {
   const char *path = job->binding.case_path;
   kerf_text text = {0};
-  kerf_status status = kerf_file_read(path, &text, error);
+  kerf_status status = kerf_file_read_lua(path, &text, error);
   if (status != KERF_OK)
     status = KERF_REFUSE(error, "%s; name a case file, or make one with `kerf new maxwell`",
                          error->message);

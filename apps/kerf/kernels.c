@@ -94,7 +94,7 @@ static kerf_status read_physics(kernel_series *series, kerf_error *error) {
   if (!extension || strcmp(extension, ".lua") != 0)
     return KERF_OK;
   request->physics_path = request->kernel;
-  const bool read = kerf_file_read(request->physics_path, &text, error) == KERF_OK;
+  const bool read = kerf_file_read_lua(request->physics_path, &text, error) == KERF_OK;
   KERF_TRY(program_keep(&series->call->pool, &text, &request->physics_text, error));
   if (!read)
     return KERF_REFUSE(error, "%s; name a physics file, or a kernel of `kerf gen --list`",

@@ -1,9 +1,12 @@
 /* The kerf command: its table of subcommands, and their help. */
 #include "apps/kerf/command.h"
 #include "apps/kerf/scratch.h"
+#include "runtime/base/watch.h"
 
 #include <kerf/system.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define KERF_VERSION "0.1.0"
 
@@ -184,6 +187,15 @@ static bool asks_for_help(const char *word) {
   return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
+static void give_up_on(const char *file) {
+  fprintf(stderr,
+          "kerf: %s: still running after %d seconds; look for an endless loop, a huge count, or a "
+          "pattern that backtracks\n",
+          file, KERF_WATCH_SECONDS);
+  scratch_remove();
+  _exit(KERF_BAD_INPUT);
+}
+
 static kerf_status run_command(invocation *call, char *const *words, bool only_help,
                                kerf_error *error) {
   const command *chosen = NULL;
@@ -197,6 +209,7 @@ static kerf_status run_command(invocation *call, char *const *words, bool only_h
     return KERF_OK;
   }
   KERF_TRY(kerf_prefix_find(&call->pool, &call->prefix, error));
+  KERF_TRY(kerf_watch_start(give_up_on, error));
   return chosen->run(call, error);
 }
 

@@ -47,7 +47,7 @@ static kerf_status print_file(reader *in, kerf_error *error) {
   const char *name = in->law->name, *path = NULL;
   kerf_text contents = {0};
   KERF_TRY(case_resolve(in->entry->file, name, &path, error));
-  const kerf_status status = kerf_file_read(path, &contents, error);
+  const kerf_status status = kerf_file_read_lua(path, &contents, error);
   print_string(&in->text, name, strlen(name));
   kerf_text_print(&in->text, ", include(");
   print_string(&in->text, name, strlen(name));

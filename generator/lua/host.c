@@ -1,5 +1,7 @@
 #include "generator/lua/host.h"
 
+#include "runtime/base/watch.h"
+
 #include <lualib.h>
 #include <string.h>
 
@@ -49,10 +51,12 @@ static void count_instructions(lua_State *L, lua_Debug *where) {
   }
 }
 
-/* Starts or ends the limits on a user's file. */
+/* Starts the limits on the user's file of this name, or with none ends them. */
 static int limit(lua_State *L) {
+  const char *name = luaL_optstring(L, 1, NULL);
   *ticks_of(L) = 0;
-  lua_sethook(L, count_instructions, lua_toboolean(L, 1) ? LUA_MASKCOUNT : 0, TICK);
+  kerf_watch_file(name);
+  lua_sethook(L, count_instructions, name ? LUA_MASKCOUNT : 0, TICK);
   return 0;
 }
 

@@ -158,12 +158,12 @@ function sandbox.blame(name, action, ...)
   local outermost = not limited
   if outermost then
     limited = true
-    host.limit(true)
+    host.limit(name)
   end
   local good, result = xpcall(action, function(message) return at_author(name, message) end, ...)
   if outermost then
     limited = false
-    host.limit(false)
+    host.limit()
   end
   if not good then
     host.refuse(result)

@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <limits.h>
 #include <spawn.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,9 +16,11 @@
 #include <unistd.h>
 
 /* Returns 0 at the end of the file, or errno. */
-static int read_all(int file, kerf_text *text) {
+static int read_all(int file, size_t limit, kerf_text *text) {
   char chunk[1 << 16];
-  while (!text->failed) {
+  for (const size_t start = text->length; !text->failed;) {
+    if (text->length - start > limit)
+      return EFBIG;
     const ssize_t length = read(file, chunk, sizeof chunk);
     if (length == 0)
       return 0;
@@ -29,12 +32,22 @@ static int read_all(int file, kerf_text *text) {
   return ENOMEM;
 }
 
-kerf_status kerf_file_read(const char *path, kerf_text *text, kerf_error *error) {
+static kerf_status read_within(const char *path, size_t limit, kerf_text *text, kerf_error *error) {
   const int file = open(path, O_RDONLY | O_CLOEXEC);
-  const int cause = file < 0 ? errno : read_all(file, text);
+  const int cause = file < 0 ? errno : read_all(file, limit, text);
   if (file >= 0)
     close(file);
+  if (cause == EFBIG)
+    return KERF_FAIL(error, "%s is over %zu MB, the limit for a file of Lua", path, limit >> 20);
   return cause ? KERF_FAIL(error, "cannot read %s: %s", path, strerror(cause)) : KERF_OK;
+}
+
+kerf_status kerf_file_read(const char *path, kerf_text *text, kerf_error *error) {
+  return read_within(path, SIZE_MAX, text, error);
+}
+
+kerf_status kerf_file_read_lua(const char *path, kerf_text *text, kerf_error *error) {
+  return read_within(path, 64 << 20, text, error);
 }
 
 kerf_status kerf_file_write(const char *path, const void *bytes, size_t length, kerf_error *error) {
@@ -125,7 +138,7 @@ kerf_status kerf_process_run(const char *const *argv, kerf_text *output, int *co
   const int cause = spawn(argv, ends[1], &child);
   if (output) {
     close(ends[1]);
-    read_all(ends[0], output);
+    read_all(ends[0], SIZE_MAX, output);
     close(ends[0]);
   }
   if (cause)

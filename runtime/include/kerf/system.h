@@ -8,6 +8,9 @@
 /* Appends the whole file to text. */
 kerf_status kerf_file_read(const char *path, kerf_text *text, kerf_error *error);
 
+/* The same for a user's file of Lua, which may have 64 MB at most. */
+kerf_status kerf_file_read_lua(const char *path, kerf_text *text, kerf_error *error);
+
 /* Writes beside path and renames, so that a reader sees the old file or the new one. */
 kerf_status kerf_file_write(const char *path, const void *bytes, size_t length, kerf_error *error);
 

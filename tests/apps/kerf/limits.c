@@ -1,0 +1,56 @@
+/* Each stated limit gives its refusal, within 3 GB of address space and 40 s of processor time. */
+#include "tests/apps/kerf/sample.h"
+
+#include <stdlib.h>
+
+static const char *output;
+
+/* AddressSanitizer reserves terabytes. */
+#ifdef __SANITIZE_ADDRESS__
+#define CAPS "ulimit -t 200"
+#else
+#define CAPS "ulimit -t 40; ulimit -v 3000000"
+#endif
+
+#define POISSON(keys)                                                                              \
+  "return { problem = 'poisson', order = 1, source = 1, mesh = " SAMPLE_BOX ", "                   \
+  "boundaries = { { on = 'rest', type = 'dirichlet', value = 0 } }, " keys " }"
+#define SEARCH "('a'):rep(3000):find('.-.-.-.-b')"
+
+/* The words of a command, the text of its FILE.lua, and the refusal. */
+static const char *const excesses[][3] = {
+    {"check /dev/zero", "", "/dev/zero is over 64 MB"},
+    {"check $FILE", POISSON("order = 9"), "from 1 to 8"},
+    {"check $FILE", "local t = {} for d = 1, 10 do t = { t, t, t, t, t, t, t, t } end return t",
+     "holds over 2000000 values"},
+    {"check $FILE", "local t = {} while true do t[#t + 1] = ('x'):rep(1 << 24) end",
+     "may use 512 MB"},
+    {"check $FILE", "local function f() return 1 + f() end f()", "stack overflow"},
+    {"check $FILE",
+     POISSON("source = function(x) for i = 1, 1e6 do x = math.sin(x) end return x end"),
+     "over 100000 operations"},
+    {"check $FILE", POISSON("mesh = { box = { cells = { 2000, 2000, 2000 } } }"), "8e+09 cells"},
+    {"run $FILE -o $FILE.out", POISSON("mesh = { box = { cells = { 600, 600, 600 } } }"), "memory"},
+    /* The rest wait for the clock, and are long. */
+    {"check $FILE", SEARCH, "excess.lua: still running after 15 seconds"},
+    {"check $FILE", POISSON("source = function() table.move({}, 1, 1 << 62, 1) end"),
+     "excess.lua: still running after 15 seconds"},
+    {"gen $FILE --order 1 -o $FILE.out", "return " SEARCH,
+     "excess.lua: still running after 15 seconds"}};
+
+START_TEST(excess_is_refused) {
+  const char *temporary = sample_temporary_folder();
+  setenv("FILE", test_write("excess.lua", excesses[_i][1]), 1);
+  ASSERT_STATUS(test_shell(&output, CAPS "; build/bin/kerf %s --target cpu", excesses[_i][0]), 2,
+                output);
+  ASSERT_CONTAINS(output, excesses[_i][2]);
+  ck_assert_int_eq(test_count_files(temporary, "kerf-*"), 0);
+}
+END_TEST
+
+Suite *test_suite(void) {
+  Suite *suite = suite_create("limits");
+  tcase_add_loop_test(test_case(suite, "limits"), excess_is_refused, 0,
+                      KERF_COUNT(excesses) - (test_is_long() ? 0 : 3));
+  return suite;
+}
