@@ -53,6 +53,15 @@ bool test_is_long(void) {
   return getenv("KERF_TEST_LONG") != NULL;
 }
 
+void test_add_sample(TCase *tests, const TTest *test, int count, const int *sample, int size) {
+  for (int i = 0; i < (test_is_long() ? count : size); i++) {
+    const int index = test_is_long() ? i : sample[i];
+    if (index >= count)
+      abort(); /* the table has shrunk */
+    tcase_add_loop_test(tests, test, index, index + 1);
+  }
+}
+
 void test_use_all_cores(void) {
   const char *runner = getenv("KERF_TEST_RUNNER");
   cpu_set_t cores;

@@ -31,6 +31,12 @@ bool test_has_scikit_rf(const char *name);
 /* True under `tests/run --long`, which adds the long validation. */
 bool test_is_long(void);
 
+/* Adds a loop test over the listed indices, or in a long run over all from 0 to count - 1. */
+void test_add_sample(TCase *tests, const TTest *test, int count, const int *sample, int size);
+#define TEST_ADD_SAMPLE(tests, test, count, ...)                                                   \
+  test_add_sample(tests, test, count, (const int[]){__VA_ARGS__},                                  \
+                  sizeof((const int[]){__VA_ARGS__}) / sizeof(int))
+
 /* tests/run keeps a program on half of the cores, which may be one. A test that looks for races
  * calls this before it starts its threads or processes. */
 void test_use_all_cores(void);
