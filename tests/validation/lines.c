@@ -5,9 +5,24 @@ const char *mesh_tube(const char *parameters) {
                      parameters);
 }
 
+/* A sweep asks for the same few columns at each frequency. Each run has an output of its own. */
+static test_series port_series(outcome run, const char *column) {
+  static struct {
+    const char *output, *column;
+    test_series series;
+  } known[16];
+  static int count;
+  for (int i = 0; i < KERF_COUNT(known) && i < count; i++)
+    if (known[i].output == run.output && strcmp(known[i].column, column) == 0)
+      return known[i].series;
+  const int i = count++ % KERF_COUNT(known);
+  known[i].output = run.output;
+  known[i].column = column;
+  return known[i].series = series_of(run, "ports", column);
+}
+
 double complex port_phasor(outcome run, const char *column, double frequency) {
-  const test_series times = series_of(run, "ports", "time_s");
-  const test_series values = series_of(run, "ports", column);
+  const test_series times = port_series(run, "time_s"), values = port_series(run, column);
   double complex sum = 0;
   for (int i = 0; i < times.count; i++)
     sum += values.values[i] * cexp(-2 * M_PI * I * frequency * times.values[i]);
