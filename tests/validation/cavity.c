@@ -210,9 +210,9 @@ Suite *test_suite(void) {
     tcase_add_test(frequencies, built_in_cube_has_its_three_lowest_frequencies);
   TCase *modes = test_case(suite, "modes");
   tcase_add_test(modes, error_against_exact_is_the_l2_norm);
-  tcase_add_loop_test(modes, magnetic_walls_hold_the_dual_mode, 0, METHOD_COUNT);
+  add_sweep(modes, magnetic_walls_hold_the_dual_mode, 2, METHOD_COUNT);
   add_sweep(modes, conduction_damps_a_mode_at_sigma_over_two_eps, 2, METHOD_COUNT);
-  add_sweep(test_case(suite, "sources"), source_leaves_the_right_field_in_a_mode, 5,
-            KERF_COUNT(DRIVES));
+  TEST_ADD_SAMPLE(test_case(suite, "sources"), source_leaves_the_right_field_in_a_mode,
+                  KERF_COUNT(DRIVES), 1, 2, 3);
   return suite;
 }

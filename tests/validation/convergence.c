@@ -138,6 +138,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(time, rk4_is_fourth_order_with_a_source_on, 0, KERF_COUNT(SOURCES));
   tcase_add_loop_test(time, leapfrog_is_second_order_with_a_source_on, 0, KERF_COUNT(SOURCES));
   tcase_add_test(time, leapfrog_is_second_order_from_an_initial_field_with_loss);
-  add_sweep(test_case(suite, "emulator"), emulated_gpu_agrees_with_the_cpu, 4, 2 * METHOD_COUNT);
+  TEST_ADD_SAMPLE(test_case(suite, "emulator"), emulated_gpu_agrees_with_the_cpu, 2 * METHOD_COUNT,
+                  0, 3);
   return suite;
 }

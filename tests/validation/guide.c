@@ -226,7 +226,7 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("guide");
   TCase *walls = test_case(suite, "walls");
-  add_sweep(walls, interface_reflects_as_fresnel_says_and_the_ends_absorb, 5,
+  add_sweep(walls, interface_reflects_as_fresnel_says_and_the_ends_absorb, 3,
             KERF_COUNT(INTERFACES));
   add_sweep(walls, conducting_sheet_reflects_all_and_passes_nothing, 2, METHOD_COUNT);
   add_sweep(walls, solid_conductor_reflects_all, 1, METHOD_COUNT);

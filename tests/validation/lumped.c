@@ -219,7 +219,7 @@ START_TEST(the_open_line_gives_the_closed_form) {
 Suite *test_suite(void) {
   Suite *suite = suite_create("lumped ports");
   TCase *tests = test_case(suite, "lines");
-  tcase_add_test(tests, a_50_ohm_line_reflects_a_third_at_a_port_of_100);
+  add_sweep(tests, a_50_ohm_line_reflects_a_third_at_a_port_of_100, 0, 1);
   tcase_add_loop_test(tests, so_does_one_in_2d, 0, 2);
   add_sweep(tests, so_does_the_coaxial_example, 0, 1);
   add_sweep(tests, a_sheet_feeds_the_lines_on_both_sides, 1, 4);
@@ -228,7 +228,7 @@ Suite *test_suite(void) {
   if (test_has_shared_data("Palace's coaxial line")) {
     TCase *palace = test_case(suite, "palace");
     tcase_add_test(palace, the_matched_line_gives_palaces_voltage);
-    tcase_add_test(palace, the_open_line_gives_the_closed_form);
+    add_sweep(palace, the_open_line_gives_the_closed_form, 0, 1);
   }
   return suite;
 }

@@ -14,7 +14,6 @@ static const struct {
     {{MIXED_2D, TURNED, "Hz"}, UPWIND_RK4, "loss", LOSS, NULL, ""},
     {{MIXED_2D, TURNED, "Ez"}, UPWIND_LEAPFROG, "loss", LOSS, NULL, ""},
     {{HEXES, TURNED, NULL}, UPWIND_RK4, "loss", LOSS, NULL, ""},
-    /* The rest are long. */
     {{MIXED, TURNED, NULL}, UPWIND_RK4, "no loss", TENSORS, NULL, ""},
     {{MIXED, TURNED, NULL}, UPWIND_RK4, "loss", LOSS, NULL, ""},
     {{MIXED, TURNED, NULL}, UPWIND_LEAPFROG, "loss", LOSS, NULL, ""},
@@ -195,13 +194,13 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("media");
   TCase *tensors = test_case(suite, "tensors");
-  add_sweep(tensors, anisotropic_cavity_follows_its_closed_form, 3, KERF_COUNT(MEDIA));
-  add_sweep(tensors, automatic_step_allows_for_tensors, 2, 3 * METHOD_COUNT);
+  TEST_ADD_SAMPLE(tensors, anisotropic_cavity_follows_its_closed_form, KERF_COUNT(MEDIA), 0, 2);
+  add_sweep(tensors, automatic_step_allows_for_tensors, 1, 3 * METHOD_COUNT);
   add_sweep(test_case(suite, "passive"), tensor_loss_on_curved_cells_adds_no_energy, 0,
             3 * METHOD_COUNT);
   tcase_add_loop_test(tensors, loss_along_one_axis_is_refused_on_curved_cells, 0, 2);
   TCase *walls = test_case(suite, "walls");
-  add_sweep(walls, flat_resistive_walls_give_their_q, 2, 3 * METHOD_COUNT);
+  add_sweep(walls, flat_resistive_walls_give_their_q, 1, 3 * METHOD_COUNT);
   add_sweep(walls, curved_resistive_walls_give_their_q, 2, KERF_COUNT(ROUNDS));
   return suite;
 }

@@ -131,7 +131,7 @@ Suite *test_suite(void) {
   }
   TCase *own = test_case(suite, "own");
   add_sweep(own, cubic_cylinder_from_gmsh_is_within_a_hundred_thousandth, 0, 1);
-  add_sweep(own, l_shape_has_its_singular_mode, 1, 2);
-  add_sweep(own, cube_of_any_shapes_has_its_modes_and_no_others, 1, 6);
+  add_sweep(own, l_shape_has_its_singular_mode, 0, 2);
+  add_sweep(own, cube_of_any_shapes_has_its_modes_and_no_others, 0, 6);
   return suite;
 }

@@ -32,6 +32,8 @@ static double error_on_any_ranks(scenario setup, int ranks) {
   const outcome expected = solve(setup);
   ck_assert_double_eq(summary_number(expected, "exchanged_faces"), 0);
   for (int way = 0; way < 3; way++) {
+    if (way != 1 && !test_is_long())
+      continue;
     setup.ranks = way ? ranks : 1;
     setup.more = way == 1 ? NULL : "parallel = { loopback = true }";
     const outcome run = solve(setup);
@@ -134,7 +136,8 @@ START_TEST(a_file_that_declares_its_periodicity_needs_no_to) {
 END_TEST
 
 START_TEST(a_wedge_stands_for_the_whole_cavity) {
-  const char *mesh = mesh_file("tests/validation/wedge.geo", "m");
+  const char *mesh = test_format("%s%s", mesh_file("tests/validation/wedge.geo", "m"),
+                                 test_is_long() ? "" : ", cell_size = 0.6");
   scenario setup = evolving(mesh, PERIODIC("on = 'first'") OTHERS("pec"), "forms.fourfold_modes()");
   const double coarse = error_on_any_ranks(setup, 3);
   expect_below(coarse, COARSE_ERROR, "modes of a wedge");
@@ -160,7 +163,7 @@ START_TEST(a_conductor_acts_through_a_periodic_face) {
   setup.materials = "{ on = 'upper', model = 'pec' }, { on = 'lower' }";
   expect_below(error_on_any_ranks(setup, 3), COARSE_ERROR,
                "wave between a conductor and its image");
-  assert_spellings_agree(setup, 0, 1);
+  assert_spellings_agree(setup, test_is_long() ? 0 : 1, test_is_long() ? 1 : 2);
 }
 END_TEST
 
@@ -212,28 +215,34 @@ static const struct {
     {CELL, PERIODIC("on = 'middle'") OTHERS("pec"), NULL, "boundaries[1].on", "is inside"},
     {WEDGE, ALL_PERIODIC, NULL, "boundaries[1].on", "maps it to no outer face that is free"}};
 
-/* The command finds the fault on one rank. A solver that runs alone must find it on several. */
+static void expect_refusal(outcome run, int index) {
+  const char *cause = REFUSALS[index].cause;
+  ck_assert_msg(run.status == 2, "status %d: %.2000s", run.status, run.output);
+  ASSERT_CONTAINS(run.output, REFUSALS[index].place);
+  ASSERT_CONTAINS(run.output, cause);
+  ck_assert_ptr_null(strstr(strstr(run.output, cause) + 1, cause));
+}
+
+/* The command finds the fault on one rank. A solver that runs alone must find it on several, which
+ * a short run tries for the first three. */
 START_TEST(faces_that_cannot_be_joined_are_refused) {
   static const char *const files[] = {[GUIDE] = "guide", [WEDGE] = "wedge", [CELL] = "cell"};
   const char *solver = test_path("solver"), *output = NULL, *file = files[REFUSALS[_i].mesh];
   scenario setup = {.mesh = file ? mesh_file(test_format("tests/validation/%s.geo", file), "m")
                                  : mesh_cube(2),
-                    .boundaries = OTHERS("pmc"),
+                    .boundaries = REFUSALS[_i].boundaries,
                     .sources = REFUSALS[_i].sources,
                     .initial = "forms.noise",
                     .time = "steps = 1"};
+  expect_refusal(attempt(setup), _i);
+  if (_i >= 3 && !test_is_long())
+    return;
+  setup.boundaries = OTHERS("pmc");
   const int built =
       TEST_KERF(&output, "build", write_case(setup), "-o", solver, "--target", target_of(setup));
   ck_assert_msg(built == 0, "%.2000s", output);
-  setup.boundaries = REFUSALS[_i].boundaries;
-  const outcome runs[] = {
-      attempt(setup), attempt_alone(solver, 3, test_format("boundaries={ %s }", setup.boundaries))};
-  for (int i = 0; i < KERF_COUNT(runs); i++) {
-    ck_assert_msg(runs[i].status == 2, "status %d: %.2000s", runs[i].status, runs[i].output);
-    ASSERT_CONTAINS(runs[i].output, REFUSALS[_i].place);
-    ASSERT_CONTAINS(runs[i].output, REFUSALS[_i].cause);
-    ck_assert_ptr_null(strstr(strstr(runs[i].output, REFUSALS[_i].cause) + 1, REFUSALS[_i].cause));
-  }
+  const char *setting = test_format("boundaries={ %s }", REFUSALS[_i].boundaries);
+  expect_refusal(attempt_alone(solver, 3, setting), _i);
 }
 END_TEST
 
@@ -253,8 +262,8 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("periodic");
   TCase *box = test_case(suite, "box");
   tcase_add_test(box, a_plane_wave_round_a_box_converges_at_order_p_and_a_half);
-  add_sweep(box, every_method_carries_the_wave_round_on_any_ranks, 1, METHOD_COUNT);
-  tcase_add_loop_test(box, loopback_sends_every_periodic_face_in_each_mode_of_exchange, 0, 2);
+  add_sweep(box, every_method_carries_the_wave_round_on_any_ranks, 0, METHOD_COUNT);
+  add_sweep(box, loopback_sends_every_periodic_face_in_each_mode_of_exchange, 1, 2);
   tcase_add_test(box, a_box_may_be_one_brick_across);
   tcase_add_test(box, a_uniform_field_stays_in_a_single_brick);
   TCase *files = test_case(suite, "files");
@@ -263,7 +272,7 @@ Suite *test_suite(void) {
   tcase_add_test(files, a_conductor_acts_through_a_periodic_face);
   tcase_add_test(files, two_groups_are_joined_by_the_translation_between_them);
   TCase *faults = test_case(suite, "faults");
-  add_sweep(faults, faces_that_cannot_be_joined_are_refused, 5, KERF_COUNT(REFUSALS));
+  tcase_add_loop_test(faults, faces_that_cannot_be_joined_are_refused, 0, KERF_COUNT(REFUSALS));
   tcase_add_test(faults, an_empty_periodic_group_gets_one_warning);
   return suite;
 }

@@ -34,7 +34,7 @@ typedef struct {
   int order, size;
 } configuration;
 
-/* The size is the coarser of two refinements. The first four are the sample. */
+/* The size is the coarser of two refinements. */
 static const configuration curved[] = {
     {"hex", 2, 1},  {"tet", 3, 0}, {"quad", 4, 2}, {"tri", 1, 3},  {"hex", 1, 2},  {"hex", 3, 1},
     {"hex", 4, 1},  {"hex", 6, 1}, {"hex", 8, 0},  {"tet", 1, 2},  {"tet", 2, 1},  {"tet", 4, 1},
@@ -89,7 +89,6 @@ START_TEST(multigrid_needs_twelve_iterations_at_most) {
 }
 END_TEST
 
-/* The first five are the sample. */
 static const char *const methods[] = {
     "-n 3 --set parallel.executor=random",
     "-n 2 --set parallel.exchange=blocking --set parallel.executor=random",
@@ -107,8 +106,8 @@ static const char *const elements[] = {"quad", "tri", "hex", "tet"};
 
 /* Each reduces the residual by 1e-13, and the condition number is under 1e3. */
 START_TEST(every_method_gives_the_same_solution) {
-  const char *mesh = test_format("--set element=%s --set order=4 --set mesh.refine=1",
-                                 elements[_i / KERF_COUNT(methods)]);
+  const char *mesh = test_format("--set element=%s --set order=%d --set mesh.refine=1",
+                                 elements[_i / KERF_COUNT(methods)], test_is_long() ? 4 : 2);
   const char *plain = solve("bend", mesh),
              *other = solve("bend", test_format("%s %s", mesh, methods[_i % KERF_COUNT(methods)]));
   ck_assert_double_eq(test_json_number(other, "dofs"), test_json_number(plain, "dofs"));
@@ -179,18 +178,15 @@ END_TEST
 
 Suite *test_suite(void) {
   Suite *suite = suite_create("Poisson");
-  const bool all = test_is_long();
   TCase *rates = test_case(suite, "rates"), *counts = test_case(suite, "iterations");
   TCase *same = test_case(suite, "methods"), *refusals = test_case(suite, "faults");
-  tcase_add_loop_test(rates, error_falls_at_order_plus_one_on_curved_cells, 0,
-                      all ? KERF_COUNT(curved) : 2);
+  TEST_ADD_SAMPLE(rates, error_falls_at_order_plus_one_on_curved_cells, KERF_COUNT(curved), 15);
   if (test_has_shared_data("coaxial_line_has_its_capacitance"))
     tcase_add_test(rates, coaxial_line_has_its_capacitance);
-  tcase_add_loop_test(counts, multigrid_needs_twelve_iterations_at_most, 0,
-                      all ? KERF_COUNT(boxes) : 2);
-  tcase_add_loop_test(counts, any_units_fit_single_precision, 0, 4);
-  tcase_add_loop_test(same, every_method_gives_the_same_solution, 0,
-                      all ? KERF_COUNT(methods) * KERF_COUNT(elements) : 3);
+  TEST_ADD_SAMPLE(counts, multigrid_needs_twelve_iterations_at_most, KERF_COUNT(boxes), 1);
+  TEST_ADD_SAMPLE(counts, any_units_fit_single_precision, 4, 0, 2, 3);
+  TEST_ADD_SAMPLE(same, every_method_gives_the_same_solution,
+                  KERF_COUNT(methods) * KERF_COUNT(elements), 0, 2, 3);
   tcase_add_loop_test(refusals, fault_is_named_and_never_succeeds, 0, KERF_COUNT(faults));
   tcase_add_test(refusals, mass_alone_makes_a_problem_regular);
   return suite;

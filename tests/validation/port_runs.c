@@ -118,7 +118,7 @@ Suite *test_suite(void) {
   add_sweep(tests, so_they_do_on_the_face_of_a_solid_conductor, 0, 1);
   add_sweep(tests, the_emulated_gpus_agree, 1, 2);
   add_sweep(tests, single_precision_agrees, 0, 1);
-  tcase_add_loop_test(tests, local_steps_agree_with_global_ones, 0, 2);
+  TEST_ADD_SAMPLE(tests, local_steps_agree_with_global_ones, 2, 0);
   tcase_add_test(tests, a_restart_on_other_ranks_keeps_the_guides_variables);
   tcase_add_test(tests, check_and_run_print_each_mode_and_its_cut_off);
   return suite;

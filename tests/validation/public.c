@@ -96,7 +96,8 @@ Suite *test_suite(void) {
   TCase *stable = test_case(suite, "stable"), *periodic = test_case(suite, "periodic");
   if (!test_has_shared_data("runs on other projects' meshes"))
     return suite;
-  add_sweep(stable, public_mesh_is_stable_at_the_automatic_step, PUBLIC_MESHES, 2 * PUBLIC_MESHES);
+  TEST_ADD_SAMPLE(stable, public_mesh_is_stable_at_the_automatic_step, 2 * PUBLIC_MESHES, 0, 1, 15,
+                  20);
   tcase_add_test(periodic, periodic_sector_of_a_ring_has_the_modes_of_the_whole);
   add_sweep(periodic, periodic_sector_of_a_torus_keeps_a_static_field, 0, 1);
   add_sweep(periodic, square_off_the_plane_is_periodic_by_the_names_of_its_sides, 0, 1);

@@ -1,8 +1,7 @@
 /* Every shape, straight or curved: its order of accuracy, its step and its energy. */
 #include "tests/validation/meshes.h"
 
-/* The first four are the sample. Simplices with straight edges are affine, however they are moved.
- */
+/* Simplices with straight edges are affine, however they are moved. */
 static const specimen SPECIMENS[] = {
     {MIXED, CURVED, NULL},    {MIXED_2D, CURVED, "Hz"}, {MIXED, AFFINE, NULL},
     {MIXED_2D, SKEWED, "Ez"}, {MIXED_2D, AFFINE, "Hz"}, {MIXED_2D, AFFINE, "Ez"},
@@ -14,7 +13,7 @@ static const specimen SPECIMENS[] = {
     {QUADS, AFFINE, "Hz"},    {QUADS, AFFINE, "Ez"},    {QUADS, CURVED, "Hz"},
     {QUADS, CURVED, "Ez"},    {QUADS, SKEWED, "Hz"},    {QUADS, SKEWED, "Ez"},
     {PYRAMIDS, SKEWED, NULL}, {MIXED, SKEWED, NULL}};
-enum { SAMPLE = 4, ALL = KERF_COUNT(SPECIMENS) };
+enum { FIRST = 4, ALL = KERF_COUNT(SPECIMENS) };
 
 /* After about 0.6 periods, when E and H are both large. */
 static double mode_error(specimen which, int level, int order) {
@@ -76,11 +75,11 @@ static scenario noisy(specimen which, int method_index) {
   return setup;
 }
 
-/* The default method and centred leapfrog take every mesh, and the other two the sample. */
+/* The default method and centred leapfrog take every mesh, and the other two the first four. */
 START_TEST(automatic_step_is_stable_and_a_quarter_more_is_not) {
   const int late = _i - 2 * ALL;
-  const specimen which = SPECIMENS[late < 0 ? _i % ALL : late % SAMPLE];
-  expect_tight_step(noisy(which, late < 0 ? _i / ALL : 2 + late / SAMPLE), 1000,
+  const specimen which = SPECIMENS[late < 0 ? _i % ALL : late % FIRST];
+  expect_tight_step(noisy(which, late < 0 ? _i / ALL : 2 + late / FIRST), 1000,
                     specimen_name(which));
 }
 END_TEST
@@ -107,15 +106,15 @@ END_TEST
 
 Suite *test_suite(void) {
   Suite *suite = suite_create("shapes");
-  add_sweep(test_case(suite, "space"), field_error_falls_at_order_p_and_a_half, SAMPLE, ALL);
+  TEST_ADD_SAMPLE(test_case(suite, "space"), field_error_falls_at_order_p_and_a_half, ALL, 0, 3);
   add_sweep(test_case(suite, "orders"), field_error_falls_as_fast_at_other_orders, 0,
             3 * KERF_COUNT(AT_ALL_ORDERS));
   add_sweep(test_case(suite, "split"),
             unstructured_quadrilaterals_lose_an_order_unless_they_are_refined, 0, 1);
-  add_sweep(test_case(suite, "step"), automatic_step_is_stable_and_a_quarter_more_is_not, SAMPLE,
-            2 * (ALL + SAMPLE));
+  add_sweep(test_case(suite, "step"), automatic_step_is_stable_and_a_quarter_more_is_not, 2,
+            2 * (ALL + FIRST));
   TCase *energy = test_case(suite, "energy");
-  add_sweep(energy, centered_leapfrog_keeps_its_energy, 2, ALL);
-  add_sweep(energy, centered_leapfrog_keeps_its_energy_in_a_round_cavity, 1, 2);
+  TEST_ADD_SAMPLE(energy, centered_leapfrog_keeps_its_energy, ALL, 1);
+  add_sweep(energy, centered_leapfrog_keeps_its_energy_in_a_round_cavity, 0, 2);
   return suite;
 }

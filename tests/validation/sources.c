@@ -129,7 +129,7 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("sources");
   add_sweep(test_case(suite, "strength"), source_leaves_the_right_field_in_a_round_cavity,
-            3 * TYPES, KERF_COUNT(CAVITIES) * TYPES);
+            2 * TYPES, KERF_COUNT(CAVITIES) * TYPES);
   add_sweep(test_case(suite, "absorbing"), round_absorbing_wall_reflects_what_its_condition_does, 1,
             8);
   return suite;

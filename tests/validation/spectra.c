@@ -76,15 +76,10 @@ static double far_field_error(outcome run, dipole source) {
   return worst;
 }
 
-static const specimen CUBES[] = {{MIXED_2D, CURVED, "Hz"},
-                                 {MIXED_2D, CURVED, "Ez"},
-                                 {MIXED, CURVED, NULL},
-                                 /* The rest are long. */
-                                 {TETS, CURVED, NULL},
-                                 {HEXES, SKEWED, NULL},
-                                 {PRISMS, CURVED, NULL},
-                                 {PYRAMIDS, AFFINE, NULL},
-                                 {QUADS, SKEWED, "Hz"}};
+static const specimen CUBES[] = {{MIXED_2D, CURVED, "Hz"}, {MIXED_2D, CURVED, "Ez"},
+                                 {MIXED, CURVED, NULL},    {TETS, CURVED, NULL},
+                                 {HEXES, SKEWED, NULL},    {PRISMS, CURVED, NULL},
+                                 {PYRAMIDS, AFFINE, NULL}, {QUADS, SKEWED, "Hz"}};
 
 /* What the absorbing faces reflect has no source inside them, and so adds nothing to the far field.
  * The error is that of a wave's value at the dipole, in cells a third of a wavelength across. */
@@ -441,18 +436,18 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("spectra");
   TCase *dipoles = test_case(suite, "dipoles"), *rods = test_case(suite, "rods");
   TCase *slabs = test_case(suite, "slabs"), *spread = test_case(suite, "spread");
-  add_sweep(dipoles, dipole_has_its_far_field, 3, KERF_COUNT(CUBES));
+  TEST_ADD_SAMPLE(dipoles, dipole_has_its_far_field, KERF_COUNT(CUBES), 1, 2);
   add_sweep(dipoles, dipole_radiates_its_power, 1, 3);
   if (test_is_long() && test_has_shared_data("the dielectric rod"))
     tcase_add_test(rods, dielectric_rod_has_the_reference_width);
   tcase_add_test(rods, conducting_rod_has_the_width_of_its_series_on_every_surface);
   tcase_add_test(rods, lossy_rod_takes_what_its_forward_field_shows);
-  add_sweep(slabs, slab_reflects_and_transmits_as_its_formula_says, 3, 3);
+  add_sweep(slabs, slab_reflects_and_transmits_as_its_formula_says, 1, 3);
   add_sweep(slabs, substrate_takes_what_it_does_not_reflect, 1, 2);
-  add_sweep(slabs, guide_loses_its_power_to_a_resistive_end, 1, 5);
+  add_sweep(slabs, guide_loses_its_power_to_a_resistive_end, 0, 5);
   if (test_has_vtk("frames of phasors"))
     tcase_add_test(slabs, frames_hold_the_phasors);
-  add_sweep(spread, ranks_and_the_emulated_gpu_agree, 2, 2);
+  TEST_ADD_SAMPLE(spread, ranks_and_the_emulated_gpu_agree, 2, 1);
   tcase_add_test(spread, sums_resume_on_other_ranks_to_a_later_stop);
   tcase_add_test(spread, run_that_ends_before_its_source_begins_leaves_empty_tables);
   tcase_add_loop_test(test_case(suite, "faults"), fault_is_named, 0, KERF_COUNT(FAULTS));

@@ -11,7 +11,6 @@ static const struct {
 } CASES[] = {{{MIXED_2D, CURVED, "Hz"}, true, false, UPWIND_RK4},
              {{MIXED, CURVED, NULL}, false, false, UPWIND_RK4},
              {{MIXED_2D, CURVED, "Ez"}, true, true, UPWIND_LEAPFROG},
-             /* The rest are long. */
              {{MIXED, CURVED, NULL}, true, false, UPWIND_RK4},
              {{MIXED, CURVED, NULL}, true, false, CENTERED_LEAPFROG},
              {{MIXED, AFFINE, NULL}, false, true, UPWIND_LEAPFROG},
@@ -20,7 +19,7 @@ static const struct {
              {{PYRAMIDS, SKEWED, NULL}, false, false, UPWIND_RK4},
              {{MIXED_2D, CURVED, "Hz"}, false, false, CENTERED_LEAPFROG},
              {{MIXED_2D, CURVED, "Ez"}, false, true, UPWIND_RK4}};
-enum { SAMPLE = 3, EMULATED = 6, ALL = KERF_COUNT(CASES) };
+enum { EMULATED = 6, ALL = KERF_COUNT(CASES) };
 
 static const char *materials_of(int index) {
   const char *medium = CASES[index].tensors
@@ -218,15 +217,15 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("spread");
   TCase *ranks = test_case(suite, "ranks");
-  add_sweep(ranks, ranks_agree, SAMPLE, ALL);
-  add_sweep(ranks, ranks_agree_on_prepared_and_refined_meshes, 2, ALL);
-  add_sweep(ranks, checkpoint_resumes_on_other_ranks, SAMPLE, ALL);
-  add_sweep(test_case(suite, "emulator"), emulated_gpus_agree_with_the_cpu, 2, 2 * EMULATED);
-  add_sweep(test_case(suite, "single"), single_precision_follows_double, 1, ALL);
+  add_sweep(ranks, ranks_agree, 2, ALL);
+  TEST_ADD_SAMPLE(ranks, ranks_agree_on_prepared_and_refined_meshes, ALL, 1);
+  add_sweep(ranks, checkpoint_resumes_on_other_ranks, 1, ALL);
+  add_sweep(test_case(suite, "emulator"), emulated_gpus_agree_with_the_cpu, 1, 2 * EMULATED);
+  add_sweep(test_case(suite, "single"), single_precision_follows_double, 0, ALL);
   TCase *others = test_case(suite, "others");
   tcase_add_loop_test(others, check_counts_each_shape_and_foresees_the_step, 0, 2);
-  add_sweep(others, wave_passes_between_periodic_faces_of_unlike_shapes, 2, 3);
+  add_sweep(others, wave_passes_between_periodic_faces_of_unlike_shapes, 1, 3);
   if (test_has_vtk("frame_holds_the_cartesian_field_at_its_points"))
-    add_sweep(others, frame_holds_the_cartesian_field_at_its_points, SAMPLE, ALL);
+    add_sweep(others, frame_holds_the_cartesian_field_at_its_points, 1, ALL);
   return suite;
 }

@@ -95,11 +95,11 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("stability");
   TCase *step = test_case(suite, "step");
-  tcase_add_loop_test(step, automatic_step_is_stable_and_a_quarter_more_is_not, 0,
-                      METHOD_COUNT * MESH_COUNT);
+  TEST_ADD_SAMPLE(step, automatic_step_is_stable_and_a_quarter_more_is_not,
+                  METHOD_COUNT * MESH_COUNT, 2, 5, 11, 12);
   if (test_is_long())
     tcase_add_loop_test(step, automatic_step_is_as_tight_at_other_orders, 0, 24);
-  tcase_add_loop_test(test_case(suite, "energy"), centered_leapfrog_keeps_its_energy, 0, 2);
+  add_sweep(test_case(suite, "energy"), centered_leapfrog_keeps_its_energy, 1, 2);
   TCase *watchdog = test_case(suite, "watchdog");
   add_sweep(watchdog, watchdog_stops_growth_early_and_names_the_place, 2, METHOD_COUNT);
   add_sweep(watchdog, watchdog_stops_a_field_that_overflows, 2, METHOD_COUNT);

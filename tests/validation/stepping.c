@@ -118,7 +118,7 @@ START_TEST(noise_never_grows) {
   const specimen which = KINDS[_i];
   scenario setup = sliver(which, which.field ? "across = 2" : "n = 9, across = 1, ratio = 6");
   setup.initial = noise_in(which);
-  setup.time = "steps = 100000, stepping = 'local'";
+  setup.time = test_format("steps = %d, stepping = 'local'", test_is_long() ? 100000 : 10000);
   const outcome run = solve(setup);
   const test_series energy = energy_of(run, "energy");
   double gain = 0;
@@ -242,11 +242,11 @@ Suite *test_suite(void) {
   TCase *accuracy = test_case(suite, "accuracy"), *others = test_case(suite, "others");
   add_sweep(accuracy, error_is_that_of_global_stepping, 1, KERF_COUNT(KINDS));
   add_sweep(accuracy, dipoles_keep_the_fourth_order, 1, KERF_COUNT(KINDS));
-  tcase_add_test(accuracy, plane_wave_keeps_the_fourth_order);
+  add_sweep(accuracy, plane_wave_keeps_the_fourth_order, 0, 1);
   tcase_add_test(accuracy, transforms_see_every_level_at_one_time);
   add_sweep(test_case(suite, "noise"), noise_never_grows, 1, KERF_COUNT(KINDS));
   add_sweep(others, global_step_is_stable_on_a_thin_layer, 1, 2);
-  add_sweep(others, ranks_and_targets_agree, 3, KERF_COUNT(SPREADS));
+  TEST_ADD_SAMPLE(others, ranks_and_targets_agree, KERF_COUNT(SPREADS), 1, 2);
   tcase_add_loop_test(others, checkpoint_keeps_its_levels, 0, 2);
   tcase_add_loop_test(others, check_tells_how_cells_will_step, 0, KERF_COUNT(CHECKS));
   if (!test_is_long())

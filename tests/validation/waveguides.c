@@ -175,11 +175,11 @@ START_TEST(a_port_gives_no_energy_at_any_frequency) {
 Suite *test_suite(void) {
   Suite *suite = suite_create("waveguide ports");
   TCase *tests = test_case(suite, "guides"), *plug = test_case(suite, "plug");
-  add_sweep(tests, an_empty_guide_only_delays_its_mode, 2, KERF_COUNT(GUIDES));
+  TEST_ADD_SAMPLE(tests, an_empty_guide_only_delays_its_mode, KERF_COUNT(GUIDES), 1);
   tcase_add_loop_test(tests, so_does_one_between_two_plates, 0, 2);
   add_sweep(tests, a_filling_with_a_pole_is_matched, 0, 1);
   add_sweep(tests, a_port_gives_no_energy_at_any_frequency, 1, 2);
-  tcase_add_test(plug, the_empty_wr90_reflects_under_50_db);
+  add_sweep(plug, the_empty_wr90_reflects_under_50_db, 0, 1);
   if (test_has_shared_data("the plug's table"))
     tcase_add_test(plug, the_plug_matches_the_reference);
   return suite;

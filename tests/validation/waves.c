@@ -347,7 +347,7 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("waves");
   TCase *fields = test_case(suite, "fields"), *spread = test_case(suite, "spread");
   add_sweep(fields, empty_box_holds_the_wave_and_leaks_none, 3, KERF_COUNT(BOXES));
-  add_sweep(fields, curved_ring_between_unlike_shapes_leaks_none, 2, 2);
+  add_sweep(fields, curved_ring_between_unlike_shapes_leaks_none, 1, 2);
   add_sweep(fields, wave_enters_through_absorbing_faces, 1, 6);
   add_sweep(fields, wave_crosses_a_cell, 4, 4);
   tcase_add_test(fields, scattered_field_is_the_echo_of_a_solid_conductor);
