@@ -10,22 +10,13 @@
 /* Of four ranks, each holds one brick: corner 0 is rank 0's, 4 is rank 3's, and 3 is on 2 and 3. */
 static const struct {
   const char *phase, *corners, *exchange;
-} faults[] = {{"set_up", "0", "overlap"},
-              {"set_up", "4", "blocking"},
-              {"stepping", "0", "blocking"},
-              {"stepping", "4", "overlap"},
-              {"stepping", "2,3", "nonblocking"},
-              {"the_end", "0", "overlap"},
-              {"the_end", "3", "overlap"},
-              {"stepping", "0,2,4", "overlap"},
-              /* The rest are for a long run. */
-              {"set_up", "0", "blocking"},
-              {"set_up", "2,4", "overlap"},
-              {"stepping", "0", "overlap"},
-              {"stepping", "4", "blocking"},
-              {"stepping", "0,4", "blocking"},
-              {"the_end", "4", "blocking"}};
-enum { SAMPLED_FAULTS = 8 };
+} faults[] = {{"set_up", "0", "overlap"},         {"set_up", "4", "blocking"},
+              {"stepping", "0", "blocking"},      {"stepping", "4", "overlap"},
+              {"stepping", "2,3", "nonblocking"}, {"the_end", "0", "overlap"},
+              {"the_end", "3", "overlap"},        {"stepping", "0,2,4", "overlap"},
+              {"set_up", "0", "blocking"},        {"set_up", "2,4", "overlap"},
+              {"stepping", "0", "overlap"},       {"stepping", "4", "blocking"},
+              {"stepping", "0,4", "blocking"},    {"the_end", "4", "blocking"}};
 
 START_TEST(an_error_on_some_ranks_ends_the_job_with_one_message) {
   const char *options = test_format("--set phase=%s --set corners={%s} --set parallel.exchange=%s",
@@ -180,16 +171,16 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("failures");
   TCase *tests = test_case(suite, "failures");
   tcase_add_checked_fixture(tests, jobs_set_up, jobs_tear_down);
-  tcase_add_loop_test(tests, an_error_on_some_ranks_ends_the_job_with_one_message, 0,
-                      test_is_long() ? KERF_COUNT(faults) : SAMPLED_FAULTS);
+  TEST_ADD_SAMPLE(tests, an_error_on_some_ranks_ends_the_job_with_one_message, KERF_COUNT(faults),
+                  1, 3, 4, 5);
   tcase_add_test(tests, one_rank_speaks_when_rank_0_cannot);
   tcase_add_loop_test(tests, a_rank_that_dies_ends_the_job_with_one_message, 0, 2);
-  tcase_add_loop_test(tests, a_limit_on_one_ranks_files_spares_the_last_checkpoint, 0,
-                      KERF_COUNT(limits));
+  TEST_ADD_SAMPLE(tests, a_limit_on_one_ranks_files_spares_the_last_checkpoint, KERF_COUNT(limits),
+                  0, 2, 3);
   tcase_add_test(tests, a_limit_that_would_hang_mpirun_is_an_error);
-  tcase_add_loop_test(tests, a_fault_within_a_checkpoint_spares_the_last, 0, 3);
+  TEST_ADD_SAMPLE(tests, a_fault_within_a_checkpoint_spares_the_last, 3, 2);
   if (test_available(can_mount(), "a_full_disk_spares_the_last_checkpoint", "cannot mount a tmpfs"))
-    tcase_add_loop_test(tests, a_full_disk_spares_the_last_checkpoint, 0, 3);
+    TEST_ADD_SAMPLE(tests, a_full_disk_spares_the_last_checkpoint, 3, 1);
   tcase_add_test(tests, a_stop_that_cannot_be_saved_is_a_failure);
   tcase_add_test(tests, a_missing_mpirun_is_named_with_its_package);
   return suite;

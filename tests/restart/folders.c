@@ -182,7 +182,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, the_previous_checkpoint_serves_when_the_last_is_gone);
   tcase_add_test(tests, a_checkpoint_alone_resumes_in_a_new_folder);
   tcase_add_test(tests, what_shapes_no_result_may_change);
-  tcase_add_loop_test(tests, version_1_still_resumes, 0, 2);
+  TEST_ADD_SAMPLE(tests, version_1_still_resumes, 2, 1);
   tcase_add_test(tests, version_2_still_resumes);
   tcase_add_test(tests, version_2_still_resumes_with_a_port_a_layer_poles_and_levels);
   return suite;

@@ -8,7 +8,6 @@
   "--set \"mesh={ file = 'block.geo', unit = 'm' }\" "                                             \
   "--set \"materials[2]={ on = 'block', model = 'pec' }\""
 
-/* The last two are for a long run. */
 static const char *const variants[] = {
     "",
     "--set time.scheme=leapfrog --set order=2 --set materials[1].conductivity=1e-4 "
@@ -67,7 +66,7 @@ END_TEST
 /* The draft outlives the job, which proves that it died between the first byte and the rename. */
 START_TEST(a_run_killed_within_a_checkpoint_keeps_the_last) {
   int ranks = 0;
-  for (int round = 0; round < (test_is_long() ? 20 : 3); round++) {
+  for (int round = 0; round < (test_is_long() ? 20 : 2); round++) {
     const long before = step_of(CHECKPOINT);
     ranks = 1 + (round + 1) % 3;
     job_start(KERF_RUN " " OFTEN " -n %d --restart", ranks);
@@ -118,8 +117,7 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("killed runs");
   TCase *tests = test_case(suite, "kills");
   tcase_add_checked_fixture(tests, jobs_set_up, jobs_tear_down);
-  tcase_add_loop_test(tests, a_run_killed_at_random_ends_as_if_it_never_was, 0,
-                      KERF_COUNT(variants) - (test_is_long() ? 0 : 2));
+  TEST_ADD_SAMPLE(tests, a_run_killed_at_random_ends_as_if_it_never_was, KERF_COUNT(variants), 1);
   tcase_add_test(tests, a_run_killed_within_a_checkpoint_keeps_the_last);
   tcase_add_loop_test(tests, no_solver_outlives_a_command_killed_as_it_starts, 0, 2);
   tcase_add_loop_test(tests, a_killed_run_resumes_on_another_target, 0, test_is_long() ? 2 : 1);

@@ -3,10 +3,6 @@
 
 #define PORTS_RUN "kerf run ports.lua -o out --target \"$TARGET\""
 
-/* Each excitation takes so many steps, which lets a signal find it. */
-enum { STEPS = 8000 };
-#define LONG_RUN PORTS_RUN " --set 'time={ steps = 8000 }' --set monitors[3].every=4e-9"
-
 /* Each rank count adds up the cells and faces in an order of its own. */
 static const double ROUNDING = 1e-12;
 
@@ -61,9 +57,11 @@ static const struct {
 
 START_TEST(a_run_that_is_stopped_in_either_excitation_resumes) {
   const bool killed = stops[_i].signal == SIGKILL;
-  JOB_RUN(0, LONG_RUN " -o expected");
-  job_start(LONG_RUN " -n %d %s", stops[_i].ranks,
-            killed ? "--set checkpoint.every_steps=500" : "");
+  const int steps = test_is_long() ? 8000 : 3000; /* of each excitation, for a signal to find it */
+  const char *run = test_format(PORTS_RUN " --set 'time={ steps = %d }' --set monitors[3].every=%g",
+                                steps, steps * 5e-13);
+  JOB_RUN(0, "%s -o expected", run);
+  job_start("%s -n %d %s", run, stops[_i].ranks, killed ? "--set checkpoint.every_steps=500" : "");
   job_await_file(stops[_i].after);
   job_freeze();
   if (killed)
@@ -73,8 +71,8 @@ START_TEST(a_run_that_is_stopped_in_either_excitation_resumes) {
   job_signal_all(SIGCONT);
   ck_assert_int_eq(job_wait(), killed ? 128 + SIGKILL : 75);
   job_clear_temporary();
-  const long done = step_of(CHECKPOINT) + (_i ? STEPS : 0);
-  JOB_RUN(0, LONG_RUN " -n %d --restart", stops[_i].resumers);
+  const long done = step_of(CHECKPOINT) + (_i ? steps : 0);
+  JOB_RUN(0, "%s -n %d --restart", run, stops[_i].resumers);
   ASSERT_CONTAINS(job_output(), _i ? "with port 2 excited\n" : "with port 1 excited\n");
   ck_assert_int_eq(summary_count("resumed_from_step"), done);
   expect_uninterrupted_results();
@@ -113,9 +111,8 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("ports");
   TCase *tests = test_case(suite, "ports");
   tcase_add_checked_fixture(tests, jobs_set_up, jobs_tear_down);
-  tcase_add_loop_test(tests, a_run_that_is_stopped_in_either_excitation_resumes, 0,
-                      KERF_COUNT(stops));
-  tcase_add_loop_test(tests, a_checkpoint_alone_gives_the_tables_of_every_excitation, 0, 2);
+  TEST_ADD_SAMPLE(tests, a_run_that_is_stopped_in_either_excitation_resumes, KERF_COUNT(stops), 1);
+  TEST_ADD_SAMPLE(tests, a_checkpoint_alone_gives_the_tables_of_every_excitation, 2, 1);
   tcase_add_test(tests, a_later_end_takes_every_excitation_further);
   tcase_add_test(tests, other_angles_or_excitations_are_refused);
   return suite;

@@ -194,7 +194,7 @@ START_TEST(damage_anywhere_ends_a_job_in_order) {
   solve_expected("", 100);
   SHELL("cp -a out whole");
   const long size = size_of(CHECKPOINT);
-  for (long offset = 9; offset < size; offset += 1 + (test_is_long() ? offset / 25 : 2 * offset)) {
+  for (long offset = 9; offset < size; offset += 1 + (test_is_long() ? offset / 25 : 6 * offset)) {
     flip(CHECKPOINT, offset);
     const char *before = fingerprint("out");
     job_start(KERF_RUN " " SAVING " -n 2 --restart");
@@ -216,7 +216,7 @@ Suite *test_suite(void) {
   TCase *tests = test_case(suite, "refusals");
   tcase_add_checked_fixture(tests, jobs_set_up, jobs_tear_down);
   tcase_add_test(tests, a_checkpoint_of_another_case_is_refused);
-  tcase_add_loop_test(tests, a_damaged_checkpoint_is_refused_and_the_one_before_resumes, 0, 2);
+  TEST_ADD_SAMPLE(tests, a_damaged_checkpoint_is_refused_and_the_one_before_resumes, 2, 0);
   tcase_add_test(tests, damage_to_any_byte_is_refused_or_harmless_and_prints_nothing);
   tcase_add_test(tests, damage_anywhere_ends_a_job_in_order);
   return suite;

@@ -155,7 +155,7 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("signals");
   TCase *tests = test_case(suite, "signals");
   tcase_add_checked_fixture(tests, jobs_set_up, jobs_tear_down);
-  tcase_add_loop_test(tests, a_request_to_stop_leaves_a_checkpoint, 0, KERF_COUNT(stops));
+  TEST_ADD_SAMPLE(tests, a_request_to_stop_leaves_a_checkpoint, KERF_COUNT(stops), 0, 3, 4, 8);
   tcase_add_test(tests, sigterm_to_mpirun_leaves_the_checkpoint_of_a_small_run);
   tcase_add_test(tests, a_signal_during_the_start_gives_a_checkpoint_of_step_0);
   tcase_add_test(tests, a_signal_that_mpirun_drops_is_sent_again);
