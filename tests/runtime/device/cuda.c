@@ -44,7 +44,7 @@ Suite *test_suite(void) {
   const bool has_nvcc = kerf_machine_check_nvcc("sm_80", &error) == KERF_OK;
   if (!test_available(has_nvcc, "the CUDA adapter under nvcc", error.message))
     return suite;
-  tcase_add_loop_test(tests, without_a_gpu_the_adapter_says_what_to_do, 0, 2);
+  tcase_add_loop_test(tests, without_a_gpu_the_adapter_says_what_to_do, 0, test_is_long() ? 2 : 1);
   if (test_available(access("/dev/nvidiactl", F_OK) == 0, "the CUDA adapter on hardware",
                      "there is no NVIDIA GPU"))
     tcase_add_loop_test(tests, a_gpu_passes_the_suite, 0, 2);

@@ -277,6 +277,7 @@ static void assert_groups_kept(const kerf_mesh *mesh, const char *json, char *gr
 }
 
 START_TEST(public_meshes_have_the_measures_of_their_manifest) {
+  enum { SHORT_CELL_LIMIT = 100 };
   enum { NAME, ORDER = 13, CELLS = 16, GROUPS = 20, MEASURE, COLUMNS };
   char *rest = (char *)test_read("../shared/data/meshes/manifest.tsv");
   int count = 0;
@@ -284,6 +285,9 @@ START_TEST(public_meshes_have_the_measures_of_their_manifest) {
   for (char *line, *row[COLUMNS]; (line = strsep(&rest, "\n")) && *line;) {
     for (int i = 0; i < COLUMNS; i++)
       row[i] = strsep(&line, "\t");
+    count++;
+    if (!test_is_long() && strtol(row[CELLS], NULL, 10) > SHORT_CELL_LIMIT)
+      continue;
     const kerf_import request = {.file = test_format("../shared/data/meshes/%s", row[NAME])};
     const kerf_mesh *mesh = import_mesh(request);
     const char *json = describe(test_path("prepared.h5"), true);
@@ -293,7 +297,6 @@ START_TEST(public_meshes_have_the_measures_of_their_manifest) {
     ASSERT_CLOSE(mesh_volume(mesh), strtod(row[MEASURE], NULL)); /* 12 digits */
     ASSERT_CLOSE(test_json_number(json, "measure"), strtod(row[MEASURE], NULL));
     assert_groups_kept(mesh, json, row[GROUPS]);
-    count++;
   }
   ck_assert_int_ge(count, 23);
 }
@@ -302,8 +305,8 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("cells");
   TCase *tests = test_case(suite, "cells");
-  tcase_add_loop_test(tests, cells_in_any_orientation_give_the_box, 0, 8);
-  tcase_add_loop_test(tests, first_order_cell_takes_the_edge_of_its_curved_neighbour, 0, 4);
+  TEST_ADD_SAMPLE(tests, cells_in_any_orientation_give_the_box, 8, 1, 3, 5, 7);
+  TEST_ADD_SAMPLE(tests, first_order_cell_takes_the_edge_of_its_curved_neighbour, 4, 0, 3);
   tcase_add_loop_test(tests, the_degree_is_the_lowest_that_represents_the_cells, 0,
                       KERF_COUNT(cubics));
   tcase_add_test(tests, first_order_hexahedron_bends_to_fit_a_serendipity_one);
@@ -316,8 +319,8 @@ Suite *test_suite(void) {
                       KERF_COUNT(faults));
   tcase_add_test(tests, surface_out_of_a_plane_is_refused);
   tcase_add_test(tests, quadrilateral_with_only_three_corners_on_a_cell_is_refused);
-  tcase_add_loop_test(tests, pieces_are_refused_if_they_touch_and_else_noted, 0,
-                      3 * KERF_COUNT(neighbours));
+  TEST_ADD_SAMPLE(tests, pieces_are_refused_if_they_touch_and_else_noted,
+                  3 * KERF_COUNT(neighbours), 0, 4, 8, 9, 13);
   if (test_has_shared_data("public meshes"))
     tcase_add_test(tests, public_meshes_have_the_measures_of_their_manifest);
   return suite;

@@ -123,12 +123,14 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("curved");
   TCase *tests = test_case(suite, "curved");
-  tcase_add_loop_test(tests, geometry_is_meshed_at_the_degree_that_is_asked, 0, KERF_COUNT(rounds));
-  tcase_add_loop_test(tests, transfinite_box_is_straight_and_cartesian_at_any_degree, 0, 2);
+  TEST_ADD_SAMPLE(tests, geometry_is_meshed_at_the_degree_that_is_asked, KERF_COUNT(rounds), 1, 2,
+                  4, 7);
+  TEST_ADD_SAMPLE(tests, transfinite_box_is_straight_and_cartesian_at_any_degree, 2, 1);
   tcase_add_test(tests, groups_and_periodic_curves_of_a_2d_script_are_kept);
   tcase_add_test(tests, cells_that_curving_would_tangle_are_untangled);
   tcase_add_test(tests, order_above_three_is_refused_unless_the_cells_are_straight);
-  tcase_add_loop_test(tests, curved_pieces_are_refused_only_if_they_truly_touch, 0, 2);
+  tcase_add_loop_test(tests, curved_pieces_are_refused_only_if_they_truly_touch, 0,
+                      test_is_long() ? 2 : 1);
   tcase_add_test(tests, step_file_is_meshed_curved_and_reproducibly);
   return suite;
 }

@@ -299,22 +299,22 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("hybrid");
   TCase *tests = test_case(suite, "hybrid");
-  tcase_add_loop_test(tests, recombined_geometry_is_meshed_at_each_degree_and_described_alike, 0,
-                      15);
+  TEST_ADD_SAMPLE(tests, recombined_geometry_is_meshed_at_each_degree_and_described_alike, 15, 0, 4,
+                  8, 10);
   tcase_add_loop_test(tests, pyramids_that_gmsh_cannot_read_back_are_refused_by_name, 0, 2);
-  tcase_add_loop_test(tests, curved_mixed_file_is_one_mesh_however_it_is_saved, 0, 6);
-  tcase_add_loop_test(tests, cubic_elements_hold_a_quadratic_map_even_without_their_inner_nodes, 0,
-                      4);
-  tcase_add_loop_test(tests, first_order_cells_of_every_shape_bend_to_fit_cubic_ones, 0, 4);
-  tcase_add_loop_test(tests, straight_cells_of_a_curved_file_are_affine_though_a_node_has_slid, 0,
-                      MIXTURES);
+  TEST_ADD_SAMPLE(tests, curved_mixed_file_is_one_mesh_however_it_is_saved, 6, 0, 4);
+  TEST_ADD_SAMPLE(tests, cubic_elements_hold_a_quadratic_map_even_without_their_inner_nodes, 4, 0,
+                  3);
+  TEST_ADD_SAMPLE(tests, first_order_cells_of_every_shape_bend_to_fit_cubic_ones, 4, 1, 2);
+  TEST_ADD_SAMPLE(tests, straight_cells_of_a_curved_file_are_affine_though_a_node_has_slid,
+                  MIXTURES, 0, 1);
   tcase_add_loop_test(tests, only_cells_with_an_edge_on_a_curved_surface_are_curved, 2, 4);
   tcase_add_loop_test(
       tests, tangled_prism_or_pyramid_is_refused_by_id_and_position_and_a_near_miss_is_not, 0, 4);
   tcase_add_loop_test(tests, faults_of_a_mixed_mesh_are_refused_with_their_place, 0,
                       KERF_COUNT(faults));
-  tcase_add_loop_test(tests, pieces_of_any_shapes_are_refused_if_they_touch_and_else_noted, 0,
-                      2 * MIXTURES);
+  TEST_ADD_SAMPLE(tests, pieces_of_any_shapes_are_refused_if_they_touch_and_else_noted,
+                  2 * MIXTURES, 0, 3, 5, 6);
   tcase_add_test(tests, script_that_meshes_quadrilaterals_itself_is_told_the_algorithm);
   return suite;
 }

@@ -407,7 +407,7 @@ Suite *test_suite(void) {
   tcase_add_test(all, a_triangle_against_a_quadrilateral_is_refused);
   tcase_add_loop_test(all, children_follow_their_parent_and_fill_it, 0, 3 * MIXTURES);
   tcase_add_test(all, a_pyramid_whose_children_would_be_tangled_is_refused);
-  tcase_add_loop_test(all, parts_refine_to_the_bits_of_the_whole, 0, 3 * MIXTURES);
+  TEST_ADD_SAMPLE(all, parts_refine_to_the_bits_of_the_whole, 3 * MIXTURES, 0, 3, 4, 5, 6, 9, 10);
   tcase_add_loop_test(all, parts_of_a_box_refine_to_the_bits_of_the_whole, KERF_PRISM,
                       KERF_PYRAMID + 1);
   tcase_add_loop_test(all, straight_cells_of_a_curved_mesh_are_affine, 0, 2 * MIXTURES);

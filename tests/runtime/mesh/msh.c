@@ -222,6 +222,8 @@ START_TEST(public_meshes_are_described_as_their_manifest_says) {
   for (char *line, *row[COLUMNS]; (line = strsep(&rest, "\n")) && *line; count++) {
     for (int i = 0; i < COLUMNS; i++)
       row[i] = strsep(&line, "\t");
+    if (!test_is_long() && count % 4 != 0)
+      continue;
     const char *json = describe(test_format("../shared/data/meshes/%s", row[NAME]), true);
     static const char *const shapes[] = {"tri", "quad", "tet", "hex", "prism", "pyramid"};
     double cells = 0;

@@ -287,7 +287,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, matrix_times_a_vector_is_the_operator, 0,
                       test_is_long()         ? KERF_COUNT(TRIALS)
                       : kerf_adapter_is_host ? 3
-                                             : 2);
+                                             : 1);
   if (!kerf_adapter_is_host && !test_is_long())
     return suite;
   tcase_add_test(test_case(suite, "ranks"), exported_matrix_is_the_same_on_any_ranks);

@@ -1,4 +1,5 @@
 /* GMRES on transport.lua and on diagonal matrices: what it converges to, and how it fails. */
+#include "runtime/device/adapter.h"
 #include "tests/runtime/operator/library.h"
 #include "tests/runtime/operator/reference.h"
 
@@ -136,7 +137,8 @@ END_TEST
 
 Suite *test_suite(void) {
   Suite *suite = suite_create("gmres");
-  tcase_add_loop_test(test_case(suite, "gmres"),
-                      solves_through_a_restart_and_each_failure_gives_its_cause, 0, 2);
+  TEST_ADD_SAMPLE(test_case(suite, "gmres"),
+                  solves_through_a_restart_and_each_failure_gives_its_cause, 2,
+                  !kerf_adapter_is_host);
   return suite;
 }

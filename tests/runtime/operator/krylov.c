@@ -1,4 +1,5 @@
 /* Conjugate gradients on diffusion.lua: what they converge to, and how they fail. */
+#include "runtime/device/adapter.h"
 #include "tests/runtime/operator/library.h"
 #include "tests/runtime/operator/reference.h"
 
@@ -124,6 +125,6 @@ Suite *test_suite(void) {
   TCase *tests = test_case(suite, "krylov");
   tcase_add_loop_test(tests, solution_converges_at_order_plus_one_on_curved_cells, 0,
                       test_is_long() ? KERF_ORDER_LIMIT : 1);
-  tcase_add_loop_test(tests, each_failure_gives_its_cause, 0, 2);
+  TEST_ADD_SAMPLE(tests, each_failure_gives_its_cause, 2, !kerf_adapter_is_host);
   return suite;
 }

@@ -1,4 +1,5 @@
 /* Users' physics through kerf/operator.h, against plain loops. */
+#include "runtime/device/adapter.h"
 #include "tests/runtime/operator/library.h"
 #include "tests/runtime/operator/reference.h"
 
@@ -32,7 +33,6 @@ static const trial trials[] = {
     {KERF_TRI, &reference_solid, 3, 3, BOX_CURVED, false, "scatter=atomic"},
     {KERF_TRI, &reference_radiation, 1, 1, BOX_CURVED, true, "geometry=affine scatter=colored"},
     {KERF_TRI, &reference_copies, 4, 2, BOX_CURVED, false, ""},
-    /* The rest are long. */
     {KERF_HEX, &reference_transport, 1, 1, BOX_SHEARED, false, "geometry=affine"},
     {KERF_HEX, &reference_transport, 4, 3, BOX_CURVED, true, "geometry=nodes"},
     {KERF_HEX, &reference_solid, 1, 1, BOX_CARTESIAN, true, "geometry=cartesian"},
@@ -54,7 +54,14 @@ static const trial trials[] = {
     {KERF_TRI, &reference_transport, 5, 3, BOX_CURVED, false, "geometry=nodes"},
 };
 
-enum { SHORT_TRIALS = 14 };
+/* The samples of a GPU and of the host. Each has every shape and geometry, and both precisions. */
+static bool is_chosen(int index) {
+  static const int samples[2][6] = {{0, 3, 5, 7, 9, 11}, {2, 4, 6, 8, 10, 11}};
+  bool chosen = test_is_long();
+  for (int i = 0; i < KERF_COUNT(*samples); i++)
+    chosen |= samples[kerf_adapter_is_host][i] == index;
+  return chosen;
+}
 
 /* Assembly takes a launch for each entry of a cell, and the plain loops their square. */
 enum { MATRIX_ENTRY_LIMIT = 125 };
@@ -278,10 +285,10 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("operators");
   for (int shape = 0; shape < BOX_SHAPES; shape++) {
     TCase *tests = test_case(suite, kerf_shapes[shape].name);
-    for (int i = 0; i < (test_is_long() ? KERF_COUNT(trials) : SHORT_TRIALS); i++)
-      if (trials[i].shape == (kerf_shape)shape)
+    for (int i = 0; i < KERF_COUNT(trials); i++)
+      if (trials[i].shape == (kerf_shape)shape && is_chosen(i))
         tcase_add_loop_test(tests, kernels_and_matrix_match_plain_loops, i, i + 1);
-    if (test_is_long() || shape == KERF_HEX || shape == KERF_TRI)
+    if (test_is_long() || shape == (kerf_adapter_is_host ? KERF_HEX : KERF_TRI))
       tcase_add_loop_test(tests, colors_give_the_same_bits_on_any_threads_and_misuse_is_refused,
                           shape, shape + 1);
     for (int round = 0; test_is_long() && round < 2; round++) {

@@ -9,8 +9,8 @@
 static kerf_error error;
 
 void parts_launch(const char *argument) {
-  static const int counts[] = {1, 2, 3, 5};
-  for (int i = 0; i < KERF_COUNT(counts); i++) {
+  static const int counts[] = {2, 3, 1, 5};
+  for (int i = 0; i < (test_is_long() ? KERF_COUNT(counts) : 2); i++) {
     const char *output = NULL;
     const int status =
         test_run((const char *const[]){"env",

@@ -124,8 +124,8 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("transfers");
   TCase *tests = test_case(suite, "transfers");
-  tcase_add_loop_test(tests, prolong_keeps_polynomials_and_restrict_is_its_transpose, 0,
-                      KERF_COUNT(trials));
+  TEST_ADD_SAMPLE(tests, prolong_keeps_polynomials_and_restrict_is_its_transpose,
+                  KERF_COUNT(trials), 1, 2, 4, 7);
   if (test_is_long())
     tcase_add_loop_test(tests, every_order_is_reached_from_half_of_it, 0,
                         BOX_SHAPES * (KERF_ORDER_LIMIT - 1));
