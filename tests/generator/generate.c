@@ -188,8 +188,8 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("generation");
   TCase *tests = test_case(suite, "generate");
-  tcase_add_loop_test(tests, every_kernel_has_the_same_bytes_in_another_process, 0,
-                      KERF_COUNT(machines));
+  TEST_ADD_SAMPLE(tests, every_kernel_has_the_same_bytes_in_another_process, KERF_COUNT(machines),
+                  0, 4);
   tcase_add_test(tests, text_depends_on_the_values_of_knobs_and_not_their_order);
   tcase_add_test(tests, emulator_gets_the_text_of_the_card);
   tcase_add_loop_test(tests, descriptor_counts_the_work_of_a_curl, 0, KERF_COUNT(machines));

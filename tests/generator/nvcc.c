@@ -43,10 +43,9 @@ static void compile(const char *requests, const char *architecture, const char *
   ck_assert_int_eq(test_count_files(folder, "*.cubin"), test_count_files(folder, "*.cu"));
 }
 
-/* Every kernel in both schedules; under --long, in every variant. The orders take turns. */
+/* Every kernel in one variant, or under --long in each. The variants and the orders take turns. */
 START_TEST(kernel_over_cells_compiles) {
-  const int k = _i % KERNELS, turn = _i / KERNELS;
-  const int v = test_is_long() ? turn : turn == 0 ? k % 2 : 2 + k % (VARIANTS - 2);
+  const int k = _i % KERNELS, v = test_is_long() ? _i / KERNELS : (k + 4) % VARIANTS;
   const int order = 1 + (3 * k + 5 * v) % variants[v].highest_order;
   compile(test_format("'%s --order %d'", kernels[k], order), variants[v].architecture,
           variants[v].options);
@@ -81,7 +80,6 @@ static const char *const continuous[] = {
     PHYSICS("swap") "--element quad --order 4 --precision f32 --knob scatter=colored'",
     "'prolong --element hex --order 4' 'restrict --element tri --order 5 --knob components=2' "
     "'sparse --order 1'",
-    /* The rest are long. */
     PHYSICS("solid") "--element tet --order 8 --knob degree=3'",
     PHYSICS("solid") "--element tri --order 1 --precision f32 --knob geometry=affine'",
     PHYSICS("swap") "--element tet --order 2'",
@@ -91,8 +89,6 @@ static const char *const continuous[] = {
     "'restrict --element hex --order 8' 'prolong --element tet --order 8 --precision f32' "
     "'prolong --element quad --order 2' 'restrict --element quad --order 7'",
 };
-
-enum { SHORT_CONTINUOUS = 3 };
 
 START_TEST(kernels_over_continuous_cells_compile) {
   compile(continuous[_i], _i % 2 ? "sm_80" : "sm_90", "");
@@ -104,12 +100,11 @@ Suite *test_suite(void) {
   TCase *tests = test_case(suite, "nvcc");
   if (test_has_nvcc("the CUDA text compiles")) {
     tcase_add_loop_test(tests, kernel_over_cells_compiles, 0,
-                        KERNELS * (test_is_long() ? VARIANTS : 2));
+                        KERNELS * (test_is_long() ? VARIANTS : 1));
     tcase_add_loop_test(test_case(suite, "shapes"), kernels_of_other_shapes_compile, 0,
                         test_is_long() ? KERF_COUNT(other_shapes) : 1);
-    tcase_add_loop_test(tests, kernels_over_arrays_compile, 0, 2);
-    tcase_add_loop_test(tests, kernels_over_continuous_cells_compile, 0,
-                        test_is_long() ? KERF_COUNT(continuous) : SHORT_CONTINUOUS);
+    tcase_add_loop_test(tests, kernels_over_arrays_compile, 0, test_is_long() ? 2 : 1);
+    TEST_ADD_SAMPLE(tests, kernels_over_continuous_cells_compile, KERF_COUNT(continuous), 0, 2);
   }
   return suite;
 }

@@ -98,10 +98,10 @@ START_TEST(kernel_of_another_shape_compiles_and_fits_in_lds) {
 }
 END_TEST
 
-/* The sample is the fused kernel: in f64 at every order on gfx90a, and else at the highest. */
+/* The sample is the fused kernel at the highest order, which needs the most registers and LDS. */
 static bool is_chosen(trial t) {
   const int departures = t.architecture + t.single;
-  return test_is_long() || (t.kernel == 0 && departures <= (t.order == ORDERS));
+  return test_is_long() || (t.kernel == 0 && t.order == ORDERS && departures <= 1);
 }
 
 Suite *test_suite(void) {

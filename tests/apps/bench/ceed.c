@@ -144,15 +144,15 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("CEED problems");
   TCase *tests = test_case(suite, "ceed");
-  tcase_add_loop_test(tests, problem_matches_plain_loops, 0, TARGETS * (test_is_long() ? 96 : 6));
-  tcase_add_loop_test(tests, threads_share_the_chunks, 0, test_is_long() ? 4 : 3);
-  tcase_add_loop_test(tests, block_takes_any_count_of_cells, 0, 2);
+  TEST_ADD_SAMPLE(tests, problem_matches_plain_loops, TARGETS * 96, 0, 2, 3, 4, 5, 8);
+  TEST_ADD_SAMPLE(tests, threads_share_the_chunks, 4, 0, 1);
+  TEST_ADD_SAMPLE(tests, block_takes_any_count_of_cells, 2, 1);
   tcase_add_loop_test(test_case(suite, "hip"), waves_of_64_match_plain_loops, 0,
-                      test_is_long() ? 48 : 2);
+                      test_is_long() ? 48 : 1);
   tcase_add_loop_test(tests, other_shapes_and_meshes_are_taken_or_refused, 0, 5);
   if (test_has_nvcc("the operators' CUDA text compiles")) {
     TCase *compiled = test_case(suite, "nvcc");
-    tcase_add_loop_test(compiled, problem_compiles_under_nvcc, 0, test_is_long() ? 48 : 3);
+    tcase_add_loop_test(compiled, problem_compiles_under_nvcc, 0, test_is_long() ? 48 : 1);
     tcase_add_loop_test(compiled, physics_file_compiles_under_nvcc, 0, test_is_long() ? 4 : 1);
   }
   return suite;

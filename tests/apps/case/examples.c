@@ -110,7 +110,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, the_cavity_follows_its_params);
   tcase_add_test(tests, a_param_reaches_the_geometry_and_a_prepared_mesh_keeps_its_unit);
   tcase_add_test(tests, the_pillbox_has_the_q_of_its_filling_and_walls);
-  tcase_add_loop_test(tests, the_coaxial_line_has_its_cut_offs, 0, 2);
+  tcase_add_loop_test(tests, the_coaxial_line_has_its_cut_offs, 0, test_is_long() ? 2 : 1);
   tcase_add_test(tests, a_point_in_the_inner_conductor_is_said_to_be_in_a_hole);
   tcase_add_test(tests, the_case_in_the_manual_is_sound);
   return suite;

@@ -217,7 +217,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_sweep_equals_single_solves_and_reuses_its_work);
   tcase_add_test(tests, sweeps_move_the_background_and_the_values_on_a_conductor);
   tcase_add_test(tests, ranks_and_executors_give_the_same_results);
-  tcase_add_loop_test(tests, emulated_gpus_agree_with_the_processor, 0, all ? 4 : 2);
+  tcase_add_loop_test(tests, emulated_gpus_agree_with_the_processor, 0, all ? 4 : 1);
   tcase_add_test(tests, the_exported_matrix_is_stiffness_less_mass);
   tcase_add_loop_test(tests, a_singular_system_fails_and_keeps_the_solves_before_it, 1,
                       all ? 3 : 2);

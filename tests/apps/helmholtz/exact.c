@@ -78,7 +78,6 @@ static double width_error(const trial *own, const char *summary) {
 #define LONGER_WAVE "--set wavelength=2 --set mesh.cell_size=0.13 "
 #define SOLID "--set 'materials[1]={ on = \"rod\", model = \"pec\" }' "
 
-enum { USUAL_TRIALS = 7 };
 static const trial trials[] = {
     {"Ez, at an angle", LONGER_WAVE, {false, false, M_PI, 3, 1}, .angle = 33},
     {"Hz, a conductor", LONGER_WAVE SOLID, {true, true, M_PI, 1, 1}, .angle = -100},
@@ -254,11 +253,12 @@ Suite *test_suite(void) {
   TCase *tests = test_case(suite, "exact");
   const bool all = test_is_long();
   tcase_add_checked_fixture(tests, runs_set_up, NULL);
-  tcase_add_test(tests, the_example_matches_the_series);
+  if (test_is_long())
+    tcase_add_test(tests, the_example_matches_the_series);
   tcase_add_test(tests, the_example_converges_at_order_six);
   if (test_has_shared_data("the_example_matches_the_reference_tables"))
     tcase_add_test(tests, the_example_matches_the_reference_tables);
-  tcase_add_loop_test(tests, a_rod_matches_the_series, 0, all ? KERF_COUNT(trials) : USUAL_TRIALS);
+  TEST_ADD_SAMPLE(tests, a_rod_matches_the_series, KERF_COUNT(trials), 2, 4, 5, 6);
   tcase_add_loop_test(tests, a_standing_wave_converges_at_every_degree, 0,
                       all ? 2 * KERF_ORDER_LIMIT : 1);
   if (all) {

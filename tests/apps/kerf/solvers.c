@@ -277,7 +277,8 @@ Suite *test_suite(void) {
   tcase_add_test(tests, builds_with_other_settings_do_not_replace_each_other);
   tcase_add_test(tests, built_solver_refuses_what_it_was_not_built_for);
   if (test_has_nvcc("cuda_solver_links_and_needs_a_gpu"))
-    tcase_add_loop_test(tests, cuda_solver_links_and_needs_a_gpu, 0, KERF_COUNT(gpus));
+    tcase_add_loop_test(tests, cuda_solver_links_and_needs_a_gpu, 0,
+                        test_is_long() ? KERF_COUNT(gpus) : 1);
   tcase_add_loop_test(tests, signal_reaches_the_solver, 0, 2);
   tcase_add_test(tests, solver_does_not_outlive_a_killed_command);
   tcase_add_test(tests, signal_while_compiling_leaves_no_litter);

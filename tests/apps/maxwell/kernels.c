@@ -17,7 +17,6 @@ typedef struct {
   const char *knobs; /* separated by spaces */
 } variant;
 
-/* Within a schedule, the even rows have both forms and both precisions, and so have the odd. */
 static const variant variants[] = {
     {"avx2", "f64", "schedule=simd form=blocked"},
     {"avx2", "f64", "schedule=simd form=unrolled"},
@@ -173,16 +172,13 @@ START_TEST(every_shape_agrees_at_high_orders) {
 }
 END_TEST
 
-/* The sample takes every other pair of variant and kernel, at one order; or every fourth for
- * AVX-512, whose text is slow to compile for narrower vectors, and for HIP, whose schedules are
- * CUDA's. Unrolled text grows as the sixth power of the order, so it stops sooner. */
+/* The sample takes each variant once, and so has every kernel and most orders. Unrolled text grows
+ * as the sixth power of the order, so it stops sooner. */
 static bool is_chosen(int v, int k, int order) {
   const bool unrolled = strstr(variants[v].knobs, "unrolled") != NULL;
   if (test_is_long())
     return !unrolled || order <= (k < OPERATORS ? 6 : 4);
-  const char *target = variants[v].target;
-  const int stride = strcmp(target, "avx512") == 0 || strstr(target, "hip") ? 4 : 2;
-  return (v + k) % stride == 0 && order == 1 + (v + 5 * k) / 2 % (unrolled ? 3 : KERF_ORDER_LIMIT);
+  return k == v % KERNELS && order == 1 + 5 * v % (unrolled ? 3 : KERF_ORDER_LIMIT);
 }
 
 Suite *test_suite(void) {
@@ -198,9 +194,9 @@ Suite *test_suite(void) {
     const char *name = test_format("%s %s %s", with->target, with->precision, with->knobs);
     tcase_add_loop_test(test_case(suite, name), kernel_agrees_with_the_reference, first, count);
   }
-  tcase_add_loop_test(test_case(suite, "corners"),
-                      ragged_knobs_and_tiny_meshes_agree_with_the_reference, 0,
-                      KERF_COUNT(corners));
+  TEST_ADD_SAMPLE(test_case(suite, "corners"),
+                  ragged_knobs_and_tiny_meshes_agree_with_the_reference, KERF_COUNT(corners), 0, 2,
+                  4, 8, 13);
   tcase_add_loop_test(test_case(suite, "shapes"), every_shape_agrees_with_the_reference, 0,
                       SHAPES * (test_is_long() ? 2 * STAGES : 1));
   if (test_is_long())

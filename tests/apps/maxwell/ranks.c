@@ -98,7 +98,8 @@ static const char *in_mode(int mode, int seed) {
                      EXECUTORS[mode % KERF_COUNT(EXECUTORS)], seed);
 }
 
-/* A short run shares the twelve modes among three methods, with one rank count for each mode. */
+/* A short run takes four of the twelve modes, which have every exchange and every executor, with
+ * one rank count for each. */
 static void try_modes(scenario setup) {
   static const int counts[] = {2, 3, 7};
   const outcome expected = solve(setup);
@@ -330,7 +331,7 @@ START_TEST(a_prepared_mesh_serves_any_rank_count) {
   setup.mesh = prepared(setup, 4);
   const outcome expected = solve(setup);
   assert_same_probe(expected, imported, "p");
-  for (int ranks = 2; ranks <= 7; ranks += test_is_long() ? 1 : ranks - 1)
+  for (int ranks = 2; ranks <= 7; ranks++)
     assert_agree(solve_on(ranks, setup), expected);
 }
 END_TEST
@@ -403,25 +404,25 @@ END_TEST
 Suite *test_suite(void) {
   Suite *suite = suite_create("ranks");
   TCase *tests = test_case(suite, "modes");
-  add_sweep(tests, ranks_agree_in_every_mode_of_exchange_and_executor, 2, METHOD_COUNT);
+  add_sweep(tests, ranks_agree_in_every_mode_of_exchange_and_executor, 1, METHOD_COUNT);
   add_sweep(test_case(suite, "emulator"), ranks_agree_on_the_emulator, 1, METHOD_COUNT);
   tests = test_case(suite, "parts");
   add_sweep(tests, ranks_agree_in_other_precisions_orders_and_schedules, 1, 9);
   tcase_add_test(tests, ranks_that_refine_their_parts_agree_from_a_field_of_zero);
-  add_sweep(tests, ranks_with_threads_agree, 1, METHOD_COUNT);
-  add_sweep(tests, a_rank_may_own_no_cell, 2, 2 * METHOD_COUNT);
+  TEST_ADD_SAMPLE(tests, ranks_with_threads_agree, METHOD_COUNT, CENTERED_LEAPFROG);
+  TEST_ADD_SAMPLE(tests, a_rank_may_own_no_cell, 2 * METHOD_COUNT, 1);
   tcase_add_test(tests, a_rank_may_own_only_conductor);
   tcase_add_test(tests, a_large_message_goes_in_pieces);
   tcase_add_test(tests, direct_staging_needs_an_mpi_that_reads_the_devices_memory);
   tests = test_case(suite, "files");
   tcase_add_loop_test(tests, warnings_name_the_same_cells_and_are_printed_once, 0, 2);
   if (test_has_vtk("vtk_reads_the_pieces_as_the_frames_of_one_rank"))
-    tcase_add_loop_test(tests, vtk_reads_the_pieces_as_the_frames_of_one_rank, 0, 2);
-  tcase_add_loop_test(tests, the_timeline_holds_every_ranks_tasks, 0, 2);
+    add_sweep(tests, vtk_reads_the_pieces_as_the_frames_of_one_rank, 1, 2);
+  TEST_ADD_SAMPLE(tests, the_timeline_holds_every_ranks_tasks, 2, 1);
   tests = test_case(suite, "commands");
-  tcase_add_test(tests, a_prepared_mesh_serves_any_rank_count);
-  tcase_add_loop_test(tests, a_built_solver_runs_alone_under_mpirun, 0, 3);
-  tcase_add_loop_test(tests, a_check_on_several_ranks_says_what_one_rank_does, 0, 2);
+  add_sweep(tests, a_prepared_mesh_serves_any_rank_count, 0, 1);
+  TEST_ADD_SAMPLE(tests, a_built_solver_runs_alone_under_mpirun, 3, 1);
+  TEST_ADD_SAMPLE(tests, a_check_on_several_ranks_says_what_one_rank_does, 2, 1);
   tcase_add_test(tests, a_box_beyond_any_memory_is_checked_and_built_but_not_run);
   tcase_add_test(tests, a_large_box_gets_the_warnings_of_its_own_cells);
   return suite;
