@@ -105,6 +105,26 @@ int test_json_count(const char *json, const char *path) {
   return count;
 }
 
+/* The first character of a value, but one for all numbers and one for both booleans. */
+static int type_of(const char *value) {
+  return strchr("\"[{n", *value) ? *value : strchr("tf", *value) ? 't' : '0';
+}
+
+static void compare_types(const char *json, const char *path, const char *earlier) {
+  const char *now = require(json, path);
+  ck_assert_msg(type_of(now) == type_of(earlier), "%s was %.40s, and is %.40s", path, earlier, now);
+  int index = 0;
+  for (entry child = entry_after(earlier); child.value; child = next_entry(child), index++)
+    compare_types(json,
+                  child.key ? test_format("%s.%.*s", path, (int)strcspn(child.key, "\""), child.key)
+                            : test_format("%s[%d]", path, index),
+                  child.value);
+}
+
+void test_json_extends(const char *json, const char *earlier) {
+  compare_types(json, "", skip_space(earlier));
+}
+
 /* NULL after the last cell of a line. */
 static const char *next_cell(const char *cell) {
   cell += strcspn(cell, ",\n");

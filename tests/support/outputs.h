@@ -17,6 +17,10 @@ const char *test_json_text(const char *json, const char *path);
 /* The items of an array, or the members of an object. */
 int test_json_count(const char *json, const char *path);
 
+/* Fails unless json has every key and item of earlier, at any depth, with a value of the same type.
+ */
+void test_json_extends(const char *json, const char *earlier);
+
 /* Its values last until the program ends. */
 typedef struct {
   int count;
