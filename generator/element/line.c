@@ -7,9 +7,9 @@ kerf_status kerf_line_create(int order, int point_count, bool lobatto, kerf_line
                              kerf_error *error) {
   if (order < 1 || order > KERF_ORDER_LIMIT)
     return KERF_REFUSE(error, "order: %d is not supported; use 1 to %d", order, KERF_ORDER_LIMIT);
-  if (point_count < 2 || point_count > KERF_LINE_POINT_LIMIT)
-    return KERF_REFUSE(error, "no rule of %d points along an edge; use 2 to %d", point_count,
-                       KERF_LINE_POINT_LIMIT);
+  if (point_count < 1 + lobatto || point_count > KERF_LINE_POINT_LIMIT)
+    return KERF_REFUSE(error, "no rule of %d points along an edge; use %d to %d", point_count,
+                       1 + lobatto, KERF_LINE_POINT_LIMIT);
   const int count = order + 1;
   long double nodes[KERF_ORDER_LIMIT + 1], points[KERF_LINE_POINT_LIMIT],
       weights[KERF_LINE_POINT_LIMIT], values[KERF_COUNT(line->values)] = {0},

@@ -142,11 +142,10 @@ end
 
 ---@param name string
 ---@param given Physics
----@param term FormPart
 ---@return Traced with no expressions yet
-local function read_options(name, given, term)
+local function read_options(name, given)
   check_keys(name, "the physics", given, KEYS)
-  if type(given.volume) ~= "function" and (given.volume or term ~= "boundary") then
+  if type(given.volume) ~= "function" and (given.volume or not given.boundary) then
     host.refuse(name .. ": volume must be a function(at) that returns { value = ..., gradient = ... }")
   elseif given.rule ~= nil and given.rule ~= "gauss" and given.rule ~= "lobatto" then
     host.refuse(('%s: rule is %s; use "gauss" or "lobatto"'):format(name, tostring(given.rule)))
@@ -286,7 +285,7 @@ end
 ---@param how { term: FormPart, dimension: integer, single: boolean? } the last if its constants must fit that precision
 ---@return Traced
 function physics.trace(name, given, how)
-  local traced, term, dimension = read_options(name, given, how.term), how.term, how.dimension
+  local traced, term, dimension = read_options(name, given), how.term, how.dimension
   local count, values, gradients = traced.complex and 1 or traced.components, {}, {}
   traced.term, traced.dimension = term, dimension
   traced.position = code.range(3, function(d) return expr.symbol("position" .. d, true) end)

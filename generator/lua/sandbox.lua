@@ -118,13 +118,17 @@ local function library()
     table = { insert = table.insert, unpack = table.unpack, concat = table.concat, keys = keys },
   }
   for name, own in pairs(tensor) do
-    if name == "tensor" or name == "identity" then
+    if name == "tensor" then
       known[name] = own
-    elseif name ~= "has_rows" then
+    elseif name ~= "has_rows" and name ~= "identity" then
       known[name] = function(A) return own(tensor.has_rows(A) and A or error(name .. " takes a tensor", 0)) end
     end
   end
-  return sandbox.strict(known, "%s is not defined in a physics file")
+  -- Each mention of identity is a new tensor, so that setting an entry of one changes no other.
+  local undefined = sandbox.strict({}, "%s is not defined in a physics file")
+  return setmetatable(known, {
+    __index = function(_, name) return name == "identity" and tensor.tensor(tensor.identity) or undefined[name] end,
+  })
 end
 
 ---@param name string of the file

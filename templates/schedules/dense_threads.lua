@@ -98,7 +98,7 @@ return {
   knobs = function(config)
     local kernel, count = config.kernel, config.target.wave_width
     local workers = math.min(kernel.frame.point_count, #kernel.dense.nodes * kernel.components > 64 and 16 or 8)
-    while count * cell_bytes(config, workers) > 48 * 1024 do
+    while count > 1 and count * cell_bytes(config, workers) > 48 * 1024 do
       count = count // 2
     end
     count = workers < 4 and count == config.target.wave_width and 64 or count

@@ -113,6 +113,13 @@ local function layout_of(slot, n)
   return layout
 end
 
+---@param kernel Kernel
+---@return integer threads of a cell, which suffice for the sweep with the most lines
+local function cell_threads(kernel)
+  local nodes, rows, points = SweepLine.buffer_size(kernel)
+  return rows * math.max(nodes, points) * kernel.copies
+end
+
 ---The count of cells that best fills whole waves, in a block of about four.
 ---@param lines integer threads a cell
 ---@param most integer
@@ -157,8 +164,8 @@ end
 return {
   knobs = function(config)
     local kernel, nodes, rows, points = config.kernel, SweepLine.buffer_size(config.kernel)
-    local lines = rows * points * kernel.copies
-    local bytes = lines * nodes * math.max(1, kernel.buffers) * config.real_bytes
+    local lines = cell_threads(kernel)
+    local bytes = nodes * rows * points * kernel.copies * math.max(1, kernel.buffers) * config.real_bytes
     local is_solid = is_small_solid(config)
     local count = best_cells(lines, (is_solid and 45000 or 36000) // bytes, config.target.wave_width)
     local fetches = config.target.fetch_line and (kernel.copies > 1 or points > 9)
@@ -179,8 +186,7 @@ return {
     end
     local strides = pad(config, { copies = kernel.copies, SweepLine.buffer_size(kernel) })
     local traced = ThreadLine:trace(config, "real", strides)
-    local lines = kernel.frame.point_count // kernel.extents.points * kernel.copies
-    local wave = config.target.wave_width --[[@as integer]]
+    local lines, wave = cell_threads(kernel), config.target.wave_width --[[@as integer]]
     local plan = {
       width = 1, per_block = knobs.cells, threads = code.round_up(knobs.cells * lines, wave), resident = false,
       shared_bytes = kernel.buffers * strides.buffer * config.real_bytes, bytes = cells.continuous_bytes(config),

@@ -1,4 +1,5 @@
 /* What `kerf gen` makes of physics files, good and bad. */
+#include "generator/generate.h"
 #include "tests/generator/build/tools.h"
 
 /* The body is on line 3. */
@@ -259,6 +260,48 @@ START_TEST(words_of_c_and_of_the_kernels_are_harmless) {
 }
 END_TEST
 
+START_TEST(physics_with_no_volume_gives_the_kernels_of_its_other_terms) {
+  const char *path =
+      write_physics("wall", "return { boundary = function(at) return { value = at.u ^ 4 } end,\n"
+                            "  prescribed = function(at) return { value = at.x[1] } end }");
+  ck_assert_msg(generate(path, "") == 0, "%.2000s", output);
+  ck_assert_int_eq(test_count_files(test_path("out"), "kerf_wall_boundary_*.c"), 4);
+  ck_assert_int_eq(test_count_files(test_path("out"), "kerf_wall_prescribed_*.c"), 1);
+  ck_assert_int_eq(test_count_files(test_path("out"), "*.c"), 5);
+}
+END_TEST
+
+START_TEST(setting_an_entry_of_identity_changes_no_other_tensor) {
+  const char *result = NULL;
+  kerf_pool pool = {0};
+  kerf_error error;
+  ASSERT_OK(kerf_generate_evaluate(
+      &pool, "mine.lua",
+      "local F = identity F[1][1] = 2\n"
+      "return ('%g %g %g'):format(trace(F), trace(identity), trace(deviator(3 * F)))",
+      &result, &error));
+  ck_assert_str_eq(result, "4 3 0");
+  kerf_pool_release(&pool);
+}
+END_TEST
+
+/* Its nodes and outputs take 49.6 KB, where the default aims for 48. */
+START_TEST(block_of_the_largest_dense_cells_has_one) {
+  const kerf_request request = {
+      "mine", "hex", "f64", 8, .physics_path = "mine.lua",
+      .physics_text = WITH("components = 8, points = 3, basis = 'dense',",
+                           "return { value = at.u, gradient = at.gradient }")};
+  kerf_pool pool = {0};
+  kerf_knob_set set;
+  kerf_target target;
+  kerf_error error;
+  ASSERT_OK(kerf_target_resolve("cuda:sm_90", &target, &error));
+  ASSERT_OK(kerf_generate_knobs(&pool, &target, &request, &set, &error));
+  ASSERT_CONTAINS(set.swept, " cells=1 ");
+  kerf_pool_release(&pool);
+}
+END_TEST
+
 #define PAIR(second) WITH("components = 2,", "return { value = { at.u[1], " second " * at.u[2] } }")
 
 static const struct {
@@ -317,6 +360,9 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, terms_that_use_little_compile_without_a_warning, 0,
                       2 * KERF_COUNT(sparing));
   tcase_add_test(tests, words_of_c_and_of_the_kernels_are_harmless);
+  tcase_add_test(tests, physics_with_no_volume_gives_the_kernels_of_its_other_terms);
+  tcase_add_test(tests, setting_an_entry_of_identity_changes_no_other_tensor);
+  tcase_add_test(tests, block_of_the_largest_dense_cells_has_one);
   tcase_add_loop_test(tests, only_equal_factors_merge_and_only_linear_physics_is_stored, 0,
                       KERF_COUNT(forms));
   return suite;

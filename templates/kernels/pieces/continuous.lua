@@ -410,7 +410,9 @@ return function(name, purpose, source, definition)
       return physics.trace(source, definition, { term = term, dimension = element.shape.dimension, single = single })
     end
   end
-  add_term(entries, { kernel = name, purpose = purpose, source = source, fields = fields }, tracer("volume"))
+  if has.volume or not has.boundary then
+    add_term(entries, { kernel = name, purpose = purpose, source = source, fields = fields }, tracer("volume"))
+  end
   if has.boundary then
     add_term(entries, { kernel = name .. "_boundary", purpose = purpose .. ", on faces", source = source,
       fields = fields }, tracer("boundary"))
@@ -421,5 +423,7 @@ return function(name, purpose, source, definition)
     build = function(element, options) return prescribe(tracer("prescribed")(element, options.single)) end,
   } or nil
   entries[1].family = entries
+  -- With no volume term, the name stands for the boundary term.
+  entries[1].derive = function(other) return other == name and entries[1] or nil end
   return entries
 end

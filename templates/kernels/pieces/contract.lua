@@ -14,6 +14,17 @@ function contract.is_identity(matrix)
   return true
 end
 
+---@param row number[]
+---@param mirrored number[]
+---@return boolean whether the one is the other reversed, and not its negative
+local function is_even(row, mirrored)
+  local overlap = 0
+  for j, entry in ipairs(row) do
+    overlap = overlap + entry * mirrored[#row + 1 - j]
+  end
+  return overlap > 0
+end
+
 ---Adds row i of a product to halves: the part that the mirrored row shares, and the part that it
 ---negates. A mirror leaves each matrix as it is, or negates it, and so halves its multiplications.
 ---@param halves Value[]
@@ -22,7 +33,7 @@ end
 ---@param x Value[]
 local function add_row(halves, matrix, i, x)
   local row, n = matrix[i], #matrix[i]
-  local even = matrix[1][1] * matrix[#matrix][n] > 0 and 1 or 2
+  local even = is_even(row, matrix[#matrix + 1 - i]) and 1 or 2
   for j = 1, (n + 1) // 2 do
     local k = n + 1 - j
     halves[even] = halves[even] + (j == k and row[j] * x[j] or (row[j] + row[k]) / 2 * (x[j] + x[k]))

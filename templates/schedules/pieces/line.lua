@@ -87,11 +87,13 @@ end
 ---@field loop Loop
 ---@field steps integer[] in the buffers, for a and for b
 
+---Along y a buffer holds nodes and then points, and either may be the more.
 ---@param kernel Kernel
 ---@return integer x, integer y, integer z
 function SweepLine.buffer_size(kernel)
   local extents = kernel.extents --[[@as Extents]]
-  return math.max(extents.gathered, extents.scattered), extents.flat and 1 or extents.points, extents.points
+  local nodes = math.max(extents.gathered, extents.scattered)
+  return nodes, extents.flat and 1 or math.max(nodes, extents.points), extents.points
 end
 
 ---@param axis string

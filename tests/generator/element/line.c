@@ -60,13 +60,21 @@ START_TEST(basis_at_its_nodes_is_the_identity) {
 END_TEST
 
 START_TEST(size_out_of_range_is_refused) {
-  static const int sizes[][2] = {
-      {0, 3}, {KERF_ORDER_LIMIT + 1, 3}, {2, 1}, {2, KERF_LINE_POINT_LIMIT + 1}};
+  static const struct {
+    int order, points;
+    bool lobatto;
+    const char *remedy;
+  } sizes[] = {{0, 3, false, "use 1 to 8"},
+               {KERF_ORDER_LIMIT + 1, 3, false, "use 1 to 8"},
+               {2, 0, false, "use 1 to 12"},
+               {2, 1, true, "use 2 to 12"},
+               {2, KERF_LINE_POINT_LIMIT + 1, false, "use 1 to 12"}};
   kerf_error error;
   kerf_line line;
-  ck_assert_int_eq(kerf_line_create(sizes[_i][0], sizes[_i][1], false, &line, &error),
-                   KERF_BAD_INPUT);
-  ASSERT_CONTAINS(error.message, _i < 2 ? "use 1 to 8" : "use 2 to 12");
+  ck_assert_int_eq(
+      kerf_line_create(sizes[_i].order, sizes[_i].points, sizes[_i].lobatto, &line, &error),
+      KERF_BAD_INPUT);
+  ASSERT_CONTAINS(error.message, sizes[_i].remedy);
 }
 END_TEST
 
@@ -77,6 +85,6 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, basis_reproduces_polynomials_and_their_slopes, 1,
                       KERF_ORDER_LIMIT + 1);
   tcase_add_loop_test(tests, basis_at_its_nodes_is_the_identity, 1, KERF_ORDER_LIMIT + 1);
-  tcase_add_loop_test(tests, size_out_of_range_is_refused, 0, 4);
+  tcase_add_loop_test(tests, size_out_of_range_is_refused, 0, 5);
   return suite;
 }
