@@ -95,8 +95,4 @@ kerf_status kerf_quadrature_create(kerf_pool *pool, kerf_shape shape, int n, boo
 kerf_status kerf_quadrature_compact(kerf_pool *pool, kerf_shape shape, int order,
                                     kerf_quadrature *rule, kerf_error *error);
 
-/* A rule on the reference tetrahedron that is exact to a degree up to 47, in memory of pool. */
-kerf_status kerf_quadrature_tet(kerf_pool *pool, int degree, kerf_quadrature *rule,
-                                kerf_error *error);
-
 #endif

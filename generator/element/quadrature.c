@@ -4,8 +4,6 @@
 
 #include "generator/element/polynomials.h"
 
-enum { DEGREE_LIMIT = 2 * KERF_RULE_LIMIT - 1 };
-
 /* How many of the lower axes shrink to nothing along each axis. */
 static const int tapers[KERF_SHAPE_COUNT][3] = {
     [KERF_TET] = {0, 1, 2}, [KERF_TRI] = {0, 1}, [KERF_PRISM] = {0, 1}, [KERF_PYRAMID] = {0, 0, 2}};
@@ -76,12 +74,4 @@ kerf_status kerf_quadrature_compact(kerf_pool *pool, kerf_shape shape, int order
   if (compact.count > 0)
     *rule = compact;
   return KERF_OK;
-}
-
-kerf_status kerf_quadrature_tet(kerf_pool *pool, int degree, kerf_quadrature *rule,
-                                kerf_error *error) {
-  if (degree < 0 || degree > DEGREE_LIMIT)
-    return KERF_REFUSE(error, "quadrature: no rule of degree %d; use 0 to %d", degree,
-                       DEGREE_LIMIT);
-  return kerf_quadrature_create(pool, KERF_TET, degree / 2 + 1, false, rule, error);
 }

@@ -100,7 +100,6 @@ static int call(lua_State *L) {
   return luaL_error(L, "there is no function %s", name);
 }
 
-/* Whole powers are products, which keep their sign and their digits. */
 static int power(lua_State *L) {
   kerf_expr_graph *graph = &workspace_of(L)->graph;
   const kerf_expr base = to_expr(L, 1), exponent = to_expr(L, 2);

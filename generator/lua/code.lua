@@ -1,4 +1,4 @@
--- Small pieces of C that every template needs.
+-- The lists, and the small pieces of C, that every template needs.
 local expr = require("expr")
 
 local code = {}
@@ -23,6 +23,31 @@ function code.joined(...)
   for _, more in ipairs({ ... }) do
     table.move(more, 1, #more, #list + 1, list)
   end
+  return list
+end
+
+---@param matrices Matrix[] of one size
+---@return number[] entries [row][column][matrix]
+function code.interleaved(matrices)
+  local entries = {}
+  for i, row in ipairs(matrices[1]) do
+    for j = 1, #row do
+      for _, matrix in ipairs(matrices) do
+        entries[#entries + 1] = matrix[i][j]
+      end
+    end
+  end
+  return entries
+end
+
+---@param given table
+---@return string[] keys as text, and sorted, since the order of `pairs` changes from run to run
+function code.keys(given)
+  local list = {}
+  for key in pairs(given) do
+    list[#list + 1] = tostring(key)
+  end
+  table.sort(list)
   return list
 end
 

@@ -81,7 +81,7 @@ local driver = {}
 ---@field includes string
 ---@field constant string how to declare a table that kernels read
 ---@field restrict string
----@field schedules fun(single: boolean): string[] for kernels over cells; the default is first
+---@field schedules string[] for kernels over cells; the default is first
 ---@field vector_bytes? integer
 ---@field vector_registers? integer
 ---@field parallel_for? fun(condition: string): string
@@ -217,7 +217,7 @@ local function choose_schedule(config, given, own)
   local kernel = config.kernel
   local by_axes = config.element.factored and config.target.api and { "axes" }
   local way = kernel.matrix and "matrix_" or kernel.sweeps and "line_" or kernel.loose and "point_" or "dense_"
-  local names = kernel.passes and (by_axes or config.target.schedules(config.single))
+  local names = kernel.passes and (by_axes or config.target.schedules)
     or kernel.frame and { way .. (config.target.api and "threads" or "lanes") }
     or { kernel.peak and "peak" or kernel.block and "block" or "stream" }
   local choice = { name = "schedule", values = names, default = names[1] }

@@ -158,7 +158,7 @@ static inline int64_t ${prefix}_${slot.name}_offset(int64_t cell, int node, int 
  * ${slot.name}: ${(slot.purpose:gsub("\n", "\n*   "))}
 % end
  */
-${declaration};
+${launcher};
 
 #ifdef __cplusplus
 }
@@ -275,7 +275,7 @@ end
 function interface.files(config)
   local names = {
     rounding = config.kernel.frame and "" or " and end is rounded up to one",
-    banner = banner(config), real = real_type(config), code = code, declaration = config.launcher,
+    banner = banner(config), real = real_type(config), code = code,
     face_nodes = config.kernel.passes and cells.face_rows(config),
   }
   return { name = config.prefix .. "." .. config.target.extension, text = source(names, config) .. "\n" },

@@ -1,4 +1,5 @@
 -- Knobs: the choices that a schedule declares, and the values that a request gives them.
+local code = require("code")
 local host = require("host")
 
 local knobs = {}
@@ -71,14 +72,10 @@ function knobs.resolve(declared, given, schedule)
     names[#names + 1] = knob.name
     words[#words + 1] = knob.name .. "=" .. values[knob.name]
   end
-  local unknown = {}
-  for name in pairs(given) do
-    unknown[#unknown + 1] = values[name] == nil and name or nil
-  end
-  table.sort(unknown)
-  if unknown[1] then
-    host.refuse(('the %s schedule has no knob "%s"; it has %s'):format(schedule, unknown[1],
-      table.concat(names, ", ")))
+  for _, name in ipairs(code.keys(given)) do
+    if values[name] == nil then
+      host.refuse(('the %s schedule has no knob "%s"; it has %s'):format(schedule, name, table.concat(names, ", ")))
+    end
   end
   return values, table.concat(words, " ")
 end

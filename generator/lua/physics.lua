@@ -73,19 +73,17 @@ local INPUTS = { volume = "u, gradient, x", boundary = "u, normal, gradient, dep
 ---@param given any
 ---@param known string[]
 local function check_keys(name, what, given, known)
-  local listed, unknown = {}, {}
+  local listed = {}
   for _, key in ipairs(known) do
     listed[key] = true
   end
   if type(given) ~= "table" then
     host.refuse(("%s: %s must be a table with the keys %s"):format(name, what, table.concat(known, ", ")))
   end
-  for key in pairs(given) do
-    unknown[#unknown + 1] = not listed[key] and tostring(key) or nil
-  end
-  table.sort(unknown)
-  if unknown[1] then
-    host.refuse(('%s: %s has the unknown key "%s"; use %s'):format(name, what, unknown[1], table.concat(known, ", ")))
+  for _, key in ipairs(code.keys(given)) do
+    if not listed[key] then
+      host.refuse(('%s: %s has the unknown key "%s"; use %s'):format(name, what, key, table.concat(known, ", ")))
+    end
   end
 end
 

@@ -1,5 +1,6 @@
 -- What a user's physics file may call, and errors that point at its lines.
 local calculus = require("calculus")
+local code = require("code")
 local complex = require("complex")
 local expr = require("expr")
 local host = require("host")
@@ -75,22 +76,11 @@ function sandbox.strict(known, format)
   return setmetatable(known, { __index = function(_, key) error(format:format(tostring(key)), 0) end })
 end
 
----@param given table
----@return string[] its keys, sorted
-local function keys(given)
-  local list = {}
-  for key in pairs(given) do
-    list[#list + 1] = tostring(key)
-  end
-  table.sort(list)
-  return list
-end
-
 ---@return table what a user's file may call
 local function library()
   local functions = { ---@type table<string, any>
     pi = math.pi,
-    abs = checked("math.abs", 1, function(x) return choose(x, x, -x) end),
+    abs = checked("math.abs", 1, calculus.abs),
     max = checked("math.max", 2, function(a, b) return choose(a - b, a, b) end),
     min = checked("math.min", 2, function(a, b) return choose(a - b, b, a) end),
   }
@@ -115,7 +105,7 @@ local function library()
     frozen = calculus.frozen, slope = calculus.slope, root = calculus.root, include = sandbox.include,
     spectral = spectral.map, spectral_sum = spectral.sum, refuse = host.refuse,
     assert = assert, error = error, ipairs = ipairs, type = type,
-    table = { insert = table.insert, unpack = table.unpack, concat = table.concat, keys = keys },
+    table = { insert = table.insert, unpack = table.unpack, concat = table.concat, keys = code.keys },
   }
   for name, own in pairs(tensor) do
     if name == "tensor" then

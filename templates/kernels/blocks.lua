@@ -4,11 +4,7 @@ local expr = require("expr")
 
 local array, block = arrays.slot, arrays.block
 
-local matrix = {
-  starts = array("starts", "read", "where each row's entries start, and the last row's end", "i64"),
-  columns = array("columns", "read", "of each entry: a row of u that is not written", "i32"),
-  values = array("values", "read", "of each entry"),
-}
+local matrix = arrays.matrix("i32", ": a row of u that is not written")
 local u, scales = array("u", "read", "a block"), array("scales", "read", "a number for each column")
 
 ---@param value Value
@@ -84,8 +80,7 @@ end
 
 local v, mask = array("v", "read", "another"), array("mask", "read", "for each row of u: 0 leaves it out", "f32")
 
----@type KernelEntry[]
-local entries = {
+return arrays.entries {
   { name = "block_sparse", purpose = "a matrix in compressed rows times many vectors", build = sparse },
   { name = "block_enter", purpose = "the same from fp64, with each vector over a scale", build = crossing(true) },
   { name = "block_leave", purpose = "the same into fp64, with each times a scale", build = crossing(false) },
@@ -97,7 +92,3 @@ local entries = {
   { name = "block_split_tf32", purpose = "rounds many vectors to TF32, in one part or two", build = split_tf32 },
   { name = "block_split_f16", purpose = "the same to fp16, with each vector scaled", build = split_f16 },
 }
-for _, entry in ipairs(entries) do
-  entry.shape = "any"
-end
-return entries

@@ -38,14 +38,17 @@ local function multiply()
   return { slots = { u, weights, out }, each = function(item) item:store(out, item:value(u) * item:value(weights)) end }
 end
 
----@return Kernel
-local function add()
-  local u, step = array("u", "read", "any array"), array("step", "read", "one number")
-  local out = array("out", "update", "out += step u")
-  local function each(item)
-    item:store(out, item:value(out) + item:scalar(step) * item:value(u))
+---@param sign integer
+---@return fun(): Kernel
+local function add(sign)
+  return function()
+    local u, step = array("u", "read", "any array"), array("step", "read", "one number")
+    local out = array("out", "update", sign > 0 and "out += step u" or "out -= step u")
+    local function each(item)
+      item:store(out, item:value(out) + sign * (item:scalar(step) * item:value(u)))
+    end
+    return { slots = { u, step, out }, each = each }
   end
-  return { slots = { u, step, out }, each = each }
 end
 
 ---@return Kernel
@@ -99,16 +102,6 @@ local function cg_turn()
 end
 
 ---@return Kernel
-local function subtract()
-  local u, step = array("u", "read", "any array"), array("step", "read", "one number")
-  local out = array("out", "update", "out -= step u")
-  local function each(item)
-    item:store(out, item:value(out) - item:scalar(step) * item:value(u))
-  end
-  return { slots = { u, step, out }, each = each }
-end
-
----@return Kernel
 local function normalize()
   local square, out = array("square", "read", "one number"), array("out", "update", "out / sqrt(square), or 0")
   local function each(item)
@@ -127,18 +120,17 @@ local function on_blocks(build)
   end
 end
 
----@type KernelEntry[]
-return {
-  { name = "dot", purpose = "partial sums of the product of two arrays", build = dot, shape = "any" },
-  { name = "total", purpose = "the sum of 32 numbers", build = total, shape = "any" },
-  { name = "multiply", purpose = "the product of two arrays, entry by entry", build = multiply, shape = "any" },
-  { name = "add", purpose = "adds a multiple of one array to another", build = add, shape = "any" },
-  { name = "subtract", purpose = "takes such a multiple away", build = subtract, shape = "any" },
-  { name = "axpby", purpose = "replaces an array by a combination of it and another", build = axpby, shape = "any" },
-  { name = "normalize", purpose = "divides an array by the root of a number", build = normalize, shape = "any" },
-  { name = "invert", purpose = "the inverse of a diagonal, where it is free", build = invert, shape = "any" },
-  { name = "cg_step", purpose = "moves the solution and residual of CG", build = cg_step, shape = "any" },
-  { name = "cg_turn", purpose = "the next direction of CG", build = cg_turn, shape = "any" },
-  { name = "block_cg_step", purpose = "cg_step on many vectors", build = on_blocks(cg_step), shape = "any" },
-  { name = "block_cg_turn", purpose = "cg_turn on many vectors", build = on_blocks(cg_turn), shape = "any" },
+return arrays.entries {
+  { name = "dot", purpose = "partial sums of the product of two arrays", build = dot },
+  { name = "total", purpose = "the sum of 32 numbers", build = total },
+  { name = "multiply", purpose = "the product of two arrays, entry by entry", build = multiply },
+  { name = "add", purpose = "adds a multiple of one array to another", build = add(1) },
+  { name = "subtract", purpose = "takes such a multiple away", build = add(-1) },
+  { name = "axpby", purpose = "replaces an array by a combination of it and another", build = axpby },
+  { name = "normalize", purpose = "divides an array by the root of a number", build = normalize },
+  { name = "invert", purpose = "the inverse of a diagonal, where it is free", build = invert },
+  { name = "cg_step", purpose = "moves the solution and residual of CG", build = cg_step },
+  { name = "cg_turn", purpose = "the next direction of CG", build = cg_turn },
+  { name = "block_cg_step", purpose = "cg_step on many vectors", build = on_blocks(cg_step) },
+  { name = "block_cg_turn", purpose = "cg_turn on many vectors", build = on_blocks(cg_turn) },
 }

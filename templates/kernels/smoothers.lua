@@ -1,6 +1,8 @@
 -- The vector work of Chebyshev's iteration and of a multigrid cycle. Each takes the operator's
 -- result in `product`, and a right side in `b`.
-local array = require("kernels.pieces.arrays").slot
+local arrays = require("kernels.pieces.arrays")
+
+local array = arrays.slot
 
 local b, product = array("b", "read", "the right side"), array("product", "read", "the operator times x")
 local weights = array("weights", "read", "one for each entry")
@@ -58,12 +60,11 @@ local function convert(from, to)
   end
 end
 
----@type KernelEntry[]
-return {
-  { name = "smooth_first", purpose = "Chebyshev's first step, from zero", build = smooth_first, shape = "any" },
-  { name = "smooth", purpose = "any other step of Chebyshev's", build = smooth, shape = "any" },
-  { name = "defect", purpose = "a weighted residual", build = defect, shape = "any" },
-  { name = "correct", purpose = "adds the product of two arrays to a third", build = correct, shape = "any" },
-  { name = "narrow", purpose = "copies an array into single precision", build = convert("real", "f32"), shape = "any" },
-  { name = "widen", purpose = "copies an array out of it", build = convert("f32", "real"), shape = "any" },
+return arrays.entries {
+  { name = "smooth_first", purpose = "Chebyshev's first step, from zero", build = smooth_first },
+  { name = "smooth", purpose = "any other step of Chebyshev's", build = smooth },
+  { name = "defect", purpose = "a weighted residual", build = defect },
+  { name = "correct", purpose = "adds the product of two arrays to a third", build = correct },
+  { name = "narrow", purpose = "copies an array into single precision", build = convert("real", "f32") },
+  { name = "widen", purpose = "copies an array out of it", build = convert("f32", "real") },
 }

@@ -88,10 +88,7 @@ end
 
 ---@return Kernel
 local function sparse()
-  local matrix = {
-    starts = array("starts", "read", "where each row's entries start, and the last row's end", "i64"),
-    columns = array("columns", "read", "of each entry", "i32"), values = array("values", "read", "of each entry"),
-  }
+  local matrix = arrays.matrix("i32")
   local u, out = array("u", "read", "any array"), array("out", "write", "the matrix times u")
   local function each(item)
     item:store(out, item:row(matrix, u))
@@ -113,14 +110,6 @@ local function collector(is_complex)
   end
 end
 
----@return { starts: Slot, columns: Slot, values: Slot } matrix in compressed rows, with columns of 64 bits
-local function wide_matrix()
-  return {
-    starts = array("starts", "read", "where each row's entries start, and the last row's end", "i64"),
-    columns = array("columns", "read", "of each entry", "i64"), values = array("values", "read", "of each entry"),
-  }
-end
-
 ---@return Kernel
 local function rescale()
   local u, factors = array("u", "update", "u[offsets[i]] *= factors[i]"), array("factors", "read", "one an offset")
@@ -133,7 +122,7 @@ end
 
 ---@return Kernel
 local function store_rows()
-  local matrix, u = wide_matrix(), array("u", "read", "any array")
+  local matrix, u = arrays.matrix("i64"), array("u", "read", "any array")
   local out = array("out", "update", "out[offsets[i]] = row i of the matrix times u")
   local offsets = array("offsets", "read", "into out; no two are the same", "i64")
   local function each(item)
@@ -144,7 +133,7 @@ end
 
 ---@return Kernel
 local function advance_rows()
-  local matrix, u, base = wide_matrix(), array("u", "read", "any array"), array("base", "read", "it may be u")
+  local matrix, u, base = arrays.matrix("i64"), array("u", "read", "any array"), array("base", "read", "it may be u")
   local out = array("out", "update", "out[offsets[i]] = base[offsets[i]] + step * row i of the matrix times u")
   local offsets = array("offsets", "read", "into base and out; no two are the same", "i64")
   local step = array("step", "read", "one number")
@@ -156,7 +145,7 @@ end
 
 ---@return Kernel
 local function transform()
-  local matrix = wide_matrix()
+  local matrix = arrays.matrix("i64")
   local u, factors = array("u", "read", "any array"), array("factors", "read", "n numbers")
   local size = array("size", "read", "n", "i64")
   local sums = array("sums", "update", "sums[i / 32][k][i % 32] += factors[k] * row i of the matrix times u")
@@ -197,8 +186,7 @@ local function peak()
   return { slots = { array("u", "update", "one number of size 1 or less an item") }, peak = true }
 end
 
----@type KernelEntry[]
-local entries = {
+return arrays.entries {
   { name = "gather", purpose = "copies chosen entries of an array", build = gather },
   { name = "scatter", purpose = "adds a sparse vector times a number to an array", build = scatter },
   { name = "inject", purpose = "adds delayed copies of a tabulated signal to chosen entries", build = inject },
@@ -217,7 +205,3 @@ local entries = {
   { name = "triad", purpose = "two reads and a write, to measure bandwidth", build = triad },
   { name = "peak", purpose = "multiply-adds alone, to measure their peak rate", build = peak },
 }
-for _, entry in ipairs(entries) do
-  entry.shape = "any"
-end
-return entries

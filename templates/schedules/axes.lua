@@ -5,8 +5,8 @@ local AxisPoint = require("schedules.pieces.axis_point")
 local Scope = require("schedules.pieces.scope")
 local cells = require("schedules.pieces.cells")
 local code = require("code")
+local gpu = require("schedules.pieces.gpu")
 local jobs = require("schedules.pieces.axis_jobs")
-local launcher = require("schedules.pieces.gpu")
 local pad = require("schedules.pieces.banks")
 local template = require("template")
 
@@ -256,18 +256,17 @@ return {
       { name = "cells", from = 1, to = 1024 // lines,
         default = math.max(1, math.min(count, config.target.shared_bytes // bytes)) },
       { name = "registers", from = 32, to = 255, default = registers },
-      { name = "prefetch", values = config.target.fetch_line and { "yes", "no" } or { "no" },
-        default = config.target.fetch_line and not config.kernel.weighing and config.order < 7 and "yes" or "no" },
+      gpu.prefetch_knob(config, not config.kernel.weighing and config.order < 7),
     }
   end,
 
   emit = function(config)
-    local kernel, knobs, lines, target = config.kernel, config.knobs, cells.face_nodes(config), config.target
+    local kernel, knobs, lines = config.kernel, config.knobs, cells.face_nodes(config)
     cells.lay_out(config, 1, lines, function(slot, count) return AxisPoint.layout(config, slot, count) end)
     local strides, axes = lay_out_shared(config)
     local self = setmetatable({
-      config = config, jobs = jobs.of(config), axes = axes, staged = {}, outputs = {}, buffers = 0,
-        steps = {}, flops = 0,
+      config = config, jobs = jobs.of(config), axes = axes, staged = {}, outputs = {}, buffers = 0, steps = {},
+      flops = 0,
     }, AxisPlan)
     local ways, fetched = {}, {}
     for i, name in ipairs(kernel.weighing and { "forward", "backward" } or {}) do
@@ -284,13 +283,10 @@ return {
       shared_bytes = self.buffers * kernel.channels * strides.buffer * config.real_bytes,
       useful_flops = self.flops * lines, executed_flops = self.flops * lines,
     }
-    local whole = code.round_up(plan.threads, target.wave_width)
     plan.text = source({
       n = config.order + 1, lines = lines, strides = strides, axes = axes, ways = ways, steps = self.steps,
-      fetched = fetched, views = AxisPoint.table(config), sum_count = cells.SUMS, launch = launcher(config, plan),
-      pointers = cells.tile_pointers(config, code.scalar, function() return "" end),
-      blocks = math.max(1, math.min(16, target.registers // (whole * knobs.registers),
-        target.wave_width * target.resident_waves // whole)),
+      fetched = fetched, views = AxisPoint.table(config), sum_count = cells.SUMS, launch = gpu.launcher(config, plan),
+      pointers = cells.tile_pointers(config, code.scalar), blocks = gpu.resident_blocks(config, plan.threads),
     }, plan, config)
     return plan
   end,

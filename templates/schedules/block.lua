@@ -2,7 +2,7 @@
 -- columns are the lanes of a pack, which is loaded whole and shares its row's part of any matrix.
 local Entry = require("schedules.pieces.entry")
 local calls = require("schedules.pieces.calls")
-local launcher = require("schedules.pieces.gpu")
+local gpu = require("schedules.pieces.gpu")
 local template = require("template")
 
 local GPU_LANES, CPU_LANES, CPU_CHUNK = 4, 8, 256
@@ -79,7 +79,7 @@ return {
     end
     if config.target.api then
       plan.threads, plan.per_block, plan.shared_bytes, plan.resident = 256, 256, 0, false
-      parts[#parts + 1] = on_gpu({ lanes = lanes, launch = launcher(config, plan) }, config)
+      parts[#parts + 1] = on_gpu({ lanes = lanes, launch = gpu.launcher(config, plan) }, config)
     else
       parts[#parts + 1] = on_cpu({ lanes = lanes, chunk = CPU_CHUNK }, config)
     end

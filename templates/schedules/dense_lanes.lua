@@ -1,27 +1,18 @@
 -- Dense frames on a CPU: each lane is a cell, and a loop goes over the points.
+local continuous = require("schedules.pieces.continuous")
 local lanes = require("schedules.pieces.lanes")
 local template = require("template")
 local trace = require("schedules.pieces.dense")
 
 local body = template [[
 % local outputs = kernel.dense.outputs
-% if kernel.slots[#kernel.slots].name == "out" then
+% if scatters then
 vec sums[TARGETS * EACH] = {0};
 % end
 ${loop.before}
 for (int copy = 0; copy < ${kernel.copies}; copy++)
   for (int q = 0; q < ${kernel.frame.point_count}; q++) {
-    % for i = 1, #inputs do
-    vec in${i} = {0};
-    % end
-    % if inputs[1] then
-    for (int node = 0; node < NODES; node++) {
-      const real *const m = ${from.name} + (q * NODES + node) * ${#from.axes};
-      % for i, input in ipairs(inputs) do
-      in${i} += ${input.entry} * field[node * EACH + copy + ${input.component}];
-      % end
-    }
-    % end
+    ${interpolation}
     % for i = 1, #outputs do
     vec out${i};
     % end
@@ -39,18 +30,16 @@ for (int copy = 0; copy < ${kernel.copies}; copy++)
 
 ---@type Schedule
 return {
-  knobs = function()
-    return { lanes.SCATTER, { name = "inside", values = { "add" }, default = "add" } }
-  end,
+  knobs = continuous.knobs,
 
   emit = function(config)
     lanes.lay_out(config)
     local traced = trace(config, {
-      type = "vec", splat = "SPLAT(%s)", output = function(i) return "out" .. i end,
+      type = "vec", nodal = "field[node * EACH + copy + %d]", output = function(i) return "out" .. i end,
     })
     return lanes.plan(config, {
-      body = body(traced, config), result = "sums", tables = traced.tables, functions = traced.functions,
-      flops = traced.flops,
+      body = body({ scatters = continuous.scatters(config.kernel) }, traced, config), result = "sums",
+      tables = traced.tables, functions = traced.functions, flops = traced.flops,
     })
   end,
 }

@@ -2,8 +2,9 @@
 -- A cell's workers take a point each, and then add those points to the nodes that each keeps in registers.
 local cells = require("schedules.pieces.cells")
 local code = require("code")
+local continuous = require("schedules.pieces.continuous")
 local frames = require("kernels.pieces.frames")
-local launcher = require("schedules.pieces.gpu")
+local gpu = require("schedules.pieces.gpu")
 local template = require("template")
 local trace = require("schedules.pieces.dense")
 
@@ -27,7 +28,7 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
   % end
   ${loop.before}
   for (int copy = 0; copy < ${kernel.copies}; copy++) {
-    % if inputs[1] then
+    % if kernel.dense.inputs[1] then
     for (int node = worker; node < NODES; node += WORKERS)
       for (int c = 0; c < ${components}; c++)
         field[(node * ${components} + c) * CELLS] = u[${entries.gathered}];
@@ -38,17 +39,7 @@ ${prefix}(${parameters}, int64_t first, int64_t last) {
     % end
     for (int round = 0; round < POINTS; round += WORKERS) {
       if (const int q = round + worker; q < POINTS && cell < last) {
-        % for i = 1, #inputs do
-        real in${i} = 0;
-        % end
-        % if inputs[1] then
-        for (int node = 0; node < NODES; node++) {
-          const real *const m = ${from.name} + (q * NODES + node) * ${#from.axes};
-          % for i, input in ipairs(inputs) do
-          in${i} += ${input.entry} * field[(node * ${components} + ${input.component}) * CELLS];
-          % end
-        }
-        % end
+        ${interpolation}
         ${loop.body}
       }
       % if outputs[1] then
@@ -96,40 +87,34 @@ end
 ---@type Schedule
 return {
   knobs = function(config)
-    local kernel, count = config.kernel, config.target.wave_width
+    local kernel, count = config.kernel, assert(config.target.wave_width)
     local workers = math.min(kernel.frame.point_count, #kernel.dense.nodes * kernel.components > 64 and 16 or 8)
     while count > 1 and count * cell_bytes(config, workers) > 48 * 1024 do
       count = count // 2
     end
     count = workers < 4 and count == config.target.wave_width and 64 or count
-    return {
-      { name = "scatter", values = { "atomic", "colored" }, default = "atomic" },
-      { name = "inside", values = { "add" }, default = "add" },
+    return continuous.knobs(config, {
       { name = "cells", from = 1, to = 128, default = count },
       { name = "workers", from = 1, to = 32, default = workers },
-    }
+    })
   end,
 
   emit = function(config)
     local kernel, knobs = config.kernel, config.knobs
-    for _, slot in ipairs(kernel.slots) do
-      config.layouts[slot.name] = slot.count and cells.lanes(slot.count, slot.components, 1)
-    end
+    continuous.lay_out(config, 1)
     local traced = trace(config, {
-      type = "real", splat = "%s",
+      type = "real", nodal = ("field[(node * %d + %%d) * CELLS]"):format(kernel.components),
       output = function(i) return ("results[(%d * WORKERS + worker) * CELLS]"):format(i - 1) end,
     })
-    local plan = {
-      width = 1, per_block = knobs.cells, threads = knobs.cells * knobs.workers, resident = false,
-      shared_bytes = knobs.cells * cell_bytes(config, knobs.workers), bytes = cells.continuous_bytes(config),
-      scatters = kernel.slots[#kernel.slots].name == "out", useful_flops = traced.flops, executed_flops = traced.flops,
-    }
+    local plan = continuous.block_plan(config, {
+      threads = knobs.cells * knobs.workers, shared_bytes = knobs.cells * cell_bytes(config, knobs.workers),
+    }, traced.flops)
     local targets = #kernel.dense.nodes
     plan.text = source({
       nodes = frames.node_count(kernel.frame.shape, kernel.frame.gathered), targets = targets,
-      kept = code.round_up(targets, knobs.workers) // knobs.workers, launch = launcher(config, plan),
-      pointers = cells.tile_pointers(config, code.scalar, function() return "" end),
-      entries = cells.thread_entries(config),
+      kept = code.round_up(targets, knobs.workers) // knobs.workers, launch = gpu.launcher(config, plan),
+      pointers = cells.tile_pointers(config, code.scalar),
+      entries = continuous.thread_entries(config),
     }, plan, traced, config)
     return plan
   end,

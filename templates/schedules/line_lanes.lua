@@ -1,7 +1,7 @@
 -- Sweeps on a CPU: each lane is a cell, and loops go over the lines.
 local SweepLine = require("schedules.pieces.line")
-local cells = require("schedules.pieces.cells")
 local code = require("code")
+local continuous = require("schedules.pieces.continuous")
 local lanes = require("schedules.pieces.lanes")
 local template = require("template")
 
@@ -31,7 +31,7 @@ for (int copy = 0; copy < ${kernel.copies}; copy++) {
 ]]
 
 ---@class LaneLine: SweepLine
-local LaneLine = SweepLine:derive({ splat = "SPLAT(%s)" })
+local LaneLine = SweepLine:derive()
 
 function LaneLine:entry(slot, index, component)
   local first = slot.at_points
@@ -55,18 +55,14 @@ end
 
 function LaneLine:scatter(component, values)
   for i, value in ipairs(values) do
-    self:assign(self:node(i - 1, component), value)
+    self.scope:assign(self:node(i - 1, component), value)
   end
 end
 
 ---@type Schedule
 return {
   knobs = function(config)
-    return {
-      lanes.SCATTER,
-      cells.inside_knob(config),
-      { name = "prefetch", values = { "yes", "no" }, default = "yes" },
-    }
+    return continuous.knobs(config, { { name = "prefetch", values = { "yes", "no" }, default = "yes" } })
   end,
 
   emit = function(config)

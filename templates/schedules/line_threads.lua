@@ -3,8 +3,9 @@
 local SweepLine = require("schedules.pieces.line")
 local cells = require("schedules.pieces.cells")
 local code = require("code")
+local continuous = require("schedules.pieces.continuous")
 local frames = require("kernels.pieces.frames")
-local launcher = require("schedules.pieces.gpu")
+local gpu = require("schedules.pieces.gpu")
 local pad = require("schedules.pieces.banks")
 local template = require("template")
 
@@ -47,7 +48,7 @@ ${launch}
 ]=]
 
 ---@class ThreadLine: SweepLine
-local ThreadLine = SweepLine:derive({ splat = "%s" })
+local ThreadLine = SweepLine:derive()
 
 function ThreadLine:entry(slot, index, component)
   local layout, own = self.config.layouts[slot.name], slot.at_points or slot.scalar == "i32"
@@ -168,15 +169,11 @@ return {
     local bytes = nodes * rows * points * kernel.copies * math.max(1, kernel.buffers) * config.real_bytes
     local is_solid = is_small_solid(config)
     local count = best_cells(lines, (is_solid and 45000 or 36000) // bytes, config.target.wave_width)
-    local fetches = config.target.fetch_line and (kernel.copies > 1 or points > 9)
-    return {
-      { name = "scatter", values = { "atomic", "colored" }, default = "atomic" },
-      cells.inside_knob(config),
+    return continuous.knobs(config, {
       { name = "cells", from = 1, to = math.max(1, 1024 // lines), default = count },
       { name = "registers", from = 32, to = 255, default = is_solid and 168 or best_registers(kernel, config.order) },
-      { name = "prefetch", values = config.target.fetch_line and { "yes", "no" } or { "no" },
-        default = fetches and "yes" or "no" },
-    }
+      gpu.prefetch_knob(config, kernel.copies > 1 or points > 9),
+    })
   end,
 
   emit = function(config)
@@ -186,16 +183,12 @@ return {
     end
     local strides = pad(config, { copies = kernel.copies, SweepLine.buffer_size(kernel) })
     local traced = ThreadLine:trace(config, "real", strides)
-    local lines, wave = cell_threads(kernel), config.target.wave_width --[[@as integer]]
-    local plan = {
-      width = 1, per_block = knobs.cells, threads = code.round_up(knobs.cells * lines, wave), resident = false,
-      shared_bytes = kernel.buffers * strides.buffer * config.real_bytes, bytes = cells.continuous_bytes(config),
-      scatters = kernel.slots[#kernel.slots].name == "out", useful_flops = traced.flops, executed_flops = traced.flops,
-    }
+    local plan = continuous.block_plan(config, {
+      threads = code.round_up(knobs.cells * cell_threads(kernel), config.target.wave_width),
+      shared_bytes = kernel.buffers * strides.buffer * config.real_bytes,
+    }, traced.flops)
     plan.text = (config.target.fetch_line or "") .. "\n" .. source({
-      strides = strides, launch = launcher(config, plan),
-      blocks = math.max(1, math.min(16, config.target.registers // (plan.threads * knobs.registers),
-        wave * config.target.resident_waves // plan.threads)),
+      strides = strides, launch = gpu.launcher(config, plan), blocks = gpu.resident_blocks(config, plan.threads),
     }, plan, traced, config)
     return plan
   end,

@@ -13,17 +13,7 @@ vec factors_tile[POINTS * FACTORS];
 (void)factors_tile;
 ${loop.before}
 for (int q = 0; q < POINTS; q++) {
-  % for i = 1, #inputs do
-  vec in${i} = {0};
-  % end
-  % if inputs[1] then
-  for (int node = 0; node < NODES; node++) {
-    const real *const m = ${from.name} + (q * NODES + node) * ${#from.axes};
-    % for i, input in ipairs(inputs) do
-    in${i} += ${input.entry} * field[node * EACH + ${input.component}];
-    % end
-  }
-  % end
+  ${interpolation}
   ${loop.body}
 }
 % for component, own in ipairs(columns) do
@@ -52,7 +42,8 @@ return {
       host.refuse(config.prefix .. " has too many factors in a cell; use a lower order, or fewer components")
     end
     lanes.lay_out(config)
-    local traced, columns = trace(config, { type = "vec", splat = "SPLAT(%s)" }), trace_columns(config, "vec")
+    local traced = trace(config, { type = "vec", nodal = "field[node * EACH + %d]" })
+    local columns = trace_columns(config, "vec")
     table.insert(traced.tables, 1, columns.basis)
     return lanes.plan(config, {
       body = body(traced, columns, config), result = "matrices", tables = traced.tables, functions = traced.functions,

@@ -2,7 +2,8 @@
 -- Then each takes a column, and keeps some of its rows in registers, so neighbours write side by side.
 local cells = require("schedules.pieces.cells")
 local code = require("code")
-local launcher = require("schedules.pieces.gpu")
+local continuous = require("schedules.pieces.continuous")
+local gpu = require("schedules.pieces.gpu")
 local template = require("template")
 local trace = require("schedules.pieces.dense")
 local trace_columns = require("schedules.pieces.columns")
@@ -25,17 +26,7 @@ static __global__ void __launch_bounds__(THREADS) ${prefix}(${parameters}, int64
     const int64_t tile = start + item / POINTS;
     ${pointers}
     ${loop.before}
-    % for i = 1, #inputs do
-    real in${i} = 0;
-    % end
-    % if inputs[1] then
-    for (int node = 0; node < NODES; node++) {
-      const real *const m = ${from.name} + (q * NODES + node) * ${#from.axes};
-      % for i, input in ipairs(inputs) do
-      in${i} += ${input.entry} * u[(int64_t)indices_tile[node] * COMPONENTS + ${input.component}];
-      % end
-    }
-    % end
+    ${interpolation}
     ${loop.body}
   }
   __syncthreads();
@@ -86,10 +77,9 @@ return {
   end,
 
   emit = function(config)
-    for _, slot in ipairs(config.kernel.slots) do
-      config.layouts[slot.name] = slot.count and cells.lanes(slot.count, slot.components, 1)
-    end
-    local traced, columns = trace(config, { type = "real", splat = "%s" }), trace_columns(config, "real")
+    continuous.lay_out(config, 1)
+    local traced = trace(config, { type = "real", nodal = "u[(int64_t)indices_tile[node] * COMPONENTS + %d]" })
+    local columns = trace_columns(config, "real")
     local flops = traced.flops + columns.product_flops
     local plan = {
       width = 1, per_block = config.knobs.cells, threads = THREADS, resident = false,
@@ -98,7 +88,7 @@ return {
     }
     table.insert(traced.tables, ("enum { STRIDE = %d };"):format(stride_of(config)))
     plan.text = source({
-      launch = launcher(config, plan), pointers = cells.tile_pointers(config, code.scalar, function() return "" end),
+      launch = gpu.launcher(config, plan), pointers = cells.tile_pointers(config, code.scalar),
     }, plan, traced, columns, config)
     return plan
   end,

@@ -1,5 +1,5 @@
 -- Independent chains of the target's fastest multiply-add, with nothing else in the loop.
-local launcher = require("schedules.pieces.gpu")
+local gpu = require("schedules.pieces.gpu")
 local template = require("template")
 
 local TURNS = 2048
@@ -57,7 +57,7 @@ ${launcher} {
 ---@type Schedule
 return {
   knobs = function(config)
-    local usual = config.target.schedules(config.single)[1] == "tensor" and "matrix" or "plain"
+    local usual = config.target.schedules[1] == "tensor" and "matrix" or "plain"
     return { { name = "units", values = { "plain", usual == "matrix" and usual or nil }, default = usual } }
   end,
 
@@ -69,7 +69,7 @@ return {
       plan.useful_flops = TURNS * 32 * (uses_matrix and 8 or 2)
       plan.text = on_gpu({
         turns = TURNS, uses_matrix = uses_matrix, size = uses_matrix and target.matrix_shape.cells // 2 or 4,
-        launch = launcher(config, plan),
+        launch = gpu.launcher(config, plan),
       }, config)
     else
       local chains = target.vector_registers * 3 // 4

@@ -1,11 +1,12 @@
 -- Given points on a CPU: each lane is a packet, and a loop goes over its points.
+local continuous = require("schedules.pieces.continuous")
 local lanes = require("schedules.pieces.lanes")
 local template = require("template")
 local trace = require("schedules.pieces.loose")
 
 local body = template [[
 enum { N = ${order + 1} };
-% if kernel.slots[#kernel.slots].name == "out" then
+% if scatters then
 vec sums[TARGETS * EACH] = {0};
 % end
 ${loop.before}
@@ -46,19 +47,17 @@ for (int q = 0; q < ${kernel.frame.point_count}; q++) {
 
 ---@type Schedule
 return {
-  knobs = function()
-    return { lanes.SCATTER, { name = "inside", values = { "add" }, default = "add" } }
-  end,
+  knobs = continuous.knobs,
 
   emit = function(config)
     lanes.lay_out(config)
     local traced = trace(config, {
-      type = "vec", splat = "SPLAT(%s)", unroll = config.order < 5 and "#pragma GCC unroll 5" or "",
+      type = "vec", unroll = config.order < 5 and "#pragma GCC unroll 5" or "",
       output = function(i) return "out" .. i end,
     })
     return lanes.plan(config, {
-      body = body(traced, config), result = "sums", tables = traced.tables, functions = traced.functions,
-      flops = traced.flops,
+      body = body({ scatters = continuous.scatters(config.kernel) }, traced, config), result = "sums",
+      tables = traced.tables, functions = traced.functions, flops = traced.flops,
     })
   end,
 }

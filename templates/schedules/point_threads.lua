@@ -3,7 +3,8 @@
 -- plane if its sums fit in registers, since each value that is loaded then serves more products; or else a line.
 local cells = require("schedules.pieces.cells")
 local code = require("code")
-local launcher = require("schedules.pieces.gpu")
+local continuous = require("schedules.pieces.continuous")
+local gpu = require("schedules.pieces.gpu")
 local template = require("template")
 local trace = require("schedules.pieces.loose")
 
@@ -145,11 +146,9 @@ return {
     local points, output = config.kernel.frame.point_count, config.kernel.loose.outputs[1]
     local most_rows = output and 3 * (#output.axes + 1) * (config.kernel.fields and #config.kernel.fields or 1) or 0
     local fitting = 48 * 1024 // (sizes_of(config, most_rows).scalars * config.real_bytes)
-    return {
-      { name = "scatter", values = { "atomic", "colored" }, default = "atomic" },
-      { name = "inside", values = { "add" }, default = "add" },
+    return continuous.knobs(config, {
       { name = "cells", from = 1, to = 1024 // points, default = math.max(1, math.min(4, 64 // points, fitting)) },
-    }
+    })
   end,
 
   emit = function(config)
@@ -158,19 +157,18 @@ return {
       config.layouts[slot.name] = slot.count and layout_of(slot)
     end
     local traced = trace(config, {
-      type = "real", splat = "%s", unroll = "#pragma unroll", by_component = true,
+      type = "real", unroll = "#pragma unroll", by_component = true,
       output = function(i) return ("results[%d * POINTS + q]"):format(i - 1) end,
     })
     local sizes = sizes_of(config, traced.spread_rows)
-    local plan = {
-      width = 1, per_block = config.knobs.cells, threads = config.knobs.cells * sizes.points, resident = false,
-      shared_bytes = config.knobs.cells * sizes.scalars * config.real_bytes, bytes = cells.continuous_bytes(config),
-      scatters = kernel.slots[#kernel.slots].name == "out", useful_flops = traced.flops, executed_flops = traced.flops,
-    }
+    local plan = continuous.block_plan(config, {
+      threads = config.knobs.cells * sizes.points,
+      shared_bytes = config.knobs.cells * sizes.scalars * config.real_bytes,
+    }, traced.flops)
     plan.text = source({
-      launch = launcher(config, plan),
-      pointers = cells.tile_pointers(config, code.scalar, function() return "" end),
-      entries = cells.thread_entries(config),
+      launch = gpu.launcher(config, plan),
+      pointers = cells.tile_pointers(config, code.scalar),
+      entries = continuous.thread_entries(config),
     }, sizes, plan, traced, config)
     return plan
   end,

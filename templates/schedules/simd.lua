@@ -212,7 +212,7 @@ return {
       chunk = math.max(1, CHUNK_NODES // (nodes * width)),
       pointers = cells.tile_pointers(config, function(slot)
         return slot.over ~= "nodes" and (slot.scalar == "real" and "vec" or code.scalar(slot)) or nil
-      end, function() return "" end),
+      end),
     }, config)
     return { text = text, width = width, useful_flops = dense + pointwise, executed_flops = contract.flops + pointwise }
   end,

@@ -3,7 +3,7 @@ local Scope = require("schedules.pieces.scope")
 local calls = require("schedules.pieces.calls")
 local code = require("code")
 local expr = require("expr")
-local launcher = require("schedules.pieces.gpu")
+local gpu = require("schedules.pieces.gpu")
 local template = require("template")
 
 local FETCH_AHEAD = 128
@@ -92,7 +92,7 @@ function Item:store_record(slot, values)
 end
 
 ---The item's row of a sparse matrix, times u. The terms are added in their order.
----@param matrix { starts: Slot, columns: Slot, values: Slot }
+---@param matrix SparseMatrix
 ---@param u Slot
 ---@return Expr
 function Item:row(matrix, u)
@@ -164,7 +164,7 @@ return {
     local plan = { width = 1, bytes = item.bytes, useful_flops = loop.flops(1), executed_flops = loop.flops(1) }
     if config.target.api then
       plan.threads, plan.per_block, plan.shared_bytes, plan.resident = 256, 256, 0, false
-      plan.text = on_gpu({ loop = loop, launch = launcher(config, plan) }, config)
+      plan.text = on_gpu({ loop = loop, launch = gpu.launcher(config, plan) }, config)
     else
       plan.text = on_cpu({ loop = loop }, config)
     end

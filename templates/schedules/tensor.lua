@@ -7,8 +7,8 @@ local Scope = require("schedules.pieces.scope")
 local cells = require("schedules.pieces.cells")
 local code = require("code")
 local defaults = require("schedules.pieces.tensor_defaults")
+local gpu = require("schedules.pieces.gpu")
 local host = require("host")
-local launcher = require("schedules.pieces.gpu")
 local template = require("template")
 
 local source = template [=[
@@ -309,7 +309,7 @@ return {
       pointers = cells.tile_pointers(config, code.scalar, function(slot)
         return (" + g * %d"):format(config.layouts[slot.name].lane_stride)
       end),
-      launch = launcher(config, plan),
+      launch = gpu.launcher(config, plan),
     }, config)
     return plan
   end,

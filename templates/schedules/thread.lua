@@ -4,8 +4,8 @@
 local Point = require("schedules.pieces.point")
 local cells = require("schedules.pieces.cells")
 local code = require("code")
+local gpu = require("schedules.pieces.gpu")
 local host = require("host")
-local launcher = require("schedules.pieces.gpu")
 local products = require("schedules.pieces.products")
 local template = require("template")
 
@@ -234,7 +234,7 @@ return {
       matrices = knobs.form ~= "unrolled" and #entries > 0 and code.numbers(
         config.target.constant .. " __align__(16) real matrices", entries, config.single),
       pointers = cells.tile_pointers(config, code.scalar, function() return " + lane" end),
-      launch = launcher(config, plan),
+      launch = gpu.launcher(config, plan),
     }, config)
     return plan
   end,

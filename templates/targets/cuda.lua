@@ -108,11 +108,7 @@ return function(architecture)
     matrix_shape = MATRIX_SHAPE,
     streaming = STREAMING,
     fetch_line = FETCH_LINE,
-    schedules = function()
-      if capability < 80 then
-        return { "thread" }
-      end
-      return MATRIX_CARDS[capability] and { "tensor", "thread" } or { "thread", "tensor" }
-    end,
+    schedules = MATRIX_CARDS[capability] and { "tensor", "thread" }
+      or { "thread", capability >= 80 and "tensor" or nil },
   }
 end

@@ -67,6 +67,6 @@ return function(architecture)
     matrix_instruction = MFMA,
     matrix_shape = MATRIX_SHAPE,
     streaming = STREAMING,
-    schedules = function() return { "tensor", "thread" } end,
+    schedules = { "tensor", "thread" },
   }
 end

@@ -13,7 +13,7 @@ return function(vector_bytes, vector_registers, machine_flags)
     restrict = "restrict",
     vector_bytes = vector_bytes,
     vector_registers = vector_registers,
-    schedules = function() return { "simd" } end,
+    schedules = { "simd" },
     parallel_for = function(condition)
       return ("#pragma omp parallel for schedule(static) if (%s)"):format(condition)
     end,

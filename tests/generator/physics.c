@@ -287,10 +287,14 @@ END_TEST
 
 /* Its nodes and outputs take 49.6 KB, where the default aims for 48. */
 START_TEST(block_of_the_largest_dense_cells_has_one) {
-  const kerf_request request = {
-      "mine", "hex", "f64", 8, .physics_path = "mine.lua",
-      .physics_text = WITH("components = 8, points = 3, basis = 'dense',",
-                           "return { value = at.u, gradient = at.gradient }")};
+  const kerf_request request = {"mine",
+                                "hex",
+                                "f64",
+                                8,
+                                .physics_path = "mine.lua",
+                                .physics_text =
+                                    WITH("components = 8, points = 3, basis = 'dense',",
+                                         "return { value = at.u, gradient = at.gradient }")};
   kerf_pool pool = {0};
   kerf_knob_set set;
   kerf_target target;

@@ -56,7 +56,8 @@ START_TEST(line_in_an_embedded_file_is_the_line_on_disk) {
   static const char path[] = "templates/schedules/pieces/gpu.lua";
   const char *message =
       script_error("local config = { arguments = 'u', target = { shared_bytes = 0 } } "
-                   "require('schedules.pieces.gpu')(config, { shared_bytes = 0, threads = 1 })",
+                   "require('schedules.pieces.gpu').launcher(config, { shared_bytes = 0, "
+                   "threads = 1 })",
                    KERF_FAILURE);
   ck_assert_msg(strncmp(message, path, strlen(path)) == 0, "%s", message);
   const char *line = test_read(path);

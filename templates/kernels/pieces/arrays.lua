@@ -10,6 +10,28 @@ function arrays.slot(name, access, purpose, scalar)
   return { name = name, access = access, scalar = scalar or "real", purpose = purpose }
 end
 
+---@alias SparseMatrix { starts: Slot, columns: Slot, values: Slot }
+
+---@param index "i32"|"i64" of its columns
+---@param about? string more about those
+---@return SparseMatrix matrix in compressed rows
+function arrays.matrix(index, about)
+  return {
+    starts = arrays.slot("starts", "read", "where each row's entries start, and the last row's end", "i64"),
+    columns = arrays.slot("columns", "read", "of each entry" .. (about or ""), index),
+    values = arrays.slot("values", "read", "of each entry"),
+  }
+end
+
+---@param entries KernelEntry[]
+---@return KernelEntry[] entries marked as the same for every element
+function arrays.entries(entries)
+  for _, entry in ipairs(entries) do
+    entry.shape = "any"
+  end
+  return entries
+end
+
 ---@param parts Value[] a power of two of them
 ---@return Value sum in pairs, then pairs of pairs
 function arrays.add_up(parts)

@@ -12,7 +12,6 @@ local host = require("host")
 ---@class ElementMatrix
 ---@field factors integer at a point
 ---@field columns Coupling[][] by the trial function's component; a complex physics has the real one alone
----@field axes integer[] that any coupling uses
 ---@field line? Basis of a hexahedron or quadrilateral
 ---@field tables? Matrix[] of any other shape, as from element.tabulate
 
@@ -33,16 +32,14 @@ end
 
 ---@param form WeakForm
 ---@param component integer
----@param used table<integer, boolean> takes the axes
 ---@return Coupling[]
-local function couplings_of(form, component, used)
+local function couplings_of(form, component)
   local couplings = {}
   for row, entries in ipairs(form.entries) do
     local own = { component = (row - 1) // 4, axis = (row - 1) % 4, terms = {} }
     for axis = 0, 3 do
       if entries[4 * component + axis + 1] ~= 0 then
         own.terms[#own.terms + 1] = { factor = entries[4 * component + axis + 1], axis = axis }
-        used[axis], used[own.axis] = true, true
       end
     end
     couplings[#couplings + 1] = own.terms[1] and own or nil
@@ -55,7 +52,7 @@ end
 ---@param source string where the physics comes from, for messages
 ---@return ElementMatrix
 return function(form, frame, source)
-  local traced, used = form.traced, {}
+  local traced = form.traced
   if traced.history[1] then
     host.refuse(source .. ": a physics with history has no element matrices; use kerf_operator_assemble")
   elseif traced.complex then
@@ -63,13 +60,10 @@ return function(form, frame, source)
   elseif traced.copies > 1 then
     host.refuse(source .. ": its copies all have one matrix; assemble that of a physics with copies = 1")
   end
-  local matrix = { factors = math.max(1, #form.factors), axes = {}, line = frame.line } ---@type any
+  local matrix = { factors = math.max(1, #form.factors), line = frame.line } ---@type any
   matrix.columns = code.range(traced.complex and 1 or traced.components, function(component)
-    return couplings_of(form, component, used)
+    return couplings_of(form, component)
   end)
-  for axis = 0, 3 do
-    matrix.axes[#matrix.axes + 1] = (used[axis] or axis == 0 and not next(used)) and axis or nil
-  end
   matrix.tables = not frame.line and element.tabulate(frame.shape.name, frame.scattered, frame.places) or nil
   return matrix
 end

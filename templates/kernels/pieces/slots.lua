@@ -9,7 +9,7 @@ local code = require("code")
 ---@field scalar "real"|"f64"|"f32"|"f16"|"i32"|"i64"
 ---@field purpose string
 ---@field over? "nodes"|"points"|"faces"|"cells"|"partials"|"lattice" what it has values for; nil for a plain array
----@field count? integer along an edge of a lattice
+---@field count? integer of a lattice's nodes
 ---@field components? integer at each of those, or in a row of a table
 ---@field at_points? boolean its lattice is the points of a frame
 ---@field once? boolean each value is touched once, so caches need not keep it

@@ -70,7 +70,7 @@ end
 
 ---@param config Configuration
 ---@param type fun(slot: Slot): string? what each pointer points at; nil for no pointer
----@param shift fun(slot: Slot): string added to it, in C
+---@param shift? fun(slot: Slot): string added to it, in C
 ---@return string[] declarations of NAME_tile for each slot with a layout
 function cells.tile_pointers(config, type, shift)
   local lines = {}
@@ -79,7 +79,7 @@ function cells.tile_pointers(config, type, shift)
     local layout = config.layouts[slot.name]
     if layout and type(slot) and not slot.linked then
       local pointee = (slot.access == "read" and "const " or "") .. type(slot)
-      local address = ("%s + tile * %d%s"):format(slot.name, layout.tile_size, shift(slot))
+      local address = ("%s + tile * %d%s"):format(slot.name, layout.tile_size, shift and shift(slot) or "")
       if type(slot) ~= code.scalar(slot) then
         address = ("(%s *)(%s)"):format(pointee, address)
       end
@@ -254,65 +254,6 @@ function cells.flops(config, loops, rows, pad)
     end
   end
   return products, pointwise
-end
-
----ENTRY is that of a component at a node, from its field's first there. A node that the field lacks reads any.
----@param config Configuration
----@return string[] definitions for a kernel with several fields
-function cells.field_tables(config)
-  local fields, field_of, within = config.kernel.fields, {}, {}
-  for i, field in ipairs(fields or {}) do
-    for c = 0, field.components - 1 do
-      field_of[#field_of + 1], within[#within + 1] = i - 1, c
-    end
-  end
-  local prefix = "__attribute__((unused)) " .. config.target.constant .. " int "
-  return fields and {
-    ("enum { FIELDS = %d };"):format(#fields), code.numbers(prefix .. "field_of", field_of),
-    code.numbers(prefix .. "within", within), "#define ENTRY(first, c) (((first) < 0 ? 0 : (first)) + within[c])",
-  } or {}
-end
-
----For a thread at `node`, `copy` and component `c`, in a loop over the last.
----@param config Configuration
----@return { tables: string[], gathered: string, target: string } the entry of u, and statements that declare `to`
-function cells.thread_entries(config)
-  local first = "indices_tile[node * FIELDS + field_of[c]]"
-  local plain = "(int64_t)%s_tile[node] * EACH + copy + c"
-  return config.kernel.fields and {
-    tables = cells.field_tables(config), gathered = ("ENTRY(%s, c)"):format(first),
-    target = ("if (%s < 0)\n  continue;\nreal *const to = out + ENTRY(%s, c);"):format(first, first),
-  } or {
-    tables = {}, gathered = plain:format("indices"),
-    target = ("real *const to = out + %s;"):format(plain:format(config.layouts.targets and "targets" or "indices")),
-  }
-end
-
----@param config Configuration
----@return Knob inside
-function cells.inside_knob(config)
-  local values = config.kernel.fields and { "add" } or { "store", "add" }
-  return { name = "inside", values = values, default = values[1] }
-end
-
----Those of the slots with layouts, and for each of a cell's own nodes: u, and out when it is
----zeroed, read and written, or only written.
----@param config Configuration
----@return integer
-function cells.continuous_bytes(config)
-  local kernel, bytes = config.kernel, 0
-  local frame = kernel.frame --[[@as Frame]]
-  local dimension = frame.shape.dimension
-  local share = not frame.shape.simplex and 1 or dimension == 2 and 1 / 2 or 1 / 6
-  local inside = config.knobs.inside == "store" and (frame.scattered - 1) ^ dimension or 0
-  local own = { u = share * frame.gathered ^ dimension, out = 3 * share * frame.scattered ^ dimension - 2 * inside }
-  for _, slot in ipairs(kernel.slots) do
-    local layout = config.layouts[slot.name]
-    local scalars = layout and layout.nodes * layout.components
-      or (own[slot.name] or 0) * kernel.components * kernel.copies
-    bytes = bytes + math.floor(scalars) * code.scalar_bytes(config, slot)
-  end
-  return bytes
 end
 
 return cells

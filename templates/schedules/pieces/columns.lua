@@ -24,18 +24,10 @@ static inline ${target.api and "__device__ " or ""}real shape_at(int q, int node
 
 ---@param config Configuration
 ---@param name string
----@param matrices Matrix[] of one size, whose entries it interleaves
+---@param matrices Matrix[]
 ---@return string
 local function definition(config, name, matrices)
-  local entries = {}
-  for q, row in ipairs(matrices[1]) do
-    for node = 1, #row do
-      for _, matrix in ipairs(matrices) do
-        entries[#entries + 1] = matrix[q][node]
-      end
-    end
-  end
-  return code.numbers(config.target.constant .. " real " .. name, entries, config.single)
+  return code.numbers(config.target.constant .. " real " .. name, code.interleaved(matrices), config.single)
 end
 
 ---The statements for one component of the trial function.

@@ -3,6 +3,21 @@ local DensePoint = require("schedules.pieces.dense_point")
 local calls = require("schedules.pieces.calls")
 local code = require("code")
 local expr = require("expr")
+local template = require("template")
+
+local interpolation = template [[
+% for i = 1, #inputs do
+${type} in${i} = ${type == "vec" and "{0}" or "0"};
+% end
+% if inputs[1] then
+for (int node = 0; node < NODES; node++) {
+  const real *const m = ${from.name} + (q * NODES + node) * ${#from.axes};
+  % for i, input in ipairs(inputs) do
+  in${i} += ${input.entry} * ${nodal:format(input.component)};
+  % end
+}
+% end
+]]
 
 ---A table [point][node][axis] of the axes that some channels use.
 ---@class DenseTable
@@ -28,47 +43,45 @@ end
 ---@param found DenseTable
 ---@return string
 local function definition(config, found)
-  local entries = {}
-  for q, row in ipairs(found.matrices[1]) do
-    for node = 1, #row do
-      for _, axis in ipairs(found.axes) do
-        entries[#entries + 1] = found.matrices[axis + 1][q][node]
-      end
-    end
-  end
+  local matrices = code.range(#found.axes, function(i) return found.matrices[found.axes[i + 1] + 1] end)
   return "/* [point][node][value or derivative] */\n"
-    .. code.numbers(config.target.constant .. " real " .. found.name, entries, config.single)
+    .. code.numbers(config.target.constant .. " real " .. found.name, code.interleaved(matrices), config.single)
 end
 
 ---@class TracedDense
----@field loop Loop from the inputs `in1`, `in2` and so on, to the outputs
----@field inputs { component: integer, entry: string }[]
+---@field interpolation string from the nodes to the inputs `in1`, `in2` and so on
+---@field loop Loop from those to the outputs
 ---@field sums string[] by component: what the point adds to a node, from `out1` and so on; or ""
----@field from DenseTable
 ---@field to DenseTable
 ---@field tables string[]
 ---@field functions string[]
 ---@field flops integer of a cell
 
+---@class DenseSpelling
+---@field type string of values
+---@field nodal string the field at `node`, with a %d for the component
+---@field output? fun(i: integer): string where that output goes
+
 ---@param config Configuration
----@param spelling { type: string, splat: string, output?: fun(i: integer): string } the last for outputs
+---@param spelling DenseSpelling
 ---@return TracedDense
 return function(config, spelling)
-  local kernel, point = config.kernel, DensePoint.new(config, spelling)
+  local kernel, point = config.kernel, DensePoint.new(config, { type = spelling.type })
   local dense = kernel.dense --[[@as Dense]]
   local to = { name = "basis", matrices = dense.to, columns = {}, axes = {} }
   local from = dense.from == dense.to and to or { name = "first_basis", matrices = dense.from, columns = {}, axes = {} }
-  local traced = { from = from, to = to, sums = code.range(kernel.components, function() return "" end) }
-  traced.inputs = code.range(#dense.inputs, function(i)
+  local traced = { to = to, sums = code.range(kernel.components, function() return "" end) }
+  local inputs = code.range(#dense.inputs, function(i)
     return { component = dense.inputs[i + 1].component, entry = entry(from, dense.inputs[i + 1]) }
   end)
   local values = dense.at(point, 0, code.range(#dense.inputs, function(i) return expr.symbol("in" .. i + 1, true) end))
   for i, channel in ipairs(dense.outputs) do
     local sum = traced.sums[channel.component + 1]
-    point:assign(spelling.output(i), values[i])
+    point.scope:assign(spelling.output(i), values[i])
     traced.sums[channel.component + 1] = ("%s%s * out%d"):format(sum == "" and "" or sum .. " + ", entry(to, channel),
       i)
   end
+  traced.interpolation = interpolation({ inputs = inputs, from = from }, spelling)
   traced.loop = point.scope:close(true)
   traced.tables = calls.tables({ traced.loop }, config, point.tables)
   traced.tables[#traced.tables + 1] = to.axes[1] and definition(config, to)

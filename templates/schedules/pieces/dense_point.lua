@@ -6,18 +6,16 @@ local expr = require("expr")
 ---@field config Configuration
 ---@field scope Scope
 ---@field tables table<string, number[]> the lists that `across` was given
----@field splat string a format that makes a scalar into a value
 ---@field by_component? boolean
 local DensePoint = {}
 DensePoint.__index = DensePoint
 
 ---@param config Configuration
----@param spelling table its type and splat, and by_component if a slot lies [component][q]
+---@param spelling { type: string, by_component: boolean? } the last if a slot lies [component][q]
 ---@return DensePoint
 function DensePoint.new(config, spelling)
   return setmetatable({
-    config = config, scope = Scope.new(spelling.type, config.single), tables = {}, splat = spelling.splat,
-    by_component = spelling.by_component,
+    config = config, scope = Scope.new(spelling.type, config.single), tables = {}, by_component = spelling.by_component,
   }, DensePoint)
 end
 
@@ -31,12 +29,6 @@ function DensePoint:entry(slot, index, component)
     or ("q * %d + %d"):format(slot.components, component))
 end
 
----@param place string
----@param value Value
-function DensePoint:assign(place, value)
-  self.scope:emit(("%s = %s;"):format(place, expr.number(value) and self.splat:format("@") or "@"), value)
-end
-
 ---The few coordinates of a straight simplex stay in registers, and with them all that they give.
 function DensePoint:value(slot, index, component)
   return self.scope:load(slot.at_points or slot.count > 4, ("%s%d_%d"):format(slot.name, index, component), "%s",
@@ -44,7 +36,7 @@ function DensePoint:value(slot, index, component)
 end
 
 function DensePoint:store(slot, _, component, value)
-  self:assign(self:entry(slot, 0, component), value)
+  self.scope:assign(self:entry(slot, 0, component), value)
 end
 
 function DensePoint.evaluate(_, roots, symbols, values)
@@ -53,11 +45,11 @@ end
 
 function DensePoint:across(_, name, list)
   self.tables[name] = list
-  return self.scope:load(true, name .. "_q", self.splat, name .. "[q]")
+  return self.scope:load(true, name .. "_q", self.scope:splat("%s[q]"), name)
 end
 
 function DensePoint:parameter(index)
-  return self.scope:load(false, "parameter" .. index, self.splat, ("parameters[%d]"):format(index))
+  return self.scope:load(false, "parameter" .. index, self.scope:splat("parameters[%d]"), index)
 end
 
 return DensePoint

@@ -96,7 +96,7 @@ function Entry:gather(head, loads, update)
 end
 
 ---The entry of a sparse matrix times the block u. The terms are added in their order.
----@param matrix { starts: Slot, columns: Slot, values: Slot }
+---@param matrix SparseMatrix
 ---@param u Slot
 ---@return Expr
 function Entry:row(matrix, u)

@@ -1,6 +1,9 @@
--- The launcher that every GPU schedule ends with.
+-- What the GPU schedules share: the launcher that each ends with, and the meaning of two knobs.
+local code = require("code")
 local host = require("host")
 local template = require("template")
+
+local gpu = {}
 
 local launcher = template [[
 ${launcher} {
@@ -40,7 +43,7 @@ ${launcher} {
 ---@param config Configuration
 ---@param launch Launch
 ---@return string
-return function(config, launch)
+function gpu.launcher(config, launch)
   if launch.shared_bytes > config.target.shared_bytes or launch.threads > 1024 then
     host.refuse(("%s needs %d threads and %d bytes of shared memory, and a block has 1024 and %d; use fewer "
       .. "cells, components or points"):format(config.prefix, launch.threads, launch.shared_bytes,
@@ -48,3 +51,25 @@ return function(config, launch)
   end
   return launcher(launch, { addresses = config.arguments:gsub("[%w_]+", "&%0") }, config)
 end
+
+---@param config Configuration with the knob `registers`
+---@param threads integer of a block
+---@return integer blocks that a multiprocessor must hold, for its threads to have about so many each
+function gpu.resident_blocks(config, threads)
+  local target = config.target
+  local whole = code.round_up(threads, target.wave_width)
+  return math.max(1, math.min(16, target.registers // (whole * config.knobs.registers),
+    target.wave_width * target.resident_waves // whole))
+end
+
+---@param config Configuration
+---@param helps boolean whether it is the default, on a target that can
+---@return Knob
+function gpu.prefetch_knob(config, helps)
+  local can = config.target.fetch_line
+  return {
+    name = "prefetch", values = can and { "yes", "no" } or { "no" }, default = can and helps and "yes" or "no",
+  }
+end
+
+return gpu

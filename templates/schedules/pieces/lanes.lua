@@ -3,6 +3,7 @@
 -- scatter by atomics.
 local cells = require("schedules.pieces.cells")
 local code = require("code")
+local continuous = require("schedules.pieces.continuous")
 local frames = require("kernels.pieces.frames")
 local template = require("template")
 
@@ -110,15 +111,10 @@ local function scatter_parts(config, count)
   }
 end
 
-lanes.SCATTER = { name = "scatter", values = { "atomic", "colored" }, default = "colored" }
-
 ---Sets config.layouts.
 ---@param config Configuration
 function lanes.lay_out(config)
-  local width = config.target.vector_bytes // config.real_bytes
-  for _, slot in ipairs(config.kernel.slots) do
-    config.layouts[slot.name] = slot.count and cells.lanes(slot.count, slot.components, width)
-  end
+  continuous.lay_out(config, config.target.vector_bytes // config.real_bytes)
 end
 
 ---@param config Configuration
@@ -134,18 +130,18 @@ function lanes.plan(config, tile)
   local names = {
     width = width, chunk = code.round_up(CHUNK_NODES // size, 16),
     nodes = nodes, targets = targets, each = kernel.components * kernel.copies, order = order, parts = parts,
-    gathers = kernel.slots[1].name == "u", scatters = kernel.slots[#kernel.slots].name == "out",
+    gathers = kernel.slots[1].name == "u", scatters = continuous.scatters(kernel),
     lanes = table.concat(code.range(width, function(lane)
       return (kernel.fields and "u[ENTRY(at[field_of[c] * WIDTH + %d], c)]" or "u[(int64_t)at[%d] * EACH + c]"):format(
         lane)
     end), ", "),
-    entries = { tables = cells.field_tables(config), stride = kernel.fields and " * FIELDS" or "" },
+    entries = { tables = continuous.field_tables(config), stride = kernel.fields and " * FIELDS" or "" },
     pointers = cells.tile_pointers(config, function(slot)
       return slot.scalar == "real" and "vec" or code.scalar(slot)
-    end, function() return "" end),
+    end),
   }
   return {
-    text = source(names, tile, config), width = names.chunk, bytes = cells.continuous_bytes(config),
+    text = source(names, tile, config), width = names.chunk, bytes = continuous.bytes(config),
     scatters = names.scatters, useful_flops = tile.flops, executed_flops = tile.flops,
   }
 end

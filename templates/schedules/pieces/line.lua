@@ -14,7 +14,6 @@ local expr = require("expr")
 ---@field strides { x: integer, y: integer, z: integer, buffer: integer }
 ---@field tables table<string, number[]> the lists that `across` was given
 ---@field loaded table<string, Expr>
----@field splat string a format that makes a scalar into a value
 ---@field entry fun(self: SweepLine, slot: Slot, index: integer, component: integer): string
 local SweepLine = {}
 
@@ -43,15 +42,9 @@ end
 function SweepLine:write(buffer, values)
   for i, value in ipairs(values) do
     if self.loaded[self:place(buffer, i - 1)] ~= value then
-      self:assign(self:place(buffer, i - 1), value)
+      self.scope:assign(self:place(buffer, i - 1), value)
     end
   end
-end
-
----@param place string
----@param value Value
-function SweepLine:assign(place, value)
-  self.scope:emit(("%s = %s;"):format(place, expr.number(value) and self.splat:format("@") or "@"), value)
 end
 
 function SweepLine:value(slot, index, component)
@@ -60,16 +53,16 @@ function SweepLine:value(slot, index, component)
 end
 
 function SweepLine:store(slot, point, component, value)
-  self:assign(self:entry(slot, point, component), value)
+  self.scope:assign(self:entry(slot, point, component), value)
 end
 
 function SweepLine:across(axis, name, list)
   self.tables[name] = list
-  return self.scope:load(true, name .. "_" .. axis, self.splat, ("%s[%s]"):format(name, axis == "y" and "a" or "b"))
+  return self.scope:load(true, name .. "_" .. axis, self.scope:splat("%s[%s]"), name, axis == "y" and "a" or "b")
 end
 
 function SweepLine:parameter(index)
-  return self.scope:load(true, "parameter" .. index, self.splat, ("parameters[%d]"):format(index))
+  return self.scope:load(true, "parameter" .. index, self.scope:splat("parameters[%d]"), index)
 end
 
 -- Beyond so many operations at a point, a line's points take turns: unrolled, they would take minutes to compile.
@@ -79,7 +72,7 @@ function SweepLine:evaluate(roots, symbols, values)
   if expr.print(roots, "real", false).varying_flops <= UNROLLED_LIMIT then
     return expr.substitute(roots, symbols, values)
   end
-  self.scope.turns = self.scope.turns or Turns.new(roots, symbols, self.scope, self.splat)
+  self.scope.turns = self.scope.turns or Turns.new(roots, symbols, self.scope)
   return self.scope.turns:add(values)
 end
 

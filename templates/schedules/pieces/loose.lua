@@ -64,7 +64,8 @@ local function row_finder(config, point)
       rows[key], rows.count = rows.count, rows.count + 1
       for i = 1, config.order + 1 do
         local first, second = (slopes > 0 and own.slopes or own.values)[i], (slopes > 1 and own.slopes or own.values)[i]
-        point:assign(("line[%d][%d]"):format(rows[key], i - 1), first and first * (factors > 1 and second or 1) or 0)
+        local product = first and first * (factors > 1 and second or 1) or 0
+        point.scope:assign(("line[%d][%d]"):format(rows[key], i - 1), product)
       end
     end
     return rows[key]
@@ -96,7 +97,7 @@ local function spreads_of(config, row_of)
 end
 
 ---@param config Configuration
----@param spelling { type: string, splat: string, unroll: string, output: fun(i: integer): string }
+---@param spelling { type: string, unroll: string, by_component: boolean?, output: fun(i: integer): string }
 ---@return TracedLoose
 return function(config, spelling)
   local kernel, basis, point = config.kernel, DensePoint.new(config, spelling), DensePoint.new(config, spelling)
@@ -123,7 +124,7 @@ return function(config, spelling)
     return expr.symbol(("in%d_%d"):format(loose.inputs[i + 1].component, loose.inputs[i + 1].axes[1]), true)
   end))
   for i = 1, #loose.outputs do
-    point:assign(spelling.output(i), values[i])
+    point.scope:assign(spelling.output(i), values[i])
   end
   traced.basis, traced.loop, traced.rows = basis.scope:close(true), point.scope:close(true), math.max(1, rows.count)
   traced.tables, traced.functions = {}, calls.definitions({ traced.loop }, config, spelling.type == "vec")

@@ -56,6 +56,18 @@ function Scope:emit(statement, ...)
   table.move({ ... }, 1, select("#", ...), #self.roots + 1, self.roots)
 end
 
+---@param scalar string in C
+---@return string value of the scope's type. Vectors need the schedule to define SPLAT.
+function Scope:splat(scalar)
+  return self.type == "vec" and ("SPLAT(%s)"):format(scalar) or scalar
+end
+
+---@param place string in C
+---@param value Value
+function Scope:assign(place, value)
+  self:emit(("%s = %s;"):format(place, expr.number(value) and self:splat("@") or "@"), value)
+end
+
 ---@class Loop
 ---@field before string[]
 ---@field body string[]

@@ -17,7 +17,6 @@ for (int turn = 0; turn < ${count}; turn++) {
 
 ---@class Turns
 ---@field scope Scope
----@field splat string a format that makes a scalar into a value
 ---@field roots Value[]
 ---@field used integer[] the symbols that they read
 ---@field results Expr[] those of them that are no constant, in terms of `given`
@@ -30,10 +29,9 @@ Turns.__index = Turns
 ---@param roots Value[]
 ---@param symbols Expr[]
 ---@param scope Scope
----@param splat string
 ---@return Turns
-function Turns.new(roots, symbols, scope, splat)
-  local self = { scope = scope, splat = splat, roots = roots, used = {}, places = {}, arguments = {}, count = 0 }
+function Turns.new(roots, symbols, scope)
+  local self = { scope = scope, roots = roots, used = {}, places = {}, arguments = {}, count = 0 }
   local varying, names = {}, {}
   for i, root in ipairs(roots) do
     if not expr.number(root) then
@@ -70,7 +68,7 @@ function Turns:assign(values, place)
   local listing = expr.print(values, self.scope.type, self.scope.single)
   return code.joined(listing.fixed, listing.varying, code.range(#values, function(i)
     local text = listing.results[i + 1]
-    return ("%s = %s;"):format(place(i), expr.number(values[i + 1]) and self.splat:format(text) or text)
+    return ("%s = %s;"):format(place(i), expr.number(values[i + 1]) and self.scope:splat(text) or text)
   end)), listing.fixed_flops + listing.varying_flops
 end
 

@@ -299,7 +299,7 @@ START_TEST(quadrature_is_exact_to_its_degree) {
   kerf_error error;
   kerf_pool pool = {0};
   kerf_quadrature rule;
-  ASSERT_OK(kerf_quadrature_tet(&pool, degree, &rule, &error));
+  ASSERT_OK(kerf_quadrature_create(&pool, KERF_TET, degree / 2 + 1, false, &rule, &error));
   int powers[3] = {0}, visited = 0;
   double worst = 0;
   do {
@@ -329,8 +329,10 @@ START_TEST(other_shapes_orders_and_degrees_are_refused) {
   ck_assert_ptr_null(element);
   kerf_pool pool = {0};
   kerf_quadrature rule;
-  ck_assert_int_eq(kerf_quadrature_tet(&pool, -1, &rule, &error), KERF_BAD_INPUT);
-  ck_assert_int_eq(kerf_quadrature_tet(&pool, 48, &rule, &error), KERF_BAD_INPUT);
+  ck_assert_int_eq(kerf_quadrature_create(&pool, KERF_TET, 0, false, &rule, &error),
+                   KERF_BAD_INPUT);
+  ck_assert_int_eq(kerf_quadrature_create(&pool, KERF_TET, 25, false, &rule, &error),
+                   KERF_BAD_INPUT);
 }
 END_TEST
 
