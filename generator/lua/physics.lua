@@ -73,19 +73,17 @@ local INPUTS = { volume = "u, gradient, x", boundary = "u, normal, gradient, dep
 ---@param given any
 ---@param known string[]
 local function check_keys(name, what, given, known)
-  local listed, unknown = {}, {}
+  local listed = {}
   for _, key in ipairs(known) do
     listed[key] = true
   end
   if type(given) ~= "table" then
     host.refuse(("%s: %s must be a table with the keys %s"):format(name, what, table.concat(known, ", ")))
   end
-  for key in pairs(given) do
-    unknown[#unknown + 1] = not listed[key] and tostring(key) or nil
-  end
-  table.sort(unknown)
-  if unknown[1] then
-    host.refuse(('%s: %s has the unknown key "%s"; use %s'):format(name, what, unknown[1], table.concat(known, ", ")))
+  for _, key in ipairs(code.keys(given)) do
+    if not listed[key] then
+      host.refuse(('%s: %s has the unknown key "%s"; use %s'):format(name, what, key, table.concat(known, ", ")))
+    end
   end
 end
 
@@ -142,11 +140,10 @@ end
 
 ---@param name string
 ---@param given Physics
----@param term FormPart
 ---@return Traced with no expressions yet
-local function read_options(name, given, term)
+local function read_options(name, given)
   check_keys(name, "the physics", given, KEYS)
-  if type(given.volume) ~= "function" and (given.volume or term ~= "boundary") then
+  if type(given.volume) ~= "function" and (given.volume or not given.boundary) then
     host.refuse(name .. ": volume must be a function(at) that returns { value = ..., gradient = ... }")
   elseif given.rule ~= nil and given.rule ~= "gauss" and given.rule ~= "lobatto" then
     host.refuse(('%s: rule is %s; use "gauss" or "lobatto"'):format(name, tostring(given.rule)))
@@ -286,7 +283,7 @@ end
 ---@param how { term: FormPart, dimension: integer, single: boolean? } the last if its constants must fit that precision
 ---@return Traced
 function physics.trace(name, given, how)
-  local traced, term, dimension = read_options(name, given, how.term), how.term, how.dimension
+  local traced, term, dimension = read_options(name, given), how.term, how.dimension
   local count, values, gradients = traced.complex and 1 or traced.components, {}, {}
   traced.term, traced.dimension = term, dimension
   traced.position = code.range(3, function(d) return expr.symbol("position" .. d, true) end)
