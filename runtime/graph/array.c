@@ -91,13 +91,21 @@ kerf_status kerf_array_download(kerf_device *device, kerf_array mirror, kerf_arr
   return kerf_device_download(device, mirror.memory, array.memory, kerf_array_bytes(mirror), error);
 }
 
+static kerf_status mirror_to_convert(kerf_pool *pool, kerf_array array, kerf_array *mirror,
+                                     kerf_error *error) {
+  if (array.scalar == KERF_F16)
+    return KERF_FAIL(error, "the host cannot convert an array of fp16; copy its bits, or let a "
+                            "kernel convert it");
+  return kerf_array_mirror(pool, array, mirror, error);
+}
+
 kerf_status kerf_array_write(kerf_device *device, kerf_array array, const double *values,
                              kerf_error *error) {
   kerf_pool pool = {0};
   kerf_array mirror;
   if (array.scalar == KERF_F64)
     return kerf_device_upload(device, array.memory, values, kerf_array_bytes(array), error);
-  KERF_TRY(kerf_array_mirror(&pool, array, &mirror, error));
+  KERF_TRY(mirror_to_convert(&pool, array, &mirror, error));
 #pragma omp parallel for if (array.count > THREADED)
   for (int64_t i = 0; i < array.count; i++)
     kerf_array_set(&mirror, i, values[i]);
@@ -112,7 +120,7 @@ kerf_status kerf_array_read(kerf_device *device, double *values, kerf_array arra
   kerf_array mirror;
   if (array.scalar == KERF_F64)
     return kerf_device_download(device, values, array.memory, kerf_array_bytes(array), error);
-  KERF_TRY(kerf_array_mirror(&pool, array, &mirror, error));
+  KERF_TRY(mirror_to_convert(&pool, array, &mirror, error));
   const kerf_status status = kerf_array_download(device, mirror, array, error);
 #pragma omp parallel for if (array.count > THREADED)
   for (int64_t i = 0; i < array.count; i++)

@@ -27,7 +27,7 @@ kerf_status kerf_array_create(kerf_device *device, kerf_scalar scalar, int64_t c
 kerf_status kerf_array_for_slot(kerf_device *device, const kerf_slot *slot, int64_t cells,
                                 kerf_array *array, kerf_error *error);
 
-/* A plain array on the device that holds the values, converted to its type. */
+/* A plain array on the device that holds the values, as by kerf_array_write. */
 kerf_status kerf_array_of(kerf_device *device, kerf_scalar scalar, const double *values,
                           int64_t count, kerf_array *array, kerf_error *error);
 
@@ -48,7 +48,7 @@ kerf_status kerf_array_upload(kerf_device *device, kerf_array array, kerf_array 
 kerf_status kerf_array_download(kerf_device *device, kerf_array mirror, kerf_array array,
                                 kerf_error *error);
 
-/* The same from and to plain numbers, converted to and from the array's type. */
+/* The same from and to plain numbers, converted to and from the array's type. Fails for fp16. */
 kerf_status kerf_array_write(kerf_device *device, kerf_array array, const double *values,
                              kerf_error *error);
 kerf_status kerf_array_read(kerf_device *device, double *values, kerf_array array,

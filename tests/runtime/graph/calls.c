@@ -100,6 +100,17 @@ START_TEST(a_call_that_fails_ends_the_run_and_the_graph_can_run_again) {
 }
 END_TEST
 
+START_TEST(an_array_of_halves_is_not_converted) {
+  double values[5] = {0};
+  kerf_array halves;
+  ASSERT_OK(kerf_array_create(context.device, KERF_F16, KERF_COUNT(values), &halves, &error));
+  ck_assert_int_eq(_i ? kerf_array_read(context.device, values, halves, &error)
+                      : kerf_array_write(context.device, halves, values, &error),
+                   KERF_FAILURE);
+  ASSERT_CONTAINS(error.message, "fp16");
+}
+END_TEST
+
 static void note_release(void *label) {
   called[strlen(called)] = *(char *)label;
 }
@@ -127,6 +138,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, calls_that_share_nothing_keep_their_order, 0, EXECUTORS);
   tcase_add_loop_test(tests, a_call_that_fails_ends_the_run_and_the_graph_can_run_again, 0,
                       EXECUTORS);
+  tcase_add_loop_test(tests, an_array_of_halves_is_not_converted, 0, 2);
   tcase_add_test(tests, a_pool_runs_deferred_releases_once_and_the_latest_first);
   return suite;
 }
