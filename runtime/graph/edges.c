@@ -1,6 +1,8 @@
 /* Which tasks must follow which. */
 #include "runtime/graph/plan.h"
 
+#include <string.h>
+
 static bool is_swap(const task *each) {
   return each->kind == TASK_MESSAGE && each->region_count == 2;
 }
@@ -39,7 +41,7 @@ static kerf_status link_tasks(struct kerf_plan *plan, kerf_pool *scratch, kerf_e
   KERF_TAKE(scratch, found, plan->task_count, error);
   for (int i = 0; i < plan->task_count; i++) {
     uint64_t *own = ancestors + i * words;
-    int count = 0;
+    int count = 0, *before = NULL;
     for (int j = i - 1; j >= 0; j--) {
       if (own[j / 64] >> j % 64 & 1 || !must_follow(tasks[i], tasks[j]))
         continue;
@@ -48,9 +50,9 @@ static kerf_status link_tasks(struct kerf_plan *plan, kerf_pool *scratch, kerf_e
       for (size_t word = 0; word < words; word++)
         own[word] |= ancestors[j * words + word];
     }
-    KERF_TAKE(&plan->context->pool, tasks[i]->before, count, error);
-    for (; tasks[i]->before_count < count; tasks[i]->before_count++)
-      tasks[i]->before[tasks[i]->before_count] = found[tasks[i]->before_count];
+    KERF_TAKE(&plan->context->pool, before, count, error);
+    tasks[i]->before = memcpy(before, found, count * sizeof *found);
+    tasks[i]->before_count = count;
   }
   return KERF_OK;
 }
@@ -58,7 +60,7 @@ static kerf_status link_tasks(struct kerf_plan *plan, kerf_pool *scratch, kerf_e
 kerf_status kerf_plan_link(struct kerf_plan *plan, kerf_error *error) {
   kerf_pool scratch = {0};
   const kerf_status status = plan->linked ? KERF_OK : link_tasks(plan, &scratch, error);
-  plan->linked = true;
+  plan->linked = status == KERF_OK;
   kerf_pool_release(&scratch);
   return status;
 }

@@ -131,7 +131,10 @@ kerf_status kerf_plan_group(const kerf_graph *graph, kerf_error *error) {
       return KERF_FAIL(error, "a wide graph cannot hold a product, as all share one workspace");
   kerf_pool scratch = {0};
   plan->wide = graph->wide;
+  plan->unit_count = 0;
   const kerf_status status = group_tasks(plan, &scratch, error);
+  if (status != KERF_OK)
+    plan->units = NULL; /* so that no run takes half of them for all */
   kerf_pool_release(&scratch);
   return status;
 }

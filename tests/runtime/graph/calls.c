@@ -12,6 +12,13 @@ static kerf_error error;
 /* The labels of the calls that have run. */
 static char called[64];
 
+/* The linker sends the library's calls of calloc here. So many succeed, and then one fails. */
+static int allocations_left = -1;
+void *__real_calloc(size_t count, size_t size);
+void *__wrap_calloc(size_t count, size_t size) {
+  return allocations_left >= 0 && allocations_left-- == 0 ? NULL : __real_calloc(count, size);
+}
+
 static void set_up(void) {
   static const kerf_kernel *const none[] = {NULL};
   context = (kerf_context){.kernels = none};
@@ -100,6 +107,29 @@ START_TEST(a_call_that_fails_ends_the_run_and_the_graph_can_run_again) {
 }
 END_TEST
 
+START_TEST(a_graph_is_whole_after_memory_ran_out_at_any_point_of_preparing_it) {
+  context.executor = _i;
+  int failures = 0;
+  for (;; failures++) {
+    const kerf_array first = array_of(KERF_F64, 2, 1), second = array_of(KERF_F64, 3, 1);
+    graph = (kerf_graph){0};
+    memset(called, 0, sizeof called);
+    call("a", first, second);
+    call("b", second, first);
+    allocations_left = failures;
+    const kerf_status status = kerf_graph_prepare(&context, &graph, &error);
+    allocations_left = -1;
+    if (status == KERF_OK)
+      break;
+    ASSERT_CONTAINS(error.message, "out of memory");
+    ASSERT_OK(kerf_graph_run(&context, &graph, &error));
+    ck_assert_str_eq(called, "ab");
+    assert_all(first, 9);
+  }
+  ck_assert_int_gt(failures, 0);
+}
+END_TEST
+
 START_TEST(an_array_of_halves_is_not_converted) {
   double values[5] = {0};
   kerf_array halves;
@@ -137,6 +167,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_call_takes_any_types_and_sizes_and_may_work_in_place, 0, EXECUTORS);
   tcase_add_loop_test(tests, calls_that_share_nothing_keep_their_order, 0, EXECUTORS);
   tcase_add_loop_test(tests, a_call_that_fails_ends_the_run_and_the_graph_can_run_again, 0,
+                      EXECUTORS);
+  tcase_add_loop_test(tests, a_graph_is_whole_after_memory_ran_out_at_any_point_of_preparing_it, 0,
                       EXECUTORS);
   tcase_add_loop_test(tests, an_array_of_halves_is_not_converted, 0, 2);
   tcase_add_test(tests, a_pool_runs_deferred_releases_once_and_the_latest_first);
