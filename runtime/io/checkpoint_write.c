@@ -274,9 +274,15 @@ kerf_status kerf_journal_open(const char *folder, FILE **journal, kerf_error *er
   char *path = NULL;
   if (descriptor < 0 && asprintf(&path, "%s/.kerf-journal-XXXXXX", folder) > 0) {
     descriptor = mkostemp(path, O_CLOEXEC);
-    unlink(path);
+    if (descriptor >= 0)
+      unlink(path);
     free(path);
   }
   *journal = descriptor < 0 ? NULL : fdopen(descriptor, "w+b");
-  return *journal ? KERF_OK : KERF_FAIL(error, "cannot write in %s: %s", folder, strerror(errno));
+  if (*journal)
+    return KERF_OK;
+  kerf_error_set(error, "cannot write in %s: %s", folder, strerror(errno));
+  if (descriptor >= 0)
+    close(descriptor);
+  return KERF_FAILURE;
 }

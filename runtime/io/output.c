@@ -24,6 +24,7 @@ struct kerf_output {
   bool unguarded;     /* the file system has no locks */
   const char **names; /* of earlier runs' files, sorted */
   size_t name_count;
+  off_t whole_bytes;        /* of the list, without a last line that was cut short */
   kerf_output_wanted *kept; /* NULL unless the run is resumed */
   const void *context;
 };
@@ -93,6 +94,7 @@ static kerf_status parse_list(kerf_output *output, const char *list, kerf_error 
     if (*line)
       output->names[output->name_count++] = line;
   }
+  output->whole_bytes = (off_t)(strlen(list) - strlen(line));
   qsort(output->names, output->name_count, sizeof *output->names, compare_names);
   return KERF_OK;
 }
@@ -208,11 +210,11 @@ static kerf_status take_folder(kerf_output *output, const char *folder, kerf_err
     return KERF_REFUSE(error, "%s; name another output folder with -o", error->message);
   KERF_TRY(open_list(output, folder, true, error));
   KERF_TRY(remove_earlier_files(output, error));
-  if (output->kept && output->name_count > 0)
-    return KERF_OK; /* the kept files must stay listed, even if this run is killed now */
-  if (ftruncate(output->list, 0) != 0)
+  /* The kept files must stay listed, even if this run is killed now. */
+  const off_t length = output->kept ? output->whole_bytes : 0;
+  if (ftruncate(output->list, length) != 0)
     return KERF_FAIL(error, "cannot write %s: %s", output->list_path, strerror(errno));
-  return append_to_list(output, heading, "", error);
+  return length > 0 ? KERF_OK : append_to_list(output, heading, "", error);
 }
 
 void kerf_output_await(const char *folder) {

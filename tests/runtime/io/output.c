@@ -1,8 +1,9 @@
-/* The output folder and CSV tables. */
+/* The output folder, its journal and CSV tables. */
 #include "tests/support/outputs.h"
 #include "tests/support/support.h"
 
 #include <errno.h>
+#include <kerf/checkpoint.h>
 #include <kerf/csv.h>
 #include <kerf/output.h>
 #include <math.h>
@@ -140,6 +141,36 @@ START_TEST(a_list_of_another_format_is_refused) {
 }
 END_TEST
 
+/* A full disk cuts the list short, and the run is resumed once there is room. */
+START_TEST(a_resumed_run_drops_a_name_that_was_cut_short) {
+  kerf_output *output;
+  const char *path;
+  kerf_output_close(start_run("kept.csv"));
+  test_write("out/.kerf-files", test_format("%sno", test_read(test_path("out/.kerf-files"))));
+  ASSERT_OK(kerf_output_resume(test_path("out"), is_named, "kept.csv", &output, &error));
+  ASSERT_OK(kerf_output_claim(output, "tes.csv", &path, &error));
+  ASSERT_OK(kerf_file_write(path, "ours", 4, &error));
+  kerf_output_close(output);
+  ck_assert(exists("out/kept.csv"));
+  test_write("out/notes.csv", "mine");
+  kerf_output_close(start_run("new.csv"));
+  ck_assert(exists("out/notes.csv") && !exists("out/tes.csv") && !exists("out/kept.csv"));
+}
+END_TEST
+
+START_TEST(a_journal_that_cannot_be_made_gives_the_cause) {
+  const char *folder = test_path("");
+  FILE *journal;
+  struct rlimit usual;
+  getrlimit(RLIMIT_NOFILE, &usual);
+  setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max});
+  const kerf_status status = kerf_journal_open(folder, &journal, &error);
+  setrlimit(RLIMIT_NOFILE, &usual);
+  ck_assert_int_eq(status, KERF_FAILURE);
+  ASSERT_CONTAINS(error.message, "Too many open files");
+}
+END_TEST
+
 START_TEST(tables_read_back_exactly) {
   const double row[] = {M_PI * 1e-300, nextafter(-1, 0), 0.1};
   const char *path = test_path("table.csv");
@@ -185,6 +216,8 @@ Suite *test_suite(void) {
   tcase_add_test(tests, the_check_makes_nothing);
   tcase_add_test(tests, a_path_that_cannot_be_a_folder_is_refused);
   tcase_add_test(tests, a_list_of_another_format_is_refused);
+  tcase_add_test(tests, a_resumed_run_drops_a_name_that_was_cut_short);
+  tcase_add_test(tests, a_journal_that_cannot_be_made_gives_the_cause);
   tests = test_case(suite, "csv");
   tcase_add_test(tests, tables_read_back_exactly);
   tcase_add_loop_test(tests, a_failed_write_is_reported, 0, 2);
