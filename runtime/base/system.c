@@ -122,10 +122,10 @@ bool kerf_process_signal(int number) {
 
 static kerf_status wait_for_child(const char *name, int *code, kerf_error *error) {
   int ending = 0;
-  while (waitpid(child, &ending, 0) < 0)
-    if (errno != EINTR)
-      return KERF_FAIL(error, "cannot wait for %s: %s", name, strerror(errno));
+  const bool ended = TEMP_FAILURE_RETRY(waitpid(child, &ending, 0)) >= 0;
   child = 0;
+  if (!ended)
+    return KERF_FAIL(error, "cannot wait for %s: %s", name, strerror(errno));
   *code = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
   return KERF_OK;
 }
@@ -175,7 +175,7 @@ kerf_status kerf_process_run_tied(const char *const *argv, void (*prepare)(sigse
   cause = child < 0 ? errno : 0;
   sigprocmask(SIG_SETMASK, &mask, NULL);
   close(ends[1]);
-  const bool started = read(ends[0], &cause, sizeof cause) == 0 && !cause;
+  const bool started = TEMP_FAILURE_RETRY(read(ends[0], &cause, sizeof cause)) == 0 && !cause;
   close(ends[0]);
   if (child > 0)
     KERF_TRY(wait_for_child(argv[0], code, error));
