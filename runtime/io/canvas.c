@@ -92,8 +92,32 @@ void kerf_canvas_begin(const kerf_canvas *page, const char *title, const kerf_ax
   kerf_canvas_axis_title(page, y, &page->y, 14, (CANVAS_TOP + page->bottom) / 2, -90);
 }
 
+void kerf_canvas_curve_begin(const kerf_canvas *page, int colour, double width) {
+  kerf_text_print(page->svg,
+                  "<polyline fill=\"none\" stroke=\"%s\" stroke-width=\"%g\" "
+                  "stroke-linejoin=\"round\" points=\"",
+                  kerf_canvas_colour(colour), width);
+}
+
+void kerf_canvas_curve_point(const kerf_canvas *page, kerf_point at) {
+  kerf_text_print(page->svg, "%.1f,%.1f ", at.x, at.y);
+}
+
+void kerf_canvas_curve_end(const kerf_canvas *page) {
+  kerf_text_print(page->svg, "\"/>\n");
+}
+
 double kerf_canvas_key(const kerf_canvas *page, double x, const char *name) {
   kerf_canvas_text(page, x + 10, CANVAS_KEY_Y + 4, "start");
   kerf_markup_wrap(page->svg, "", name, "</text>\n");
   return x + 32 + CANVAS_LETTER_WIDTH * (double)strlen(name);
+}
+
+void kerf_canvas_curve_keys(const kerf_canvas *page, const char *const *names, int count) {
+  double x = CANVAS_LEFT + 10;
+  for (int c = 0; c < count; c++) {
+    kerf_text_print(page->svg, "<path stroke=\"%s\" stroke-width=\"3\" d=\"M%.1f %dh15\"/>",
+                    kerf_canvas_colour(c), x - 10, CANVAS_KEY_Y);
+    x = kerf_canvas_key(page, x, names[c]);
+  }
 }

@@ -43,7 +43,15 @@ const char *kerf_canvas_colour(int index);
 /* Opens a <text> element, which the caller closes. */
 void kerf_canvas_text(const kerf_canvas *page, double x, double y, const char *anchor);
 
+/* A curve: begin, its points in pixels, end. */
+void kerf_canvas_curve_begin(const kerf_canvas *page, int colour, double width);
+void kerf_canvas_curve_point(const kerf_canvas *page, kerf_point at);
+void kerf_canvas_curve_end(const kerf_canvas *page);
+
 /* Names the key that is drawn about x, and returns the place for the next. */
 double kerf_canvas_key(const kerf_canvas *page, double x, const char *name);
+
+/* A line of keys, with a stroke in the colour of each curve. */
+void kerf_canvas_curve_keys(const kerf_canvas *page, const char *const *names, int count);
 
 #endif

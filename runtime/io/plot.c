@@ -47,14 +47,11 @@ static void draw_marks(const kerf_canvas *page, const kerf_plot *plot) {
 static void draw_curve(const kerf_canvas *page, const kerf_plot *plot, int index) {
   kerf_point points[KERF_TRACE_POINT_LIMIT];
   const int count = kerf_trace_points(plot->curves[index].trace, points);
-  kerf_text_print(page->svg,
-                  "<polyline fill=\"none\" stroke=\"%s\" stroke-width=\"1.3\" "
-                  "stroke-linejoin=\"round\" points=\"",
-                  kerf_canvas_colour(index));
+  kerf_canvas_curve_begin(page, index, 1.3);
   for (int i = 0; i < count; i++)
-    kerf_text_print(page->svg, "%.1f,%.1f ", kerf_canvas_x(page, points[i].x),
-                    kerf_canvas_y(page, points[i].y));
-  kerf_text_print(page->svg, "\"/>\n");
+    kerf_canvas_curve_point(
+        page, (kerf_point){kerf_canvas_x(page, points[i].x), kerf_canvas_y(page, points[i].y)});
+  kerf_canvas_curve_end(page);
 }
 
 static void draw_legend(const kerf_canvas *page, const kerf_plot *plot) {

@@ -54,28 +54,20 @@ static void draw_panel(panel *self, int index) {
   kerf_markup_wrap(self->page.svg, "", polar->panels[index], "</text>\n");
   draw_grid(self);
   for (int c = polar->curve_count - 1; c >= 0; c--) {
-    kerf_text_print(self->page.svg,
-                    "<polyline fill=\"none\" stroke=\"%s\" stroke-width=\"1.5\" "
-                    "stroke-linejoin=\"round\" points=\"",
-                    kerf_canvas_colour(c));
+    kerf_canvas_curve_begin(&self->page, c, 1.5);
     for (int a = 0; a < polar->angle_count; a++) {
       const double share = 1 + (levels[c * polar->angle_count + a] - self->top) / (RINGS * RING_DB);
       const kerf_point at = place(self, polar->angles[a], RADIUS * fmin(1, fmax(0, share)));
-      kerf_text_print(self->page.svg, "%.1f,%.1f ", at.x, at.y);
+      kerf_canvas_curve_point(&self->page, at);
     }
-    kerf_text_print(self->page.svg, "\"/>\n");
+    kerf_canvas_curve_end(&self->page);
   }
 }
 
 void kerf_polar_draw(kerf_text *svg, const kerf_polar *polar) {
   panel each = {.page = {.svg = svg}, .polar = polar};
   kerf_canvas_open(&each.page, polar->title, HEIGHT);
-  double x = CANVAS_LEFT + 10;
-  for (int c = 0; c < polar->curve_count; c++) {
-    kerf_text_print(svg, "<path stroke=\"%s\" stroke-width=\"3\" d=\"M%.1f %dh15\"/>",
-                    kerf_canvas_colour(c), x - 10, CANVAS_KEY_Y);
-    x = kerf_canvas_key(&each.page, x, polar->curves[c]);
-  }
+  kerf_canvas_curve_keys(&each.page, polar->curves, polar->curve_count);
   for (int index = 0; index < polar->panel_count; index++)
     draw_panel(&each, index);
   kerf_text_print(svg, "</svg>\n");

@@ -58,31 +58,23 @@ static void draw_dot(kerf_text *svg, kerf_point at, const char *colour, bool sol
                   solid ? colour : "none", colour, at.x, at.y);
 }
 
-static void draw_curve(kerf_text *svg, const double complex *values, int count,
-                       const char *colour) {
-  kerf_text_print(svg,
-                  "<polyline fill=\"none\" stroke=\"%s\" stroke-width=\"1.5\" "
-                  "stroke-linejoin=\"round\" points=\"",
-                  colour);
+static void draw_curve(const kerf_canvas *page, const double complex *values, int count,
+                       int colour) {
+  kerf_canvas_curve_begin(page, colour, 1.5);
   for (int i = 0; i < count; i++)
     if (isfinite(cabs(values[i])))
-      kerf_text_print(svg, "%.1f,%.1f ", place(values[i]).x, place(values[i]).y);
-  kerf_text_print(svg, "\"/>\n");
+      kerf_canvas_curve_point(page, place(values[i]));
+  kerf_canvas_curve_end(page);
   for (int end = 0; end < 2; end++)
     if (isfinite(cabs(values[end ? count - 1 : 0])))
-      draw_dot(svg, place(values[end ? count - 1 : 0]), colour, end);
+      draw_dot(page->svg, place(values[end ? count - 1 : 0]), kerf_canvas_colour(colour), end);
 }
 
 void kerf_smith_draw(kerf_text *svg, const kerf_smith *smith) {
   const kerf_canvas page = {.svg = svg};
   kerf_canvas_open(&page, smith->title, HEIGHT);
   draw_grid(&page);
-  double x = CANVAS_LEFT + 10;
-  for (int c = 0; c < smith->curve_count; c++) {
-    kerf_text_print(svg, "<path stroke=\"%s\" stroke-width=\"3\" d=\"M%.1f %dh15\"/>",
-                    kerf_canvas_colour(c), x - 10, CANVAS_KEY_Y);
-    x = kerf_canvas_key(&page, x, smith->curves[c]);
-  }
+  kerf_canvas_curve_keys(&page, smith->curves, smith->curve_count);
   for (int end = 0; end < 2; end++) {
     const kerf_point at = {KEY_X, CENTRE_Y - RADIUS + 20 * end};
     draw_dot(svg, at, "currentColor", end);
@@ -90,7 +82,6 @@ void kerf_smith_draw(kerf_text *svg, const kerf_smith *smith) {
     kerf_markup_wrap(svg, "", smith->ends[end], "</text>\n");
   }
   for (int c = smith->curve_count - 1; c >= 0; c--)
-    draw_curve(svg, smith->values + (int64_t)c * smith->point_count, smith->point_count,
-               kerf_canvas_colour(c));
+    draw_curve(&page, smith->values + (int64_t)c * smith->point_count, smith->point_count, c);
   kerf_text_print(svg, "</svg>\n");
 }
