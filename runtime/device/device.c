@@ -39,8 +39,7 @@ void kerf_device_close(kerf_device *device) {
     kerf_adapter_close(device->adapter);
   for (const record *entry = device->records; entry; entry = entry->next)
     kerf_adapter_free(&entry->allocation);
-  kerf_pool pool = device->pool;
-  kerf_pool_release(&pool);
+  kerf_pool_release(&device->pool);
 }
 
 kerf_adapter *kerf_device_adapter(const kerf_device *device) {

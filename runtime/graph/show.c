@@ -18,17 +18,15 @@ kerf_status kerf_graph_describe(const kerf_graph *graph, kerf_text *text, kerf_e
   static const char *const colours[] = {"lightblue", "orange", "palegreen"};
   KERF_TRY(kerf_graph_link(graph, error));
   kerf_text_print(text, "digraph tasks {\n  node [shape=box, style=filled];\n");
-  int number = 0;
   for (const task *each = graph->plan ? graph->plan->first : NULL; each; each = each->next) {
-    kerf_text_print(text, "  t%d [fillcolor=%s, label=\"", number, colours[each->lane]);
+    kerf_text_print(text, "  t%d [fillcolor=%s, label=\"", each->number, colours[each->lane]);
     print_name(each, text);
     if (each->kind == TASK_KERNEL)
       kerf_text_print(text, "\\n%" PRId64 " to %" PRId64 "\"];\n", each->begin, each->end);
     else
       kerf_text_print(text, "\\n%zu bytes\"];\n", each->regions[0].end - each->regions[0].begin);
     for (int k = 0; k < each->before_count; k++)
-      kerf_text_print(text, "  t%d -> t%d;\n", each->before[k], number);
-    number++;
+      kerf_text_print(text, "  t%d -> t%d;\n", each->before[k], each->number);
   }
   kerf_text_print(text, "}\n");
   return kerf_text_check(text, error);

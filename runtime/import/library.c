@@ -36,8 +36,8 @@ kerf_status library_start(kerf_error *error) {
 #endif
   library_set("General.Terminal", 0);
   library_set("General.Verbosity", 1);
-  library_set("General.AbortOnError",
-              1);                       /* an exception inside its OpenMP loops ends the process */
+  /* Not by an exception, which inside its OpenMP loops would end the process. */
+  library_set("General.AbortOnError", 1);
   library_set("General.NumThreads", 1); /* more would give another mesh on each run */
   library_set("General.ExpertMode", 1); /* asks no questions */
   gmshLoggerStart(library_status());

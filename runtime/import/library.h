@@ -1,5 +1,5 @@
-/* Gmsh, behind calls that are the same for all its versions. A call that goes wrong only writes to
- * Gmsh's log, so the status that each one returns is ignored, and library_check reads the log. */
+/* Gmsh, behind calls that are the same for all its versions. A call that goes wrong writes to
+ * Gmsh's log, or sets its status, and library_check looks at both for all calls so far. */
 #ifndef RUNTIME_IMPORT_LIBRARY_H
 #define RUNTIME_IMPORT_LIBRARY_H
 

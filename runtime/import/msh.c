@@ -144,11 +144,11 @@ static kerf_status take_count(span *text, double most, size_t *count, kerf_error
   return KERF_OK;
 }
 
-static kerf_status read_link(import_job *job, span *text, size_t *dimension, periodic_link *link) {
+static kerf_status read_link(import_job *job, span *text, periodic_link *link) {
   kerf_error *error = job->error;
   double *affine = NULL;
-  KERF_TRY(take_count(text, 3, dimension, error));
-  size_t tags[2];
+  size_t dimension = 0, tags[2];
+  KERF_TRY(take_count(text, 3, &dimension, error));
   for (int i = 0; i < 2; i++)
     KERF_TRY(take_count(text, INT32_MAX, &tags[i], error));
   if (starts_with(skip_space(text->start), "Affine")) {
@@ -157,7 +157,7 @@ static kerf_status read_link(import_job *job, span *text, size_t *dimension, per
     for (int i = 0; i < 16; i++)
       affine[i] = take_number(text);
   }
-  *link = (periodic_link){.dimension = (int)*dimension, .tag = (int)tags[0], .affine = affine};
+  *link = (periodic_link){.dimension = (int)dimension, .tag = (int)tags[0], .affine = affine};
   KERF_TRY(take_count(text, (double)(text->end - text->start), &link->pair_count, error));
   KERF_TAKE(&job->pool, link->images, link->pair_count, error);
   KERF_TAKE(&job->pool, link->originals, link->pair_count, error);
@@ -171,14 +171,14 @@ static kerf_status read_link(import_job *job, span *text, size_t *dimension, per
 /* With the tags exchanged, Gmsh does not find the entities that MSH 2's $Periodic names. The
  * section is text even in a binary file. */
 static kerf_status read_links(import_job *job, span text) {
-  size_t count = 0, dimension = 0;
+  size_t count = 0;
   if (!text.start)
     return KERF_OK;
   KERF_TRY(take_count(&text, INT32_MAX, &count, job->error));
   for (periodic_link **tail = &job->links, *link = NULL; count > 0; count--) {
     KERF_TAKE(&job->pool, link, 1, job->error);
-    KERF_TRY(read_link(job, &text, &dimension, link));
-    if (dimension == 1 || dimension == 2) {
+    KERF_TRY(read_link(job, &text, link));
+    if (link->dimension == 1 || link->dimension == 2) {
       *tail = link;
       tail = &link->next;
     }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-void kerf_markup_escape(kerf_text *text, const char *string) {
+static void escape(kerf_text *text, const char *string) {
   static const char special[] = "&<>\"'";
   static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
   while (*string) {
@@ -22,6 +22,6 @@ void kerf_markup_escape(kerf_text *text, const char *string) {
 void kerf_markup_wrap(kerf_text *text, const char *opening, const char *string,
                       const char *closing) {
   kerf_text_print(text, "%s", opening);
-  kerf_markup_escape(text, string);
+  escape(text, string);
   kerf_text_print(text, "%s", closing);
 }

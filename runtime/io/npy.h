@@ -7,7 +7,7 @@
 /* Whether a file that starts with these eight bytes is of it. */
 bool kerf_npy_is_start(const unsigned char bytes[8]);
 
-/* Fills the axes and `own`, from a file that stays open. */
+/* Fills the axes and `own`, by mapping the file until the pool is released. It may be closed. */
 kerf_status kerf_npy_open(kerf_pool *pool, int file, kerf_stack *stack, kerf_error *error);
 void kerf_npy_read(const kerf_stack *stack, int64_t index, double *values);
 

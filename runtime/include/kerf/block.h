@@ -55,9 +55,9 @@ kerf_status kerf_sparse_record_scaled(kerf_sparse sparse, kerf_graph *graph, con
 typedef struct {
   bool largest; /* of the entries' sizes, by block_largest; or else their sum, by block_sum */
   kerf_array u; /* the block */
-  kerf_array
-      weights;     /* optional. For a sum, a block to multiply by, with block_dot. For the largest,
-                      an fp32 number for each row, where 0 leaves it out, with block_largest_of. */
+  /* Optional. For a sum, a block to multiply by, with block_dot. For the largest, an fp32 number
+   * for each row, where 0 leaves it out, with block_largest_of. */
+  kerf_array weights;
   kerf_array out;  /* its count is the width */
   kerf_array room; /* of kerf_reduction_room entries, or more */
 } kerf_reduction;

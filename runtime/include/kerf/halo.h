@@ -35,8 +35,8 @@ typedef struct {
    * them, and of the entries among the ghosts that it receives. */
   void (*offsets)(const void *context, kerf_index seam, double *plus, double *minus, double *ghost);
   const void *context;
-  int (*width_of)(const void *context,
-                  kerf_index seam); /* if seams differ; `width` is then a bound */
+  /* Only if seams differ; `width` is then a bound. */
+  int (*width_of)(const void *context, kerf_index seam);
 } kerf_halo_shape;
 
 typedef struct {

@@ -25,7 +25,7 @@ void kerf_folder_remove(const char *path);
 
 /* Runs argv (ending in NULL; found on PATH; no shell) and waits for it. Its standard output and
  * error are appended to output, or are ours when that is NULL. *code is the exit status, or 128
- * plus the signal that killed it. Fails only if the program cannot be started. */
+ * plus the signal that killed it. Fails only if the program cannot be started or waited for. */
 kerf_status kerf_process_run(const char *const *argv, kerf_text *output, int *code,
                              kerf_error *error);
 
