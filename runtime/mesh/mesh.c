@@ -1,41 +1,15 @@
 /* A mesh's memory. */
 #include "runtime/mesh/assemble.h"
 
+#include "runtime/device/host.h"
+
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 /* For a straight cell: the mesh, and the tables that sort and match it. */
 static const int bytes_a_cell[KERF_SHAPE_COUNT] = {
     [KERF_TET] = 160,  [KERF_HEX] = 280,   [KERF_TRI] = 160,
     [KERF_QUAD] = 210, [KERF_PRISM] = 230, [KERF_PYRAMID] = 220};
-
-/* The number after label at the start of a line of the file, or infinity. */
-static double number_in_file(const char *path, const char *label) {
-  FILE *file = fopen(path, "re");
-  if (!file)
-    return INFINITY;
-  double number = 0;
-  char line[256];
-  while (number <= 0 && fgets(line, sizeof line, file))
-    if (strncmp(line, label, strlen(label)) == 0)
-      number = strtod(line + strlen(label), NULL);
-  fclose(file);
-  return number > 0 ? number : INFINITY;
-}
-
-/* The least of what the machine, the container and the process's own limit allow. */
-static double free_bytes(void) {
-  double bytes = 1024 * number_in_file("/proc/meminfo", "MemAvailable:");
-  bytes = fmin(bytes, number_in_file("/sys/fs/cgroup/memory.max", ""));
-  bytes = fmin(bytes, number_in_file("/sys/fs/cgroup/memory/memory.limit_in_bytes", ""));
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-    bytes = fmin(bytes, (double)limit.rlim_cur);
-  return bytes;
-}
 
 kerf_status kerf_mesh_check_size_of(kerf_shape shape, int degree, const char *name,
                                     double cell_count, kerf_error *error) {
@@ -50,7 +24,7 @@ kerf_status kerf_mesh_check_memory_of(kerf_shape shape, int degree, const char *
                                       double cell_count, kerf_error *error) {
   const double nodes = degree > 1 ? kerf_lattice_size(shape, degree) : 0;
   const double needed = (bytes_a_cell[shape] + nodes * sizeof(double[3])) * cell_count;
-  const double available = free_bytes();
+  const double available = fmin((double)kerf_host_available(""), (double)kerf_host_mappable());
   if (needed > available)
     return KERF_REFUSE(error,
                        "%s would have %.0f cells, which need %.3g GB of memory for the mesh alone, "

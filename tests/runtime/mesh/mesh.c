@@ -262,17 +262,21 @@ START_TEST(impossible_boxes_are_refused) {
 END_TEST
 
 START_TEST(box_too_large_for_memory_is_refused) {
+  const int resource = _i ? RLIMIT_DATA : RLIMIT_AS;
   struct rlimit limit;
-  ck_assert_int_eq(getrlimit(RLIMIT_AS, &limit), 0);
+  ck_assert_int_eq(getrlimit(resource, &limit), 0);
   const struct rlimit lowered = {(rlim_t)1 << 31, limit.rlim_max};
   kerf_error error;
   kerf_mesh *mesh = NULL;
-  ck_assert_int_eq(setrlimit(RLIMIT_AS, &lowered), 0);
+  ck_assert_int_eq(setrlimit(resource, &lowered), 0);
   const kerf_status status =
       kerf_mesh_box((int[]){200, 200, 200}, (double[]){1, 1, 1}, 1, &mesh, &error);
-  ck_assert_int_eq(setrlimit(RLIMIT_AS, &limit), 0);
+  ck_assert_int_eq(setrlimit(resource, &limit), 0);
   ck_assert_int_eq(status, KERF_BAD_INPUT);
   ASSERT_CONTAINS(error.message, "48000000 cells, which need 7.68 GB");
+  const double available =
+      strtod(strstr(error.message, "alone, and ") + strlen("alone, and "), NULL);
+  ck_assert_double_le(available, 2.15); /* the limit, to the three digits that are printed */
 }
 END_TEST
 
@@ -293,6 +297,6 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, points_outside_are_found_only_within_rounding, 0, 3);
   tcase_add_test(tests, many_points_are_located_at_once);
   tcase_add_test(tests, impossible_boxes_are_refused);
-  tcase_add_test(tests, box_too_large_for_memory_is_refused);
+  tcase_add_loop_test(tests, box_too_large_for_memory_is_refused, 0, 2);
   return suite;
 }
