@@ -1,8 +1,8 @@
 /* Some of a mesh's cells, or all in another order. Vertices keep their order, so faces keep their
  * numbers and twists. */
 #include "runtime/mesh/assemble.h"
+#include "runtime/mesh/indices.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { DROPPED = -1 };
@@ -124,10 +124,6 @@ static kerf_status place_cells(const int32_t *part_of_cell, kerf_mesh *mesh, ker
   return KERF_OK;
 }
 
-static int compare_indices(const void *a, const void *b) {
-  return *(const kerf_index *)a - *(const kerf_index *)b;
-}
-
 static kerf_status arrange(const kerf_mesh *whole, const int32_t *part_of_cell, int parts,
                            kerf_pool *scratch, kerf_mesh **arranged, kerf_error *error) {
   kerf_renumbering moved;
@@ -144,7 +140,7 @@ static kerf_status arrange(const kerf_mesh *whole, const int32_t *part_of_cell, 
   KERF_TRY(copy_kept(whole, &moved, mesh, error));
   KERF_TRY(copy_groups(whole, &moved, mesh, error));
   for (int g = 0; g < mesh->group_count; g++)
-    qsort(mesh->groups[g].members, mesh->groups[g].count, sizeof(kerf_index), compare_indices);
+    kerf_indices_sort(mesh->groups[g].members, mesh->groups[g].count);
   return KERF_OK;
 }
 

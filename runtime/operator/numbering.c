@@ -2,6 +2,7 @@
  * consecutive, counted from its lowest vertex and first towards the lower neighbour of that, so
  * every cell that has the piece counts them alike. */
 #include "runtime/mesh/lookup.h"
+#include "runtime/mesh/middles.h"
 #include "runtime/operator/sharing.h"
 
 #include <kerf/text.h>
@@ -331,17 +332,10 @@ kerf_status kerf_number_parents(kerf_pool *pool, const kerf_mesh *fine,
   parents->cell_nodes = kerf_lattice_size(fine->shape, 2);
   parents->cell_count = fine->cell_count >> facts->dimension;
   KERF_TAKE(pool, parents->indices, (size_t)parents->cell_count * parents->cell_nodes, error);
-  int nodes[1 << KERF_CORNER_LIMIT];
-  for (int mask = 1; mask < 1 << facts->corner_count; mask++) {
-    int sum[3] = {0}, point[3];
-    for (int i = 0; i < facts->corner_count; i++) {
-      kerf_lattice_point(fine->shape, 1, i, point);
-      for (int d = 0; d < 3; d++)
-        sum[d] += (mask >> i & 1) * 2 * point[d];
-    }
-    for (int d = 0; d < 3; d++)
-      point[d] = sum[d] / __builtin_popcount(mask);
-    nodes[mask] = kerf_lattice_node(fine->shape, 2, point);
+  int nodes[1 << KERF_CORNER_LIMIT] = {0}; /* [origin] */
+  for (int node = 0, point[3]; node < parents->cell_nodes; node++) {
+    kerf_lattice_point(fine->shape, 2, node, point);
+    nodes[kerf_origin_at(fine->shape, point)] = node;
   }
   for (int64_t i = 0; i < (int64_t)fine->cell_count * facts->corner_count; i++) {
     const int64_t parent = i / facts->corner_count >> facts->dimension;

@@ -1,6 +1,6 @@
 #include "runtime/operator/pattern.h"
 
-#include <stdlib.h>
+#include "runtime/mesh/indices.h"
 
 kerf_status kerf_incidence_create(const kerf_batch *batches, int count, kerf_index node_count,
                                   kerf_pool *pool, kerf_incidence *made, kerf_error *error) {
@@ -23,10 +23,6 @@ kerf_status kerf_incidence_create(const kerf_batch *batches, int count, kerf_ind
   return KERF_OK;
 }
 
-static int compare_indices(const void *a, const void *b) {
-  return *(const kerf_index *)a - *(const kerf_index *)b;
-}
-
 /* Lists the nodes that one is coupled to, by rising number. Returns their count. */
 static int64_t list_neighbours(const kerf_incidence *incidence, const bool *fixed, kerf_index node,
                                kerf_index *found) {
@@ -38,7 +34,7 @@ static int64_t list_neighbours(const kerf_incidence *incidence, const bool *fixe
       if (!fixed || !fixed[others[k]])
         found[count++] = others[k];
   }
-  qsort(found, count, sizeof *found, compare_indices);
+  kerf_indices_sort(found, count);
   for (int64_t i = 0; i < count; i++)
     if (kept == 0 || found[i] != found[kept - 1])
       found[kept++] = found[i];

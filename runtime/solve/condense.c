@@ -1,11 +1,11 @@
 #include "runtime/solve/condense.h"
 
 #include "runtime/base/blas.h"
+#include "runtime/mesh/indices.h"
 
 #include <kerf/comm.h>
 #include <math.h>
 #include <omp.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* LAPACK. */
@@ -54,10 +54,6 @@ double kerf_condenser_bytes(const kerf_condenser *self) {
          (double)self->cell_count * (self->outer + self->inner + 1) * sizeof(kerf_index);
 }
 
-static int compare_indices(const void *a, const void *b) {
-  return *(const kerf_index *)a - *(const kerf_index *)b;
-}
-
 kerf_status kerf_condenser_prepare(kerf_pool *pool, kerf_condenser *self, kerf_error *error) {
   kerf_reduced *system = self->system;
   const kerf_numbering *numbering = system->spec.numbering;
@@ -74,7 +70,7 @@ kerf_status kerf_condenser_prepare(kerf_pool *pool, kerf_condenser *self, kerf_e
     kerf_index *rows = self->rows + cell * size;
     for (int k = 0; k < size; k++)
       rows[k] = numbering->indices[cell * numbering->cell_nodes + k / each] * each + k % each;
-    qsort(rows, size, sizeof *rows, compare_indices);
+    kerf_indices_sort(rows, size);
   }
   return kerf_color_cells(pool, numbering, self->chunk, &self->coloring, error);
 }

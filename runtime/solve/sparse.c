@@ -1,5 +1,7 @@
 #include <kerf/sparse.h>
 
+#include "runtime/mesh/indices.h"
+
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -86,15 +88,11 @@ kerf_status kerf_matrix_transpose(kerf_pool *pool, const kerf_matrix *matrix, in
   return kerf_matrix_build(pool, columns, list_transposed, matrix, transpose, error);
 }
 
-static int compare_indices(const void *a, const void *b) {
-  return *(const kerf_index *)a - *(const kerf_index *)b;
-}
-
 double kerf_matrix_at(const kerf_matrix *matrix, int64_t row, kerf_index column) {
   const int64_t first = matrix->starts[row];
   const kerf_index *found =
       bsearch(&column, matrix->columns + first, matrix->starts[row + 1] - first, sizeof column,
-              compare_indices);
+              kerf_indices_compare);
   return found ? matrix->values[found - matrix->columns] : 0;
 }
 
@@ -132,7 +130,7 @@ static void multiply_rows(const kerf_matrix *a, const kerf_matrix *b, accumulato
       made->starts[row] = own.count;
       continue;
     }
-    qsort(own.columns, own.count, sizeof *own.columns, compare_indices);
+    kerf_indices_sort(own.columns, own.count);
     for (kerf_index k = 0; k < own.count; k++) {
       made->columns[made->starts[row] + k] = own.columns[k];
       made->values[made->starts[row] + k] = own.sums[own.columns[k]];
