@@ -4,7 +4,6 @@
 #include "runtime/device/adapter.h"
 #include "runtime/device/host.h"
 
-#include <kerf/operator.h>
 #include <math.h>
 
 /* A row of a sparse matrix with one entry: its start, column and value. */
@@ -105,7 +104,7 @@ kerf_status kerf_prehandled_measure(const kerf_device *device, const kerf_prehan
   kerf_pool scratch = {0};
   kerf_grouping grouping;
   KERF_TRY(kerf_hierarchy_check(&spec->hierarchy, error));
-  if (kerf_mesh_geometry(mesh) == KERF_CURVED)
+  if (mesh->degree > 1)
     return KERF_REFUSE(error,
                        "%s has curved cells, which cannot share a dense inverse; mesh it with "
                        "degree 1, or use multigrid",

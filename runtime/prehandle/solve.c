@@ -67,7 +67,7 @@ static double largest_change(const kerf_prehandling *self) {
   for (int column = 0; column < self->spec.width; column++) {
     const double size = scales_of(self, KERF_SCALE_SOLUTION)[column];
     const double change = size == 0 ? 0 : scales_of(self, KERF_SCALE_CHANGE)[column] / size;
-    largest = change <= largest ? largest : change;
+    largest = isnan(change) ? INFINITY : fmax(largest, change);
   }
   return largest;
 }

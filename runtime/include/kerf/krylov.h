@@ -69,7 +69,8 @@ int kerf_cg_iterations(const kerf_cg *cg, int column);
  * `tolerance` within `limit` iterations. */
 kerf_status kerf_cg_solve(kerf_cg *cg, double tolerance, int limit, kerf_error *error);
 
-/* The same, but reaching the limit is no failure. */
+/* The same, but reaching the limit is no failure. The device finishes its batch, so x and r may
+ * then be up to batch_size - 1 iterations beyond what is reported. */
 kerf_status kerf_cg_iterate(kerf_cg *cg, double tolerance, int limit, kerf_error *error);
 
 enum { KERF_GMRES_RESTART = 30, KERF_GMRES_LIMIT = 128 };
