@@ -15,9 +15,10 @@ static void add_column(const kerf_incidence *nodes, int each, int column, const 
                        const kerf_matrix *matrix) {
   const int64_t cell_nodes = nodes->batches->numbering.cell_nodes;
 #pragma omp parallel for schedule(dynamic, 4096)
-  for (int64_t node = 0; node < nodes->node_count; node++)
-    for (int64_t i = nodes->starts[node]; i < nodes->starts[node + 1]; i++) {
+  for (int64_t used = 0; used < nodes->node_count; used++)
+    for (int64_t i = nodes->starts[used]; i < nodes->starts[used + 1]; i++) {
       const kerf_use use = nodes->uses[i];
+      const int64_t node = kerf_use_nodes(nodes, use)[use.node];
       const kerf_index wanted = kerf_use_nodes(nodes, use)[column / each] * each + column % each;
       const int64_t place = kerf_pattern_find(matrix, node * each, wanted);
       for (int c = 0; c < each; c++)
@@ -26,8 +27,25 @@ static void add_column(const kerf_incidence *nodes, int each, int column, const 
     }
 }
 
+/* Leaves out the nodes that the batch lacks, so that a small part costs little in a large mesh. */
+static kerf_status list_used_nodes(const kerf_batch *batch, kerf_pool *pool, kerf_pool *scratch,
+                                   kerf_incidence *used, kerf_error *error) {
+  kerf_incidence all;
+  KERF_TRY(kerf_incidence_create(batch, 1, batch->numbering.node_count, scratch, &all, error));
+  *used = (kerf_incidence){.batches = batch};
+  for (kerf_index node = 0; node < all.node_count; node++)
+    if (all.starts[node + 1] > all.starts[used->node_count])
+      all.starts[++used->node_count] = all.starts[node + 1];
+  const size_t count = all.starts[used->node_count];
+  KERF_TAKE(pool, used->starts, (size_t)used->node_count + 1, error);
+  KERF_TAKE(pool, used->uses, count, error);
+  memcpy(used->starts, all.starts, ((size_t)used->node_count + 1) * sizeof *all.starts);
+  memcpy(used->uses, all.uses, count * sizeof *all.uses);
+  return KERF_OK;
+}
+
 typedef struct {
-  kerf_incidence nodes;
+  kerf_incidence nodes; /* from list_used_nodes */
   kerf_graph graph;
   kerf_array u, out, unit, found; /* on the device, and their mirrors */
   int width;                      /* the unknowns of a cell; 0 for a batch that adds nothing */
@@ -49,7 +67,10 @@ static kerf_status create_term(const kerf_operator *op, const kerf_batch *batch,
     return KERF_OK;
   own->width = batch->numbering.cell_nodes * op->components;
   const int64_t count = (int64_t)batch->numbering.cell_count * own->width;
-  KERF_TRY(kerf_incidence_create(batch, 1, batch->numbering.node_count, pool, &own->nodes, error));
+  kerf_pool scratch = {0};
+  const kerf_status status = list_used_nodes(batch, pool, &scratch, &own->nodes, error);
+  kerf_pool_release(&scratch);
+  KERF_TRY(status);
   KERF_TRY(kerf_batch_upload(context, batch, kerf_kernel_slot(visit.kernel, "indices"), own_node,
                              &batch->numbering, &torn.indices, error));
   KERF_TRY(kerf_array_create(context->device, op->space.transport.scalar, count, &own->u, error));

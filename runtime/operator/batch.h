@@ -4,6 +4,8 @@
 
 #include <kerf/operator.h>
 
+enum { KERF_CELL_NODE_LIMIT = 729 }; /* a hexahedron of order 8, the highest that has kernels */
+
 /* The kernel NAMESUFFIX of an order. Of two precisions it takes `scalar`. */
 kerf_status kerf_batch_find(const kerf_context *context, const char *name, const char *suffix,
                             int order, kerf_scalar scalar, const kerf_kernel **kernel,
@@ -37,14 +39,15 @@ kerf_status kerf_batch_refill(const kerf_context *context, const kerf_batch *bat
 /* members.c. Some of a spec's cells, or of their sides. */
 typedef struct {
   const kerf_operator_spec *spec;
-  const kerf_index *items; /* NULL for all the cells */
+  const kerf_index *items; /* NULL means 0 to count - 1 */
   kerf_index count;
   bool on_faces;
   bool deep; /* a side has all its cell's nodes, turned so that it is where the last coordinate is 0
               */
 } kerf_members;
 
-/* The nodes of those that are listed, as of cells that no other rank shares. */
+/* Their nodes, as of cells that no other rank shares. All the cells, with no list, borrow the
+ * spec's numbering as it is. */
 kerf_status kerf_members_number(kerf_pool *pool, const kerf_members *members,
                                 kerf_numbering *numbering, kerf_error *error);
 

@@ -1,8 +1,6 @@
 /* Operators on several fields, each of its own order. */
 #include "runtime/operator/batch.h"
 
-enum { NODE_LIMIT = 729 };
-
 kerf_status kerf_fields_space(kerf_context *context, const kerf_operator_spec *spec,
                               const kerf_kernel *kernel, kerf_space *space, kerf_error *error) {
   const kerf_transport transport = {kerf_kernel_slot(kernel, "u")->scalar, spec->exchange,
@@ -30,8 +28,8 @@ kerf_status kerf_fields_space(kerf_context *context, const kerf_operator_spec *s
 
 typedef struct {
   const kerf_space *space;
-  kerf_numbering numberings[KERF_FIELD_LIMIT]; /* of the members */
-  int nodes[KERF_FIELD_LIMIT][NODE_LIMIT];     /* each field's, by the first's; or -1 */
+  kerf_numbering numberings[KERF_FIELD_LIMIT];       /* of the members */
+  int nodes[KERF_FIELD_LIMIT][KERF_CELL_NODE_LIMIT]; /* each field's, by the first's; or -1 */
 } lattices;
 
 static void entries_of(const void *context, kerf_index item, int node, double *values) {
@@ -53,10 +51,8 @@ static kerf_status list_nodes(lattices *self, const kerf_members *members, kerf_
     const kerf_operator_spec spec = {.numbering = &self->space->fields[f].numbering};
     kerf_members theirs = *members;
     theirs.spec = &spec;
-    *own = *spec.numbering;
-    if (members->items)
-      KERF_TRY(kerf_members_number(scratch, &theirs, own, error));
-    for (int node = 0; node < NODE_LIMIT; node++)
+    KERF_TRY(kerf_members_number(scratch, &theirs, own, error));
+    for (int node = 0; node < KERF_CELL_NODE_LIMIT; node++)
       self->nodes[f][node] = -1;
     for (int node = 0; node < own->cell_nodes; node++) {
       int point[3];

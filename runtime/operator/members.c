@@ -1,25 +1,17 @@
 /* The cells of a term, or its faces: their nodes, places and properties. */
 #include "runtime/operator/batch.h"
 
+#include "runtime/mesh/assemble.h"
 #include "runtime/mesh/vector.h"
-
-enum { MAP_DEGREE_LIMIT = 3, NODE_LIMIT = 729 };
 
 /* The cell's nodes on each face, mirrored where that makes the face's axes turn about its outward
  * normal. */
-static void list_face_nodes(kerf_shape shape, int order, int nodes[KERF_FACE_LIMIT][NODE_LIMIT]) {
+static void list_face_nodes(kerf_shape shape, int order,
+                            int nodes[KERF_FACE_LIMIT][KERF_CELL_NODE_LIMIT]) {
   const kerf_shape_facts *facts = &kerf_shapes[shape];
   for (int face = 0; face < facts->face_count; face++) {
+    const bool mirrored = !kerf_face_turns_outward(shape, face);
     int point[3];
-    double edges[3][3] = {[2] = {0, 0, 1}}, outward[3];
-    for (int i = 0; i < facts->dimension; i++) {
-      kerf_lattice_point(shape, 1, facts->face_corners[face][i], point);
-      for (int d = 0; d < 3; d++)
-        edges[i][d] = point[d] - (i > 0 ? edges[0][d] : 0);
-    }
-    for (int d = 0; d < 3; d++)
-      outward[d] = edges[0][d] - 0.25;
-    const bool mirrored = vector_triple(edges[1], edges[2], outward) < 0;
     for (int node = 0; node < kerf_lattice_size(facts->face, order); node++) {
       kerf_lattice_point(facts->face, order, node, point);
       const int image[3] = {facts->dimension == 2 ? order - point[0] : point[1], point[0]};
@@ -49,7 +41,8 @@ static void find_turn(kerf_shape shape, int face, double origin[3], double edges
   }
 }
 
-static void list_turned_nodes(kerf_shape shape, int order, int nodes[KERF_FACE_LIMIT][NODE_LIMIT]) {
+static void list_turned_nodes(kerf_shape shape, int order,
+                              int nodes[KERF_FACE_LIMIT][KERF_CELL_NODE_LIMIT]) {
   for (int face = 0; face < kerf_shapes[shape].face_count; face++) {
     double origin[3] = {0}, edges[3][3] = {{0}};
     find_turn(shape, face, origin, edges);
@@ -64,9 +57,13 @@ static void list_turned_nodes(kerf_shape shape, int order, int nodes[KERF_FACE_L
   }
 }
 
+static kerf_index member_at(const kerf_members *members, kerf_index item) {
+  return members->items ? members->items[item] : item;
+}
+
 static kerf_index cell_of(const kerf_members *members, kerf_index item, int *face) {
   const int count = kerf_shapes[members->spec->numbering->shape].face_count;
-  const kerf_index member = members->items ? members->items[item] : item;
+  const kerf_index member = member_at(members, item);
   *face = members->on_faces ? member % count : -1;
   return members->on_faces ? member / count : member;
 }
@@ -76,7 +73,11 @@ kerf_status kerf_members_number(kerf_pool *pool, const kerf_members *members,
   const kerf_numbering *cells = members->spec->numbering;
   const kerf_shape shape =
       members->on_faces && !members->deep ? kerf_shapes[cells->shape].face : cells->shape;
-  int nodes[KERF_FACE_LIMIT][NODE_LIMIT];
+  int nodes[KERF_FACE_LIMIT][KERF_CELL_NODE_LIMIT] = {{0}};
+  if (!members->items && !members->on_faces && members->count == cells->cell_count) {
+    *numbering = *cells;
+    return KERF_OK;
+  }
   *numbering = (kerf_numbering){.order = cells->order,
                                 .cell_nodes = kerf_lattice_size(shape, cells->order),
                                 .cell_count = members->count,
@@ -88,9 +89,10 @@ kerf_status kerf_members_number(kerf_pool *pool, const kerf_members *members,
   for (int64_t i = 0; i < members->count; i++) {
     int face = 0;
     const int64_t cell = cell_of(members, (kerf_index)i, &face);
-    if (members->items[i] < 0 || cell >= cells->cell_count)
+    const kerf_index member = member_at(members, (kerf_index)i);
+    if (member < 0 || cell >= cells->cell_count)
       return KERF_REFUSE(error, "there is no %s %d among %d cells",
-                         members->on_faces ? "side" : "cell", members->items[i], cells->cell_count);
+                         members->on_faces ? "side" : "cell", member, cells->cell_count);
     for (int node = 0; node < numbering->cell_nodes; node++)
       numbering->indices[i * numbering->cell_nodes + node] =
           cells->indices[cell * cells->cell_nodes + (face < 0 ? node : nodes[face][node])];
@@ -100,7 +102,7 @@ kerf_status kerf_members_number(kerf_pool *pool, const kerf_members *members,
 
 typedef struct {
   const kerf_members *members;
-  int map_nodes[KERF_FACE_LIMIT][NODE_LIMIT];
+  int map_nodes[KERF_FACE_LIMIT][KERF_CELL_NODE_LIMIT];
 } mapping;
 
 static void position_of(const void *context, kerf_index item, int node, double *values) {
@@ -133,7 +135,7 @@ kerf_status kerf_members_batch(kerf_context *context, const kerf_members *member
                        kerf_shapes[numbering->shape].plural);
   if (properties && !members->spec->properties)
     return KERF_REFUSE(error, "the kernel %s has properties, and none are given", kernel->name);
-  for (int degree = 1; members->on_faces && degree <= MAP_DEGREE_LIMIT; degree++)
+  for (int degree = 1; members->on_faces && degree <= KERF_DEGREE_LIMIT; degree++)
     if (kerf_lattice_size(numbering->shape, degree) == coordinates->layout->nodes)
       (members->deep ? list_turned_nodes : list_face_nodes)(shape, degree, map.map_nodes);
   KERF_TRY(kerf_batch_upload(context, batch, coordinates, position_of, &map, &batch->coordinates,

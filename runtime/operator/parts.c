@@ -13,9 +13,7 @@ static kerf_members members_of(const kerf_operator_spec *spec, const kerf_part *
 /* Cells keep their shared nodes, so that those which have any go first. */
 static kerf_status number_members(kerf_pool *pool, const kerf_members *members,
                                   kerf_numbering *numbering, kerf_error *error) {
-  *numbering = *members->spec->numbering;
-  if (members->items)
-    KERF_TRY(kerf_members_number(pool, members, numbering, error));
+  KERF_TRY(kerf_members_number(pool, members, numbering, error));
   numbering->shared_count = members->on_faces ? 0 : members->spec->numbering->shared_count;
   return KERF_OK;
 }

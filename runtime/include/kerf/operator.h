@@ -12,7 +12,7 @@
 /* One physics on some cells, or its boundary term on some sides. */
 typedef struct {
   const char *name;          /* borrowed, as are the members */
-  const kerf_index *members; /* cells; or sides, as below */
+  const kerf_index *members; /* cells; or sides, as below. NULL means 0 to count - 1 */
   kerf_index count;
   bool on_sides;
   bool load; /* its derivative is zero, so it needs no kernel for that */
@@ -55,7 +55,7 @@ typedef struct {
   kerf_array indices, targets, coordinates, properties, factors;
   /* The rest are an operator's. Entry i of an array with a layout is member coloring.cells[i]. */
   kerf_array parameters, history, outputs, places;
-  kerf_part part; /* its name is the kernel's, and its members are NULL for all the cells */
+  kerf_part part; /* its name is the kernel's */
   bool borrows;   /* its factors, from another operator */
 } kerf_batch;
 

@@ -100,6 +100,52 @@ static void check_gradient(kerf_context *context, const box *mesh, int face) {
                residual(create(context, mesh, "plain", face), u), numbering->node_count, ROUNDING);
 }
 
+/* The cells in two halves, the first of which has no list; and parts with no members, as on a rank
+ * that has none of theirs. */
+static term *create_divided(kerf_context *context, const box *mesh, const term *whole) {
+  const kerf_index count = mesh->plain->cell_count, half = count / 2;
+  kerf_index *rest = box_take(count - half, sizeof *rest);
+  kerf_part *parts = box_take(5, sizeof *parts);
+  term *self = box_take(1, sizeof *self);
+  for (kerf_index cell = half; cell < count; cell++)
+    rest[cell - half] = cell;
+  parts[0] = (kerf_part){"deep", .count = half};
+  parts[1] = (kerf_part){"deep", rest, .count = count - half};
+  parts[2] = (kerf_part){.name = "deep"};
+  parts[3] = (kerf_part){"deep", .on_sides = true};
+  parts[4] = whole->parts[1];
+  self->spec = whole->spec;
+  self->spec.parts = parts;
+  self->spec.part_count = 5;
+  ASSERT_OK(kerf_operator_create(context, &self->spec, &self->op, &error));
+  return self;
+}
+
+static double *multiply(const kerf_matrix *matrix, const double *v) {
+  double *product = box_zeros(matrix->row_count);
+  for (int64_t row = 0; row < matrix->row_count; row++)
+    for (int64_t k = matrix->starts[row]; k < matrix->starts[row + 1]; k++)
+      product[row] += matrix->values[k] * v[matrix->columns[k]];
+  return product;
+}
+
+static void check_parts_add_up(kerf_context *context, const box *mesh) {
+  const int64_t size = mesh->numbering.node_count;
+  const double *u = box_noise(size, 1, 1), *v = box_noise(size, 2, 1);
+  term *whole = create(context, mesh, "deep", 0), *divided = create_divided(context, mesh, whole);
+  const kerf_array state = library_upload(&whole->op.space, u);
+  kerf_graph graph = {0};
+  kerf_matrix matrix;
+  assert_close("the sum of the parts", residual(divided, u), residual(whole, u), size, ROUNDING);
+  ASSERT_OK(kerf_operator_linearize(&whole->op, &graph, state, &error));
+  ASSERT_OK(kerf_operator_linearize(&divided->op, &graph, state, &error));
+  ASSERT_OK(kerf_graph_run(context, &graph, &error));
+  ASSERT_OK(kerf_operator_assemble(&divided->op, &context->pool, &matrix, &error));
+  assert_close("the parts' matrix times a vector", multiply(&matrix, v),
+               library_apply(&whole->op.space, kerf_operator_linear(&whole->op), v), size,
+               ROUNDING);
+}
+
 /* In a straight cell, the face's corners lie level with each point, and the others at its depth. */
 static void check_point(const box *mesh, kerf_index cell, int face, const double *outputs) {
   const kerf_shape shape = mesh->plain->shape;
@@ -145,7 +191,7 @@ static void check_derivatives(kerf_context *context, const box *mesh) {
                              {KERF_TERM_SIDES, mesh->side_count, .members = mesh->sides}};
   const int64_t size = mesh->numbering.node_count;
   const double *u = box_noise(size, 1, 1), *v = box_noise(size, 2, 1);
-  double *expected = box_zeros(size), *moved = box_zeros(size), *product = box_zeros(size);
+  double *expected = box_zeros(size), *moved = box_zeros(size);
   term self = {.op = library_operator(context, "deep", mesh, NULL, 0)};
   for (int sign = -1; sign <= 1; sign += 2) {
     for (int64_t i = 0; i < size; i++)
@@ -166,10 +212,7 @@ static void check_derivatives(kerf_context *context, const box *mesh) {
   ASSERT_OK(kerf_assembly_record(&assembly, &assembling, state, &error));
   ASSERT_OK(kerf_graph_run(context, &assembling, &error));
   ASSERT_OK(kerf_assembly_download(&assembly, &context->pool, &matrix, &error));
-  for (int64_t row = 0; row < size; row++)
-    for (int64_t k = matrix.starts[row]; k < matrix.starts[row + 1]; k++)
-      product[row] += matrix.values[k] * v[matrix.columns[k]];
-  assert_close("the matrix times a vector", product, expected, size, ROUNDING);
+  assert_close("the matrix times a vector", multiply(&matrix, v), expected, size, ROUNDING);
 
   const term *parts = create(context, mesh, "plain", 0);
   ck_assert_int_eq(kerf_assembly_create(&parts->op, &parts->spec, terms, 2, &assembly, &error),
@@ -190,6 +233,7 @@ START_TEST(every_face_sees_its_cells_gradient_normal_and_depth) {
     check_normal_and_depth(context, sheared, face);
   }
   check_derivatives(context, curved);
+  check_parts_add_up(context, curved);
 }
 END_TEST
 
