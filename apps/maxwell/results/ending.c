@@ -15,20 +15,17 @@ enum { LEAST_WINDOW = 4 };
 /* A case's own waveform is read at no more times than this. */
 enum { WAVEFORM_SAMPLES = 1000000 };
 
-/* The last time in the run at which the square of a source's own waveform is above the decay,
- * and for a plane wave its way across the mesh. */
-static kerf_status find_waveform_end(const maxwell_results *results, const maxwell_source *source,
-                                     double *end, kerf_error *error) {
-  const maxwell_run *run = results->run;
-  const int64_t stride = 1 + run->planned_steps / WAVEFORM_SAMPLES;
-  const double quiet = sqrt(results->spec->time.decay);
+kerf_status maxwell_waveform_end(const maxwell_results *results, const maxwell_source *source,
+                                 int64_t last, int64_t stride, double level, double *end,
+                                 kerf_error *error) {
+  const double step = results->run->step;
   double peak = 0, value = 0;
   *end = 0;
-  for (int64_t n = 0; n <= run->planned_steps; n += stride) {
-    KERF_TRY(maxwell_source_waveform(results->spec, source, (double)n * run->step, &value, error));
+  for (int64_t n = 0; n <= last; n += stride) {
+    KERF_TRY(maxwell_source_waveform(results->spec, source, (double)n * step, &value, error));
     peak = fmax(peak, fabs(value));
-    if (fabs(value) > quiet * peak)
-      *end = (double)(n + stride) * run->step + source->crossing;
+    if (fabs(value) > level * peak)
+      *end = (double)(n + stride) * step + source->crossing;
   }
   return KERF_OK;
 }
@@ -51,12 +48,14 @@ static double swing_time(const maxwell_model *model) {
 kerf_status maxwell_ending_start(maxwell_results *results, kerf_error *error) {
   const maxwell_case *spec = results->spec;
   maxwell_ending *ending = &results->ending;
+  const int64_t last = results->run->planned_steps;
   const double gaps = ceil(swing_time(results->model) / (MAXWELL_ENERGY_GAP * results->run->step));
   ending->window = gaps > 0 ? (int64_t)fmin(fmax(LEAST_WINDOW, gaps), 1e12) : 0;
   for (int i = 0; spec->time.decay > 0 && i < spec->source_count; i++) {
     double end = maxwell_source_end(&spec->sources[i]);
     if (spec->sources[i].waveform)
-      KERF_TRY(find_waveform_end(results, &spec->sources[i], &end, error));
+      KERF_TRY(maxwell_waveform_end(results, &spec->sources[i], last, 1 + last / WAVEFORM_SAMPLES,
+                                    sqrt(spec->time.decay), &end, error));
     ending->earliest = fmax(ending->earliest, end);
   }
   return KERF_OK;

@@ -57,21 +57,6 @@ static void warn(const maxwell_results *results, const maxwell_recorder *recorde
                   reason.message);
 }
 
-/* The step after the last one, of `count`, at which a source's own waveform is loud. */
-static kerf_status find_quiet_step(const maxwell_results *results, const maxwell_source *source,
-                                   int64_t count, int64_t *quiet, kerf_error *error) {
-  double peak = 0, value = 0;
-  *quiet = 0;
-  for (int64_t n = 0; n < count; n++) {
-    const double time = (double)n * results->run->step;
-    KERF_TRY(maxwell_source_waveform(results->spec, source, time, &value, error));
-    peak = fmax(peak, fabs(value));
-    if (fabs(value) > quiet_level * peak)
-      *quiet = n + 1;
-  }
-  return KERF_OK;
-}
-
 /* The part of the record in which no source acts. Where that is too short to search, it is left
  * empty, with a warning. */
 static kerf_status find_free_part(const maxwell_results *results, maxwell_recorder *recorder,
@@ -79,7 +64,7 @@ static kerf_status find_free_part(const maxwell_results *results, maxwell_record
   maxwell_ringing *ringing = &recorder->ringing;
   const double step = results->run->step, end = (double)(recorder->count - 1) * step;
   const int64_t latest = recorder->count - KERF_HARMONIC_LEAST_SAMPLES;
-  int64_t first = ringing->first_step, quiet = 0;
+  int64_t first = ringing->first_step;
   if (first > latest) {
     const double free_from = pulses_end(results->spec);
     warn(results, recorder,
@@ -90,9 +75,11 @@ static kerf_status find_free_part(const maxwell_results *results, maxwell_record
     return KERF_OK;
   }
   for (int s = 0; s < results->spec->source_count; s++) {
+    double quiet_from = 0;
     if (results->spec->sources[s].waveform)
-      KERF_TRY(
-          find_quiet_step(results, &results->spec->sources[s], recorder->count, &quiet, error));
+      KERF_TRY(maxwell_waveform_end(results, &results->spec->sources[s], recorder->count - 1, 1,
+                                    quiet_level, &quiet_from, error));
+    const int64_t quiet = (int64_t)ceil(quiet_from / step * (1 - 1e-12));
     if (quiet > latest) {
       warn(results, recorder,
            "none found, because %s[%d].waveform is still on when the run ends at %s; let it "

@@ -156,6 +156,12 @@ kerf_status maxwell_ending_note(maxwell_results *results, int64_t step, kerf_err
 const char *maxwell_ending_cause(const maxwell_results *results);
 void maxwell_ending_warn(const maxwell_results *results);
 
+/* The time from which a source's own waveform stays below this part of its peak, all over the mesh.
+ * It looks at every stride-th step up to `last`. */
+kerf_status maxwell_waveform_end(const maxwell_results *results, const maxwell_source *source,
+                                 int64_t last, int64_t stride, double level, double *end,
+                                 kerf_error *error);
+
 /* files.c. The first takes the folder, for the run that begins or resumes with these results. The
  * second opens an excitation's tables. */
 kerf_status maxwell_files_take(maxwell_results *results, maxwell_run *run, kerf_error *error);

@@ -154,6 +154,25 @@ START_TEST(resonances_come_from_the_time_after_the_sources) {
 }
 END_TEST
 
+START_TEST(resonances_wait_until_a_plane_wave_has_crossed_the_mesh) {
+  const double quiet = 3e-9 + 0.04 / MAXWELL_LIGHT_SPEED;
+  fake_run fake;
+  start(&fake, 1500,
+        "sources = { { type = 'plane_wave', on = 'rest', direction = { 0, 0, 1 }, "
+        "polarization = { 1, 0, 0 }, waveform = function(t) return t < 2.995e-9 and t or 0 end } },"
+        "boundaries = { { on = 'rest', type = 'absorbing' } },",
+        resonances);
+  advance(&fake, 1500, quiet);
+  const char *summary = finish(&fake, "done", NULL);
+  ck_assert_int_eq(test_json_count(summary, "results.m"), 1);
+  /* As above. The crossing takes 13 steps. */
+  ck_assert_double_eq_tol(test_json_number(summary, "results.m[0].frequency_hz"), frequency, 1e-2);
+  ck_assert_double_eq_tol(test_json_number(summary, "results.m[0].amplitude"),
+                          5 * exp(-decay * quiet), 5 * decay * 2 * step);
+  kerf_text_release(&fake.digest);
+}
+END_TEST
+
 START_TEST(a_poor_list_of_resonances_comes_with_its_reason) {
   const char *summary = run_whole(50, test_format(dipole, "band = { 1e9, 3e9 }"), resonances);
   ck_assert_int_eq(test_json_count(summary, "results.m"), 0);
@@ -243,6 +262,7 @@ Suite *test_suite(void) {
   TCase *tests = test_case(suite, "results");
   tcase_add_test(tests, the_summary_and_series_hold_the_facts_of_the_run);
   tcase_add_loop_test(tests, resonances_come_from_the_time_after_the_sources, 0, 3);
+  tcase_add_test(tests, resonances_wait_until_a_plane_wave_has_crossed_the_mesh);
   tcase_add_test(tests, a_poor_list_of_resonances_comes_with_its_reason);
   tcase_add_test(tests, the_error_is_an_integral_in_cubic_metres);
   tcase_add_loop_test(tests, frames_fall_on_the_multiples_and_the_last_step, 0, 5);
