@@ -62,10 +62,6 @@ static bool is_excited(const maxwell_case *spec, double frequency) {
   return excited;
 }
 
-static const char *frequency_key(const maxwell_monitor *monitor) {
-  return monitor->wavelengths ? "wavelengths" : "frequencies";
-}
-
 static void check_monitor_frequencies(maxwell_model *model, const maxwell_monitor *monitor) {
   int count = 0;
   double first = 0;
@@ -73,7 +69,7 @@ static void check_monitor_frequencies(maxwell_model *model, const maxwell_monito
     if (!is_excited(model->spec, monitor->frequencies[i]) && count++ == 0)
       first = monitor->frequencies[i];
   if (count > 0)
-    case_warn(monitor->entry, frequency_key(monitor), &model->warnings,
+    case_warn(monitor->entry, maxwell_frequency_key(monitor), &model->warnings,
               "%g Hz is outside every source's band (%d of the %d are), where the pulse is weak "
               "and errors are magnified; widen the band",
               first, count, monitor->frequency_count);
@@ -214,6 +210,35 @@ static bool touches_another_material(const maxwell_model *model, kerf_index cell
   return false;
 }
 
+/* A material's largest cell: of those inside it, or of those on its surface. */
+typedef struct {
+  kerf_contender size;
+  kerf_index cell;
+} largest;
+
+/* Fills (*found)[2 * material + on its surface]. A size is 0 unless no rank has a larger. */
+static kerf_status find_largest(const maxwell_model *model, kerf_pool *scratch, largest **found,
+                                kerf_error *error) {
+  const kerf_mesh *mesh = model->mesh;
+  const int count = 2 * model->spec->material_count;
+  double *sizes = NULL;
+  KERF_TAKE(scratch, *found, count, error);
+  KERF_TAKE(scratch, sizes, count, error);
+  for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
+    const int i = 2 * model->materials[cell] + touches_another_material(model, cell);
+    const largest own = {{cell_size(mesh, cell), mesh->cell_ids[cell]}, cell};
+    if (kerf_contender_beats(own.size, (*found)[i].size)) {
+      (*found)[i] = own;
+      sizes[i] = own.size.score;
+    }
+  }
+  kerf_comm_maxima(sizes, count);
+  for (int i = 0; i < count; i++)
+    if ((*found)[i].size.score < sizes[i])
+      (*found)[i].size.score = 0;
+  return KERF_OK;
+}
+
 /* The cell that resolves some frequencies worst. */
 typedef struct {
   demand asked;
@@ -221,21 +246,23 @@ typedef struct {
   case_phrase place;
 } coarsest;
 
-static coarsest find_coarsest(const maxwell_model *model, const demands *of_materials) {
+static coarsest find_coarsest(const maxwell_model *model, const largest *cells,
+                              const double *frequencies, int count, bool skins) {
   const kerf_mesh *mesh = model->mesh;
   kerf_contender greatest = {0};
   kerf_index worst = 0;
   coarsest found = {0};
-  for (kerf_index cell = 0; cell < mesh->cell_count; cell++) {
-    const demands *both = &of_materials[model->materials[cell]];
-    const demand asked = both->surface.depth > 0 && touches_another_material(model, cell)
-                             ? both->surface
-                             : both->inside;
-    const double spacing = cell_size(mesh, cell) * mesh->unit / model->spec->order;
-    const kerf_contender own = {spacing * asked.index * asked.frequency, mesh->cell_ids[cell]};
+  for (int i = 0; i < 2 * model->spec->material_count; i++) {
+    if (cells[i].size.score == 0)
+      continue;
+    const demands both =
+        demands_of(model, &model->spec->materials[i / 2], frequencies, count, skins);
+    const demand asked = i % 2 && both.surface.depth > 0 ? both.surface : both.inside;
+    const double spacing = cells[i].size.score * mesh->unit / model->spec->order;
+    const kerf_contender own = {spacing * asked.index * asked.frequency, cells[i].size.id};
     if (kerf_contender_beats(own, greatest)) {
       greatest = own;
-      worst = cell;
+      worst = cells[i].cell;
       found.asked = asked;
       found.spacing = spacing;
     }
@@ -246,14 +273,10 @@ static coarsest find_coarsest(const maxwell_model *model, const demands *of_mate
   return found;
 }
 
-static void check_resolution(maxwell_model *model, const case_value *entry, const char *key,
-                             const double *frequencies, int count) {
+static void check_resolution(maxwell_model *model, const largest *cells, const case_value *entry,
+                             const char *key, const double *frequencies, int count) {
   const maxwell_case *spec = model->spec;
-  demands of_materials[spec->material_count + 1];
-  for (int i = 0; i < spec->material_count; i++)
-    of_materials[i] =
-        demands_of(model, &spec->materials[i], frequencies, count, strcmp(key, "band") != 0);
-  const coarsest cell = find_coarsest(model, of_materials);
+  const coarsest cell = find_coarsest(model, cells, frequencies, count, strcmp(key, "band") != 0);
   const double resolved =
       MAXWELL_LIGHT_SPEED / (least_nodes_per_wavelength * cell.spacing * cell.asked.index);
   if (cell.asked.frequency <= resolved)
@@ -273,8 +296,10 @@ static void check_resolution(maxwell_model *model, const case_value *entry, cons
         cell.asked.frequency, spec->order, cell.place.text, resolved);
 }
 
-void maxwell_advise(maxwell_model *model) {
+kerf_status maxwell_advise(maxwell_model *model, kerf_pool *scratch, kerf_error *error) {
   const maxwell_case *spec = model->spec;
+  largest *cells = NULL;
+  KERF_TRY(find_largest(model, scratch, &cells, error));
   check_excitation(model);
   maxwell_advise_duration(model, spec->time.steps > 0 ? (double)spec->time.steps * spec->time.step
                                                       : spec->time.stop);
@@ -286,10 +311,12 @@ void maxwell_advise(maxwell_model *model) {
   const top_band top = find_top_band(spec);
   const bool plausible = !top.entry || check_unit(model, top);
   if (top.entry && plausible)
-    check_resolution(model, top.entry, "band", &top.frequency, 1);
+    check_resolution(model, cells, top.entry, "band", &top.frequency, 1);
   for (const maxwell_monitor *m = spec->monitors; m < spec->monitors + spec->monitor_count; m++) {
     check_monitor_frequencies(model, m);
     if (m->frequency_count > 0 && plausible)
-      check_resolution(model, m->entry, frequency_key(m), m->frequencies, m->frequency_count);
+      check_resolution(model, cells, m->entry, maxwell_frequency_key(m), m->frequencies,
+                       m->frequency_count);
   }
+  return KERF_OK;
 }

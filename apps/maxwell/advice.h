@@ -5,7 +5,7 @@
 #include "apps/maxwell/model.h"
 
 /* Collective. Appends to model->warnings. */
-void maxwell_advise(maxwell_model *model);
+kerf_status maxwell_advise(maxwell_model *model, kerf_pool *scratch, kerf_error *error);
 
 /* The part of that which must wait for the automatic step, where the case counts steps. */
 void maxwell_advise_duration(maxwell_model *model, double stop);

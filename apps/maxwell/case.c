@@ -243,12 +243,9 @@ static kerf_status read_field(case_value *root, maxwell_case *spec, kerf_error *
 }
 
 /* Geometry is meshed with curved cells, so that its walls do not limit the accuracy. */
-static void choose_degree(kerf_import *import, int order) {
-  const char *dot = import->file ? strrchr(import->file, '.') : NULL;
-  const bool geometry = dot && (strcasecmp(dot, ".geo") == 0 || strcasecmp(dot, ".step") == 0 ||
-                                strcasecmp(dot, ".stp") == 0);
-  if (geometry && import->degree == 0)
-    import->degree = order >= 3 ? 3 : 2;
+static void choose_degree(case_mesh *mesh, int order) {
+  if (mesh->geometry && mesh->import.degree == 0)
+    mesh->import.degree = order >= 3 ? 3 : 2;
 }
 
 kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *error) {
@@ -260,7 +257,7 @@ kerf_status maxwell_case_read(case_file *file, maxwell_case *spec, kerf_error *e
                      "", error));
   KERF_TRY(case_mesh_read(file, &spec->mesh, error));
   KERF_TRY(read_method(root, spec, error));
-  choose_degree(&spec->mesh.import, spec->order);
+  choose_degree(&spec->mesh, spec->order);
   KERF_TRY(read_field(root, spec, error));
   KERF_TRY(read_regions(root, spec, error));
   KERF_TRY(read_sources_and_monitors(root, spec, error));

@@ -43,6 +43,12 @@ typedef struct {
   case_value *entry;          /* for messages */
 } maxwell_material;
 
+/* Whether it is a lossless, isotropic medium with no poles. */
+static inline bool maxwell_is_plain(const maxwell_material *material) {
+  return !material->pec && !material->anisotropic && material->conductivity == 0 &&
+         material->pole_count == 0;
+}
+
 typedef enum {
   MAXWELL_NO_WALL,
   MAXWELL_PEC,
@@ -139,6 +145,11 @@ static inline bool maxwell_has_series(const maxwell_monitor *monitor) {
 
 static inline bool maxwell_has_frames(const maxwell_monitor *monitor) {
   return monitor->type == MAXWELL_FIELDS || monitor->type == MAXWELL_FIELD_PHASORS;
+}
+
+/* The key by which the case gave its frequencies. */
+static inline const char *maxwell_frequency_key(const maxwell_monitor *monitor) {
+  return monitor->wavelengths ? "wavelengths" : "frequencies";
 }
 
 /* Of a far field. */

@@ -30,23 +30,23 @@ static bool is_even_enough(const maxwell_material *material, bool flat) {
   return values[0] >= 0;
 }
 
-kerf_status maxwell_check_conduction(const maxwell_model *model, kerf_error *error) {
+kerf_status maxwell_check_conduction(const maxwell_model *model, kerf_pool *scratch,
+                                     kerf_error *error) {
   const kerf_mesh *mesh = model->mesh;
+  const maxwell_material *materials = model->spec->materials;
   const bool flat = kerf_mesh_dimension(mesh) == 2;
-  for (int i = 0; i < model->spec->material_count; i++) {
-    const maxwell_material *material = &model->spec->materials[i];
-    if (!material->anisotropic || material->decays_evenly || (flat && model->spec->ez) ||
-        is_even_enough(material, flat))
-      continue;
-    for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
-      if (model->materials[cell] == i && !kerf_mesh_is_affine(mesh, cell))
-        return CASE_REFUSE(material->on->value, NULL, error,
-                           "loses over %g times as fast along one axis as along another, which is "
-                           "stable only on affine cells, and the cell at %s is curved or skewed; "
-                           "give every axis some loss, or mesh it in straight %s (mesh.degree = 1)",
-                           RATIO_LIMIT,
-                           case_member_place(mesh, kerf_mesh_dimension(mesh), cell).text,
-                           flat ? "triangles" : "tetrahedra");
-  }
+  bool *uneven = NULL;
+  KERF_TAKE(scratch, uneven, model->spec->material_count, error);
+  for (int i = 0; i < model->spec->material_count; i++)
+    uneven[i] = materials[i].anisotropic && !materials[i].decays_evenly &&
+                !(flat && model->spec->ez) && !is_even_enough(&materials[i], flat);
+  for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
+    if (uneven[model->materials[cell]] && !kerf_mesh_is_affine(mesh, cell))
+      return CASE_REFUSE(materials[model->materials[cell]].on->value, NULL, error,
+                         "loses over %g times as fast along one axis as along another, which is "
+                         "stable only on affine cells, and the cell at %s is curved or skewed; "
+                         "give every axis some loss, or mesh it in straight %s (mesh.degree = 1)",
+                         RATIO_LIMIT, case_member_place(mesh, kerf_mesh_dimension(mesh), cell).text,
+                         flat ? "triangles" : "tetrahedra");
   return KERF_OK;
 }

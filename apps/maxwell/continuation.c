@@ -7,7 +7,6 @@
 #include "runtime/mesh/vector.h"
 
 #include <kerf/whole.h>
-#include <stdlib.h>
 
 /* A triangle on a side of the box, in the two other coordinates. In 2D it is a line, and y is not
  * used. */
@@ -16,14 +15,22 @@ typedef struct {
   double x[3], y[3];
 } patch;
 
+/* Bins over a side of the box, each with the patches that reach into it. */
+typedef struct {
+  double low[2], size[2];
+  int64_t bins[2];
+  int64_t *starts; /* [bin + 1]: into members */
+  int64_t *members;
+} grid;
+
 typedef struct {
   const kerf_mesh *mesh;
   const maxwell_layer *layer;
   double tolerance;
   int common;
   int64_t count;
-  patch *patches; /* by side, and then by their least x */
-  double widest;
+  patch *patches;
+  grid grids[6];
 } atlas;
 
 static void project(const atlas *map, int side, const double point[3], double *x, double *y) {
@@ -77,14 +84,59 @@ static void list_patches(const atlas *map, const bool *in_layer, const int32_t *
     }
 }
 
-static double least_x(const patch *p) {
-  return fmin(fmin(p->x[0], p->x[1]), p->x[2]);
+static double least_of(const double values[3]) {
+  return fmin(fmin(values[0], values[1]), values[2]);
 }
 
-static int by_side_and_x(const void *left, const void *right) {
-  const patch *a = left, *b = right;
-  return a->side != b->side ? (int)(a->side - b->side)
-                            : (least_x(a) > least_x(b)) - (least_x(a) < least_x(b));
+static double greatest_of(const double values[3]) {
+  return fmax(fmax(values[0], values[1]), values[2]);
+}
+
+static int64_t bin_of(const grid *over, int axis, double coordinate) {
+  const double bins = (double)over->bins[axis];
+  if (bins == 1)
+    return 0;
+  return (int64_t)fmax(0, fmin(bins - 1, bins * (coordinate - over->low[axis]) / over->size[axis]));
+}
+
+/* Counts each bin's patches in `starts`, or once there are `members` fills it from its end. */
+static void scatter_patches(const atlas *map, int side, const grid *over) {
+  const double margin = map->tolerance;
+  for (const patch *p = map->patches; p < map->patches + map->count; p++) {
+    if (p->side != side)
+      continue;
+    const int64_t right = bin_of(over, 0, greatest_of(p->x) + margin),
+                  top = bin_of(over, 1, greatest_of(p->y) + margin);
+    for (int64_t j = bin_of(over, 1, least_of(p->y) - margin); j <= top; j++)
+      for (int64_t i = bin_of(over, 0, least_of(p->x) - margin); i <= right; i++) {
+        int64_t *start = &over->starts[j * over->bins[0] + i];
+        if (over->members)
+          over->members[--*start] = p - map->patches;
+        else
+          ++*start;
+      }
+  }
+}
+
+/* The bins are nearly square, and about as many as all the patches. */
+static kerf_status make_grid(atlas *map, int side, kerf_pool *scratch, kerf_error *error) {
+  grid *over = &map->grids[side];
+  double extent[3];
+  vector_subtract(map->layer->box[1], map->layer->box[0], extent);
+  project(map, side, map->layer->box[0], &over->low[0], &over->low[1]);
+  project(map, side, extent, &over->size[0], &over->size[1]);
+  const double count = (double)map->count;
+  const double across = over->size[1] > 0 ? sqrt(count * over->size[0] / over->size[1]) : count;
+  over->bins[0] = (int64_t)fmax(1, fmin(count, across));
+  over->bins[1] = map->count / over->bins[0];
+  const int64_t bins = over->bins[0] * over->bins[1];
+  KERF_TAKE(scratch, over->starts, bins + 1, error);
+  scatter_patches(map, side, over);
+  for (int64_t bin = 0; bin < bins; bin++)
+    over->starts[bin + 1] += over->starts[bin];
+  KERF_TAKE(scratch, over->members, over->starts[bins], error);
+  scatter_patches(map, side, over);
+  return KERF_OK;
 }
 
 static kerf_status gather(atlas *map, const maxwell_case *spec, const bool *in_layer,
@@ -111,15 +163,16 @@ static kerf_status gather(atlas *map, const maxwell_case *spec, const bool *in_l
   KERF_TAKE(scratch, map->patches, map->count + 1, error);
   list_patches(map, in_layer, materials, NULL, map->patches + kerf_comm_before(mine));
   kerf_comm_sums((double *)map->patches, (int)(map->count * (sizeof(patch) / sizeof(double))));
-  qsort(map->patches, map->count, sizeof(patch), by_side_and_x);
-  for (const patch *p = map->patches; p < map->patches + map->count; p++)
-    map->widest = fmax(map->widest, fmax(fmax(p->x[0], p->x[1]), p->x[2]) - least_x(p));
+  for (int side = 0; map->count > 0 && side < KERF_COUNT(map->grids); side++)
+    KERF_TRY(make_grid(map, side, scratch, error));
   return KERF_OK;
 }
 
 static bool covers(const atlas *map, const patch *p, double x, double y) {
+  if (x < least_of(p->x))
+    return false;
   if (kerf_mesh_dimension(map->mesh) == 2)
-    return x <= fmax(p->x[0], p->x[1]);
+    return x <= greatest_of(p->x);
   double turns[3];
   for (int i = 0; i < 3; i++)
     turns[i] = (p->x[i] - x) * (p->y[(i + 1) % 3] - y) - (p->y[i] - y) * (p->x[(i + 1) % 3] - x);
@@ -139,17 +192,12 @@ static int material_at(const atlas *map, const double point[3]) {
     inner[d] = fmax(map->layer->box[0][d] + 2 * map->tolerance,
                     fmin(map->layer->box[1][d] - 2 * map->tolerance, point[d]));
   project(map, side, inner, &x, &y);
-  const patch key = {.side = side, .x = {x, x, x}};
-  int64_t low = 0, found = -1;
-  for (int64_t high = map->count; low < high;)
-    if (by_side_and_x(&map->patches[(low + high) / 2], &key) <= 0)
-      low = (low + high) / 2 + 1;
-    else
-      high = (low + high) / 2;
-  while (--low >= 0 && map->patches[low].side == side &&
-         least_x(&map->patches[low]) >= x - map->widest)
-    if (covers(map, &map->patches[low], x, y) && map->patches[low].material > (double)found)
-      found = (int64_t)map->patches[low].material;
+  const grid *over = &map->grids[side];
+  const int64_t *start = &over->starts[bin_of(over, 1, y) * over->bins[0] + bin_of(over, 0, x)];
+  double found = -1;
+  for (int64_t i = start[0]; i < start[1]; i++)
+    if (covers(map, &map->patches[over->members[i]], x, y))
+      found = fmax(found, map->patches[over->members[i]].material);
   return found < 0 ? map->common : (int)found;
 }
 

@@ -23,6 +23,10 @@ static kerf_status check_solid(const maxwell_case *spec, kerf_error *error) {
       return CASE_REFUSE(spec->sources[i].entry, "polarization", error,
                          "is missing, and the mesh is 3D; give the direction of E, as { x, y, z }");
   }
+  for (int i = 0; i < spec->port_count; i++) {
+    KERF_TRY(check_length(spec->ports[i].entry, "direction", error));
+    KERF_TRY(check_length(spec->ports[i].entry, "polarization", error));
+  }
   for (int i = 0; i < spec->monitor_count; i++) {
     KERF_TRY(check_length(spec->monitors[i].entry, "at", error));
     KERF_TRY(check_length(spec->monitors[i].entry, "direction", error));

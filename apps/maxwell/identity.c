@@ -172,11 +172,6 @@ static uint64_t cell_sum(const maxwell_model *model, kerf_index cell) {
   return sum;
 }
 
-static kerf_id side_id(const kerf_mesh *mesh, kerf_index side) {
-  return kerf_mesh_face_stride(mesh) * mesh->cell_ids[kerf_mesh_side_cell(mesh, side)] +
-         kerf_mesh_side_face(mesh, side);
-}
-
 static uint64_t side_sum(const maxwell_model *model, kerf_index side) {
   const kerf_mesh *mesh = model->mesh;
   const kerf_index other = kerf_mesh_across(mesh, side);
@@ -184,8 +179,8 @@ static uint64_t side_sum(const maxwell_model *model, kerf_index side) {
                    (model->walls[side] == MAXWELL_IMPEDANCE_WALL ? 8 * model->conditions[side] : 0);
   const kerf_id beyond = wall                 ? -wall
                          : other == KERF_SEAM ? kerf_seams_find(&model->seams, side)->other_id
-                                              : side_id(mesh, other);
-  const uint64_t own = kerf_scramble(side_id(mesh, side));
+                                              : maxwell_side_id(mesh, other);
+  const uint64_t own = kerf_scramble(maxwell_side_id(mesh, side));
   return kerf_scramble(kerf_scramble(own ^ beyond) +
                        model->materials[kerf_mesh_side_cell(mesh, side)]);
 }
@@ -208,10 +203,11 @@ static uint64_t assignment_sum(const maxwell_model *model) {
   }
   for (int i = 0; i < model->spec->monitor_count; i++)
     for (kerf_index m = 0; m < model->surfaces[i].count; m++)
-      sum += kerf_scramble(kerf_scramble(side_id(mesh, model->surfaces[i].sides[m])) - i - 1);
+      sum +=
+          kerf_scramble(kerf_scramble(maxwell_side_id(mesh, model->surfaces[i].sides[m])) - i - 1);
   for (int i = 0; i < model->spec->port_count; i++)
     for (kerf_index m = 0; m < model->ports[i].count; m++)
-      sum += kerf_scramble(kerf_scramble(~side_id(mesh, model->ports[i].sides[m])) + i);
+      sum += kerf_scramble(kerf_scramble(~maxwell_side_id(mesh, model->ports[i].sides[m])) + i);
   return kerf_comm_checksum(sum);
 }
 

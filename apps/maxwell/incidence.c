@@ -15,18 +15,9 @@ typedef struct {
   const maxwell_material *medium;
 } placing;
 
-static case_phrase face_place(const kerf_mesh *mesh, kerf_index side) {
-  return case_member_place(mesh, kerf_mesh_dimension(mesh) - 1, side);
-}
-
-static bool is_plain(const maxwell_material *material) {
-  return !material->pec && !material->anisotropic && material->conductivity == 0 &&
-         material->pole_count == 0;
-}
-
 static bool is_medium(const placing *at, kerf_index cell) {
   const maxwell_material *material = &at->model->spec->materials[at->model->materials[cell]];
-  return is_plain(material) && material->eps_r == at->medium->eps_r &&
+  return maxwell_is_plain(material) && material->eps_r == at->medium->eps_r &&
          material->mu_r == at->medium->mu_r;
 }
 
@@ -47,7 +38,8 @@ static kerf_status check_periodic(const placing *at, kerf_error *error) {
       return CASE_REFUSE(at->source->entry, "direction", error,
                          "meets the periodic face at %s at %.3g degrees, and oblique incidence on "
                          "a periodic cell is not supported; give a direction along all such faces",
-                         face_place(at->whole, side).text, asin(fmin(cosine, 1)) * 180 / M_PI);
+                         maxwell_face_place(at->whole, side).text,
+                         asin(fmin(cosine, 1)) * 180 / M_PI);
     for (int i = 0; i < 4; i++)
       sums[i] += i < 3 ? normal[i] : 1;
   }
@@ -68,12 +60,12 @@ static kerf_status check_face(const placing *at, kerf_index side, kerf_error *er
                        "the face at %s is a wall that is not \"absorbing\", or lies on a solid "
                        "conductor, so no wave enters by it; make it absorbing, or use a surface "
                        "in open space",
-                       face_place(at->whole, side).text);
+                       maxwell_face_place(at->whole, side).text);
   if (is_in_layer(model, kerf_mesh_side_cell(model->mesh, kept)))
     return CASE_REFUSE(entry, "on", error,
                        "the face at %s is on or inside the matched layer, where a plane wave "
                        "cannot enter; use a surface at least one cell away from the layer",
-                       face_place(at->whole, side).text);
+                       maxwell_face_place(at->whole, side).text);
   return KERF_OK;
 }
 
@@ -104,16 +96,16 @@ static kerf_status find_medium(placing *at, const maxwell_support *support, kerf
   for (kerf_index i = 0; i < support->count; i++) {
     const kerf_index cell = kerf_mesh_side_cell(model->mesh, support->members[i]);
     const maxwell_material *own = &materials[model->materials[cell]];
-    if (is_medium(at, cell) || (is_plain(own) && !is_plain(at->medium)))
+    if (is_medium(at, cell) || (maxwell_is_plain(own) && !maxwell_is_plain(at->medium)))
       continue;
-    return CASE_REFUSE(at->source->entry, "on", error,
-                       "the face at %s touches %s, which %s%s; the surface must lie in one "
-                       "lossless, isotropic medium with no poles, and a substrate through it is "
-                       "not supported",
-                       face_place(model->mesh, support->members[i]).text,
-                       case_place(own->on->value).text,
-                       is_plain(own) ? "differs from " : "is lossy, dispersive or anisotropic",
-                       is_plain(own) ? case_place(at->medium->on->value).text : "");
+    return CASE_REFUSE(
+        at->source->entry, "on", error,
+        "the face at %s touches %s, which %s%s; the surface must lie in one "
+        "lossless, isotropic medium with no poles, and a substrate through it is "
+        "not supported",
+        maxwell_face_place(model->mesh, support->members[i]).text, case_place(own->on->value).text,
+        maxwell_is_plain(own) ? "differs from " : "is lossy, dispersive or anisotropic",
+        maxwell_is_plain(own) ? case_place(at->medium->on->value).text : "");
   }
   at->model->incidence.speed = MAXWELL_LIGHT_SPEED / sqrt(at->medium->eps_r * at->medium->mu_r);
   at->model->incidence.impedance = MAXWELL_IMPEDANCE * sqrt(at->medium->mu_r / at->medium->eps_r);
@@ -189,7 +181,7 @@ static kerf_status find_total(const placing *at, kerf_error *error) {
       return CASE_REFUSE(at->source->entry, "on", error,
                          "does not part a total field from a scattered one at the face at %s; use "
                          "one closed surface, or one plane across the direction",
-                         face_place(whole, side).text);
+                         maxwell_face_place(whole, side).text);
   KERF_TAKE(&at->model->pool, at->model->incidence.total, at->model->mesh->cell_count, error);
   for (kerf_index cell = 0; cell < whole->cell_count; cell++)
     if (at->site->sides->keep[cell])

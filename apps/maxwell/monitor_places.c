@@ -1,4 +1,4 @@
-/* Tying the Fourier monitors to the mesh, and refusing those that would mean nothing there. */
+/* Tying the monitors to the mesh, and refusing those that would mean nothing there. */
 #include "apps/maxwell/placing.h"
 
 #include <math.h>
@@ -10,20 +10,12 @@ enum { ROW_LIMIT = 1000000 };
 /* Of the mesh's size: a face this near to the layer's inner wall is on it. */
 static const double LAYER_TOLERANCE = 1e-6;
 
-static bool is_plain(const maxwell_material *material) {
-  return !material->anisotropic && material->conductivity == 0 && material->pole_count == 0;
-}
-
 bool maxwell_carries_wave(const maxwell_model *model, int material) {
   const maxwell_material *own = &model->spec->materials[material];
   const double speed = MAXWELL_LIGHT_SPEED / sqrt(own->eps_r * own->mu_r);
   const double impedance = MAXWELL_IMPEDANCE * sqrt(own->mu_r / own->eps_r);
-  return is_plain(own) && fabs(speed / model->incidence.speed - 1) < 1e-12 &&
+  return maxwell_is_plain(own) && fabs(speed / model->incidence.speed - 1) < 1e-12 &&
          fabs(impedance / model->incidence.impedance - 1) < 1e-12;
-}
-
-static case_phrase face_place(const maxwell_model *model, kerf_index side) {
-  return case_member_place(model->mesh, kerf_mesh_dimension(model->mesh) - 1, side);
 }
 
 static kerf_status check_case(const maxwell_model *model, const maxwell_monitor *monitor,
@@ -89,14 +81,14 @@ static kerf_status check_face(const maxwell_model *model, const maxwell_monitor 
     return CASE_REFUSE(monitor->entry, "on", error,
                        "the face at %s is inside the matched layer, where fields are not physical; "
                        "keep the surface between %s and %s",
-                       face_place(model, side).text, case_point(model->layer.box[0]).text,
-                       case_point(model->layer.box[1]).text);
+                       maxwell_face_place(model->mesh, side).text,
+                       case_point(model->layer.box[0]).text, case_point(model->layer.box[1]).text);
   const int port = maxwell_port_at(model, side);
   if (port >= 0 && model->spec->ports[port].excite)
     return CASE_REFUSE(monitor->entry, "on", error,
                        "the face at %s is on %s, which drives it; use a surface beside it, or the "
                        "port's own voltage and current",
-                       face_place(model, side).text,
+                       maxwell_face_place(model->mesh, side).text,
                        case_place(model->spec->ports[port].entry).text);
   for (int i = 0; i < model->spec->source_count; i++)
     if (model->spec->sources[i].type == MAXWELL_SURFACE_CURRENT &&
@@ -104,7 +96,7 @@ static kerf_status check_face(const maxwell_model *model, const maxwell_monitor 
       return CASE_REFUSE(monitor->entry, "on", error,
                          "the face at %s carries the current of %s, across which the field jumps; "
                          "use a surface beside it",
-                         face_place(model, side).text,
+                         maxwell_face_place(model->mesh, side).text,
                          case_place(model->spec->sources[i].entry).text);
   return KERF_OK;
 }
@@ -124,7 +116,7 @@ static kerf_status check_medium(const maxwell_model *model, const maxwell_monito
   const bool lit = model->incidence.source >= 0;
   double least = model->spec->material_count;
   for (kerf_index i = 0; i < surface->count; i++)
-    if (is_plain(&materials[material_of(model, surface->sides[i], false)]))
+    if (maxwell_is_plain(&materials[material_of(model, surface->sides[i], false)]))
       least = fmin(least, material_of(model, surface->sides[i], false));
   least = -kerf_comm_max(-least);
   const maxwell_material *first =
@@ -133,13 +125,14 @@ static kerf_status check_medium(const maxwell_model *model, const maxwell_monito
     const int material = material_of(model, surface->sides[i / 2], i % 2);
     const maxwell_material *own = &materials[material];
     if (lit ? maxwell_carries_wave(model, material)
-            : first && is_plain(own) && own->eps_r == first->eps_r && own->mu_r == first->mu_r)
+            : first && maxwell_is_plain(own) && own->eps_r == first->eps_r &&
+                  own->mu_r == first->mu_r)
       continue;
-    const bool differs = is_plain(own) && (lit || first);
+    const bool differs = maxwell_is_plain(own) && (lit || first);
     return CASE_REFUSE(monitor->entry, "on", error,
                        "the face at %s touches %s, which %s%s; the surface must lie in one "
                        "lossless, isotropic medium with no poles, so move it away from the body",
-                       face_place(model, surface->sides[i / 2]).text,
+                       maxwell_face_place(model->mesh, surface->sides[i / 2]).text,
                        case_place(own->on->value).text,
                        differs ? "differs from " : "is lossy, dispersive or anisotropic",
                        !differs ? ""
@@ -172,7 +165,7 @@ static kerf_status check_span(const maxwell_site *site, maxwell_surface_request 
   return KERF_OK;
 }
 
-kerf_status maxwell_monitor_place(const maxwell_site *site, int index, kerf_error *error) {
+static kerf_status place_fourier(const maxwell_site *site, int index, kerf_error *error) {
   const maxwell_model *model = site->model;
   const maxwell_monitor *monitor = &model->spec->monitors[index];
   maxwell_surface *surface = &model->surfaces[index];
@@ -195,4 +188,13 @@ kerf_status maxwell_monitor_place(const maxwell_site *site, int index, kerf_erro
   for (kerf_index i = 0; i < surface->count; i++)
     KERF_TRY(check_face(model, monitor, surface->sides[i], error));
   return encloses ? check_medium(model, monitor, surface, error) : KERF_OK;
+}
+
+kerf_status maxwell_monitor_place(const maxwell_site *site, int index, kerf_error *error) {
+  const maxwell_model *model = site->model;
+  const maxwell_monitor *monitor = &model->spec->monitors[index];
+  maxwell_monitor_tune(monitor, model->mesh->unit);
+  if (monitor->at_count)
+    KERF_TRY(maxwell_point_check(site, monitor->entry, monitor->at, &model->points[index], error));
+  return monitor->frequency_count ? place_fourier(site, index, error) : KERF_OK;
 }

@@ -1,4 +1,4 @@
-/* Tying surfaces and the plane wave to the mesh, while the model is made. All is collective. */
+/* Tying sources and monitors to the mesh, while the model is made. All is collective. */
 #ifndef MAXWELL_PLACING_H
 #define MAXWELL_PLACING_H
 
@@ -9,10 +9,13 @@
  * still has the cells of solid conductors. */
 typedef struct {
   maxwell_model *model;
-  const case_assignment *sides; /* the boundaries: it gives the whole mesh, and what is kept */
-  const kerf_seams *seams;      /* all of the whole mesh */
-  const kerf_index *position;   /* [cell of whole]: its place in the model's mesh, if it is kept */
-  kerf_pool *scratch;
+  /* Of the materials and of the boundaries. Both give the whole mesh, and the second what is kept.
+   */
+  const case_assignment *cells, *sides;
+  const int32_t *materials;   /* [cell of whole]: as the model has them */
+  const kerf_seams *seams;    /* all of the whole mesh */
+  const kerf_index *position; /* [cell of whole]: its place in the model's mesh, if it is kept */
+  kerf_pool *scratch;         /* lasts while one source or monitor is placed */
 } maxwell_site;
 
 typedef struct {
@@ -50,12 +53,24 @@ bool maxwell_site_is_periodic(const maxwell_site *site, kerf_index side);
 /* The same side in the model's mesh, or -1 if its cell is dropped. */
 kerf_index maxwell_site_side(const maxwell_site *site, kerf_index side);
 
+/* points.c. Fills model->points and the dipoles' supports. It refuses no point. */
+kerf_status maxwell_points_locate(maxwell_model *model, kerf_pool *scratch, kerf_error *error);
+
+/* Refuses the `at` of a source's or a monitor's entry, if that found no location. */
+kerf_status maxwell_point_check(const maxwell_site *site, const case_value *entry,
+                                const double point[3], const kerf_location *location,
+                                kerf_error *error);
+
+/* source_places.c. Checks a source, once the points are located, and fills its support. It calls
+ * the source's functions once, so that a fault in them shows before any long work. */
+kerf_status maxwell_source_place(const maxwell_site *site, int index, kerf_error *error);
+
 /* incidence.c. Fills model->incidence, and that source's support with the sides that it enters by:
  * both of each face. */
 kerf_status maxwell_incidence_place(const maxwell_site *site, int source, kerf_error *error);
 
-/* monitor_places.c. Checks a monitor that has frequencies, once the sources are placed, and makes
- * its surface if it has one. */
+/* monitor_places.c. Checks a monitor, once the sources are placed. Makes its frequencies if it
+ * gives wavelengths, and its surface if it has one. */
 kerf_status maxwell_monitor_place(const maxwell_site *site, int index, kerf_error *error);
 
 #endif

@@ -43,13 +43,6 @@ const char *maxwell_energy_kernel(const maxwell_case *spec) {
   return spec->leapfrog ? "leapfrog_energy" : "energy";
 }
 
-int maxwell_pair_count(const maxwell_pole *poles, int count, bool conducts) {
-  int variables = conducts;
-  for (int i = 0; i < count; i++)
-    variables += poles[i].first_order ? 1 : 2;
-  return (variables + 1) / 2;
-}
-
 maxwell_suffix maxwell_suffix_of(int memories, int pairs) {
   maxwell_suffix suffix;
   const int length = snprintf(suffix.text, sizeof suffix.text, "%s",
@@ -61,9 +54,12 @@ maxwell_suffix maxwell_suffix_of(int memories, int pairs) {
   return suffix;
 }
 
+/* The pairs of variables that its poles take, and in the layer its conduction too. */
 static int pairs_of(const maxwell_material *material, bool in_layer) {
-  return maxwell_pair_count(material->poles, material->pole_count,
-                            in_layer && material->conductivity > 0);
+  int variables = in_layer && material->conductivity > 0;
+  for (int i = 0; i < material->pole_count; i++)
+    variables += material->poles[i].first_order ? 1 : 2;
+  return (variables + 1) / 2;
 }
 
 int maxwell_most_pairs(const maxwell_case *spec, bool in_layer) {

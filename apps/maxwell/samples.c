@@ -156,8 +156,7 @@ static kerf_id add_member(matrix *rows, const maxwell_model *model, int monitor,
   if (model->spec->monitors[monitor].on) {
     const kerf_index side = model->surfaces[monitor].sides[member];
     add_side(rows, side);
-    return kerf_mesh_face_stride(mesh) * mesh->cell_ids[kerf_mesh_side_cell(mesh, side)] +
-           kerf_mesh_side_face(mesh, side);
+    return maxwell_side_id(mesh, side);
   }
   if (model->spec->monitors[monitor].type == MAXWELL_FIELD_PHASORS) {
     add_cell(rows, member);

@@ -1,4 +1,4 @@
-/* Setting the solver up: units, memory, the initial state and the energy. */
+/* Setting the solver up: units, memory and the initial state. */
 #include "apps/maxwell/solver.h"
 
 #include "apps/case/groups.h"
@@ -72,7 +72,7 @@ void maxwell_advise_walls(const maxwell_solver *solver) {
                                 mesh->cell_ids[kerf_mesh_side_cell(mesh, side)]};
     if (own.score > 0 && kerf_contender_beats(own, worst)) {
       worst = own;
-      place = case_member_place(mesh, kerf_mesh_dimension(mesh) - 1, side);
+      place = maxwell_face_place(mesh, side);
     }
   }
   kerf_whole_contest(&worst, &place, sizeof place);

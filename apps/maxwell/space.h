@@ -146,11 +146,7 @@ static inline double maxwell_space_unit(const maxwell_space *space, int componen
   return space->flat && component % 3 == 2 ? 1 : space->length;
 }
 
-/* requests.c. The pairs of variables that a medium's poles take, and conduction too in the layer.
- */
-int maxwell_pair_count(const maxwell_pole *poles, int count, bool conducts);
-
-/* The suffix of the kernels for a set of memories, with so many pairs. */
+/* requests.c. The suffix of the kernels for a set of memories, with so many pairs. */
 typedef struct {
   char text[24];
 } maxwell_suffix;

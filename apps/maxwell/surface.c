@@ -95,7 +95,7 @@ static kerf_status choose(const maxwell_site *site, maxwell_surface_request requ
     if (chosen[side] && maxwell_site_is_periodic(site, side))
       return CASE_REFUSE(request.entry, "on", error,
                          "the face at %s is periodic; use a surface inside the mesh, or its end",
-                         case_member_place(mesh, site->sides->dimension, side).text);
+                         maxwell_face_place(mesh, side).text);
     count += chosen[side] && maxwell_site_side(site, side) >= 0;
   }
   if (kerf_comm_sum(count) == 0)
@@ -163,12 +163,9 @@ kerf_status maxwell_surface_create(const maxwell_site *site, maxwell_surface_req
       return CASE_REFUSE(request.entry, "on", error,
                          "is open, with an edge at %s, and its face at %s lies along the direction "
                          "that it should face; close it, or use a surface across that direction",
-                         case_point(sheet.rim.point).text,
-                         case_member_place(mesh, site->sides->dimension, side).text);
+                         case_point(sheet.rim.point).text, maxwell_face_place(mesh, side).text);
     surface->sides[surface->count] = maxwell_site_side(site, side);
     surface->signs[surface->count++] = sheet.signs[side];
-    surface->area += maxwell_side_area(mesh, side);
   }
-  surface->area = kerf_comm_sum(surface->area);
   return KERF_OK;
 }

@@ -13,7 +13,6 @@ typedef struct {
   /* [count]: the surface's normal is this, 1 or -1, times the side's outward one. */
   int8_t *signs;
   bool closed; /* it bounds a region by itself, with no help from walls or periodic faces */
-  double area; /* on all ranks, in mesh units */
 } maxwell_surface;
 
 /* E = amplitude polarization waveform(t - delay(x)), with delay = (direction . x - start) unit /

@@ -25,7 +25,7 @@ static kerf_status create(maxwell_solver *solver, maxwell_transform *transform, 
   const double needed = (double)count * (double)kerf_scalar_size(solver->space.real);
   if (needed > (double)kerf_device_available(device))
     return CASE_REFUSE(
-        monitor->entry, monitor->wavelengths ? "wavelengths" : "frequencies", error,
+        monitor->entry, maxwell_frequency_key(monitor), error,
         "has %d values, whose sums need %.3g GB, and %s has %.3g GB free; ask for fewer",
         monitor->frequency_count, 1e-9 * needed, kerf_device_name(device),
         1e-9 * (double)kerf_device_available(device));

@@ -8,10 +8,6 @@
 /* A port that reflects more than this of its own mode gets a warning. */
 static const double REFLECTION_WARNING = 3e-3;
 
-static case_phrase face_place(const maxwell_model *model, kerf_index side) {
-  return case_member_place(model->mesh, kerf_mesh_dimension(model->mesh) - 1, side);
-}
-
 static kerf_status check_plane_keys(const maxwell_case *spec, const maxwell_port_spec *port,
                                     kerf_error *error) {
   const double *direction = port->direction;
@@ -38,41 +34,44 @@ static kerf_status check_plane_keys(const maxwell_case *spec, const maxwell_port
   return KERF_OK;
 }
 
-static kerf_status check_solid_keys(const maxwell_port_spec *port, kerf_error *error) {
-  const case_value *list =
-      case_find(port->entry, port->type == MAXWELL_LUMPED ? "direction" : "polarization");
-  if (list && list->item_count == 2)
-    return CASE_REFUSE(list, NULL, error, "has 2 numbers, but the mesh is 3D; give x, y and z");
-  return KERF_OK;
-}
-
 static kerf_status check_side(const maxwell_model *model, const maxwell_port_spec *spec,
                               kerf_index side, kerf_error *error) {
   if (model->in_layer && model->in_layer[kerf_mesh_side_cell(model->mesh, side)])
     return CASE_REFUSE(spec->entry, "on", error,
                        "the face at %s is on or inside the matched layer, where fields are not "
                        "physical; move the port away from it",
-                       face_place(model, side).text);
+                       maxwell_face_place(model->mesh, side).text);
   if (model->sheets[side] && spec->type != MAXWELL_LUMPED)
     return CASE_REFUSE(spec->entry, "on", error,
                        "the face at %s has cells on both sides, and only a \"lumped\" port can; "
                        "put it on an outer face, or fill what lies behind it with model = \"pec\"",
-                       face_place(model, side).text);
+                       maxwell_face_place(model->mesh, side).text);
   return KERF_OK;
 }
 
-static kerf_status gather_sides(maxwell_model *model, maxwell_port *port, kerf_error *error) {
+/* For all ports at once. */
+static kerf_status gather_sides(maxwell_model *model, kerf_error *error) {
+  const kerf_index total = model->spec->port_count ? kerf_mesh_side_count(model->mesh) : 0;
+  for (kerf_index side = 0; side < total; side++)
+    if (maxwell_port_at(model, side) >= 0)
+      model->ports[maxwell_port_at(model, side)].count++;
+  for (maxwell_port *port = model->ports; port < model->ports + model->spec->port_count; port++) {
+    KERF_TAKE(&model->pool, port->sides, port->count, error);
+    port->count = 0;
+  }
+  for (kerf_index side = 0; side < total; side++)
+    if (maxwell_port_at(model, side) >= 0) {
+      maxwell_port *port = &model->ports[maxwell_port_at(model, side)];
+      port->sides[port->count++] = side;
+    }
+  return KERF_OK;
+}
+
+static kerf_status claim_sides(maxwell_model *model, maxwell_port *port, kerf_error *error) {
   kerf_mesh *mesh = model->mesh;
-  const int index = (int)(port - model->ports);
-  kerf_index count = 0;
-  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++)
-    count += maxwell_port_at(model, side) == index;
-  KERF_TAKE(&model->pool, port->sides, count, error);
-  for (kerf_index side = 0; side < kerf_mesh_side_count(mesh); side++) {
-    if (maxwell_port_at(model, side) != index)
-      continue;
+  for (kerf_index i = 0; i < port->count; i++) {
+    const kerf_index side = port->sides[i];
     KERF_TRY(check_side(model, port->spec, side, error));
-    port->sides[port->count++] = side;
     port->interior |= model->sheets[side];
     if (!model->sheets[side]) { /* it may have faced a solid conductor on another rank */
       mesh->side_across[side] = KERF_NO_SIDE;
@@ -80,7 +79,7 @@ static kerf_status gather_sides(maxwell_model *model, maxwell_port *port, kerf_e
     }
   }
   port->interior = kerf_comm_max(port->interior) > 0;
-  if (kerf_comm_max(count) == 0)
+  if (kerf_comm_max(port->count) == 0)
     return CASE_REFUSE(port->spec->entry, "on", error,
                        "has no face outside solid conductors; name a group that has");
   return KERF_OK;
@@ -205,10 +204,11 @@ static kerf_status match_guide(maxwell_model *model, maxwell_port *port, kerf_er
 static kerf_status place(maxwell_model *model, maxwell_port *port, kerf_error *error) {
   const maxwell_port_spec *spec = port->spec;
   double value = 0;
-  KERF_TRY(port->flat ? check_plane_keys(model->spec, spec, error) : check_solid_keys(spec, error));
+  if (port->flat)
+    KERF_TRY(check_plane_keys(model->spec, spec, error));
   if (spec->wave.waveform)
     KERF_TRY(maxwell_source_waveform(model->spec, &spec->wave, 0, &value, error));
-  KERF_TRY(gather_sides(model, port, error));
+  KERF_TRY(claim_sides(model, port, error));
   if (port->interior && spec->shift != 0)
     return CASE_REFUSE(spec->entry, "shift", error,
                        "is %g, but the port has cells on both sides, so no way leads inward; "
@@ -227,12 +227,13 @@ static kerf_status place(maxwell_model *model, maxwell_port *port, kerf_error *e
 
 kerf_status maxwell_ports_place(maxwell_model *model, kerf_error *error) {
   KERF_TAKE(&model->pool, model->ports, model->spec->port_count, error);
-  for (int i = 0; i < model->spec->port_count; i++) {
+  for (int i = 0; i < model->spec->port_count; i++)
     model->ports[i] = (maxwell_port){.spec = &model->spec->ports[i],
                                      .flat = kerf_mesh_dimension(model->mesh) == 2,
                                      .unit = model->mesh->unit};
+  KERF_TRY(gather_sides(model, error));
+  for (int i = 0; i < model->spec->port_count; i++)
     KERF_TRY(place(model, &model->ports[i], error));
-  }
   return KERF_OK;
 }
 
@@ -245,7 +246,7 @@ kerf_status maxwell_ports_check_wave(const maxwell_model *model, kerf_error *err
         return CASE_REFUSE(model->spec->ports[p].entry, "on", error,
                            "the face at %s touches the scattered field of %s, so the wave does not "
                            "reach it; move that surface so that the total field covers the port",
-                           face_place(model, side).text,
+                           maxwell_face_place(model->mesh, side).text,
                            case_place(model->spec->sources[wave->source].entry).text);
     }
   return KERF_OK;

@@ -94,9 +94,7 @@ kerf_status maxwell_ports_tables(maxwell_solver *solver, bool loads, kerf_pool *
     KERF_TAKE(pool, ids, port->count, error);
     *job = (transfer){solver, &solver->ports->terminals[i], loads};
     for (kerf_index m = 0; m < port->count; m++)
-      ids[m] =
-          kerf_mesh_face_stride(mesh) * mesh->cell_ids[kerf_mesh_side_cell(mesh, port->sides[m])] +
-          kerf_mesh_side_face(mesh, port->sides[m]);
+      ids[m] = maxwell_side_id(mesh, port->sides[m]);
     kerf_checkpoint_table *table = &tables[(*count)++];
     *table =
         (kerf_checkpoint_table){NULL, port->count, ids, (int)job->terminal->width, visit_side, job};

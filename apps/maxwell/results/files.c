@@ -49,18 +49,27 @@ static bool is_result(const void *context, const char *name) {
   return is_of_excitation(spec, "", name) || record_is_common(&spec->parallel, name);
 }
 
+static bool ends_in(const char *name, const char *suffix) {
+  return strlen(name) > strlen(suffix) && strcmp(name + strlen(name) - strlen(suffix), suffix) == 0;
+}
+
 /* Refuses a monitor that has the name which another takes in a later excitation. */
 static kerf_status check_names(const maxwell_case *spec, kerf_error *error) {
   const maxwell_monitor *end = spec->monitors + spec->monitor_count;
   for (int port = maxwell_next_excited(spec, maxwell_next_excited(spec, -1)); port >= 0;
-       port = maxwell_next_excited(spec, port))
-    for (const maxwell_monitor *m = spec->monitors; m < end; m++)
+       port = maxwell_next_excited(spec, port)) {
+    const kerf_quantity suffix = maxwell_files_suffix(spec, port);
+    for (const maxwell_monitor *m = spec->monitors; m < end; m++) {
+      if (!ends_in(m->name, suffix.text))
+        continue;
       for (const maxwell_monitor *other = spec->monitors; other < end; other++)
-        if (!*after(m->name, other->name, maxwell_files_suffix(spec, port).text))
+        if (!*after(m->name, other->name, suffix.text))
           return CASE_REFUSE(
               m->entry, "name", error,
               "\"%s\" is what \"%s\" is called while port %d is excited; choose another", m->name,
               other->name, port + 1);
+    }
+  }
   return KERF_OK;
 }
 

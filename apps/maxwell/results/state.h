@@ -10,7 +10,7 @@
 
 enum { MAXWELL_COMPONENTS = 6 };
 
-typedef enum { MAXWELL_TOTAL, MAXWELL_ELECTRIC, MAXWELL_MAGNETIC, MAXWELL_ENERGIES } maxwell_energy;
+enum { MAXWELL_ENERGIES = 3 }; /* total, electric and magnetic */
 
 /* A mode's Q in two parts, 1 / Q = 1 / scheme + 1 / physical. Each is NAN where no decay shows. */
 typedef struct {
