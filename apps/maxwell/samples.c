@@ -7,20 +7,8 @@
 typedef struct {
   const maxwell_space *space;
   const maxwell_transform *transform;
-  kerf_text starts, columns, values; /* of doubles */
+  maxwell_row_list list;
 } matrix;
-
-static void start_row(matrix *rows) {
-  const size_t terms = rows->values.length / sizeof(double);
-  kerf_text_append(&rows->starts, &(double){(double)terms}, sizeof(double));
-}
-
-static void add_term(matrix *rows, int64_t offset, double weight) {
-  if (weight == 0)
-    return;
-  kerf_text_append(&rows->columns, &(double){(double)offset}, sizeof(double));
-  kerf_text_append(&rows->values, &weight, sizeof weight);
-}
 
 /* One side of a face, as a kernel sees it from `cell`: that cell's own, or what it is linked to. */
 typedef struct {
@@ -58,8 +46,10 @@ static void add_trace(matrix *rows, const face_view *view, int j, int field, int
                         kerf_layout_offset(layout, maxwell_space_place_of(space, view->cell), 0, 0);
   for (int i = 0; view->nodes && i < 3; i++)
     if (maxwell_space_holds(space, 3 * field + i))
-      add_term(rows, shift + maxwell_space_offset(space, view->cell, view->nodes[j], 3 * field + i),
-               weight * view->frame.edges[edge][i]);
+      maxwell_rows_add(&rows->list,
+                       shift +
+                           maxwell_space_offset(space, view->cell, view->nodes[j], 3 * field + i),
+                       weight * view->frame.edges[edge][i]);
 }
 
 /* X* = X + weight [X] - penalty n x [Y], with the numbers in the update of its partner Y. */
@@ -78,7 +68,7 @@ static void add_side(matrix *rows, kerf_index side) {
     const double unit = maxwell_space_unit(space, 2 * edge);
     const double weight = unit * updates[1 - X].weights[face];
     const double penalty = unit * views[0].frame.turn * updates[1 - X].penalties[face];
-    start_row(rows);
+    maxwell_rows_next(&rows->list);
     for (int beyond = 0; j < nodes && beyond < 2; beyond++) {
       const double turned = beyond ? penalty : -penalty;
       add_trace(rows, &views[beyond], j, X, edge, beyond ? weight : unit - weight);
@@ -94,10 +84,10 @@ static void add_cell(matrix *rows, kerf_index cell) {
   for (int node = 0; node < transform->nodes; node++)
     for (int i = 0; i < transform->component_count; i++) {
       const int c = transform->components[i];
-      start_row(rows);
+      maxwell_rows_next(&rows->list);
       if (node < nodes)
-        add_term(rows, maxwell_space_offset(rows->space, cell, node, c),
-                 maxwell_space_unit(rows->space, c));
+        maxwell_rows_add(&rows->list, maxwell_space_offset(rows->space, cell, node, c),
+                         maxwell_space_unit(rows->space, c));
     }
 }
 
@@ -111,12 +101,12 @@ static void add_point(matrix *rows, const kerf_location *point) {
   for (int i = 0; i < rows->transform->component_count; i++) {
     const int first = rows->transform->components[i] / 3 * 3,
               x = rows->transform->components[i] % 3;
-    start_row(rows);
+    maxwell_rows_next(&rows->list);
     for (int d = 0; d < 3; d++)
       for (int node = 0; maxwell_space_holds(space, first + d) && node < element->node_count;
            node++)
-        add_term(rows, maxwell_space_offset(space, point->cell, node, first + d),
-                 basis[node] * geometry.duals[d][x]);
+        maxwell_rows_add(&rows->list, maxwell_space_offset(space, point->cell, node, first + d),
+                         basis[node] * geometry.duals[d][x]);
   }
 }
 
@@ -166,32 +156,12 @@ static kerf_id add_member(matrix *rows, const maxwell_model *model, int monitor,
   return mesh->cell_ids[model->points[monitor].cell];
 }
 
-static kerf_status upload(kerf_device *device, kerf_scalar scalar, const kerf_text *numbers,
-                          kerf_array *array, kerf_error *error) {
-  KERF_TRY(kerf_text_check(numbers, error));
-  return kerf_array_of(device, scalar, (const void *)numbers->data,
-                       (int64_t)(numbers->length / sizeof(double)), array, error);
-}
-
-static kerf_status list(maxwell_solver *solver, maxwell_transform *transform, matrix *rows,
-                        kerf_error *error) {
-  kerf_device *device = solver->context.device;
-  measure(solver, transform);
-  KERF_TAKE(&solver->context.pool, transform->ids, transform->count, error);
-  for (kerf_index member = 0; member < transform->count; member++)
-    transform->ids[member] = add_member(rows, solver->model, transform->monitor, member);
-  start_row(rows);
-  KERF_TRY(upload(device, KERF_I64, &rows->starts, &transform->starts, error));
-  KERF_TRY(upload(device, KERF_I64, &rows->columns, &transform->columns, error));
-  return upload(device, solver->space.real, &rows->values, &transform->values, error);
-}
-
 kerf_status maxwell_samples_list(maxwell_solver *solver, maxwell_transform *transform,
                                  kerf_error *error) {
   matrix rows = {.space = &solver->space, .transform = transform};
-  const kerf_status status = list(solver, transform, &rows, error);
-  kerf_text_release(&rows.starts);
-  kerf_text_release(&rows.columns);
-  kerf_text_release(&rows.values);
-  return status;
+  measure(solver, transform);
+  KERF_TAKE(&solver->context.pool, transform->ids, transform->count, error);
+  for (kerf_index member = 0; member < transform->count; member++)
+    transform->ids[member] = add_member(&rows, solver->model, transform->monitor, member);
+  return maxwell_rows_upload(&solver->space, &rows.list, &transform->rows, error);
 }

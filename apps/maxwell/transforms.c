@@ -82,9 +82,9 @@ kerf_status maxwell_transforms_record(maxwell_solver *solver, int place, kerf_er
     const maxwell_transform *each = &solver->transforms[t];
     const int64_t first = (int64_t)(place / each->stride) * each->parts;
     const kerf_binding bindings[] = {{"u", solver->vectors[place % 2]},
-                                     {"starts", each->starts},
-                                     {"columns", each->columns},
-                                     {"values", each->values},
+                                     {"starts", each->rows.starts},
+                                     {"columns", each->rows.columns},
+                                     {"values", each->rows.values},
                                      {"factors", kerf_array_part(each->phases, first, each->parts)},
                                      {"size", each->size},
                                      {"sums", each->sums},

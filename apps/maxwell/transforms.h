@@ -3,6 +3,7 @@
 #ifndef MAXWELL_TRANSFORMS_H
 #define MAXWELL_TRANSFORMS_H
 
+#include "apps/maxwell/rows.h"
 #include "apps/maxwell/solver.h"
 
 #include <kerf/checkpoint.h>
@@ -16,7 +17,7 @@ typedef struct maxwell_transform {
   kerf_index count; /* of members */
   kerf_id *ids;
   int nodes, component_count, components[6];
-  kerf_array starts, columns, values;
+  maxwell_rows rows;
 
   int stride;                      /* steps from one sample to the next */
   int parts;                       /* the real and the imaginary one of each frequency */

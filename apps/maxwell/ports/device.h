@@ -7,14 +7,10 @@
 #ifndef MAXWELL_PORTS_DEVICE_H
 #define MAXWELL_PORTS_DEVICE_H
 
+#include "apps/maxwell/rows.h"
 #include "apps/maxwell/solver.h"
 
 #include <kerf/checkpoint.h>
-
-/* Rows of a sparse matrix, each for one entry of another array. */
-typedef struct {
-  kerf_array offsets, starts, columns, values;
-} maxwell_rows;
 
 /* What the ports add to a level's stage. */
 typedef struct maxwell_coupling {

@@ -28,14 +28,6 @@ static inline double maxwell_face_load(const maxwell_face *face) {
   return face->share * face->impedance * MAXWELL_IMPEDANCE / face->port->surface;
 }
 
-/* Rows in the making. An empty list is {0}. */
-typedef struct {
-  kerf_text offsets, starts, columns, values; /* of doubles */
-} maxwell_row_list;
-
-void maxwell_rows_start(maxwell_row_list *list, int64_t offset);
-void maxwell_rows_add(maxwell_row_list *list, int64_t column, double value);
-
 /* Adds what the side's own cell gives to a value of the flux's E. */
 void maxwell_rows_add_outgoing(maxwell_row_list *list, const maxwell_face *face, int value,
                                double weight);
@@ -43,14 +35,5 @@ void maxwell_rows_add_outgoing(maxwell_row_list *list, const maxwell_face *face,
 /* Adds the E that a guide's variables give to its ghost, with columns counted from `origin`. */
 void maxwell_rows_add_returning(maxwell_row_list *list, const maxwell_face *face, int value,
                                 int64_t origin, double weight);
-
-/* Releases the list, whatever the status. */
-kerf_status maxwell_rows_upload(const maxwell_space *space, maxwell_row_list *list,
-                                maxwell_rows *rows, kerf_error *error);
-
-/* Records out[offsets] = the rows times u. */
-kerf_status maxwell_rows_record(const maxwell_space *space, kerf_graph *graph,
-                                const maxwell_rows *rows, kerf_array u, kerf_array out,
-                                kerf_error *error);
 
 #endif
