@@ -25,7 +25,7 @@ static kerf_status create(maxwell_solver *solver, maxwell_transform *transform, 
   const double needed = (double)count * (double)kerf_scalar_size(solver->space.real);
   if (needed > (double)kerf_device_available(device))
     return CASE_REFUSE(
-        monitor->entry, monitor->wavelengths ? "wavelengths" : "frequencies", error,
+        monitor->entry, maxwell_frequency_key(monitor), error,
         "has %d values, whose sums need %.3g GB, and %s has %.3g GB free; ask for fewer",
         monitor->frequency_count, 1e-9 * needed, kerf_device_name(device),
         1e-9 * (double)kerf_device_available(device));
@@ -82,9 +82,9 @@ kerf_status maxwell_transforms_record(maxwell_solver *solver, int place, kerf_er
     const maxwell_transform *each = &solver->transforms[t];
     const int64_t first = (int64_t)(place / each->stride) * each->parts;
     const kerf_binding bindings[] = {{"u", solver->vectors[place % 2]},
-                                     {"starts", each->starts},
-                                     {"columns", each->columns},
-                                     {"values", each->values},
+                                     {"starts", each->rows.starts},
+                                     {"columns", each->rows.columns},
+                                     {"values", each->rows.values},
                                      {"factors", kerf_array_part(each->phases, first, each->parts)},
                                      {"size", each->size},
                                      {"sums", each->sums},

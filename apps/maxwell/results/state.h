@@ -10,7 +10,7 @@
 
 enum { MAXWELL_COMPONENTS = 6 };
 
-typedef enum { MAXWELL_TOTAL, MAXWELL_ELECTRIC, MAXWELL_MAGNETIC, MAXWELL_ENERGIES } maxwell_energy;
+enum { MAXWELL_ENERGIES = 3 }; /* total, electric and magnetic */
 
 /* A mode's Q in two parts, 1 / Q = 1 / scheme + 1 / physical. Each is NAN where no decay shows. */
 typedef struct {
@@ -155,6 +155,12 @@ kerf_status maxwell_ending_start(maxwell_results *results, kerf_error *error);
 kerf_status maxwell_ending_note(maxwell_results *results, int64_t step, kerf_error *error);
 const char *maxwell_ending_cause(const maxwell_results *results);
 void maxwell_ending_warn(const maxwell_results *results);
+
+/* The time from which a source's own waveform stays below this part of its peak, all over the mesh.
+ * It looks at every stride-th step up to `last`. */
+kerf_status maxwell_waveform_end(const maxwell_results *results, const maxwell_source *source,
+                                 int64_t last, int64_t stride, double level, double *end,
+                                 kerf_error *error);
 
 /* files.c. The first takes the folder, for the run that begins or resumes with these results. The
  * second opens an excitation's tables. */
