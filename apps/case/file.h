@@ -38,6 +38,7 @@ struct case_file {
   int setting_count;
   case_setting *settings;
   kerf_text parameters; /* the names given to param(), as a list of words */
+  void *monitor_names;  /* a tree of tsearch, of the values read so far */
 };
 
 /* sandbox.c */

@@ -2,6 +2,7 @@
 
 #include <kerf/comm.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_GROUPS_LISTED = 40 };
@@ -133,12 +134,54 @@ static kerf_status refuse_absent(const kerf_mesh *mesh, int dimension, const cas
   return KERF_BAD_INPUT;
 }
 
-static bool is_selected(const kerf_group *group, int dimension, case_selection selection) {
-  const case_value *name = selection->first;
-  for (int i = 0; i < selection->count; i++, name = name->next)
-    if (group->dimension == dimension && is_named(group, name))
-      return true;
-  return false;
+/* A group under its name and the tag 0, or under its tag and the name "". Groups may share a name. */
+typedef struct case_label {
+  const char *name;
+  int tag;
+  const kerf_group *group;
+} label;
+
+static int compare_labels(const void *first, const void *second) {
+  const label *a = first, *b = second;
+  const int by_name = strcmp(a->name, b->name);
+  return by_name ? by_name : (a->tag > b->tag) - (a->tag < b->tag);
+}
+
+static kerf_status sort_labels(case_assignment *assignment, kerf_pool *pool, kerf_error *error) {
+  const kerf_mesh *mesh = assignment->mesh;
+  label *labels = NULL;
+  int count = 0;
+  KERF_TAKE(pool, labels, 2 * (size_t)mesh->group_count, error);
+  for (const kerf_group *group = mesh->groups; group < mesh->groups + mesh->group_count; group++) {
+    if (group->dimension != assignment->dimension)
+      continue;
+    labels[count++] = (label){"", group->tag, group};
+    if (group->name[0])
+      labels[count++] = (label){group->name, 0, group};
+  }
+  qsort(labels, count, sizeof *labels, compare_labels);
+  assignment->labels = labels;
+  assignment->label_count = count;
+  return KERF_OK;
+}
+
+typedef struct {
+  const label *begin, *end;
+} label_range;
+
+/* Those of the groups that have this name or number. */
+static label_range find_labels(const case_assignment *assignment, const case_value *name) {
+  const label wanted = name->type == CASE_TEXT ? (label){.name = name->text}
+                                               : (label){.name = "", .tag = (int)name->number};
+  const label *all = assignment->labels;
+  const label *one = bsearch(&wanted, all, assignment->label_count, sizeof *all, compare_labels);
+  label_range found = {one, one};
+  while (one && found.begin > all && compare_labels(found.begin - 1, &wanted) == 0)
+    found.begin--;
+  while (one && found.end < all + assignment->label_count &&
+         compare_labels(found.end, &wanted) == 0)
+    found.end++;
+  return found;
 }
 
 static kerf_status check_groups_exist(const case_assignment *assignment, case_selection selection,
@@ -146,14 +189,12 @@ static kerf_status check_groups_exist(const case_assignment *assignment, case_se
   const kerf_mesh *mesh = assignment->mesh;
   const case_value *name = selection->first;
   for (int i = 0; i < selection->count; i++, name = name->next) {
-    bool found = false, empty = true;
-    for (int g = 0; g < mesh->group_count; g++)
-      if (mesh->groups[g].dimension == assignment->dimension && is_named(&mesh->groups[g], name)) {
-        found = true;
-        empty = empty && mesh->groups[g].count == 0;
-      }
-    if (!found)
+    const label_range found = find_labels(assignment, name);
+    bool empty = true;
+    if (found.begin == found.end)
       return refuse_absent(mesh, assignment->dimension, name, error);
+    for (const label *each = found.begin; each != found.end; each++)
+      empty = empty && each->group->count == 0;
     if (kerf_comm_max(!empty) == 0 && assignment->warnings)
       case_warn(name, NULL, assignment->warnings, "%s %s of %s is empty, so it has no effect",
                 group_noun(assignment->dimension), case_describe(name).text, mesh->name);
@@ -175,22 +216,27 @@ static kerf_status refuse_overlap(const case_assignment *assignment, const kerf_
   return KERF_BAD_INPUT;
 }
 
+static kerf_status claim_group(case_assignment *assignment, const case_selection *selections,
+                               int item, const kerf_group *group, kerf_error *error) {
+  for (kerf_index i = 0; i < group->count; i++) {
+    const kerf_index member = group->members[i];
+    const int32_t owner = assignment->owners[member];
+    if (owner != CASE_NO_OWNER && owner != item)
+      return refuse_overlap(assignment, group, member, selections[owner], selections[item], error);
+    if (is_kept(assignment, member))
+      assignment->owners[member] = item;
+  }
+  return KERF_OK;
+}
+
 static kerf_status claim_groups(case_assignment *assignment, const case_selection *selections,
                                 int item, kerf_error *error) {
   KERF_TRY(check_groups_exist(assignment, selections[item], error));
-  for (int g = 0; g < assignment->mesh->group_count; g++) {
-    const kerf_group *group = &assignment->mesh->groups[g];
-    if (!is_selected(group, assignment->dimension, selections[item]))
-      continue;
-    for (kerf_index i = 0; i < group->count; i++) {
-      const kerf_index member = group->members[i];
-      const int32_t owner = assignment->owners[member];
-      if (owner != CASE_NO_OWNER && owner != item)
-        return refuse_overlap(assignment, group, member, selections[owner], selections[item],
-                              error);
-      if (is_kept(assignment, member))
-        assignment->owners[member] = item;
-    }
+  const case_value *name = selections[item]->first;
+  for (int i = 0; i < selections[item]->count; i++, name = name->next) {
+    const label_range found = find_labels(assignment, name);
+    for (const label *each = found.begin; each != found.end; each++)
+      KERF_TRY(claim_group(assignment, selections, item, each->group, error));
   }
   return KERF_OK;
 }
@@ -221,6 +267,7 @@ kerf_status case_assign(case_assignment *assignment, const case_selection *selec
   for (kerf_index member = 0; member < total; member++)
     assignment->owners[member] = CASE_NO_OWNER;
   assignment->rest = CASE_NO_OWNER;
+  KERF_TRY(sort_labels(assignment, pool, error));
   for (int item = 0; item < count; item++) {
     if (selections[item]->rest && assignment->rest != CASE_NO_OWNER)
       return CASE_REFUSE(selections[item]->value, NULL, error,
@@ -285,8 +332,7 @@ kerf_status case_assignment_check(const case_assignment *assignment, const case_
   kerf_pool_release(&scratch);
   case_blame(case_root(file), key, error,
              "no %s is assigned to %.0f %s%s%s of %s, in %s; one is at %s; name their groups in an "
-             "item, or "
-             "add %s",
+             "item, or add %s",
              noun, total, are_cells(mesh, assignment->dimension) ? "" : "outer ",
              case_member_noun(mesh, assignment->dimension), total > 1 ? "s" : "", mesh->name,
              kerf_text_string(&groups), case_member_place(mesh, assignment->dimension, first).text,
@@ -297,15 +343,17 @@ kerf_status case_assignment_check(const case_assignment *assignment, const case_
 
 kerf_status case_select(const case_assignment *assignment, case_selection selection, bool *chosen,
                         kerf_error *error) {
-  const kerf_mesh *mesh = assignment->mesh;
-  const kerf_index total = case_member_count(mesh, assignment->dimension);
+  const kerf_index total = case_member_count(assignment->mesh, assignment->dimension);
   KERF_TRY(check_groups_exist(assignment, selection, error));
   for (kerf_index member = 0; member < total; member++)
     chosen[member] = selection->rest && assignment->owners[member] == assignment->rest &&
                      needs_owner(assignment, member);
-  for (int g = 0; g < mesh->group_count; g++)
-    if (is_selected(&mesh->groups[g], assignment->dimension, selection))
-      for (kerf_index i = 0; i < mesh->groups[g].count; i++)
-        chosen[mesh->groups[g].members[i]] = true;
+  const case_value *name = selection->first;
+  for (int i = 0; i < selection->count; i++, name = name->next) {
+    const label_range found = find_labels(assignment, name);
+    for (const label *each = found.begin; each != found.end; each++)
+      for (kerf_index k = 0; k < each->group->count; k++)
+        chosen[each->group->members[k]] = true;
+  }
   return KERF_OK;
 }

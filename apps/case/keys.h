@@ -15,6 +15,7 @@ struct case_value {
   case_file *file;
   case_value *parent, *next;
   const char *key;     /* NULL for an item of a list */
+  int position;        /* of such an item, from 1 */
   const char *setting; /* the --set that gave this value, or NULL */
   case_type type;
   bool boolean;

@@ -3,6 +3,7 @@
 #include "apps/case/file.h"
 
 #include <ctype.h>
+#include <search.h>
 #include <string.h>
 
 enum { NAME_LIMIT = 64 };
@@ -21,7 +22,11 @@ static bool is_reserved(const char *name, const char *reserved) {
          case_word_index(reserved, stem) >= 0;
 }
 
-/* Names are compared without case, as some file systems do. */
+/* Without case, as some file systems compare them. */
+static int compare_names(const void *a, const void *b) {
+  return strcasecmp(((const case_value *)a)->text, ((const case_value *)b)->text);
+}
+
 kerf_status case_monitor_name(case_value *entry, const char *reserved, const char **name,
                               kerf_error *error) {
   KERF_TRY(case_text(entry, "name", NULL, name, error));
@@ -33,9 +38,12 @@ kerf_status case_monitor_name(case_value *entry, const char *reserved, const cha
   if (is_reserved(*name, reserved))
     return CASE_REFUSE(entry, "name", error,
                        "\"%s\" is kept for one of kerf's own files; choose another", *name);
-  for (const case_value *other = entry->parent->first; other != entry; other = other->next)
-    if (strcasecmp(case_find(other, "name")->text, *name) == 0)
-      return CASE_REFUSE(entry, "name", error, "\"%s\" is taken by %s; choose another", *name,
-                         case_place(other).text);
+  const case_value *const *first =
+      (const case_value **)tsearch(case_find(entry, "name"), &entry->file->monitor_names, compare_names);
+  if (!first)
+    return KERF_FAIL(error, "out of memory for the names of monitors");
+  if ((*first)->parent != entry)
+    return CASE_REFUSE(entry, "name", error, "\"%s\" is taken by %s; choose another", *name,
+                       case_place((*first)->parent).text);
   return KERF_OK;
 }

@@ -4,8 +4,8 @@
 
 #include "apps/case/keys.h"
 
-/* Reads the `name` of an item of `monitors`, whose earlier items have theirs. It must suit a file,
- * and be neither a name that every run keeps nor one of the words `reserved`. */
+/* Reads the `name` of an item of `monitors`. It must suit a file, and be neither that of another
+ * item, a name that every run keeps, nor one of the words `reserved`. */
 kerf_status case_monitor_name(case_value *entry, const char *reserved, const char **name,
                               kerf_error *error);
 

@@ -23,7 +23,7 @@ static void add_number(numbers *found, double number) {
 }
 
 static void scan(numbers *found, const char *text) {
-  for (const char *at = text; *at;) {
+  for (const char *at = text; *at && found->count < NUMBER_LIMIT;) {
     if (!isdigit((unsigned char)at[*at == '.'])) {
       at++;
       continue;

@@ -15,7 +15,7 @@ case_value *case_find(const case_value *table, const char *key) {
   return NULL;
 }
 
-/* Makes a value and puts it where `link` points. */
+/* Makes a value and puts it where `link` points, which for an item is after the others. */
 static kerf_status insert(case_value *table, case_value **link, const char *key,
                           kerf_error *error) {
   case_value *value = NULL;
@@ -26,7 +26,8 @@ static kerf_status insert(case_value *table, case_value **link, const char *key,
   *value = (case_value){.file = table->file, .parent = table, .next = *link};
   if (key)
     KERF_FORMAT(&table->file->pool, value->key, error, "%s", key);
-  table->item_count += !key;
+  else
+    value->position = ++table->item_count;
   *link = value;
   return KERF_OK;
 }
@@ -47,7 +48,11 @@ void case_remove(case_value *value) {
   while (*link != value)
     link = &(*link)->next;
   *link = value->next;
-  value->parent->item_count -= !value->key;
+  if (value->key)
+    return;
+  value->parent->item_count--;
+  for (case_value *later = value->next; later && !later->key; later = later->next)
+    later->position--;
 }
 
 /* The key on top of the stack must be text, or the number of the table's next item. */
@@ -138,14 +143,10 @@ case_phrase case_place(const case_value *value) {
   if (!value->parent)
     return (case_phrase){""};
   case_phrase place = case_place(value->parent);
-  if (value->key) {
+  if (value->key)
     extend_by_key(&place, value->key);
-    return place;
-  }
-  int position = 1;
-  for (const case_value *item = value->parent->first; item != value; item = item->next)
-    position++;
-  extend(&place, "[%d]", position);
+  else
+    extend(&place, "[%d]", value->position);
   return place;
 }
 
