@@ -3,6 +3,7 @@
 #define CASE_FILE_H
 
 #include "apps/case/keys.h"
+#include "apps/case/words.h"
 
 #include <lauxlib.h>
 
@@ -88,16 +89,5 @@ kerf_status case_settings_prepare(case_file *file, const char *const *settings, 
 
 /* Puts the settings that param() has not taken into file->root. */
 kerf_status case_settings_apply(case_file *file, kerf_error *error);
-
-/* words.c */
-
-/* The position of word in the list, or -1. */
-int case_word_index(const char *words, const char *word);
-
-/* The word of the list that `word` is most likely a slip for, or "". */
-case_phrase case_word_near(const char *words, const char *word);
-
-/* The list for a message: a, b or c, with each word between two `quote`s. */
-case_phrase case_word_list(const char *words, const char *quote, const char *last_joint);
 
 #endif

@@ -1,5 +1,4 @@
-/* Lists of words, and the one that a misspelling was meant to be. */
-#include "apps/case/file.h"
+#include "apps/case/words.h"
 
 #include <ctype.h>
 #include <stdio.h>

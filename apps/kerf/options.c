@@ -1,6 +1,6 @@
 #include "apps/kerf/options.h"
 
-#include "apps/case/file.h"
+#include "apps/case/words.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The problems that kerf solves. */
 #include "apps/problem/problem.h"
 
-#include "apps/case/file.h"
+#include "apps/case/words.h"
 
 #include <stdio.h>
 #include <string.h>
