@@ -18,7 +18,7 @@ typedef struct {
   bool no_limits; /* leaves out the device's bandwidth and peak, and their kernels */
 } bench_options;
 
-enum { BENCH_REQUEST_LIMIT = 5 };
+enum { BENCH_REQUEST_LIMIT = 5, BENCH_USUAL_REPEATS = 15 };
 
 /* 1 to 6 for the kernels bp1 to bp6, and 0 for any other. */
 int bench_ceed_number(const char *kernel);
@@ -26,6 +26,10 @@ int bench_ceed_number(const char *kernel);
 /* The kernels that a measurement needs: its own, and those that find the device's limits. */
 kerf_status bench_requests(const bench_options *options, kerf_request requests[BENCH_REQUEST_LIMIT],
                            int *count, kerf_error *error);
+
+/* The command line, in memory of pool, that makes a bench program call bench_run with these options. */
+kerf_status bench_command(kerf_pool *pool, const char *program, const bench_options *options,
+                          const char *const **argv, kerf_error *error);
 
 /* Appends a measurement to out for each kernel of request.kernel, which commas separate. They share
  * a mesh. A kernel that disagrees with the reference is a failure. */

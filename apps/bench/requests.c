@@ -1,4 +1,4 @@
-/* Which kernels the bench program is built from. */
+/* Which kernels the bench program is built from, and how it is started. */
 #include "apps/bench/bench.h"
 
 #include <stdlib.h>
@@ -73,4 +73,31 @@ kerf_status bench_requests(const bench_options *options, kerf_request requests[B
           i == KERF_COUNT(others) - 1 ? factor_knobs(options->request.knobs) : NULL;
     }
   return number ? KERF_OK : check_known(options->request.kernel, error);
+}
+
+kerf_status bench_command(kerf_pool *pool, const char *program, const bench_options *options,
+                          const char *const **argv, kerf_error *error) {
+  enum { WORD_LIMIT = 10 };
+  const kerf_request *request = &options->request;
+  const char **next = NULL;
+  KERF_TAKE(pool, next, WORD_LIMIT + 1, error);
+  *argv = next;
+  next[0] = program;
+  next[1] = request->kernel;
+  KERF_FORMAT(pool, next[2], error, "--element=%s", request->element);
+  KERF_FORMAT(pool, next[3], error, "--precision=%s", request->precision);
+  KERF_FORMAT(pool, next[4], error, "--order=%d", request->order);
+  KERF_FORMAT(pool, next[5], error, "--repeats=%d", options->repeats);
+  if (options->mesh)
+    KERF_FORMAT(pool, next[6], error, "--mesh=%s", options->mesh);
+  else
+    KERF_FORMAT(pool, next[6], error, "--dofs=%lld", (long long)options->dofs);
+  next += 7;
+  if (options->energy)
+    *next++ = "--energy";
+  if (options->no_limits)
+    *next++ = "--no-limits";
+  if (options->json)
+    *next = "--json";
+  return KERF_OK;
 }

@@ -3,9 +3,8 @@
 #include "apps/kerf/program.h"
 #include "generator/element/element.h"
 
-#include <signal.h>
-
 #include <limits.h>
+#include <signal.h>
 
 static const cli_option
     element = {.name = "--element", .value = "E", .help = "the kernel's element (tet)"},

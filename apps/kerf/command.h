@@ -38,9 +38,6 @@ kerf_status command_roofline(invocation *call, kerf_error *error);
 /* Resolves --target, and says why if there was a choice. */
 kerf_status step_target(invocation *call, bool must_run_here, kerf_error *error);
 
-/* Marks in orders[KERF_ORDER_LIMIT + 1] those that a value of --order names. */
-kerf_status step_orders(const char *text, bool *orders, kerf_error *error);
-
 /* Imports a mesh into the scratch folder. *notes holds its warnings, a line each. */
 kerf_status step_import(invocation *call, const kerf_import *import, const char **prepared,
                         const char **notes, kerf_error *error);
@@ -51,6 +48,9 @@ kerf_status step_tuning(invocation *call, kerf_error *error);
 /* As kerf_tuning_generate, and says which tuned knobs were used or ignored. */
 kerf_status step_generate(invocation *call, const char *cache, const kerf_request *requests,
                           int count, kerf_generated *generated, kerf_error *error);
+
+/* For kerf_build_program: the command's target and cache. */
+kerf_status step_start_build(invocation *call, kerf_build *build, kerf_error *error);
 
 /* Compiles and links through the cache, and prints the compiler's log if that fails. */
 kerf_status step_compile(invocation *call, const kerf_generated *generated, const char *program,

@@ -67,11 +67,16 @@ kerf_status step_generate(invocation *call, const char *cache, const kerf_reques
   return KERF_OK;
 }
 
+kerf_status step_start_build(invocation *call, kerf_build *build, kerf_error *error) {
+  *build = (kerf_build){.prefix = &call->prefix, .target = &call->target, .report.announce = announce};
+  return kerf_prefix_cache(&call->pool, &call->prefix, &build->cache, error);
+}
+
 kerf_status step_compile(invocation *call, const kerf_generated *generated, const char *program,
                          const char **path, kerf_error *error) {
-  kerf_build build = {
-      .prefix = &call->prefix, .target = &call->target, .report.announce = announce};
-  KERF_TRY(kerf_prefix_cache(&call->pool, &call->prefix, &build.cache, error));
+  kerf_build build;
+  KERF_TRY(step_start_build(call, &build, error));
+  call->program_ended = false; /* an earlier program does not answer for a signal that comes now */
   const kerf_status status = kerf_build_program(&build, generated, program, error);
   if (!scratch_signal())
     fputs(kerf_text_string(&build.report.log), stderr);

@@ -1,5 +1,6 @@
 /* kerf roofline: generates and compiles every program, and only then measures, one at a time. */
 #include "apps/bench/bench.h"
+#include "apps/kerf/series.h"
 #include "apps/roofline/programs.h"
 
 #include <kerf/system.h>
@@ -13,10 +14,8 @@ static const char stage_list[] = "curl,flux,lift,maxwell";
 
 typedef struct {
   invocation *call;
-  kerf_request request;
-  long long dofs;
+  kernel_series series;
   const char *folder;
-  int orders[KERF_ORDER_LIMIT];
   roofline_study study;
   int count;
   roofline_program programs[KERF_ORDER_LIMIT + 2];
@@ -25,25 +24,14 @@ typedef struct {
 
 static kerf_status read_arguments(plan *self, kerf_error *error) {
   const cli_arguments *arguments = &self->call->arguments;
-  bool chosen[KERF_ORDER_LIMIT + 1] = {0};
-  KERF_TRY(cli_need_operand(arguments, error));
-  const bool is_operator = bench_ceed_number(arguments->operand);
-  self->request =
-      (kerf_request){.kernel = arguments->operand,
-                     .element = cli_value(arguments, "--element", is_operator ? "hex" : "tet"),
-                     .precision = cli_value(arguments, "--precision", "f64"),
-                     .knobs = cli_list(arguments, "--knob")};
-  self->study = (roofline_study){.kernel = self->request.kernel,
-                                 .element = self->request.element,
-                                 .precision = self->request.precision,
+  const kerf_request *request = &self->series.request;
+  KERF_TRY(series_read(self->call, false, &self->series, error));
+  self->study = (roofline_study){.kernel = request->kernel,
+                                 .element = request->element,
+                                 .precision = request->precision,
                                  .target = self->call->target.name,
-                                 .split = strcmp(arguments->operand, stage_kernels[0]) == 0};
-  KERF_TRY(
-      step_orders(cli_value(arguments, "--order", is_operator ? "1-8" : "1-6"), chosen, error));
-  for (int order = 1; order <= KERF_ORDER_LIMIT; order++)
-    if (chosen[order])
-      self->orders[self->study.order_count++] = order;
-  KERF_TRY(cli_number(arguments, "--dofs", 1, 1000000000000, &self->dofs, error));
+                                 .split = strcmp(arguments->operand, stage_kernels[0]) == 0,
+                                 .order_count = self->series.order_count};
   self->folder = cli_value(arguments, "-o", NULL);
   if (!self->folder)
     return KERF_REFUSE(error, "kerf roofline needs -o DIR, the folder for its plots and tables");
@@ -60,7 +48,7 @@ static kerf_status add_kernels(plan *self, int order, kerf_error *error) {
   _Static_assert(KERF_COUNT(stage_kernels) <= BENCH_REQUEST_LIMIT, "room for a stage");
   kerf_request *requests = NULL;
   KERF_TAKE(&self->call->pool, requests, BENCH_REQUEST_LIMIT, error);
-  bench_options options = {self->request, .no_limits = true};
+  bench_options options = {self->series.request, .no_limits = true};
   int count = 0;
   options.request.order = order;
   KERF_TRY(bench_requests(&options, requests, &count, error));
@@ -74,7 +62,7 @@ static kerf_status add_kernels(plan *self, int order, kerf_error *error) {
 /* These kernels are the same for every element and order. */
 static kerf_request limit_request(const plan *self, const char *kernel) {
   return (kerf_request){
-      .kernel = kernel, .element = "tet", .precision = self->request.precision, .order = 1};
+      .kernel = kernel, .element = "tet", .precision = self->series.request.precision, .order = 1};
 }
 
 /* By default `peak` uses the matrix cores of a target that has fast ones. */
@@ -96,7 +84,7 @@ static kerf_status measure_peak(plan *self, const roofline_program *program, dou
   const kerf_request request = limit_request(self, "peak");
   roofline_row row;
   KERF_TRY(roofline_measure(self->call, program, &request,
-                            self->call->target.emulated ? self->dofs : 0, &row, error));
+                            self->call->target.emulated ? self->series.dofs : 0, &row, error));
   *flops = row.useful_flops / row.seconds;
   return KERF_OK;
 }
@@ -104,8 +92,8 @@ static kerf_status measure_peak(plan *self, const roofline_program *program, dou
 static kerf_status measure_limits(plan *self, kerf_error *error) {
   roofline_study *study = &self->study;
   const kerf_request triad = limit_request(self, "triad");
-  study->plain_peak = study->matrix_peak = NAN;
-  KERF_TRY(roofline_measure(self->call, self->limits, &triad, self->dofs, &study->triad, error));
+  study->matrix_peak = NAN;
+  KERF_TRY(roofline_measure(self->call, self->limits, &triad, self->series.dofs, &study->triad, error));
   KERF_TRY(measure_peak(self, self->limits, self->plain ? &study->matrix_peak : &study->plain_peak,
                         error));
   return self->plain ? measure_peak(self, self->plain, &study->plain_peak, error) : KERF_OK;
@@ -113,12 +101,12 @@ static kerf_status measure_limits(plan *self, kerf_error *error) {
 
 static kerf_status measure_order(plan *self, int index, kerf_error *error) {
   roofline_row *rows = self->study.rows[index];
-  kerf_request request = self->request;
-  request.order = self->orders[index];
+  kerf_request request = self->series.request;
+  request.order = self->series.orders[index];
   request.kernel = self->study.split ? stage_list : request.kernel;
   fprintf(stderr, "kerf: measuring order %d (%d of %d), at %.1f s\n", request.order, index + 1,
           self->study.order_count, kerf_clock_seconds() - self->call->start);
-  KERF_TRY(roofline_measure(self->call, &self->kernels[index], &request, self->dofs, rows, error));
+  KERF_TRY(roofline_measure(self->call, &self->kernels[index], &request, self->series.dofs, rows, error));
   if (self->study.split) {
     rows[ROOFLINE_FUSED] = rows[ROOFLINE_UPDATE];
     rows[ROOFLINE_UPDATE] = roofline_update(&self->study.triad, &rows[ROOFLINE_FUSED]);
@@ -133,7 +121,7 @@ static kerf_status run_study(plan *self, kerf_error *error) {
   KERF_TRY(add_limits(self, error));
   self->kernels = &self->programs[self->count];
   for (int i = 0; i < self->study.order_count; i++)
-    KERF_TRY(add_kernels(self, self->orders[i], error));
+    KERF_TRY(add_kernels(self, self->series.orders[i], error));
   KERF_TRY(roofline_compile(call, self->programs, self->count, error));
   fprintf(stderr, "kerf: measuring the device's limits, at %.1f s\n",
           kerf_clock_seconds() - call->start);

@@ -103,9 +103,6 @@ static void add_facts(const roofline_study *study, kerf_text *page) {
   if (strncmp(study->target, "emu:", 4) == 0)
     kerf_report_paragraph(page, KERF_REPORT_WARNING,
                           "The target is emulated, so these rates say nothing of the hardware.");
-  if (isnan(study->plain_peak))
-    kerf_report_paragraph(page, KERF_REPORT_WARNING,
-                          "The peak of plain multiply-adds is not measured on this target.");
   if (!study->triad.meter)
     kerf_report_paragraph(page, KERF_REPORT_PLAIN, "No energy figures: %s.",
                           study->triad.no_energy);

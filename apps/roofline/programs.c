@@ -1,5 +1,6 @@
 #include "apps/roofline/programs.h"
 
+#include "apps/bench/bench.h"
 #include "apps/kerf/scratch.h"
 
 #include <kerf/system.h>
@@ -14,10 +15,6 @@ typedef struct {
   atomic_int left;
   atomic_bool failed;
 } queue;
-
-static void announce(const char *activity) {
-  fprintf(stderr, "kerf: %s\n", activity);
-}
 
 static void *compile_queued(void *argument) {
   queue *work = argument;
@@ -49,9 +46,8 @@ static void compile_all(queue *work) {
 
 kerf_status roofline_compile(invocation *call, roofline_program *programs, int count,
                              kerf_error *error) {
-  kerf_build build = {
-      .prefix = &call->prefix, .target = &call->target, .report.announce = announce};
-  KERF_TRY(kerf_prefix_cache(&call->pool, &call->prefix, &build.cache, error));
+  kerf_build build;
+  KERF_TRY(step_start_build(call, &build, error));
   for (int i = 0; i < count; i++)
     programs[i].build = build;
   compile_all(&(queue){.programs = programs, .left = count});
@@ -68,12 +64,10 @@ kerf_status roofline_compile(invocation *call, roofline_program *programs, int c
 
 static kerf_status run_program(invocation *call, const char *path, const kerf_request *request,
                                long long dofs, kerf_text *output, int *code, kerf_error *error) {
-  const char *argv[11] = {path,     request->kernel, "--repeats=15",
-                          "--json", "--energy",      "--no-limits"};
-  KERF_FORMAT(&call->pool, argv[6], error, "--element=%s", request->element);
-  KERF_FORMAT(&call->pool, argv[7], error, "--precision=%s", request->precision);
-  KERF_FORMAT(&call->pool, argv[8], error, "--order=%d", request->order);
-  KERF_FORMAT(&call->pool, argv[9], error, "--dofs=%lld", dofs);
+  const bench_options options = {*request, .dofs = dofs, .repeats = BENCH_USUAL_REPEATS,
+                                 .json = true, .energy = true, .no_limits = true};
+  const char *const *argv = NULL;
+  KERF_TRY(bench_command(&call->pool, path, &options, &argv, error));
   KERF_TRY(kerf_process_run(argv, output, code, error));
   return scratch_signal() ? KERF_FAIL(error, "interrupted") : kerf_text_check(output, error);
 }

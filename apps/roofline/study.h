@@ -30,7 +30,7 @@ typedef struct {
   const char *kernel, *element, *precision, *target;
   bool split;
   roofline_row triad;
-  double plain_peak, matrix_peak; /* flops a second; NAN for one that was not measured */
+  double plain_peak, matrix_peak; /* flops a second; the second is NAN without matrix cores */
   int order_count;
   roofline_row rows[KERF_ORDER_LIMIT][ROOFLINE_PARTS];
 } roofline_study;

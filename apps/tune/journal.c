@@ -61,7 +61,7 @@ static bool parse_line(char *line, tune_candidate *candidate) {
 static kerf_status parse_lines(tune_journal *journal, tune_candidate **candidates,
                                kerf_error *error) {
   char *rest;
-  KERF_FORMAT(journal->pool, rest, error, "%s", journal->lines);
+  KERF_FORMAT(journal->pool, rest, error, "%s", kerf_text_string(&journal->lines));
   while (rest) {
     tune_candidate read, **place = candidates;
     if (!parse_line(strsep(&rest, "\n"), &read))
@@ -81,36 +81,38 @@ kerf_status tune_journal_open(kerf_pool *pool, const char *folder, uint64_t seal
                               kerf_error *error) {
   *journal = (tune_journal){.pool = pool, .folder = folder};
   *candidates = NULL;
+  const char *heading;
   KERF_FORMAT(pool, journal->builds, error, "%s/builds", folder);
   KERF_FORMAT(pool, journal->path, error, "%s/journal", folder);
-  KERF_FORMAT(pool, journal->lines, error, "%016" PRIx64 "\n", seal);
+  KERF_FORMAT(pool, heading, error, "%016" PRIx64 "\n", seal);
   KERF_TRY(take_folder(journal, error));
-  kerf_text text = {0};
+  kerf_text *lines = &journal->lines;
   kerf_error missing;
-  if (kerf_file_read(journal->path, &text, &missing) == KERF_OK &&
-      strncmp(kerf_text_string(&text), journal->lines, strlen(journal->lines)) == 0)
-    journal->lines = kerf_pool_format(pool, error, "%s", kerf_text_string(&text));
-  kerf_text_release(&text);
-  const kerf_status status =
-      journal->lines ? parse_lines(journal, candidates, error) : KERF_FAILURE;
+  if (kerf_file_read(journal->path, lines, &missing) != KERF_OK ||
+      strncmp(kerf_text_string(lines), heading, strlen(heading)) != 0) {
+    kerf_text_release(lines);
+    kerf_text_print(lines, "%s", heading);
+  }
+  const kerf_status status = parse_lines(journal, candidates, error);
   if (status != KERF_OK)
-    close(journal->lock);
+    tune_journal_close(journal, true);
   return status;
 }
 
 kerf_status tune_journal_add(tune_journal *journal, const tune_candidate *candidate,
                              kerf_error *error) {
   const tune_resources *used = &candidate->resources;
-  KERF_FORMAT(journal->pool, journal->lines, error,
-              "%s%s\t%s\t%s\t%.17g\t%.17g\t%g\t%g\t%d\t%d\t%d\t%d\t%" PRIx64 "\t%s\n",
-              journal->lines, tune_state_names[candidate->state], candidate->knobs, candidate->move,
+  kerf_text_print(&journal->lines, "%s\t%s\t%s\t%.17g\t%.17g\t%g\t%g\t%d\t%d\t%d\t%d\t%" PRIx64 "\t%s\n",
+              tune_state_names[candidate->state], candidate->knobs, candidate->move,
               candidate->origin, candidate->rate, candidate->build_seconds, candidate->run_seconds,
               used->registers, used->spill_bytes, used->shared_bytes, used->threads,
               candidate->fingerprint, candidate->reason);
-  return kerf_file_write(journal->path, journal->lines, strlen(journal->lines), error);
+  KERF_TRY(kerf_text_check(&journal->lines, error));
+  return kerf_file_write(journal->path, journal->lines.data, journal->lines.length, error);
 }
 
 void tune_journal_close(tune_journal *journal, bool resumes) {
   kerf_folder_remove(resumes ? journal->builds : journal->folder);
   close(journal->lock);
+  kerf_text_release(&journal->lines);
 }

@@ -4,10 +4,12 @@
 
 #include "apps/tune/search.h"
 
+#include <kerf/text.h>
+
 typedef struct {
   kerf_pool *pool;
   const char *folder, *builds, *path;
-  const char *lines; /* all that the file holds */
+  kerf_text lines; /* all that the file holds */
   int lock;
 } tune_journal;
 

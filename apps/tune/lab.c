@@ -180,15 +180,10 @@ static kerf_status time_one(void *context, tune_candidate *candidate, double lim
   tune_session *session = context;
   kerf_pool *pool = &session->pool;
   const tune_options *options = &session->options;
-  const char *argv[10] = {candidate->program, options->request.kernel, "--json", "--no-limits"};
-  KERF_FORMAT(pool, argv[4], error, "--element=%s", options->request.element);
-  KERF_FORMAT(pool, argv[5], error, "--precision=%s", options->request.precision);
-  KERF_FORMAT(pool, argv[6], error, "--order=%d", options->request.order);
-  KERF_FORMAT(pool, argv[7], error, "--repeats=%d", REPEATS);
-  if (options->mesh)
-    KERF_FORMAT(pool, argv[8], error, "--mesh=%s", options->mesh);
-  else
-    KERF_FORMAT(pool, argv[8], error, "--dofs=%lld", options->dofs);
+  const bench_options bench = {options->request, options->mesh, options->dofs, REPEATS,
+                               .json = true, .no_limits = true};
+  const char *const *argv = NULL;
+  KERF_TRY(bench_command(pool, candidate->program, &bench, &argv, error));
   tune_child child = {.work = tune_child_execute, .argument = (const void *)argv};
   *rate = 0;
   KERF_TRY(tune_children_run(pool, &child, 1, 1, limit, deadline, error));
