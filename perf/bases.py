@@ -48,7 +48,7 @@ def study(folder: Path, options: argparse.Namespace) -> None:
     for problem in options.problems:
         nodes = options.dofs / PROBLEMS[problem][1]
         columns = [
-            run_all(programs[problem, order], max(1, laplacian.side_for(nodes, order)))
+            run_all(programs[problem, order], harness.box_side(nodes, order))
             for order in options.orders
         ]
         for i, label in enumerate(BASES.values()):

@@ -34,10 +34,8 @@ def bench(row: str, order: int, target: str, *words: object) -> Record:
 
 
 def compile_all(rows: Sequence[str], options: argparse.Namespace) -> None:
-    """One repeat, since a program that only checks has other kernels than one that times."""
-    jobs = [(row, order) for order in reversed(options.orders) for row in rows]
-    words = "--dofs", "5k", "--repeats", 1
-    harness.in_parallel(lambda job: bench(job[0], job[1], options.target, *words), jobs)
+    jobs = [(row, order, options.target) for order in reversed(options.orders) for row in rows]
+    harness.compile_benches(bench, jobs)
 
 
 def print_rates(label: str, rates: Sequence[float]) -> None:

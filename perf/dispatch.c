@@ -4,6 +4,8 @@
  *   dispatch axpby SAMPLES [WIDTH DEPTH ENTRIES]...
  *
  * It checks each case under each way, and prints a line of JSON with its median seconds. */
+#include "perf/timing.h"
+
 #include <kerf/assembly.h>
 #include <kerf/comm.h>
 #include <kerf/system.h>
@@ -187,13 +189,8 @@ static kerf_status set_up_axpby(trial *self, kerf_error *error) {
   return kerf_array_of(device, KERF_F64, self->start, count, &self->result, error);
 }
 
-static int by_size(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void print_median(const char *name, double *seconds, int count) {
-  qsort(seconds, count, sizeof *seconds, by_size);
-  printf(", \"%s\": %.6g", name, seconds[count / 2]);
+  printf(", \"%s\": %.6g", name, median(seconds, count));
 }
 
 /* The seconds since *mark, which becomes now. */
@@ -303,10 +300,5 @@ int main(int count, char **words) {
   trial self = {.context.kernels = kerf_kernels};
   kerf_error error;
   const kerf_status status = run(&self, count, words, &error);
-  if (status != KERF_OK)
-    fprintf(stderr, "%s\n", error.message);
-  kerf_device_close(self.context.device);
-  kerf_mesh_destroy(self.mesh);
-  kerf_pool_release(&self.context.pool);
-  return kerf_comm_stop((int)status);
+  return conclude(status, &self.context, self.mesh, &error);
 }

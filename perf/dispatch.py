@@ -10,7 +10,6 @@ from pathlib import Path
 import harness
 from harness import ROOT, Record
 
-LIBRARY = ROOT / "build/lib/kerf"
 WAYS = {"in_order": "In order", "streams": "Streams", "chain": "Chain", "graph": "Graph"}
 STAGES = {
     "Record": ("graph", "record"),
@@ -21,57 +20,13 @@ STAGES = {
     "Graph: first run": ("graph", "first"),
 }
 
-Words = list[object]
 Cases = dict[str, tuple[int, int, int]]
-
-
-def toolchain(source: Path, target: str) -> tuple[Words, Words]:
-    """The command that compiles kernels like this one, and that which links them to a device."""
-    flags = source.read_text().split("Compile with: ")[1].split(" */")[0].split()
-    if target.startswith("emu"):
-        adapter = "hip_emulator" if source.suffix == ".hip" else "emulator"
-        compiler: Words = ["g++", "-x", "c++", "-std=c++17", "-O1", f"-I{LIBRARY}/emulator"]
-        return compiler, ["g++", "-fopenmp", LIBRARY / f"libdevice_{adapter}.a"]
-    if source.suffix == ".cu":
-        return ["nvcc", *flags], ["nvcc", *flags, "-lgomp", LIBRARY / "device/cuda.c"]
-    if source.suffix == ".hip":
-        rocm = harness.run("hipconfig", "--rocmpath").strip()
-        paths = [f"-I{rocm}/include", f"-L{rocm}/lib", "-Wl,--no-as-needed", "-lamdhip64"]
-        linker = ["gcc", "-fopenmp", "-D__HIP_PLATFORM_AMD__", LIBRARY / "device/hip.c", *paths]
-        return ["hipcc", "-fPIC", *flags], linker
-    return ["gcc", *flags], ["gcc", "-fopenmp", LIBRARY / "libdevice_cpu.a"]
-
-
-def bundle(sources: list[Path]) -> list[Path]:
-    """The small kernels share one file, since nvcc starts slowly. HIP's each define a helper."""
-    if sources[0].suffix == ".hip":
-        return sources
-    small = sources[0].with_stem("small")
-    small.write_text("".join(f'#include "{s.name}"\n' for s in sources if "robin" not in s.name))
-    return [small, *(source for source in sources if "robin" in source.name)]
 
 
 def build(folder: Path, target: str) -> Path:
     words = ["--element", "tri", "--order", 5, "--target", target, "--library", "--matrices"]
     harness.run(harness.KERF, "gen", ROOT / "perf/robin.lua", *words, "-o", folder)
-    sources = sorted(path for path in folder.glob("kerf_*") if path.suffix != ".h")
-    compiler, linker = toolchain(sources[0], target)
-    include = f"-I{ROOT}/build/include"
-    jobs = dict.fromkeys(bundle(sources), compiler)
-    for path in (ROOT / "perf/dispatch.c", folder / "descriptors.c"):
-        jobs[path] = ["gcc", "-O2"]
-
-    def compile_one(source: Path) -> Path:
-        made = folder / f"{source.stem}.o"
-        harness.run(*jobs[source], include, "-c", source, "-o", made)
-        return made
-
-    objects = harness.in_parallel(compile_one, jobs)
-    links = harness.run("pkg-config", "--libs", "hdf5-openmpi").split()
-    links = [str(ROOT / "build/lib/libkerf.a"), *links, "-lm"]
-    program = folder / "dispatch"
-    harness.run(linker[0], include, *objects, *linker[1:], *links, "-o", program)
-    return program
+    return harness.link(folder, target, "robin", ["dispatch.c", "timing.c"])
 
 
 def microseconds(seconds: float) -> str:

@@ -2,19 +2,23 @@
 
 import argparse
 import json
+import math
 import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Semaphore
 from typing import Any, TypeVar
 
 ROOT = Path(__file__).resolve().parent.parent
 KERF = ROOT / "build/bin/kerf"
 CAVITY = ROOT / "perf/loaded_cavity.lua"
+COMPILERS = Semaphore(os.cpu_count() or 1)  # among all the programs that are linked at once
 
 Record = dict[str, Any]
+Words = list[object]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -37,49 +41,72 @@ def bench(kernel: str, order: int, target: str, *words: object) -> Record:
     return record
 
 
+def compile_benches(bench_one: Callable[..., object], jobs: Iterable[Sequence[object]]) -> None:
+    """Fills the cache, by bench_one(*job, *words) on a small mesh.
+
+    With one repeat, since a program that only checks has other kernels than one that times.
+    """
+    in_parallel(lambda job: bench_one(*job, "--dofs", "20k", "--repeats", 1), jobs)
+
+
 def compile_flags(source: Path) -> list[str]:
     return source.read_text().split("Compile with: ")[1].split(" */")[0].split()
 
 
-def compile_alone(source: Path, *compiler: str) -> Path:
-    run(*compiler, "-c", source, "-o", source.with_suffix(".o"))
-    return source.with_suffix(".o")
+def toolchain(source: Path, target: str) -> tuple[Words, Words]:
+    """The command that compiles kernels like this one, and that which links them to a device."""
+    flags, library = compile_flags(source), ROOT / "build/lib/kerf"
+    emulated = target.startswith("emu:")
+    if source.suffix == ".c":
+        narrow = ["-mno-avx512f", "-Wno-psabi"] if emulated else []
+        return ["gcc", *flags, *narrow], ["gcc", "-fopenmp", library / "libdevice_cpu.a"]
+    if emulated:
+        adapter = "hip_emulator" if source.suffix == ".hip" else "emulator"
+        flags = ["-x", "c++", "-std=c++17", "-O1", "-fno-strict-aliasing", f"-I{library}/emulator"]
+        return ["g++", *flags], ["g++", "-fopenmp", library / f"libdevice_{adapter}.a"]
+    if source.suffix == ".cu":
+        return ["nvcc", *flags], ["nvcc", *flags, library / "device/cuda.c", "-lgomp"]
+    rocm = run("hipconfig", "--rocmpath").strip()
+    linker: Words = ["gcc", "-fopenmp", "-O2", "-D__HIP_PLATFORM_AMD__", library / "device/hip.c"]
+    paths = [f"-I{rocm}/include", f"-L{rocm}/lib", f"-Wl,-rpath,{rocm}/lib,--no-as-needed"]
+    return ["hipcc", "-fPIC", *flags], [*linker, *paths, "-lamdhip64"]
+
+
+def bundle(sources: list[Path], kernel: str) -> list[Path]:
+    """The small kernels share one file, since nvcc starts slowly. HIP's each define a helper."""
+    if sources[0].suffix == ".hip":
+        return sources
+    small = sources[0].with_stem("small")
+    small.write_text("".join(f'#include "{s.name}"\n' for s in sources if kernel not in s.name))
+    return [small, *(source for source in sources if kernel in source.name)]
 
 
 def link(folder: Path, target: str, kernel: str, own: Sequence[str]) -> Path:
-    """Builds files of perf/ with what `kerf gen --library` wrote, as docs/operators.md says.
-
-    The small kernels share one file, since nvcc starts slowly.
-    """
+    """Builds files of perf/ with what `kerf gen --library` wrote, as docs/operators.md says."""
     sources = sorted(source for source in folder.glob("kerf_*") if source.suffix != ".h")
-    small = folder / f"small{sources[0].suffix}"
-    small.write_text("".join(f'#include "{s.name}"\n' for s in sources if kernel not in s.name))
-    kernels = [small, *(source for source in sources if kernel in source.name)]
-    flags, library = compile_flags(sources[0]), ROOT / "build/lib/kerf"
-    if small.suffix == ".c":
-        narrow = ["-mno-avx512f", "-Wno-psabi"] if target.startswith("emu:") else []
-        compiler, adapter, flags = ["gcc"], library / "libdevice_cpu.a", flags + narrow
-    elif target.startswith("emu:"):
-        emulator = ["-x", "c++", "-O1", "-fno-strict-aliasing", f"-I{library}/emulator"]
-        kernels = [compile_alone(source, "g++", *emulator) for source in kernels]
-        archive = "emulator" if small.suffix == ".cu" else "hip_emulator"
-        compiler, adapter = ["gcc", "-fopenmp"], library / f"libdevice_{archive}.a"
-        flags = ["-O2"]
-    elif small.suffix == ".cu":
-        compiler, adapter = ["nvcc", "-Xcompiler", "-fopenmp"], library / "device/cuda.c"
-    else:
-        kernels = [compile_alone(source, "hipcc", "-fPIC", *flags) for source in kernels]
-        rocm = run("hipconfig", "--rocmpath").strip()
-        compiler, adapter = ["gcc", "-fopenmp"], library / "device/hip.c"
-        flags = ["-O2", "-D__HIP_PLATFORM_AMD__", f"-I{rocm}/include", f"-L{rocm}/lib"]
-        flags += [f"-Wl,-rpath,{rocm}/lib,--no-as-needed", "-lamdhip64"]
-    files = [*(ROOT / "perf" / name for name in own), folder / "descriptors.c", *kernels]
+    compiler, linker = toolchain(sources[0], target)
     paths = [f"-I{ROOT}", f"-I{ROOT}/build/include"]
-    archives = [library.parent / "libkerf.a", adapter]
+    jobs = dict.fromkeys(bundle(sources, kernel), compiler)
+    for source in (*(ROOT / "perf" / name for name in own), folder / "descriptors.c"):
+        jobs[source] = ["gcc", "-O2", "-fopenmp"]
+
+    def compile_one(source: Path) -> Path:
+        made = folder / f"{source.stem}.o"
+        with COMPILERS:
+            run(*jobs[source], *paths, "-c", source, "-o", made)
+        return made
+
+    files = [*in_parallel(compile_one, jobs), ROOT / "build/lib/libkerf.a"]
     links = run("pkg-config", "--libs", "hdf5-openmpi").split()
     program = folder / Path(own[0]).stem
-    run(*compiler, *flags, *paths, *files, *archives, *links, "-lm", "-o", program)
+    run(linker[0], *paths, *files, *linker[1:], *links, "-lm", "-o", program)
     return program
+
+
+def build(case: Path, solver: Path, values: Record, *words: object) -> Path:
+    """Makes a solver binary for a case with these settings."""
+    run(KERF, "build", case, "-o", solver, *settings(values), *words)
+    return solver
 
 
 def summary(folder: Path) -> Record:
@@ -105,6 +132,11 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
 
 def cell_dofs(order: int) -> int:
     return (order + 1) * (order + 2) * (order + 3)
+
+
+def box_side(nodes: float, order: int) -> int:
+    """The hexahedra along the edge of a cube that has about so many nodes."""
+    return max(1, round((math.pow(nodes, 1 / 3) - 1) / order))
 
 
 def cavity_cell_size(cells: float) -> float:

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import harness
-from harness import KERF, ROOT, Record
+from harness import ROOT, Record
 
 CASE = ROOT / "perf/coated.lua"
 
@@ -17,10 +17,8 @@ def measure(folder: Path, options: argparse.Namespace) -> tuple[Record, float, f
     values: Record = {"solver.replays": options.replays, "parallel.executor": options.executor}
     if options.cell_size:
         values["mesh.cell_size"] = options.cell_size
-    solver = folder / "solver"
     start = time.perf_counter()
-    words = ["--target", options.target, "-o", solver, *harness.settings(values)]
-    harness.run(KERF, "build", CASE, *words)
+    solver = harness.build(CASE, folder / "solver", values, "--target", options.target)
     built = time.perf_counter()
     harness.run(solver, "-o", folder / "out", OMP_NUM_THREADS=str(options.threads))
     return harness.summary(folder / "out"), built - start, time.perf_counter() - built

@@ -10,15 +10,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-BUILD = Path(__file__).resolve().parent.parent / "build"
+import harness
+
 WAVE_WIDTH, SIMDS, LDS_BYTES = 64, 4, 65536
-
-
-def run(command: list[str]) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr}")
-    return done.stdout
 
 
 def find(pattern: str, text: str) -> str:
@@ -34,7 +28,7 @@ def compiler_for(architecture: str) -> list[str]:
         knows = subprocess.run(attempt, capture_output=True, check=False).returncode == 0
     except FileNotFoundError:
         raise SystemExit("there is no hipcc on PATH; install the package hipcc") from None
-    return ["hipcc"] if knows else ["sh", str(BUILD / "lib/kerf/hip_clang.sh")]
+    return ["hipcc"] if knows else ["sh", str(harness.ROOT / "build/lib/kerf/hip_clang.sh")]
 
 
 def lane_flops(instruction: str) -> float:
@@ -81,11 +75,10 @@ def describe(source: str, assembly: str) -> dict[str, str]:
 
 def measure(request: list[str], compiler: list[str]) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as folder:
-        path = run([str(BUILD / "bin/kerf"), "gen", *request, "-o", folder]).splitlines()[0]
-        source, listing = Path(path).read_text(), Path(folder) / "kernel.s"
-        flags = find(r"Compile with: (.*) \*/", source).split()
-        run([*compiler, *flags, "--cuda-device-only", "-S", path, "-o", str(listing)])
-        return describe(source, listing.read_text())
+        path = Path(harness.run(harness.KERF, "gen", *request, "-o", folder).splitlines()[0])
+        listing, flags = path.with_suffix(".s"), harness.compile_flags(path)
+        harness.run(*compiler, *flags, "--cuda-device-only", "-S", path, "-o", listing)
+        return describe(path.read_text(), listing.read_text())
 
 
 def main() -> None:
@@ -100,10 +93,9 @@ def main() -> None:
     request = [options.kernel, "--target", options.target, "--precision", options.precision]
     request += [f"--knob={knob}" for knob in options.knob]
     columns = [measure([*request, f"--order={order}"], compiler) for order in options.orders]
-    print("| Order |", " | ".join(map(str, options.orders)), "|")
-    print("|---" * (1 + len(columns)) + "|")
+    harness.print_head("Order", options.orders)
     for row in columns[0]:
-        print(f"| {row} |", " | ".join(column[row] for column in columns), "|")
+        harness.print_row(row, [column[row] for column in columns])
 
 
 if __name__ == "__main__":

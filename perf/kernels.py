@@ -33,7 +33,7 @@ def main() -> None:
 
     rows = [(kernel, knobs) for kernel in options.kernels for knobs in options.knobs]
     jobs = [(*row, order) for order in reversed(options.orders) for row in rows]
-    harness.in_parallel(lambda job: bench(*job, "--dofs", "20k", "--repeats", 0), jobs)
+    harness.compile_benches(bench, jobs)
 
     harness.print_head("Order", options.orders)
     for kernel, knobs in rows:

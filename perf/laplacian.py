@@ -32,10 +32,6 @@ def launch(program: Path, mode: str, side: int, mesh: str, ranks: int = 0) -> Re
     return record
 
 
-def side_for(dofs: float, order: int) -> int:
-    return round((math.pow(dofs, 1 / 3) - 1) / order)
-
-
 def check_agreement(one: Record, other: Record) -> None:
     if not math.isclose(one["energy"], other["energy"], rel_tol=1e-9):
         sys.exit(f"the results differ: {one} and {other}")
@@ -50,7 +46,7 @@ def csr(folder: Path, options: argparse.Namespace) -> None:
     for label, (mesh, knob) in MESHES.items():
         pairs = []
         for order in orders:
-            where = side_for(dofs, order), mesh
+            where = harness.box_side(dofs, order), mesh
             free = launch(programs[order, knob], "operator", *where)
             pairs.append((free, launch(programs[order, knob], "csr", *where)))
             check_agreement(*pairs[-1])
@@ -64,7 +60,7 @@ def csr(folder: Path, options: argparse.Namespace) -> None:
 def cg(folder: Path, options: argparse.Namespace) -> None:
     orders, dofs = options.orders or range(1, 9), options.dofs or 10e6
     built = harness.in_parallel(lambda p: build(folder, options.target, p, "degree=1"), orders)
-    runs = [launch(program, "cg", side_for(dofs, p), "bent") for p, program in zip(orders, built)]
+    runs = [launch(program, "cg", harness.box_side(dofs, p), "bent") for p, program in zip(orders, built)]
     harness.print_head("Order", orders)
     harness.print_row("CG with Jacobi, stored factors", [run["rate"] for run in runs])
     print(f"\nGDoF/s at about {dofs / 1e6:g} million DoFs, on {runs[0]['device']}")
@@ -73,7 +69,7 @@ def cg(folder: Path, options: argparse.Namespace) -> None:
 def scaling(folder: Path, options: argparse.Namespace) -> None:
     """Threads, which exchange nothing, show what the cores and the memory allow."""
     order, counts = (options.orders or [4])[0], options.ranks
-    side = side_for(options.dofs or 17e6, order)
+    side = harness.box_side(options.dofs or 17e6, order)
     harness.print_head("Ranks", counts)
     for knob, mesh in (("geometry=stored", "bent"), ("geometry=cartesian", "flat")):
         program = build(folder, options.target, order, knob)

@@ -30,9 +30,7 @@ def main() -> None:
             size = harness.cavity_cell_size(options.dofs / harness.cell_dofs(order))
             values = SCHEMES[scheme] | {"order": order, "cell_size": size, "time.steps": steps}
             solver = Path(folder) / f"solver{jobs.index(job)}"
-            words = ["--target", options.target, "-o", solver, *harness.settings(values)]
-            harness.run(harness.KERF, "build", harness.CAVITY, *words)
-            return solver
+            return harness.build(harness.CAVITY, solver, values, "--target", options.target)
 
         runs: dict[str, list[Record]] = {scheme: [] for scheme in options.schemes}
         for (scheme, _), solver in zip(jobs, harness.in_parallel(build, jobs), strict=True):

@@ -37,8 +37,7 @@ def main() -> None:
         }
         with tempfile.TemporaryDirectory() as name:
             solver, folder = Path(name) / "solver", Path(name) / "out"
-            words = ["--target", options.target, "-o", solver, *harness.settings(values)]
-            harness.run(harness.KERF, "build", CASE, *words)
+            harness.build(CASE, solver, values, "--target", options.target)
             described = harness.run(solver, "--check")
             harness.run(solver, "-o", folder)
             run = harness.summary(folder)

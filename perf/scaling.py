@@ -22,10 +22,8 @@ ORDER, STEPS = 5, 16
 def build(folder: Path, target: str, dofs: float, ranks: int) -> Path:
     solver = folder / f"solver-{dofs:.0f}-{ranks}"
     size = harness.cavity_cell_size(dofs / harness.cell_dofs(ORDER))
-    values = harness.settings({"order": ORDER, "cell_size": size, "time.steps": STEPS})
-    words = ["--target", target, "-n", ranks, "-o", solver, *values]
-    harness.run(harness.KERF, "build", harness.CAVITY, *words)
-    return solver
+    values = {"order": ORDER, "cell_size": size, "time.steps": STEPS}
+    return harness.build(harness.CAVITY, solver, values, "--target", target, "-n", ranks)
 
 
 def launch(solver: Path, ranks: int, copy: int = 0) -> Record:

@@ -19,7 +19,7 @@ def main() -> None:
 
     rows = [(shape, form) for shape in options.shapes for form in KERNELS]
     jobs = [(*row, order) for order in reversed(options.orders) for row in rows]
-    harness.in_parallel(lambda job: rate(*job, "--dofs", "20k", "--repeats", 1), jobs)
+    harness.compile_benches(rate, jobs)
 
     harness.print_head("Order", options.orders)
     for shape in options.shapes:

@@ -42,7 +42,7 @@ Job = tuple[Material, int]
 
 
 def side_for(dofs: float, order: int) -> int:
-    return max(1, round((math.pow(dofs / 3, 1 / 3) - 1) / order))
+    return harness.box_side(dofs / 3, order)
 
 
 def generate(folder: Path, options: argparse.Namespace, job: Job) -> Path:

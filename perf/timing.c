@@ -27,6 +27,11 @@ static int by_size(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+double median(double *values, int count) {
+  qsort(values, count, sizeof *values, by_size);
+  return values[count / 2];
+}
+
 kerf_status median_seconds(kerf_context *context, const kerf_graph *graph, double *seconds,
                            kerf_error *error) {
   double samples[2 + SAMPLES];
@@ -39,8 +44,7 @@ kerf_status median_seconds(kerf_context *context, const kerf_graph *graph, doubl
     KERF_TRY(kerf_device_wait(context->device, error));
     samples[i] = kerf_comm_max(kerf_clock_seconds() - start) / runs;
   }
-  qsort(samples + 2, SAMPLES, sizeof *samples, by_size);
-  *seconds = samples[2 + SAMPLES / 2];
+  *seconds = median(samples + 2, SAMPLES);
   return KERF_OK;
 }
 

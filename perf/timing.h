@@ -1,4 +1,4 @@
-/* What the programs that time an operator on the unit cube share. */
+/* What the programs that time libkerf share. */
 #ifndef PERF_TIMING_H
 #define PERF_TIMING_H
 
@@ -10,6 +10,9 @@ void lattice_position(const kerf_mesh *mesh, int order, kerf_index cell, int nod
 
 /* Moves a point smoothly, and keeps the cube's walls. */
 void bend(double point[3]);
+
+/* Sorts the values. */
+double median(double *values, int count);
 
 /* The median seconds of a run, after a warm-up. A sample lasts 50 ms at least. */
 kerf_status median_seconds(kerf_context *context, const kerf_graph *graph, double *seconds,

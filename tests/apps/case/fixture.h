@@ -7,6 +7,9 @@
 
 enum { FIXTURE_SETTING_LIMIT = 4 };
 
+/* A list of 200,000 items takes about a second, and many minutes if each item scans the others. */
+enum { FIXTURE_LINEAR_SECONDS = 100 };
+
 /* Settings that spoil the fixture, and a part of the message that they must earn. */
 typedef struct {
   const char *settings[FIXTURE_SETTING_LIMIT + 1];

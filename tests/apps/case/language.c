@@ -74,6 +74,14 @@ START_TEST(bad_lua_is_refused_with_its_place) {
   fixture_refuses(bad_texts[_i][0], NULL, bad_texts[_i][1]);
 }
 
+START_TEST(a_name_is_found_again_among_very_many_monitors) {
+  const char *text = test_format(
+      "local case = (function() %s end)()\n"
+      "for i = 1, 200000 do case.monitors[i] = { type = 'fields', name = 'f' .. i } end\n"
+      "case.monitors[200000].name = 'F123456' return case", fixture_text(""));
+  fixture_refuses(text, NULL, "monitors[200000].name: \"F123456\" is taken by monitors[123456];");
+}
+
 START_TEST(a_case_is_read_from_its_file) {
   kerf_error error;
   case_file *file = NULL;
@@ -151,6 +159,7 @@ static const fixture_fault bad_settings[] = {
     {{"materials[3].eps_r=2"}, "materials: has no item 3"},
     {{"materials.eps_r=2"}, "needs a position, as in materials[1]"},
     {{"order.x=2"}, "order: is 4, so --set order.x=2 finds nothing inside it"},
+    {{"monitors[2]={type='probe'}", "monitors[1]=nil"}, "monitors[1].name: is missing"},
     {{"ordr=nil"}, "ordr: is not in the case"},
     {{"order=1+1"}, "order: is \"1+1\", but must be a whole number from 1 to 8 (from --set order"},
     {{"order="}, "order: is \"\", but must be"},
@@ -176,5 +185,8 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_setting_displaces_the_alternative_to_its_key);
   tcase_add_test(tests, a_param_of_the_wrong_type_is_named);
   tcase_add_loop_test(tests, a_bad_setting_is_refused, 0, KERF_COUNT(bad_settings));
+  tests = test_case(suite, "long lists");
+  tcase_set_timeout(tests, FIXTURE_LINEAR_SECONDS);
+  tcase_add_test(tests, a_name_is_found_again_among_very_many_monitors);
   return suite;
 }

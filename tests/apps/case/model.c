@@ -273,6 +273,28 @@ START_TEST(unassigned_faces_in_no_group_are_counted) {
       "4 outer faces of the box, in surface 2 \"xmax\" and, for 2 of them, in no group;");
 }
 
+/* Like the grains of a polycrystal, but all empty, so each earns a warning that has its place. */
+START_TEST(each_of_very_many_materials_finds_its_group) {
+  enum { COUNT = 200000 };
+  kerf_error error;
+  kerf_mesh *mesh = NULL;
+  const char *text = test_format(
+      "local case = (function() %s end)()\n"
+      "for i = 2, %d do case.materials[i] = { on = i %% 2 == 0 and 'g' .. i or i } end return case",
+      fixture_text(""), COUNT);
+  ASSERT_OK(fixture_read(text, NULL, &spec, &error));
+  ASSERT_OK(case_mesh_load(spec.file, &spec.mesh, NULL, &mesh, &error));
+  kerf_group *groups = kerf_pool_take(&mesh->pool, mesh->group_count + COUNT, sizeof *groups, &error);
+  ck_assert_ptr_nonnull(groups);
+  mesh->groups = memcpy(groups, mesh->groups, mesh->group_count * sizeof *groups);
+  for (int tag = 2; tag <= COUNT; tag++)
+    groups[mesh->group_count++] = (kerf_group){3, tag, .name = kerf_pool_format(&mesh->pool, &error, "g%d", tag)};
+  ASSERT_OK(maxwell_model_adopt(&spec, mesh, &model, &error));
+  const char *found = kerf_text_string(&model.warnings);
+  ASSERT_CONTAINS(found, "materials[199999].on: volume 199999 of the box is empty");
+  ASSERT_CONTAINS(found, "materials[200000].on: volume \"g200000\" of the box is empty");
+}
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("case model");
   TCase *tests = test_case(suite, "model");
@@ -290,5 +312,9 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_doubtful_case_earns_one_warning, 0, KERF_COUNT(warnings));
   tcase_add_test(tests, a_group_named_rest_is_not_passed_over_in_silence);
   tcase_add_test(tests, unassigned_faces_in_no_group_are_counted);
+  tests = test_case(suite, "long lists");
+  tcase_add_checked_fixture(tests, NULL, release);
+  tcase_set_timeout(tests, FIXTURE_LINEAR_SECONDS);
+  tcase_add_test(tests, each_of_very_many_materials_finds_its_group);
   return suite;
 }

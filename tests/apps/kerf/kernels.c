@@ -2,6 +2,7 @@
 #include "tests/apps/kerf/sample.h"
 #include "tests/support/outputs.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 static const char *output;
@@ -108,6 +109,16 @@ START_TEST(failed_compile_shows_the_log) {
 }
 END_TEST
 
+/* A shell stops a loop only for a command that the signal has ended. */
+START_TEST(signal_while_a_later_order_compiles_ends_bench) {
+  setenv("KERF_CACHE", test_path("cache"), 1);
+  test_replace_tool("ninja", "case \"$PWD $*\" in *curl_tet_p2_*) kill -TERM $PPID; exec sleep 60;; esac; real \"$@\"");
+  const int code = TEST_KERF(&output, "bench", "curl", "--order=1-2", "--target=avx2", "--dofs=1k", "--repeats=0");
+  ASSERT_STATUS(code, 128 + SIGTERM, output);
+  ASSERT_CONTAINS(output, "curl tet order 1");
+}
+END_TEST
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("gen and bench");
   TCase *tests = test_case(suite, "kernels");
@@ -120,5 +131,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, bench_prints_a_line_for_each_order);
   tcase_add_test(tests, bench_takes_a_mesh_and_leaves_no_copy);
   tcase_add_test(tests, failed_compile_shows_the_log);
+  tcase_add_test(tests, signal_while_a_later_order_compiles_ends_bench);
   return suite;
 }
