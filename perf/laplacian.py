@@ -60,7 +60,10 @@ def csr(folder: Path, options: argparse.Namespace) -> None:
 def cg(folder: Path, options: argparse.Namespace) -> None:
     orders, dofs = options.orders or range(1, 9), options.dofs or 10e6
     built = harness.in_parallel(lambda p: build(folder, options.target, p, "degree=1"), orders)
-    runs = [launch(program, "cg", harness.box_side(dofs, p), "bent") for p, program in zip(orders, built)]
+    runs = [
+        launch(program, "cg", harness.box_side(dofs, p), "bent")
+        for p, program in zip(orders, built)
+    ]
     harness.print_head("Order", orders)
     harness.print_row("CG with Jacobi, stored factors", [run["rate"] for run in runs])
     print(f"\nGDoF/s at about {dofs / 1e6:g} million DoFs, on {runs[0]['device']}")

@@ -27,7 +27,8 @@ int bench_ceed_number(const char *kernel);
 kerf_status bench_requests(const bench_options *options, kerf_request requests[BENCH_REQUEST_LIMIT],
                            int *count, kerf_error *error);
 
-/* The command line, in memory of pool, that makes a bench program call bench_run with these options. */
+/* The command line, in memory of pool, that makes a bench program call bench_run with these
+ * options. */
 kerf_status bench_command(kerf_pool *pool, const char *program, const bench_options *options,
                           const char *const **argv, kerf_error *error);
 

@@ -134,7 +134,8 @@ static kerf_status refuse_absent(const kerf_mesh *mesh, int dimension, const cas
   return KERF_BAD_INPUT;
 }
 
-/* A group under its name and the tag 0, or under its tag and the name "". Groups may share a name. */
+/* A group under its name and the tag 0, or under its tag and the name "". Groups may share a name.
+ */
 typedef struct case_label {
   const char *name;
   int tag;

@@ -22,15 +22,16 @@ typedef struct {
   int dimension;
   const bool *keep; /* [cell], or NULL for all; the members of other cells are passed over */
   kerf_text *warnings;
-  int32_t *owners; /* [member]: an item, or CASE_NO_OWNER */
-  int rest;        /* the item that is on "rest", or CASE_NO_OWNER */
+  int32_t *owners;           /* [member]: an item, or CASE_NO_OWNER */
+  int rest;                  /* the item that is on "rest", or CASE_NO_OWNER */
   struct case_label *labels; /* the names and numbers of the groups of this dimension, sorted */
   int label_count;
 } case_assignment;
 
 enum { CASE_NO_OWNER = -1 };
 
-/* Fills the fields from owners on, in memory of pool. selections[i] is the `on` of item i. Refuses a group that the mesh lacks and a member that two items name, and warns of an empty group. */
+/* Fills the fields from owners on, in memory of pool. selections[i] is the `on` of item i. Refuses
+ * a group that the mesh lacks and a member that two items name, and warns of an empty group. */
 kerf_status case_assign(case_assignment *assignment, const case_selection *selections, int count,
                         kerf_pool *pool, kerf_error *error);
 
@@ -41,7 +42,8 @@ kerf_status case_assignment_check(const case_assignment *assignment, const case_
                                   kerf_error *error);
 
 /* Sets chosen[member] for what a selection names, whoever owns it. "rest" names the members that
- * no item of the assignment names by group. It comes after case_assign, and the warnings may be NULL. */
+ * no item of the assignment names by group. It comes after case_assign, and the warnings may be
+ * NULL. */
 kerf_status case_select(const case_assignment *assignment, case_selection selection, bool *chosen,
                         kerf_error *error);
 

@@ -38,8 +38,8 @@ kerf_status case_monitor_name(case_value *entry, const char *reserved, const cha
   if (is_reserved(*name, reserved))
     return CASE_REFUSE(entry, "name", error,
                        "\"%s\" is kept for one of kerf's own files; choose another", *name);
-  const case_value *const *first =
-      (const case_value **)tsearch(case_find(entry, "name"), &entry->file->monitor_names, compare_names);
+  const case_value *const *first = (const case_value **)tsearch(
+      case_find(entry, "name"), &entry->file->monitor_names, compare_names);
   if (!first)
     return KERF_FAIL(error, "out of memory for the names of monitors");
   if ((*first)->parent != entry)

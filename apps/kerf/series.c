@@ -49,7 +49,8 @@ static kerf_status read_physics(kernel_series *series, kerf_error *error) {
   return program_case_name(&series->call->pool, request->physics_path, &request->kernel, error);
 }
 
-kerf_status series_read(invocation *call, bool needs_order, kernel_series *series, kerf_error *error) {
+kerf_status series_read(invocation *call, bool needs_order, kernel_series *series,
+                        kerf_error *error) {
   const cli_arguments *arguments = &call->arguments;
   KERF_TRY(cli_need_operand(arguments, error));
   *series = (kernel_series){.call = call,
@@ -62,7 +63,8 @@ kerf_status series_read(invocation *call, bool needs_order, kernel_series *serie
   if (needs_order && !cli_has(arguments, "--order"))
     return KERF_REFUSE(error, "%s needs --order, from 1 to %d, as in `%s`", arguments->syntax->name,
                        KERF_ORDER_LIMIT, arguments->syntax->example);
-  KERF_TRY(read_orders(cli_value(arguments, "--order", series->is_operator ? "1-8" : "1-6"), series, error));
+  KERF_TRY(read_orders(cli_value(arguments, "--order", series->is_operator ? "1-8" : "1-6"), series,
+                       error));
   return cli_number(arguments, "--dofs", 1, 1000000000000, &series->dofs, error);
 }
 

@@ -68,7 +68,8 @@ kerf_status step_generate(invocation *call, const char *cache, const kerf_reques
 }
 
 kerf_status step_start_build(invocation *call, kerf_build *build, kerf_error *error) {
-  *build = (kerf_build){.prefix = &call->prefix, .target = &call->target, .report.announce = announce};
+  *build =
+      (kerf_build){.prefix = &call->prefix, .target = &call->target, .report.announce = announce};
   return kerf_prefix_cache(&call->pool, &call->prefix, &build->cache, error);
 }
 

@@ -93,7 +93,8 @@ static kerf_status measure_limits(plan *self, kerf_error *error) {
   roofline_study *study = &self->study;
   const kerf_request triad = limit_request(self, "triad");
   study->matrix_peak = NAN;
-  KERF_TRY(roofline_measure(self->call, self->limits, &triad, self->series.dofs, &study->triad, error));
+  KERF_TRY(
+      roofline_measure(self->call, self->limits, &triad, self->series.dofs, &study->triad, error));
   KERF_TRY(measure_peak(self, self->limits, self->plain ? &study->matrix_peak : &study->plain_peak,
                         error));
   return self->plain ? measure_peak(self, self->plain, &study->plain_peak, error) : KERF_OK;
@@ -106,7 +107,8 @@ static kerf_status measure_order(plan *self, int index, kerf_error *error) {
   request.kernel = self->study.split ? stage_list : request.kernel;
   fprintf(stderr, "kerf: measuring order %d (%d of %d), at %.1f s\n", request.order, index + 1,
           self->study.order_count, kerf_clock_seconds() - self->call->start);
-  KERF_TRY(roofline_measure(self->call, &self->kernels[index], &request, self->series.dofs, rows, error));
+  KERF_TRY(roofline_measure(self->call, &self->kernels[index], &request, self->series.dofs, rows,
+                            error));
   if (self->study.split) {
     rows[ROOFLINE_FUSED] = rows[ROOFLINE_UPDATE];
     rows[ROOFLINE_UPDATE] = roofline_update(&self->study.triad, &rows[ROOFLINE_FUSED]);

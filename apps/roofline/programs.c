@@ -64,7 +64,7 @@ kerf_status roofline_compile(invocation *call, roofline_program *programs, int c
 
 static kerf_status run_program(invocation *call, const char *path, const kerf_request *request,
                                long long dofs, kerf_text *output, int *code, kerf_error *error) {
-  const bench_options options = {*request, .dofs = dofs, .repeats = BENCH_USUAL_REPEATS,
+  const bench_options options = {*request,     .dofs = dofs,   .repeats = BENCH_USUAL_REPEATS,
                                  .json = true, .energy = true, .no_limits = true};
   const char *const *argv = NULL;
   KERF_TRY(bench_command(&call->pool, path, &options, &argv, error));

@@ -102,11 +102,12 @@ kerf_status tune_journal_open(kerf_pool *pool, const char *folder, uint64_t seal
 kerf_status tune_journal_add(tune_journal *journal, const tune_candidate *candidate,
                              kerf_error *error) {
   const tune_resources *used = &candidate->resources;
-  kerf_text_print(&journal->lines, "%s\t%s\t%s\t%.17g\t%.17g\t%g\t%g\t%d\t%d\t%d\t%d\t%" PRIx64 "\t%s\n",
-              tune_state_names[candidate->state], candidate->knobs, candidate->move,
-              candidate->origin, candidate->rate, candidate->build_seconds, candidate->run_seconds,
-              used->registers, used->spill_bytes, used->shared_bytes, used->threads,
-              candidate->fingerprint, candidate->reason);
+  kerf_text_print(&journal->lines,
+                  "%s\t%s\t%s\t%.17g\t%.17g\t%g\t%g\t%d\t%d\t%d\t%d\t%" PRIx64 "\t%s\n",
+                  tune_state_names[candidate->state], candidate->knobs, candidate->move,
+                  candidate->origin, candidate->rate, candidate->build_seconds,
+                  candidate->run_seconds, used->registers, used->spill_bytes, used->shared_bytes,
+                  used->threads, candidate->fingerprint, candidate->reason);
   KERF_TRY(kerf_text_check(&journal->lines, error));
   return kerf_file_write(journal->path, journal->lines.data, journal->lines.length, error);
 }

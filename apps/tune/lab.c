@@ -180,8 +180,8 @@ static kerf_status time_one(void *context, tune_candidate *candidate, double lim
   tune_session *session = context;
   kerf_pool *pool = &session->pool;
   const tune_options *options = &session->options;
-  const bench_options bench = {options->request, options->mesh, options->dofs, REPEATS,
-                               .json = true, .no_limits = true};
+  const bench_options bench = {options->request, options->mesh, options->dofs,
+                               REPEATS,          .json = true,  .no_limits = true};
   const char *const *argv = NULL;
   KERF_TRY(bench_command(pool, candidate->program, &bench, &argv, error));
   tune_child child = {.work = tune_child_execute, .argument = (const void *)argv};

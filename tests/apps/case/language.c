@@ -78,7 +78,8 @@ START_TEST(a_name_is_found_again_among_very_many_monitors) {
   const char *text = test_format(
       "local case = (function() %s end)()\n"
       "for i = 1, 200000 do case.monitors[i] = { type = 'fields', name = 'f' .. i } end\n"
-      "case.monitors[200000].name = 'F123456' return case", fixture_text(""));
+      "case.monitors[200000].name = 'F123456' return case",
+      fixture_text(""));
   fixture_refuses(text, NULL, "monitors[200000].name: \"F123456\" is taken by monitors[123456];");
 }
 

@@ -282,13 +282,15 @@ START_TEST(each_of_very_many_materials_finds_its_group) {
       "local case = (function() %s end)()\n"
       "for i = 2, %d do case.materials[i] = { on = i %% 2 == 0 and 'g' .. i or i } end return case",
       fixture_text(""), COUNT);
-  ASSERT_OK(fixture_read(text, NULL, &spec, &error));
+  ASSERT_OK(fixture_read(text, SETTINGS("sources=nil"), &spec, &error));
   ASSERT_OK(case_mesh_load(spec.file, &spec.mesh, NULL, &mesh, &error));
-  kerf_group *groups = kerf_pool_take(&mesh->pool, mesh->group_count + COUNT, sizeof *groups, &error);
+  kerf_group *groups =
+      kerf_pool_take(&mesh->pool, mesh->group_count + COUNT, sizeof *groups, &error);
   ck_assert_ptr_nonnull(groups);
   mesh->groups = memcpy(groups, mesh->groups, mesh->group_count * sizeof *groups);
   for (int tag = 2; tag <= COUNT; tag++)
-    groups[mesh->group_count++] = (kerf_group){3, tag, .name = kerf_pool_format(&mesh->pool, &error, "g%d", tag)};
+    groups[mesh->group_count++] =
+        (kerf_group){3, tag, .name = kerf_pool_format(&mesh->pool, &error, "g%d", tag)};
   ASSERT_OK(maxwell_model_adopt(&spec, mesh, &model, &error));
   const char *found = kerf_text_string(&model.warnings);
   ASSERT_CONTAINS(found, "materials[199999].on: volume 199999 of the box is empty");

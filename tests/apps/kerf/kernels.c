@@ -112,8 +112,11 @@ END_TEST
 /* A shell stops a loop only for a command that the signal has ended. */
 START_TEST(signal_while_a_later_order_compiles_ends_bench) {
   setenv("KERF_CACHE", test_path("cache"), 1);
-  test_replace_tool("ninja", "case \"$PWD $*\" in *curl_tet_p2_*) kill -TERM $PPID; exec sleep 60;; esac; real \"$@\"");
-  const int code = TEST_KERF(&output, "bench", "curl", "--order=1-2", "--target=avx2", "--dofs=1k", "--repeats=0");
+  test_replace_tool(
+      "ninja",
+      "case \"$PWD $*\" in *curl_tet_p2_*) kill -TERM $PPID; exec sleep 60;; esac; real \"$@\"");
+  const int code = TEST_KERF(&output, "bench", "curl", "--order=1-2", "--target=avx2", "--dofs=1k",
+                             "--repeats=0");
   ASSERT_STATUS(code, 128 + SIGTERM, output);
   ASSERT_CONTAINS(output, "curl tet order 1");
 }
