@@ -55,8 +55,8 @@ void helmholtz_describe_set_up(const helmholtz_run *run, kerf_text *text) {
                   run->model->points_a_wavelength);
   kerf_text_print(text, "matrix     %" PRId64 " entries from %d terms\n", solver->entries,
                   solver->assembly.term_count);
-  kerf_text_print(text, "memory     %.4g MB on %s\n", 1e-6 * (double)run->device_bytes,
-                  run->device);
+  kerf_text_print(text, "memory     %.4g MB on %s\n", 1e-6 * (double)run->machine.device_bytes,
+                  run->machine.device);
   record_describe_factors(kerf_direct_describe(solver->direct), text);
   if (kerf_ranks() > 1)
     kerf_text_print(text, "ranks      %d\n", kerf_ranks());
@@ -102,7 +102,7 @@ void helmholtz_describe_outcome(const helmholtz_run *run, kerf_text *text) {
                   "Run %s: %d solve%s of %" PRId64 " DoFs in %.3g s on %s, after %.3g s of set-up\n"
                   "  assembly %.3g s, analysis %.3g s, factorisation %.3g s, solving %.3g s\n",
                   run->record.status, run->solved, plural(run->solved), run->solver.dofs,
-                  helmholtz_run_seconds(run), run->target, run->solver.set_up_seconds,
+                  helmholtz_run_seconds(run), run->machine.target, run->solver.set_up_seconds,
                   cost.assembly, run->solver.analysis_seconds, cost.factor, cost.solve);
   kerf_text_print(text, "Results in %s: report.html, summary.json", run->record.folder);
   for (int m = 0; m < run->spec->monitor_count; m++)

@@ -21,7 +21,7 @@ static const char *ending_of(const char *name, const char *base, int count) {
   return *name == '_' ? name + 1 + strspn(name + 1, "0123456789") : "";
 }
 
-static bool is_wanted(const void *context, const char *name) {
+bool helmholtz_is_result(const void *context, const char *name) {
   const helmholtz_case *spec = context;
   const int solves = helmholtz_solve_count(spec);
   for (const helmholtz_monitor *m = spec->monitors; m < spec->monitors + spec->monitor_count; m++) {
@@ -34,14 +34,4 @@ static bool is_wanted(const void *context, const char *name) {
   return record_is_common(&spec->parallel, name) ||
          (spec->solver.exports &&
           strcmp(ending_of(name, HELMHOLTZ_MATRIX, helmholtz_matrix_count(spec)), ".mtx") == 0);
-}
-
-kerf_status helmholtz_folder_check(const helmholtz_case *spec, const char *folder,
-                                   problem_start start, kerf_error *error) {
-  return record_check_folder(folder, is_wanted, spec, start, error);
-}
-
-kerf_status helmholtz_folder_open(helmholtz_run *run, kerf_error *error) {
-  KERF_TRY(kerf_output_open(run->record.folder, is_wanted, run->spec, &run->record.output, error));
-  return record_claim_pages(&run->record, error);
 }

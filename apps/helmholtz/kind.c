@@ -3,26 +3,16 @@
 
 PROBLEM_EMBED(helmholtz_starter, "apps/helmholtz/examples/mirror.lua");
 
-static kerf_status read_case(problem_case *posed, kerf_error *error) {
-  helmholtz_case *spec = NULL;
-  KERF_TAKE(case_pool(posed->file), spec, 1, error);
-  posed->spec = spec;
-  posed->mesh = &spec->mesh;
-  return helmholtz_case_read(posed->file, spec, error);
+static kerf_status read_case(case_file *file, void *spec, kerf_error *error) {
+  return helmholtz_case_read(file, spec, error);
 }
 
-static kerf_status create(const problem_case *posed, const case_mesh *sketch, const char *prepared,
-                          problem_model *made, kerf_error *error) {
-  helmholtz_case *spec = NULL;
-  helmholtz_model *model = NULL;
-  KERF_TAKE(case_pool(posed->file), spec, 1, error);
-  KERF_TAKE(case_pool(posed->file), model, 1, error);
-  *spec = *(const helmholtz_case *)posed->spec;
-  if (sketch)
-    spec->mesh = *sketch;
-  made->own = model;
-  KERF_TRY(helmholtz_model_create(spec, prepared, model, error));
-  *made = (problem_model){made->kind, model, model->mesh, model->cells, &model->warnings};
+static kerf_status create(problem_model *made, const char *prepared, kerf_error *error) {
+  helmholtz_model *model = made->own;
+  KERF_TRY(helmholtz_model_create(made->spec, prepared, model, error));
+  made->mesh = model->mesh;
+  made->cells = model->cells;
+  made->warnings = &model->warnings;
   return KERF_OK;
 }
 
@@ -32,8 +22,7 @@ static void release(void *model) {
 
 static kerf_status check_size(const problem_model *sketch, double cells, int ranks,
                               kerf_error *error) {
-  const helmholtz_model *model = sketch->own;
-  return helmholtz_check_size(model->spec, sketch->mesh->shape, cells, ranks, ranks, error);
+  return helmholtz_check_size(sketch->spec, sketch->mesh->shape, cells, ranks, ranks, error);
 }
 
 static kerf_status list_requests(const problem_model *model, kerf_pool *pool,
@@ -43,11 +32,14 @@ static kerf_status list_requests(const problem_model *model, kerf_pool *pool,
 
 static kerf_status check_folder(const problem_case *posed, const char *folder, problem_start start,
                                 kerf_error *error) {
-  return helmholtz_folder_check(posed->spec, folder, start, error);
+  return record_check_folder(folder, helmholtz_is_result, posed->spec, start, error);
 }
 
 const problem_kind helmholtz_kind = {.name = "helmholtz",
                                      .starter = helmholtz_starter,
+                                     .spec_bytes = sizeof(helmholtz_case),
+                                     .model_bytes = sizeof(helmholtz_model),
+                                     .mesh_offset = offsetof(helmholtz_case, mesh),
                                      .read = read_case,
                                      .create = create,
                                      .release = release,

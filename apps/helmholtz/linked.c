@@ -1,40 +1,28 @@
 /* What makes a solver binary Helmholtz's: a run from its set-up to its last file. */
 #include "apps/helmholtz/results.h"
 
+#include "apps/problem/run.h"
+
 #include <kerf/progress.h>
 #include <stdlib.h>
 
 static kerf_status set_up(helmholtz_run *run, const helmholtz_model *model, kerf_error *error) {
-  const case_parallel *parallel = &model->spec->parallel;
   run->spec = model->spec;
   run->model = model;
-  run->target = kerf_kernels_target;
   run->replay_seconds = NAN;
-  run->context = (kerf_context){.kernels = kerf_kernels,
-                                .executor = parallel->executor,
-                                .seed = (uint64_t)parallel->seed << 32};
+  KERF_TRY(problem_run_open(&model->spec->parallel, &run->context, &run->machine, error));
   KERF_TRY(helmholtz_readings_create(run, error));
-  KERF_TRY(kerf_device_open(kerf_local_rank(), &run->context.device, error));
-  run->device = kerf_device_name(run->context.device);
   KERF_TRY(helmholtz_set_up(&run->context, model, &run->solver, error));
-  run->device_bytes = (size_t)kerf_comm_sum((double)kerf_device_allocated(run->context.device));
+  run->machine.device_bytes = problem_run_held(&run->context);
   return KERF_OK;
-}
-
-static void release(helmholtz_run *run) {
-  kerf_output_close(run->record.output);
-  kerf_device_close(run->context.device);
-  kerf_pool_release(&run->context.pool);
 }
 
 static kerf_status check(problem_model *model, kerf_text *digest, kerf_error *error) {
   helmholtz_run run = {0};
-  kerf_status status = set_up(&run, model->own, error);
+  const kerf_status status = set_up(&run, model->own, error);
   if (status == KERF_OK)
     helmholtz_describe_set_up(&run, digest);
-  status = kerf_comm_conclude(status, error); /* the ranks release their factors together */
-  release(&run);
-  return status;
+  return problem_run_end(&(problem_ending){&run.record, .context = &run.context}, status, error);
 }
 
 static int rising(const void *left, const void *right) {
@@ -91,56 +79,38 @@ static kerf_status sweep(helmholtz_run *run, kerf_error *error) {
   return status;
 }
 
-typedef struct {
-  helmholtz_run run;
-  const problem_job *job;
-} attempt;
-
-/* The first fault is the one to report. */
-static void save_results(void *context, const char *cause) {
-  attempt *self = context;
-  kerf_error later;
-  helmholtz_pages_write(&self->run, cause, self->job->digest, &later);
-}
-
-static kerf_status run_to_end(attempt *self, problem_model *model, kerf_error *error) {
+static kerf_status run_to_end(problem_ending *ending, problem_model *model, kerf_error *error) {
   const helmholtz_model *own = model->own;
   const helmholtz_case *spec = own->spec;
-  const problem_job *job = self->job;
-  helmholtz_run *run = &self->run;
+  const problem_job *job = ending->job;
+  helmholtz_run *run = ending->run;
   run->record =
       (run_record){.file = spec->file, .warnings = model->warnings, .folder = job->folder};
   if (kerf_rank() == 0)
-    KERF_TRY(helmholtz_folder_check(spec, job->folder, job->start, error));
+    KERF_TRY(record_check_folder(job->folder, helmholtz_is_result, spec, job->start, error));
   kerf_comm_barrier();
   KERF_TRY(set_up(run, own, error)); /* whose last sum shows that every rank has passed */
   if (kerf_rank() == 0)
-    KERF_TRY(helmholtz_folder_open(run, error));
-  kerf_comm_on_failure(save_results, self);
-  job->ready(job->context);
+    KERF_TRY(record_open_folder(&run->record, helmholtz_is_result, run->spec, error));
+  problem_run_start(ending);
   if (spec->parallel.graphviz)
     KERF_TRY(record_write_graph(&run->record, &run->solver.assembling, error));
   if (spec->solver.replays > 0)
     KERF_TRY(time_replays(run, error));
   kerf_comm_barrier();
   KERF_TRY(sweep(run, error));
-  run->host_bytes = record_peak_host_bytes();
+  run->machine.host_bytes = record_peak_host_bytes();
   if (spec->parallel.timeline_steps == 0)
     return KERF_OK;
-  return record_time_graph(&run->record, &run->context, &run->solver.assembling,
-                           spec->parallel.timeline_steps, error);
+  return problem_run_time(&run->record, &run->context, &run->solver.assembling,
+                          spec->parallel.timeline_steps, error);
 }
 
 static kerf_status solve(problem_model *model, const problem_job *job, kerf_error *error) {
-  attempt self = {.job = job};
-  kerf_status status = kerf_comm_conclude(run_to_end(&self, model, error), error);
-  kerf_comm_on_failure(NULL, NULL);
-  if (status == KERF_OK)
-    status = helmholtz_pages_write(&self.run, NULL, job->digest, error);
-  else
-    save_results(&self, error->message);
-  release(&self.run);
-  return status;
+  helmholtz_run run = {0};
+  problem_ending ending = {&run.record, &run.context, &run, .write_pages = helmholtz_pages_write,
+                           .job = job};
+  return problem_run_end(&ending, run_to_end(&ending, model, error), error);
 }
 
 const problem_solver problem_linked = {.kind = &helmholtz_kind, .check = check, .solve = solve};

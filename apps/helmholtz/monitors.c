@@ -66,26 +66,20 @@ static kerf_status write_grid(const helmholtz_run *run, const char *stem, kerf_p
                                    {"scattered_re", 1},
                                    {"scattered_im", 1}};
   const kerf_mesh *mesh = run->model->mesh;
-  const int order = run->spec->order > mesh->degree ? run->spec->order : mesh->degree;
+  const int order = record_grid_order(mesh, run->spec->order);
   double nodes[NODE_LIMIT][3];
   const int count = kerf_vtu_nodes_of(mesh->shape, order, nodes);
   sampler from = {.solver = &run->solver};
-  int32_t *materials = NULL; /* counted from 1, as the case counts them */
   KERF_TRY(helmholtz_tabulate(scratch, &run->solver.basis, 0, nodes, count, &from.field, error));
   KERF_TRY(helmholtz_tabulate(scratch, &run->solver.map, 0, nodes, count, &from.map, error));
-  KERF_TAKE(scratch, materials, mesh->cell_count, error);
-  for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
-    materials[cell] = run->model->materials[cell] + 1;
   const kerf_vtu grid = {.mesh = mesh,
                          .order = order,
                          .time = run->solved + 1,
                          .field_count = KERF_COUNT(fields),
                          .fields = fields,
                          .evaluate = sample_cell,
-                         .context = &from,
-                         .label_name = "material",
-                         .labels = materials};
-  return record_write_grid(&run->record, scratch, stem, &grid, error);
+                         .context = &from};
+  return record_write_cells(&run->record, scratch, stem, grid, run->model->materials, error);
 }
 
 /* The solves of a sweep are the times of a collection. */

@@ -1,7 +1,6 @@
 /* A Helmholtz run's part of report.html. */
 #include "apps/helmholtz/results.h"
 
-#include <inttypes.h>
 #include <kerf/report.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,20 +8,12 @@
 enum { ROWS_SHOWN = 100, CURVES_SHOWN = 4 };
 
 static void report_facts(const helmholtz_run *run, kerf_text *page) {
-  const kerf_mesh *mesh = run->model->mesh;
   const helmholtz_cost cost = helmholtz_total_cost(run);
-  kerf_report_facts_begin(page);
-  kerf_report_fact(page, "Status", "%s", run->record.status);
-  kerf_report_fact(page, "Mesh", "%s, %" PRId64 " %s", mesh->name, run->model->cells,
-                   kerf_shapes[mesh->shape].plural);
+  record_report_size(&run->record, &run->machine, run->model->mesh, run->model->cells,
+                     run->solver.dofs, page);
   kerf_report_fact(page, "Method", "%s at order %d, with %.3g points a wavelength at least",
                    helmholtz_field_name(run->spec), run->spec->order,
                    run->model->points_a_wavelength);
-  kerf_report_fact(page, "Size", "%" PRId64 " DoFs in %s", run->solver.dofs,
-                   kerf_quantity_format((double)run->device_bytes, 3, "B").text);
-  kerf_report_fact(page, "Target", "%s", run->target);
-  kerf_report_fact(page, "Device", "%s", run->device);
-  kerf_report_fact(page, "Ranks", "%d", kerf_ranks());
   kerf_report_fact(page, "Set-up", "%.3g s", run->solver.set_up_seconds);
   kerf_report_fact(page, "Assembly", "%.3g s", cost.assembly);
   kerf_report_fact(page, "Solves", "%d in %.3g s", run->solved, helmholtz_run_seconds(run));

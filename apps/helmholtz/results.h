@@ -34,8 +34,7 @@ typedef struct {
   const helmholtz_model *model;
   kerf_context context;
   helmholtz_solver solver;
-  const char *target, *device;
-  size_t device_bytes, host_bytes; /* of all ranks; the peak of the largest */
+  run_machine machine;
   run_record record;
   int solved;                  /* so far */
   helmholtz_cost *costs;       /* [solve] */
@@ -46,12 +45,8 @@ typedef struct {
 
 /* folder.c */
 
-/* Changes nothing. As problem_kind's check_folder. */
-kerf_status helmholtz_folder_check(const helmholtz_case *spec, const char *folder,
-                                   problem_start start, kerf_error *error);
-
-/* Claims the record's folder, and removes kerf's earlier files there. For rank 0. */
-kerf_status helmholtz_folder_open(helmholtz_run *run, kerf_error *error);
+/* Whether a run of the case, which is the context, writes a file of this name. */
+bool helmholtz_is_result(const void *context, const char *name);
 
 #define HELMHOLTZ_MATRIX "matrix"
 
@@ -79,9 +74,8 @@ kerf_status helmholtz_table_write(helmholtz_run *run, int monitor, kerf_error *e
 
 /* summary.c */
 
-/* Not collective. Writes the tables, report.html and summary.json, with the status "failed" if
- * there is a cause, and appends what the user should see to digest. */
-kerf_status helmholtz_pages_write(helmholtz_run *run, const char *cause, kerf_text *digest,
+/* A problem_ending's, whose context is the run. It writes the tables too. */
+kerf_status helmholtz_pages_write(void *context, const char *cause, kerf_text *digest,
                                   kerf_error *error);
 
 /* The sum over the solves so far, with the largest residual. */

@@ -22,13 +22,6 @@ static void add_complex(kerf_json *json, const char *key, double complex value) 
   kerf_json_end(json);
 }
 
-static void add_numbers(kerf_json *json, const char *key, const double *numbers, int count) {
-  kerf_json_array(json, key);
-  for (int i = 0; i < count; i++)
-    kerf_json_number(json, NULL, numbers[i]);
-  kerf_json_end(json);
-}
-
 static void add_cost(kerf_json *json, helmholtz_cost cost) {
   kerf_json_number(json, "assembly_seconds", cost.assembly);
   kerf_json_number(json, "transfer_seconds", cost.transfer);
@@ -56,15 +49,8 @@ static void add_solves(kerf_json *json, const helmholtz_run *run) {
 static void add_facts(const void *context, kerf_json *json) {
   const helmholtz_run *run = context;
   const double seconds = helmholtz_run_seconds(run);
-  kerf_json_string(json, "target", run->target);
-  kerf_json_string(json, "device", run->device);
-  kerf_json_integer(json, "ranks", kerf_ranks());
-  kerf_json_string(json, "element", kerf_shapes[run->model->mesh->shape].name);
-  kerf_json_integer(json, "cells", run->model->cells);
-  kerf_json_integer(json, "dofs", run->solver.dofs);
+  record_add_size(&run->machine, run->model->mesh, run->model->cells, run->solver.dofs, json);
   kerf_json_integer(json, "matrix_entries", run->solver.entries);
-  kerf_json_integer(json, "device_bytes", (int64_t)run->device_bytes);
-  kerf_json_integer(json, "peak_host_bytes", (int64_t)run->host_bytes);
   kerf_json_number(json, "points_a_wavelength", run->model->points_a_wavelength);
   kerf_json_integer(json, "steps", run->solved);
   kerf_json_number(json, "set_up_seconds", run->solver.set_up_seconds);
@@ -95,8 +81,8 @@ static void add_reading(kerf_json *json, const char *key, const helmholtz_monito
     kerf_json_number(json, "scattering_m", total->scattering);
     kerf_json_number(json, "absorption_m", total->absorption);
     kerf_json_number(json, "extinction_m", total->scattering + total->absorption);
-    add_numbers(json, "phi_deg", monitor->phi, monitor->count);
-    add_numbers(json, "width_m", reading->widths + first, monitor->count);
+    record_add_numbers(json, "phi_deg", monitor->phi, monitor->count);
+    record_add_numbers(json, "width_m", reading->widths + first, monitor->count);
   }
   kerf_json_end(json);
 }
@@ -122,12 +108,11 @@ static void add_monitors(const void *context, kerf_json *json) {
   }
 }
 
-kerf_status helmholtz_pages_write(helmholtz_run *run, const char *cause, kerf_text *digest,
+kerf_status helmholtz_pages_write(void *context, const char *cause, kerf_text *digest,
                                   kerf_error *error) {
+  helmholtz_run *run = context;
   const record_pages pages = {run, add_facts, add_totals, add_monitors, helmholtz_report_print};
   record_end end;
-  if (!run->record.report_path) /* on other ranks, or if the folder was never taken */
-    return KERF_OK;
   record_end_begin(&end, &run->record, cause ? "failed" : "done", cause);
   for (int m = 0; m < run->spec->monitor_count; m++)
     if (run->spec->monitors[m].type != HELMHOLTZ_FIELDS)

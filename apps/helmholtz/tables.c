@@ -1,7 +1,6 @@
 /* The CSV files of points and far fields. Each row starts with what sets its solve apart. */
 #include "apps/helmholtz/results.h"
 
-#include <kerf/csv.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -44,10 +43,9 @@ static kerf_status write_solve(const helmholtz_run *run, int monitor, int solve,
 
 kerf_status helmholtz_table_write(helmholtz_run *run, int monitor, kerf_error *error) {
   const helmholtz_monitor *spec = &run->spec->monitors[monitor];
-  const char *name = NULL, *path = NULL;
+  const char *name = NULL;
   case_phrase heading;
   kerf_csv csv = {0};
-  kerf_error later;
   snprintf(heading.text, sizeof heading.text, "frequency_hz,wavelength_m,angle_deg,%s%s",
            run->spec->swept < 0 ? "" : "eps_r_re,eps_r_im,",
            spec->type == HELMHOLTZ_FAR_FIELD
@@ -55,13 +53,10 @@ kerf_status helmholtz_table_write(helmholtz_run *run, int monitor, kerf_error *e
            : run->spec->is_hz ? "x,y,Hz_re,Hz_im"
                               : "x,y,Ez_re,Ez_im");
   KERF_FORMAT(&run->context.pool, name, error, "%s.csv", spec->name);
-  KERF_TRY(kerf_output_claim(run->record.output, name, &path, error));
-  kerf_status status = kerf_csv_open(&csv, path, heading.text, error);
+  kerf_status status = record_open_table(&run->record, name, heading.text, &csv, error);
   for (int solve = 0; solve < run->solved && status == KERF_OK; solve++)
     status = write_solve(run, monitor, solve, &csv, error);
-  const kerf_status closed = kerf_csv_close(&csv, status == KERF_OK ? error : &later);
-  KERF_TRY(status);
-  KERF_TRY(closed);
+  KERF_TRY(record_close_table(&csv, status, error));
   run->readings[monitor].file = name;
   return KERF_OK;
 }

@@ -3,29 +3,20 @@
 
 PROBLEM_EMBED(maxwell_starter, "apps/maxwell/examples/cavity.lua");
 
-static kerf_status read_case(problem_case *posed, kerf_error *error) {
-  maxwell_case *spec = NULL;
-  KERF_TAKE(case_pool(posed->file), spec, 1, error);
-  posed->spec = spec;
-  posed->mesh = &spec->mesh;
-  return maxwell_case_read(posed->file, spec, error);
+static kerf_status read_case(case_file *file, void *spec, kerf_error *error) {
+  return maxwell_case_read(file, spec, error);
 }
 
-static kerf_status create(const problem_case *posed, const case_mesh *sketch, const char *prepared,
-                          problem_model *made, kerf_error *error) {
-  maxwell_case *spec = NULL;
-  maxwell_model *model = NULL;
-  KERF_TAKE(case_pool(posed->file), spec, 1, error);
-  KERF_TAKE(case_pool(posed->file), model, 1, error);
-  *spec = *(const maxwell_case *)posed->spec;
-  if (sketch) {
-    spec->mesh = *sketch;
+static kerf_status create(problem_model *made, const char *prepared, kerf_error *error) {
+  maxwell_model *model = made->own;
+  maxwell_case *spec = made->spec;
+  if (made->sketched)
     spec->parallel.loopback = false;
-  }
-  made->own = model;
   KERF_TRY(maxwell_model_create(spec, prepared, model, error));
-  model->will_refine = sketch && posed->mesh->refine > 0;
-  *made = (problem_model){made->kind, model, model->mesh, model->cells, &model->warnings};
+  model->will_refine = made->sketched && made->sketched->refine > 0;
+  made->mesh = model->mesh;
+  made->cells = model->cells;
+  made->warnings = &model->warnings;
   return KERF_OK;
 }
 
@@ -51,6 +42,9 @@ static kerf_status check_folder(const problem_case *posed, const char *folder, p
 
 const problem_kind maxwell_kind = {.name = "maxwell",
                                    .starter = maxwell_starter,
+                                   .spec_bytes = sizeof(maxwell_case),
+                                   .model_bytes = sizeof(maxwell_model),
+                                   .mesh_offset = offsetof(maxwell_case, mesh),
                                    .read = read_case,
                                    .create = create,
                                    .release = release,

@@ -44,7 +44,7 @@ static void describe_levels(const poisson_solution *solution, kerf_text *text) {
 void poisson_describe_set_up(const poisson_run *run, kerf_text *text) {
   const poisson_solution *solution = &run->solution;
   const kerf_mesh *mesh = poisson_model_finest(run->model)->mesh;
-  const double bytes = (double)run->device_bytes;
+  const double bytes = (double)run->machine.device_bytes;
   double low[3], high[3];
   kerf_whole_bounds(mesh, low, high);
   kerf_text_print(text, "mesh       %s: %" PRId64 " %s in ", mesh->name, run->model->cells,
@@ -54,8 +54,8 @@ void poisson_describe_set_up(const poisson_run *run, kerf_text *text) {
   kerf_text_print(text, " m\nsize       %" PRId64 " DoFs at order %d, in %s\n", solution->dofs,
                   run->spec->order, run->spec->precision);
   kerf_text_print(text, "geometry   %s, of degree %d\n", solution->geometry, mesh->degree);
-  kerf_text_print(text, "memory     %.4g MB on %s, %.1f bytes a DoF\n", 1e-6 * bytes, run->device,
-                  bytes / (double)solution->dofs);
+  kerf_text_print(text, "memory     %.4g MB on %s, %.1f bytes a DoF\n", 1e-6 * bytes,
+                  run->machine.device, bytes / (double)solution->dofs);
   if (kerf_ranks() > 1)
     kerf_text_print(text, "ranks      %d\n", kerf_ranks());
   kerf_text_print(text, "solver     %s, to %g in at most %d iterations\nset-up     %.3g s\n",
@@ -100,7 +100,7 @@ void poisson_describe_outcome(const poisson_run *run, kerf_text *text) {
                   "Run %s: %d iterations of %" PRId64 " DoFs in %.3g s, %.3g GDoF/s on %s, after "
                   "%.3g s of set-up\n",
                   run->record.status, solution->iterations, solution->dofs, solution->seconds,
-                  poisson_run_rate(run), run->target, solution->set_up_seconds);
+                  poisson_run_rate(run), run->machine.target, solution->set_up_seconds);
   kerf_text_print(text, "Results in %s: report.html, summary.json, " POISSON_CONVERGENCE,
                   run->record.folder);
   for (int m = 0; m < run->spec->monitor_count; m++)

@@ -15,7 +15,7 @@ static bool is_of_sides(const poisson_case *spec, const char *name) {
          (spec->sides.output == POISSON_TO_NPY && strcmp(name, POISSON_NODES) == 0);
 }
 
-static bool is_wanted(const void *context, const char *name) {
+bool poisson_is_result(const void *context, const char *name) {
   const poisson_case *spec = context;
   for (const poisson_monitor *m = spec->monitors; m < spec->monitors + spec->monitor_count; m++) {
     const size_t length = strlen(m->name);
@@ -26,14 +26,4 @@ static bool is_wanted(const void *context, const char *name) {
   }
   return strcmp(name, POISSON_CONVERGENCE) == 0 || is_of_sides(spec, name) ||
          record_is_common(&spec->parallel, name);
-}
-
-kerf_status poisson_folder_check(const poisson_case *spec, const char *folder, problem_start start,
-                                 kerf_error *error) {
-  return record_check_folder(folder, is_wanted, spec, start, error);
-}
-
-kerf_status poisson_folder_open(poisson_run *run, kerf_error *error) {
-  KERF_TRY(kerf_output_open(run->record.folder, is_wanted, run->spec, &run->record.output, error));
-  return record_claim_pages(&run->record, error);
 }

@@ -1,7 +1,6 @@
 /* The solution at points, and whole for ParaView. */
 #include "apps/poisson/results.h"
 
-#include <kerf/csv.h>
 #include <string.h>
 
 kerf_status poisson_points_sample(const poisson_run *run, int monitor, double *values,
@@ -26,22 +25,18 @@ kerf_status poisson_points_sample(const poisson_run *run, int monitor, double *v
 static kerf_status write_points(poisson_run *run, int monitor, kerf_error *error) {
   const poisson_monitor *spec = &run->spec->monitors[monitor];
   const int dimension = kerf_mesh_dimension(run->model->meshes[0].mesh);
-  const char *name = NULL, *path = NULL;
+  const char *name = NULL;
   kerf_csv csv = {0};
-  kerf_error later;
   KERF_FORMAT(&run->context.pool, name, error, "%s.csv", spec->name);
-  KERF_TRY(kerf_output_claim(run->record.output, name, &path, error));
-  kerf_status status =
-      kerf_csv_open(&csv, path, dimension == 2 ? "x,y,value" : "x,y,z,value", error);
+  kerf_status status = record_open_table(&run->record, name,
+                                         dimension == 2 ? "x,y,value" : "x,y,z,value", &csv, error);
   for (int p = 0; p < spec->point_count && status == KERF_OK; p++) {
     double row[4];
     memcpy(row, spec->points[p].at, sizeof spec->points[p].at);
     row[dimension] = run->readings[monitor].values[p];
     status = kerf_csv_row(&csv, row, error);
   }
-  const kerf_status closed = kerf_csv_close(&csv, status == KERF_OK ? error : &later);
-  KERF_TRY(status);
-  KERF_TRY(closed);
+  KERF_TRY(record_close_table(&csv, status, error));
   run->readings[monitor].file = name;
   return KERF_OK;
 }
@@ -64,25 +59,19 @@ static kerf_status write_fields(poisson_run *run, int monitor, kerf_pool *scratc
   static const kerf_vtu_field field = {"u", 1};
   const poisson_mesh *finest = poisson_model_finest(run->model);
   const kerf_mesh *mesh = finest->mesh;
-  const int order = run->spec->order > mesh->degree ? run->spec->order : mesh->degree;
+  const int order = record_grid_order(mesh, run->spec->order);
   const char *name = run->spec->monitors[monitor].name;
   double nodes[KERF_VTU_ANY_NODE_LIMIT][3];
   sampler at_nodes = {&run->solution, kerf_vtu_nodes_of(mesh->shape, order, nodes), NULL};
   KERF_TRY(poisson_solution_weights(&run->solution, scratch, nodes, at_nodes.count,
                                     &at_nodes.weights, error));
-  int32_t *materials = NULL; /* counted from 1, as the case counts them */
-  KERF_TAKE(scratch, materials, mesh->cell_count, error);
-  for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
-    materials[cell] = finest->materials[cell] + 1;
   const kerf_vtu grid = {.mesh = mesh,
                          .order = order,
                          .field_count = 1,
                          .fields = &field,
                          .evaluate = sample_cell,
-                         .context = &at_nodes,
-                         .label_name = "material",
-                         .labels = materials};
-  KERF_TRY(record_write_grid(&run->record, scratch, name, &grid, error));
+                         .context = &at_nodes};
+  KERF_TRY(record_write_cells(&run->record, scratch, name, grid, finest->materials, error));
   return record_grid_name(&run->context.pool, name, kerf_ranks(), -1, &run->readings[monitor].file,
                           error);
 }

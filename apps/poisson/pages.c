@@ -1,8 +1,6 @@
 /* A Poisson run's part of summary.json and report.html, and convergence.csv. */
 #include "apps/poisson/results.h"
 
-#include <inttypes.h>
-#include <kerf/csv.h>
 #include <kerf/report.h>
 
 enum { POINTS_SHOWN = 100 };
@@ -24,14 +22,8 @@ static void add_levels(kerf_json *json, const poisson_solution *solution) {
 static void add_facts(const void *context, kerf_json *json) {
   const poisson_run *run = context;
   const poisson_solution *solution = &run->solution;
-  kerf_json_string(json, "target", run->target);
-  kerf_json_string(json, "device", run->device);
-  kerf_json_integer(json, "ranks", kerf_ranks());
-  kerf_json_string(json, "element", kerf_shapes[run->model->meshes[0].mesh->shape].name);
-  kerf_json_integer(json, "cells", run->model->cells);
-  kerf_json_integer(json, "dofs", solution->dofs);
-  kerf_json_integer(json, "device_bytes", (int64_t)run->device_bytes);
-  kerf_json_integer(json, "peak_host_bytes", (int64_t)run->host_bytes);
+  record_add_size(&run->machine, run->model->meshes[0].mesh, run->model->cells, solution->dofs,
+                  json);
   kerf_json_string(json, "geometry", solution->geometry);
   kerf_json_string(json, "cycle_precision", solution->cycle_precision);
   add_levels(json, solution);
@@ -79,11 +71,8 @@ static void add_monitors(const void *context, kerf_json *json) {
 
 static void report_facts(const poisson_run *run, kerf_text *page) {
   const poisson_solution *solution = &run->solution;
-  const kerf_mesh *mesh = run->model->meshes[0].mesh;
-  kerf_report_facts_begin(page);
-  kerf_report_fact(page, "Status", "%s", run->record.status);
-  kerf_report_fact(page, "Mesh", "%s, %" PRId64 " %s", mesh->name, run->model->cells,
-                   kerf_shapes[mesh->shape].plural);
+  record_report_size(&run->record, &run->machine, run->model->meshes[0].mesh, run->model->cells,
+                     solution->dofs, page);
   kerf_report_fact(page, "Method", "order %d, %s, %s", run->spec->order,
                    poisson_method_name(&run->spec->solver), run->spec->precision);
   if (run->spec->solver.type == POISSON_PREHANDLED)
@@ -93,11 +82,6 @@ static void report_facts(const poisson_run *run, kerf_text *page) {
                      "%s. The totals are their extremes, and the monitors are of the first.",
                      poisson_sides_phrase(run).text);
   kerf_report_fact(page, "Geometry", "%s", solution->geometry);
-  kerf_report_fact(page, "Size", "%" PRId64 " DoFs in %s", solution->dofs,
-                   kerf_quantity_format((double)run->device_bytes, 3, "B").text);
-  kerf_report_fact(page, "Target", "%s", run->target);
-  kerf_report_fact(page, "Device", "%s", run->device);
-  kerf_report_fact(page, "Ranks", "%d", kerf_ranks());
   kerf_report_fact(page, "Iterations", "%d", solution->iterations);
   kerf_report_fact(page, "Set-up", "%.3g s", solution->set_up_seconds);
   kerf_report_fact(page, "Speed", "%.3g GDoF/s for %.3g s", poisson_run_rate(run),
@@ -179,21 +163,18 @@ static void print_report(const void *context, kerf_text *page) {
 }
 
 static kerf_status write_history(const poisson_run *run, kerf_csv *csv, kerf_error *error) {
-  const char *path = NULL;
-  KERF_TRY(kerf_output_claim(run->record.output, POISSON_CONVERGENCE, &path, error));
-  KERF_TRY(kerf_csv_open(csv, path, "iteration,residual", error));
+  KERF_TRY(record_open_table(&run->record, POISSON_CONVERGENCE, "iteration,residual", csv, error));
   for (int i = 0; i < run->solution.history_length; i++)
     KERF_TRY(kerf_csv_row(csv, (double[]){i, run->solution.history[i]}, error));
   return KERF_OK;
 }
 
-kerf_status poisson_pages_write(poisson_run *run, const char *cause, kerf_text *digest,
+kerf_status poisson_pages_write(void *context, const char *cause, kerf_text *digest,
                                 kerf_error *error) {
+  poisson_run *run = context;
   const record_pages pages = {run, add_facts, add_totals, add_monitors, print_report};
   record_end end;
   kerf_csv csv = {0};
-  if (!run->record.report_path) /* on other ranks, or if the folder was never taken */
-    return KERF_OK;
   record_end_begin(&end, &run->record, cause ? "failed" : "done", cause);
   record_end_note(&end, write_history(run, &csv, &end.latest));
   record_end_note(&end, kerf_csv_close(&csv, &end.latest));

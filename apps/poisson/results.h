@@ -25,8 +25,7 @@ typedef struct {
   const poisson_model *model;
   kerf_context context;
   poisson_solution solution;
-  const char *target, *device;
-  size_t device_bytes, host_bytes; /* of all ranks; the peak of the largest */
+  run_machine machine;
   run_record record;
   poisson_reading *readings; /* [monitor] */
   double sides_seconds;      /* of all its right sides, with their loads and results, once done */
@@ -37,12 +36,8 @@ typedef struct {
 /* Of the file that has the solutions of many right sides, or NULL. */
 const char *poisson_solutions_name(const poisson_case *spec);
 
-/* Changes nothing. As problem_kind's check_folder. */
-kerf_status poisson_folder_check(const poisson_case *spec, const char *folder, problem_start start,
-                                 kerf_error *error);
-
-/* Claims the record's folder, and removes kerf's earlier files there. For rank 0. */
-kerf_status poisson_folder_open(poisson_run *run, kerf_error *error);
+/* Whether a run of the case, which is the context, writes a file of this name. */
+bool poisson_is_result(const void *context, const char *name);
 
 /* monitors.c. Collective, after the solve. Fills the readings and writes their files. */
 kerf_status poisson_monitors_write(poisson_run *run, kerf_error *error);
@@ -62,9 +57,8 @@ void poisson_add_prehandling(const poisson_run *run, kerf_json *json);
 case_phrase poisson_prehandling_phrase(const poisson_run *run);
 case_phrase poisson_sides_phrase(const poisson_run *run);
 
-/* pages.c. Not collective. Writes convergence.csv, report.html and summary.json, with the status
- * "failed" if there is a cause, and appends what the user should see to digest. */
-kerf_status poisson_pages_write(poisson_run *run, const char *cause, kerf_text *digest,
+/* pages.c. A problem_ending's, whose context is the run. It writes convergence.csv too. */
+kerf_status poisson_pages_write(void *context, const char *cause, kerf_text *digest,
                                 kerf_error *error);
 
 /* digest.c. Each appends its text. The first is for `kerf check`, and is collective. */

@@ -2,7 +2,6 @@
 #include "apps/poisson/results.h"
 
 #include <errno.h>
-#include <kerf/csv.h>
 #include <kerf/system.h>
 #include <string.h>
 
@@ -109,22 +108,21 @@ static kerf_status prepare(sweep *self, kerf_error *error) {
 
 static kerf_status write_table(sweep *self, kerf_text *heading, kerf_csv *csv, kerf_error *error) {
   const poisson_case *spec = self->run->spec;
-  const char *path = NULL;
   kerf_text_print(heading, "index,iterations,residual,min_value,max_value,energy%s",
                   spec->has_exact ? ",l2_error" : "");
   for (int m = 0; m < spec->monitor_count; m++)
     for (int p = 1; p <= spec->monitors[m].point_count; p++)
       kerf_text_print(heading, ",%s_%d", spec->monitors[m].name, p);
   KERF_TRY(kerf_text_check(heading, error));
-  KERF_TRY(kerf_output_claim(self->run->record.output, POISSON_SIDES, &path, error));
-  KERF_TRY(kerf_csv_open(csv, path, kerf_text_string(heading), error));
+  KERF_TRY(
+      record_open_table(&self->run->record, POISSON_SIDES, kerf_text_string(heading), csv, error));
   for (double *row = self->table; row < self->table + spec->sides.count * self->columns;
        row += self->columns) {
     if (!spec->has_exact)
       memmove(row + L2_ERROR, row + POINTS, (self->columns - POINTS) * sizeof *row);
     KERF_TRY(kerf_csv_row(csv, row, error));
   }
-  return kerf_csv_close(csv, error);
+  return KERF_OK;
 }
 
 /* For rank 0, once all ranks have written. */
@@ -132,16 +130,14 @@ static kerf_status finish_files(sweep *self, kerf_error *error) {
   const char *name = poisson_solutions_name(self->run->spec), *path = NULL;
   kerf_text heading = {0};
   kerf_csv csv = {0};
-  kerf_error later;
   if (name) {
     KERF_TRY(kerf_output_claim(self->run->record.output, name, &path, error));
     if (rename(self->partial, path) != 0)
       return KERF_FAIL(error, "cannot name %s: %s", path, strerror(errno));
   }
   const kerf_status status = write_table(self, &heading, &csv, error);
-  (void)kerf_csv_close(&csv, &later);
   kerf_text_release(&heading);
-  return status;
+  return record_close_table(&csv, status, error);
 }
 
 /* The run's totals are the extremes over all right sides. Only one rank has each row. */

@@ -110,6 +110,25 @@ kerf_status record_claim_pages(run_record *record, kerf_error *error) {
   return kerf_output_claim(record->output, report_name, &record->report_path, error);
 }
 
+kerf_status record_open_folder(run_record *record, kerf_output_wanted *wanted, const void *context,
+                               kerf_error *error) {
+  KERF_TRY(kerf_output_open(record->folder, wanted, context, &record->output, error));
+  return record_claim_pages(record, error);
+}
+
+kerf_status record_open_table(const run_record *record, const char *name, const char *heading,
+                              kerf_csv *csv, kerf_error *error) {
+  const char *path = NULL;
+  KERF_TRY(kerf_output_claim(record->output, name, &path, error));
+  return kerf_csv_open(csv, path, heading, error);
+}
+
+kerf_status record_close_table(kerf_csv *csv, kerf_status status, kerf_error *error) {
+  kerf_error later;
+  const kerf_status closed = kerf_csv_close(csv, status == KERF_OK ? error : &later);
+  return status == KERF_OK ? closed : status;
+}
+
 kerf_status record_grid_name(kerf_pool *pool, const char *stem, int ranks, int rank,
                              const char **name, kerf_error *error) {
   char ending[32];
@@ -146,4 +165,15 @@ kerf_status record_write_grid(const run_record *record, kerf_pool *scratch, cons
   KERF_TRY(kerf_vtu_write(path, grid, error));
   kerf_comm_barrier();
   return KERF_OK;
+}
+
+kerf_status record_write_cells(const run_record *record, kerf_pool *scratch, const char *stem,
+                               kerf_vtu grid, const int32_t *materials, kerf_error *error) {
+  int32_t *labels = NULL;
+  KERF_TAKE(scratch, labels, grid.mesh->cell_count, error);
+  for (kerf_index cell = 0; cell < grid.mesh->cell_count; cell++)
+    labels[cell] = materials[cell] + 1;
+  grid.label_name = "material";
+  grid.labels = labels;
+  return record_write_grid(record, scratch, stem, &grid, error);
 }

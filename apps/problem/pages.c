@@ -1,6 +1,7 @@
 /* The frame of summary.json and of report.html. docs/results.md describes them. */
 #include "apps/problem/record.h"
 
+#include <inttypes.h>
 #include <kerf/comm.h>
 #include <kerf/report.h>
 #include <kerf/system.h>
@@ -42,6 +43,25 @@ static void add_case(kerf_json *json, const run_record *record) {
   kerf_text_release(&ready);
 }
 
+void record_add_size(const run_machine *machine, const kerf_mesh *mesh, int64_t cells, int64_t dofs,
+                     kerf_json *json) {
+  kerf_json_string(json, "target", machine->target);
+  kerf_json_string(json, "device", machine->device);
+  kerf_json_integer(json, "ranks", kerf_ranks());
+  kerf_json_string(json, "element", kerf_shapes[mesh->shape].name);
+  kerf_json_integer(json, "cells", cells);
+  kerf_json_integer(json, "dofs", dofs);
+  kerf_json_integer(json, "device_bytes", (int64_t)machine->device_bytes);
+  kerf_json_integer(json, "peak_host_bytes", (int64_t)machine->host_bytes);
+}
+
+void record_add_numbers(kerf_json *json, const char *key, const double *numbers, int count) {
+  kerf_json_array(json, key);
+  for (int i = 0; i < count; i++)
+    kerf_json_number(json, NULL, numbers[i]);
+  kerf_json_end(json);
+}
+
 static void print_summary(const run_record *record, const record_pages *pages, kerf_text *text) {
   kerf_json json = {.text = text, .indented = true};
   kerf_json_object(&json, NULL);
@@ -70,6 +90,19 @@ static void add_notices(const run_record *record, kerf_text *page) {
   const char *cursor = kerf_text_string(record->warnings);
   for (kerf_error warning; next_warning(&cursor, &warning);)
     kerf_report_paragraph(page, KERF_REPORT_WARNING, "%s", warning.message);
+}
+
+void record_report_size(const run_record *record, const run_machine *machine, const kerf_mesh *mesh,
+                        int64_t cells, int64_t dofs, kerf_text *page) {
+  kerf_report_facts_begin(page);
+  kerf_report_fact(page, "Status", "%s", record->status);
+  kerf_report_fact(page, "Mesh", "%s, %" PRId64 " %s", mesh->name, cells,
+                   kerf_shapes[mesh->shape].plural);
+  kerf_report_fact(page, "Size", "%" PRId64 " DoFs in %s", dofs,
+                   kerf_quantity_format((double)machine->device_bytes, 3, "B").text);
+  kerf_report_fact(page, "Target", "%s", machine->target);
+  kerf_report_fact(page, "Device", "%s", machine->device);
+  kerf_report_fact(page, "Ranks", "%d", kerf_ranks());
 }
 
 void record_report_numbers(kerf_text *page, const double *numbers, int count) {

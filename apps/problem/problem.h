@@ -22,10 +22,12 @@ typedef struct {
 /* A case tied to this rank's part of a mesh. An empty one is {0}. */
 typedef struct {
   const problem_kind *kind;
-  void *own;
-  const kerf_mesh *mesh; /* the finest */
-  int64_t cells;         /* of that, on all ranks */
-  kerf_text *warnings;   /* a line each */
+  void *own;                 /* the kind's model, in the file's memory */
+  void *spec;                /* a copy of the case's, with any sketch as its mesh */
+  const case_mesh *sketched; /* the case's own mesh if a sketch stands for it, or NULL */
+  const kerf_mesh *mesh;     /* the finest */
+  int64_t cells;             /* of that, on all ranks */
+  kerf_text *warnings;       /* a line each */
 } problem_model;
 
 /* What to do about an earlier run in the output folder. */
@@ -35,13 +37,14 @@ struct problem_kind {
   const char *name;    /* the `problem` key, and the program of lib/kerf/libmain_NAME.a */
   const char *starter; /* the case that `kerf new` prints */
 
-  /* Fills mesh and spec. */
-  kerf_status (*read)(problem_case *posed, kerf_error *error);
+  /* The sizes of its spec and its model, and the offset of the case_mesh in the first. */
+  size_t spec_bytes, model_bytes, mesh_offset;
 
-  /* Collective. Fills all but the model's kind, and sets `own` even if it then fails. Unless it is
-   * NULL, `sketch` stands for the case's mesh, in a model that is never solved. */
-  kerf_status (*create)(const problem_case *posed, const case_mesh *sketch, const char *prepared,
-                        problem_model *model, kerf_error *error);
+  kerf_status (*read)(case_file *file, void *spec, kerf_error *error);
+
+  /* Collective. Makes `own` from `spec`, and fills mesh, cells and warnings. It is released even if
+   * this fails. */
+  kerf_status (*create)(problem_model *model, const char *prepared, kerf_error *error);
   void (*release)(void *own);
 
   /* Refuses to solve on so many cells like the sketch's, with all ranks on this machine. The
@@ -63,7 +66,7 @@ struct problem_kind {
                               kerf_error *error);
 };
 
-/* Makes `symbol` the text of a file of the checkout, for a starter. */
+/* Makes `symbol` the text of a file of the checkout. */
 #define PROBLEM_EMBED(symbol, path)                                                                \
   extern const char(symbol)[];                                                                     \
   __asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n.popsection")
@@ -82,8 +85,9 @@ kerf_status problem_read(case_file *file, problem_case *posed, kerf_error *error
 kerf_status problem_read_as(const problem_kind *kind, case_file *file, problem_case *posed,
                             kerf_error *error);
 
-/* Collective. `prepared` is as for case_mesh_load. Release the model whatever the status, and
- * before the case is closed. */
+/* Collective. Unless it is NULL, `sketch` stands for the case's mesh, in a model that is never
+ * solved but must ask for the same kernels. `prepared` is as for case_mesh_load. Release the model
+ * whatever the status, and before the case is closed. */
 kerf_status problem_model_create(const problem_case *posed, const case_mesh *sketch,
                                  const char *prepared, problem_model *model, kerf_error *error);
 void problem_model_release(problem_model *model);
@@ -108,7 +112,8 @@ typedef struct {
   /* Called before MPI starts, by a run that will solve. It may be NULL. */
   void (*catch_signals)(void);
 
-  /* Collective. Sets up on the device, and appends what `kerf check` prints. Writes no file. */
+  /* Collective, and may conclude the ranks' job. Sets up on the device, and appends what `kerf
+   * check` prints. Writes no file. */
   kerf_status (*check)(problem_model *model, kerf_text *digest, kerf_error *error);
 
   /* Collective, and concludes the ranks' job. The folder is touched only once the case has passed

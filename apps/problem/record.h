@@ -6,6 +6,7 @@
 #include "apps/case/running.h"
 #include "apps/problem/problem.h"
 
+#include <kerf/csv.h>
 #include <kerf/json.h>
 #include <kerf/output.h>
 #include <kerf/vtk.h>
@@ -26,6 +27,12 @@ typedef struct {
   const char *status; /* "done", "interrupted" or "failed", from record_end_begin */
   kerf_error cause;   /* empty when the run is done */
 } run_record;
+
+/* What a run was solved on. */
+typedef struct {
+  const char *target, *device;
+  size_t device_bytes, host_bytes; /* of all ranks; the peak of the largest */
+} run_machine;
 
 /* folder.c */
 
@@ -60,6 +67,17 @@ kerf_status record_check_resumable(const char *folder, kerf_output_wanted *is_re
 /* Once `output` is open: claims the summary and the report, and warns if there is no lock. */
 kerf_status record_claim_pages(run_record *record, kerf_error *error);
 
+/* For rank 0. Opens `output`, which removes kerf's earlier files, and claims the pages. */
+kerf_status record_open_folder(run_record *record, kerf_output_wanted *wanted, const void *context,
+                               kerf_error *error);
+
+/* For rank 0. Claims a CSV file and opens it. Close it whatever the status. */
+kerf_status record_open_table(const run_record *record, const char *name, const char *heading,
+                              kerf_csv *csv, kerf_error *error);
+
+/* Takes the status of opening and writing, and returns the first fault. */
+kerf_status record_close_table(kerf_csv *csv, kerf_status status, kerf_error *error);
+
 /* STEM.vtu for one rank. For several, a rank's STEM.RANK.vtu, or with rank -1 STEM.pvtu. */
 kerf_status record_grid_name(kerf_pool *pool, const char *stem, int ranks, int rank,
                              const char **name, kerf_error *error);
@@ -68,16 +86,21 @@ kerf_status record_grid_name(kerf_pool *pool, const char *stem, int ranks, int r
 kerf_status record_write_grid(const run_record *record, kerf_pool *scratch, const char *stem,
                               const kerf_vtu *grid, kerf_error *error);
 
+/* The same, with each cell labelled by its material: an index that the file counts from 1. */
+kerf_status record_write_cells(const run_record *record, kerf_pool *scratch, const char *stem,
+                               kerf_vtu grid, const int32_t *materials, kerf_error *error);
+
+/* The order of a grid that holds both a field of this order and the cells' maps. */
+static inline int record_grid_order(const kerf_mesh *mesh, int order) {
+  return order > mesh->degree ? order : mesh->degree;
+}
+
 /* tasks.c. step.dot, and timeline.json, which is collective. The events are this rank's, from
  * kerf_context. */
 kerf_status record_write_graph(const run_record *record, const kerf_graph *graph,
                                kerf_error *error);
 kerf_status record_write_timeline(const run_record *record, const kerf_text *events,
                                   kerf_error *error);
-
-/* timed.c. Collective. Runs a graph so many times, and writes their timeline. */
-kerf_status record_time_graph(const run_record *record, kerf_context *context,
-                              const kerf_graph *graph, int64_t runs, kerf_error *error);
 
 /* signals.c. A run asks between its steps which signal has come, if any. */
 void record_catch_signal(int number);
@@ -109,6 +132,16 @@ typedef struct {
   void (*monitors)(const void *results, kerf_json *json); /* the members of `results` */
   void (*report)(const void *results, kerf_text *page);   /* after the warnings */
 } record_pages;
+
+/* The first members of `facts`, for a mesh of one shape with so many cells and DoFs in all. */
+void record_add_size(const run_machine *machine, const kerf_mesh *mesh, int64_t cells, int64_t dofs,
+                     kerf_json *json);
+
+void record_add_numbers(kerf_json *json, const char *key, const double *numbers, int count);
+
+/* Begins the report's facts, with the status and the same. */
+void record_report_size(const run_record *record, const run_machine *machine, const kerf_mesh *mesh,
+                        int64_t cells, int64_t dofs, kerf_text *page);
 
 /* A row of a table in the report. */
 void record_report_numbers(kerf_text *page, const double *numbers, int count);

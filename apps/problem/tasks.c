@@ -35,6 +35,7 @@ static kerf_status gather(const kerf_text *own, kerf_pool *scratch, kerf_text *a
   piece *pieces = NULL;
   kerf_parcel arrived;
   const size_t size = sizeof pieces->text;
+  KERF_TRY(kerf_text_check(own, error));
   KERF_TAKE(scratch, pieces, own->length / size + 1, error);
   for (size_t at = 0; at < own->length; at++)
     pieces[at / size].text[pieces[at / size].length++] = own->data[at];

@@ -14,8 +14,8 @@ void solid_describe_set_up(const solid_run *run, kerf_text *text) {
   kerf_text_print(text, "size       %" PRId64 " DoFs at order %d\n", solver->dofs,
                   run->spec->order);
   kerf_text_print(text, "memory     %.4g MB on %s, %.1f bytes a DoF\n",
-                  1e-6 * (double)run->device_bytes, run->device,
-                  (double)run->device_bytes / (double)solver->dofs);
+                  1e-6 * (double)run->machine.device_bytes, run->machine.device,
+                  (double)run->machine.device_bytes / (double)solver->dofs);
   kerf_text_print(text, "analysis   %s, in %" PRId64 " step%s\n",
                   solid_analysis_names[analysis->type], analysis->steps,
                   analysis->steps > 1 ? "s" : "");
@@ -67,7 +67,7 @@ void solid_describe_outcome(const solid_run *run, kerf_text *text) {
       "Run %s: %.0f of %" PRId64 " steps of %" PRId64
       " DoFs in %.3g s on %s, with %.0f Newton iterations, %.0f linear ones and %.0f cuts\n",
       run->record.status, at->done, run->spec->analysis.steps, run->solver.dofs, at->seconds,
-      run->target, at->newton_iterations, at->linear_iterations, at->cuts);
+      run->machine.target, at->newton_iterations, at->linear_iterations, at->cuts);
   kerf_text_print(text, "Results in %s: report.html, summary.json", run->record.folder);
   for (int i = 0; i < SOLID_CSV_COUNT; i++)
     kerf_text_print(text, ", %s", solid_csv_names[i]);

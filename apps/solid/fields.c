@@ -130,10 +130,9 @@ static kerf_status write_grid(solid_run *run, const char *stem, kerf_pool *scrat
                               kerf_error *error) {
   const solid_solver *solver = &run->solver;
   const kerf_mesh *mesh = run->model->mesh;
-  const int order = run->spec->order > mesh->degree ? run->spec->order : mesh->degree;
+  const int order = record_grid_order(mesh, run->spec->order);
   double nodes[KERF_VTU_ANY_NODE_LIMIT][3];
   sampler self = {run, .count = kerf_vtu_nodes_of(mesh->shape, order, nodes)};
-  int32_t *materials = NULL; /* counted from 1, as the case counts them */
   KERF_TRY(list_fields(&self, scratch, error));
   if (run->cloud)
     return write_points(&self, stem, scratch, error);
@@ -148,14 +147,16 @@ static kerf_status write_grid(solid_run *run, const char *stem, kerf_pool *scrat
                           self.of_second + p * solver->second.basis.node_count);
     solid_sample_weights(&run->samples, nodes[p], self.of_points + p * run->samples.point_count);
   }
-  KERF_TAKE(scratch, materials, mesh->cell_count, error);
-  for (kerf_index cell = 0; cell < mesh->cell_count; cell++)
-    materials[cell] = run->model->materials[cell] + 1;
   if (solid_is_dynamic(run->spec))
     KERF_TRY(solid_read(solver, solver->work, SOLID_VELOCITY, error));
-  const kerf_vtu grid = {mesh,        order, solid_time(solver), self.field_count,   self.fields,
-                         sample_cell, &self, "material",         .labels = materials};
-  return record_write_grid(&run->record, scratch, stem, &grid, error);
+  const kerf_vtu grid = {.mesh = mesh,
+                         .order = order,
+                         .time = solid_time(solver),
+                         .field_count = self.field_count,
+                         .fields = self.fields,
+                         .evaluate = sample_cell,
+                         .context = &self};
+  return record_write_cells(&run->record, scratch, stem, grid, run->model->materials, error);
 }
 
 /* A frame is due when the time has passed a multiple of `every`. */

@@ -53,12 +53,9 @@ kerf_status solid_frame_stem(kerf_pool *pool, const solid_run *run, int monitor,
 /* It releases the heading. */
 static kerf_status open_table(solid_run *run, const char *name, kerf_text *heading, kerf_csv *csv,
                               kerf_error *error) {
-  const char *path = NULL;
   kerf_status status = kerf_text_check(heading, error);
   if (status == KERF_OK)
-    status = kerf_output_claim(run->record.output, name, &path, error);
-  if (status == KERF_OK)
-    status = kerf_csv_open(csv, path, heading->data, error);
+    status = record_open_table(&run->record, name, heading->data, csv, error);
   kerf_text_release(heading);
   return status;
 }

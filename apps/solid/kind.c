@@ -3,25 +3,13 @@
 
 PROBLEM_EMBED(solid_starter, "apps/solid/examples/beam.lua");
 
-static kerf_status read_case(problem_case *posed, kerf_error *error) {
-  solid_case *spec = NULL;
-  KERF_TAKE(case_pool(posed->file), spec, 1, error);
-  posed->spec = spec;
-  posed->mesh = &spec->mesh;
-  return solid_case_read(posed->file, spec, error);
+static kerf_status read_case(case_file *file, void *spec, kerf_error *error) {
+  return solid_case_read(file, spec, error);
 }
 
-static kerf_status create(const problem_case *posed, const case_mesh *sketch, const char *prepared,
-                          problem_model *made, kerf_error *error) {
-  solid_case *spec = NULL;
-  solid_model *model = NULL;
-  KERF_TAKE(case_pool(posed->file), spec, 1, error);
-  KERF_TAKE(case_pool(posed->file), model, 1, error);
-  *spec = *(const solid_case *)posed->spec;
-  if (sketch)
-    spec->mesh = *sketch;
-  made->own = model;
-  KERF_TRY(solid_model_create(spec, prepared, model, error));
+static kerf_status create(problem_model *made, const char *prepared, kerf_error *error) {
+  solid_model *model = made->own;
+  KERF_TRY(solid_model_create(made->spec, prepared, model, error));
   made->mesh = model->mesh;
   made->cells = model->cells;
   made->warnings = &model->warnings;
@@ -34,8 +22,7 @@ static void release(void *model) {
 
 static kerf_status check_size(const problem_model *sketch, double cells, int ranks,
                               kerf_error *error) {
-  return solid_check_size(((const solid_model *)sketch->own)->spec, sketch->mesh->shape, cells,
-                          ranks, ranks, error);
+  return solid_check_size(sketch->spec, sketch->mesh->shape, cells, ranks, ranks, error);
 }
 
 static kerf_status list_requests(const problem_model *model, kerf_pool *pool,
@@ -51,6 +38,9 @@ static kerf_status check_folder(const problem_case *posed, const char *folder, p
 
 const problem_kind solid_kind = {.name = "solid",
                                  .starter = solid_starter,
+                                 .spec_bytes = sizeof(solid_case),
+                                 .model_bytes = sizeof(solid_model),
+                                 .mesh_offset = offsetof(solid_case, mesh),
                                  .read = read_case,
                                  .create = create,
                                  .release = release,

@@ -1,6 +1,8 @@
 /* What makes a solver binary a solid's: a run from its set-up to its last file. */
 #include "apps/solid/cloud.h"
 
+#include "apps/problem/run.h"
+
 #include <kerf/checkpoint.h>
 #include <kerf/progress.h>
 #include <kerf/system.h>
@@ -8,41 +10,31 @@
 
 typedef struct {
   solid_run run;
-  const problem_job *job;
+  problem_ending ending;
   double saved;     /* on the clock */
   int signal;       /* that any rank has had */
   bool overdue;     /* a checkpoint, by the clock */
-  bool interrupted; /* by that signal, and by no fault */
   bool stranded;    /* a step converged, but material points could not take it */
   kerf_error cause; /* why the steps cannot go on, or empty */
 } loop;
 
 static kerf_status set_up(solid_run *run, solid_model *model, kerf_error *error) {
-  const case_parallel *parallel = &model->spec->parallel;
   run->spec = model->spec;
   run->model = model;
-  run->target = kerf_kernels_target;
-  run->context = (kerf_context){.kernels = kerf_kernels,
-                                .executor = parallel->executor,
-                                .seed = (uint64_t)parallel->seed << 32};
-  KERF_TRY(kerf_device_open(kerf_local_rank(), &run->context.device, error));
-  run->device = kerf_device_name(run->context.device);
+  KERF_TRY(problem_run_open(&model->spec->parallel, &run->context, &run->machine, error));
   KERF_TRY(solid_has_points(run->spec) ? solid_cloud_create(run, error)
                                        : solid_set_up(&run->context, model, &run->solver, error));
   KERF_TRY(solid_samples_create(run, error));
   KERF_TRY(solid_try_loads(&run->solver, error));
-  run->device_bytes =
-      (size_t)kerf_comm_sum((double)kerf_device_allocated(run->solver.context->device));
+  run->machine.device_bytes = problem_run_held(run->solver.context);
   return KERF_OK;
 }
 
-static void release(solid_run *run) {
+static void release(void *context) {
+  solid_run *run = context;
   if (run->journal)
     fclose(run->journal);
-  kerf_output_close(run->record.output);
   solid_cloud_release(run->cloud);
-  kerf_device_close(run->context.device);
-  kerf_pool_release(&run->context.pool);
 }
 
 static kerf_status check(problem_model *model, kerf_text *digest, kerf_error *error) {
@@ -50,8 +42,8 @@ static kerf_status check(problem_model *model, kerf_text *digest, kerf_error *er
   const kerf_status status = set_up(&run, model->own, error);
   if (status == KERF_OK)
     solid_describe_set_up(&run, digest);
-  release(&run);
-  return status;
+  problem_ending ending = {&run.record, &run.context, &run, .release = release};
+  return problem_run_end(&ending, status, error);
 }
 
 static void confer(loop *self) {
@@ -123,7 +115,7 @@ static kerf_status report_stop(loop *self, kerf_error *error) {
                      "converged state is in %s",
                      case_path(run->spec->file), reached.message, at->stride, self->cause.message,
                      run->record.folder);
-  self->interrupted = true;
+  self->run.interrupted = true;
   kerf_error_set(error,
                  "stopped by a signal at %s; resume from the checkpoint in %s with --restart",
                  reached.message, run->record.folder);
@@ -140,14 +132,14 @@ static kerf_status finish(loop *self, kerf_error *error) {
   if (run->solver.progress.fraction > 0)
     KERF_TRY(solid_report_row(run, error));
   KERF_TRY(solid_fields_write(run, true, error));
-  run->host_bytes = record_peak_host_bytes();
+  run->machine.host_bytes = record_peak_host_bytes();
   if (stopped)
     return report_stop(self, error);
   if (!run->spec->parallel.timeline_steps)
     return KERF_OK;
   KERF_TRY(solid_linear_prepare(&run->solver, true, error));
-  return record_time_graph(&run->record, run->solver.context, solid_linear_iteration(&run->solver),
-                           run->spec->parallel.timeline_steps, error);
+  return problem_run_time(&run->record, run->solver.context, solid_linear_iteration(&run->solver),
+                          run->spec->parallel.timeline_steps, error);
 }
 
 static kerf_status run_steps(loop *self, kerf_error *error) {
@@ -183,16 +175,8 @@ static kerf_status resume(solid_run *run, kerf_error *error) {
   return solid_samples_fetch(run, error);
 }
 
-/* The first fault is the one to report. */
-static void save_results(void *context, const char *cause) {
-  loop *self = context;
-  kerf_error later;
-  solid_pages_write(&self->run, self->interrupted ? "interrupted" : "failed", cause,
-                    self->job->digest, &later);
-}
-
 static kerf_status run_to_end(loop *self, solid_model *model, kerf_error *error) {
-  const problem_job *job = self->job;
+  const problem_job *job = self->ending.job;
   solid_run *run = &self->run;
   run->record =
       (run_record){.file = model->spec->file, .warnings = &model->warnings, .folder = job->folder};
@@ -214,8 +198,7 @@ static kerf_status run_to_end(loop *self, solid_model *model, kerf_error *error)
     kerf_comm_share(&own->frame_count, sizeof own->frame_count);
     kerf_comm_share(&own->shown, sizeof own->shown);
   }
-  kerf_comm_on_failure(save_results, self);
-  job->ready(job->context);
+  problem_run_start(&self->ending);
   if (run->resumed && kerf_rank() == 0)
     fprintf(stderr, "kerf: resuming from step %.0f of %lld\n", run->solver.progress.done,
             (long long)run->spec->analysis.steps);
@@ -229,15 +212,10 @@ static kerf_status run_to_end(loop *self, solid_model *model, kerf_error *error)
 }
 
 static kerf_status solve(problem_model *model, const problem_job *job, kerf_error *error) {
-  loop self = {.job = job};
-  kerf_status status = kerf_comm_conclude(run_to_end(&self, model->own, error), error);
-  kerf_comm_on_failure(NULL, NULL);
-  if (status == KERF_OK)
-    status = solid_pages_write(&self.run, "done", NULL, job->digest, error);
-  else
-    save_results(&self, error->message);
-  release(&self.run);
-  return status;
+  loop self = {0};
+  self.ending = (problem_ending){&self.run.record, &self.run.context, &self.run,
+                                 release,          solid_pages_write, job};
+  return problem_run_end(&self.ending, run_to_end(&self, model->own, error), error);
 }
 
 const problem_solver problem_linked = {&solid_kind, record_catch_suspension, check, solve};

@@ -6,24 +6,10 @@ double solid_run_rate(const solid_run *run) {
   return at->seconds > 0 ? (double)run->solver.dofs * at->linear_iterations / at->seconds / 1e9 : 0;
 }
 
-static void add_numbers(kerf_json *json, const char *key, const double *numbers, int count) {
-  kerf_json_array(json, key);
-  for (int i = 0; i < count; i++)
-    kerf_json_number(json, NULL, numbers[i]);
-  kerf_json_end(json);
-}
-
 static void add_facts(const void *context, kerf_json *json) {
   const solid_run *run = context;
   const solid_solver *solver = &run->solver;
-  kerf_json_string(json, "target", run->target);
-  kerf_json_string(json, "device", run->device);
-  kerf_json_integer(json, "ranks", kerf_ranks());
-  kerf_json_string(json, "element", kerf_shapes[run->model->mesh->shape].name);
-  kerf_json_integer(json, "cells", run->model->cells);
-  kerf_json_integer(json, "dofs", solver->dofs);
-  kerf_json_integer(json, "device_bytes", (int64_t)run->device_bytes);
-  kerf_json_integer(json, "peak_host_bytes", (int64_t)run->host_bytes);
+  record_add_size(&run->machine, run->model->mesh, run->model->cells, solver->dofs, json);
   kerf_json_string(json, "method", solid_method_name(solver));
   kerf_json_integer(json, "steps", (int64_t)solver->progress.done);
   kerf_json_number(json, "set_up_seconds", solver->set_up_seconds);
@@ -39,8 +25,8 @@ static void add_reactions(const solid_run *run, kerf_json *json) {
     kerf_json_object(json, NULL);
     kerf_json_string(json, "name", own->name);
     kerf_json_string(json, "type", solid_condition_names[own->type]);
-    add_numbers(json, "force", row + SOLID_ON_FORCE, 3);
-    add_numbers(json, "displacement", row + SOLID_ON_SHIFT, 3);
+    record_add_numbers(json, "force", row + SOLID_ON_FORCE, 3);
+    record_add_numbers(json, "displacement", row + SOLID_ON_SHIFT, 3);
     if (own->type == SOLID_CONTACT)
       kerf_json_number(json, "peak_pressure", row[SOLID_ON_PEAK]);
     kerf_json_end(json);
@@ -81,24 +67,27 @@ static void add_monitors(const void *context, kerf_json *json) {
       kerf_json_string(json, "file", run->recorders[m].file);
     for (int p = 0; p < monitor->point_count; p++, row += SOLID_AT_WIDTH) {
       kerf_json_object(json, NULL);
-      add_numbers(json, "displacement", row + SOLID_AT_SHIFT, 3);
+      record_add_numbers(json, "displacement", row + SOLID_AT_SHIFT, 3);
       kerf_json_number(json, "pressure", row[SOLID_AT_PRESSURE]);
       if (run->spec->coupling == SOLID_DAMAGED)
         kerf_json_number(json, "damage", row[SOLID_AT_DAMAGE]);
-      add_numbers(json, "stress", row + SOLID_AT_STRESS, 6);
+      record_add_numbers(json, "stress", row + SOLID_AT_STRESS, 6);
       kerf_json_end(json);
     }
     kerf_json_end(json);
   }
 }
 
-kerf_status solid_pages_write(solid_run *run, const char *status, const char *cause,
-                              kerf_text *digest, kerf_error *error) {
+kerf_status solid_pages_write(void *context, const char *cause, kerf_text *digest,
+                              kerf_error *error) {
+  solid_run *run = context;
   const record_pages pages = {run, add_facts, add_totals, add_monitors, solid_print_report};
   record_end end;
-  if (!run->record.report_path) /* on other ranks, or if the folder was never taken */
-    return KERF_OK;
-  record_end_begin(&end, &run->record, status, cause);
+  record_end_begin(&end, &run->record,
+                   !cause             ? "done"
+                   : run->interrupted ? "interrupted"
+                                      : "failed",
+                   cause);
   for (int i = 0; i < SOLID_CSV_COUNT; i++)
     record_end_note(&end, kerf_csv_close(&run->tables[i], &end.latest));
   for (int m = 0; m < run->spec->monitor_count; m++)

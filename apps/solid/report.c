@@ -11,20 +11,13 @@ static const char *const axis_names[] = {"x", "y", "z"};
 static void report_facts(const solid_run *run, kerf_text *page) {
   const solid_solver *solver = &run->solver;
   const solid_progress *at = &solver->progress;
-  const kerf_mesh *mesh = run->model->mesh;
-  kerf_report_facts_begin(page);
-  kerf_report_fact(page, "Status", "%s", run->record.status);
-  kerf_report_fact(page, "Mesh", "%s, %" PRId64 " %s", mesh->name, run->model->cells,
-                   kerf_shapes[mesh->shape].plural);
+  record_report_size(&run->record, &run->machine, run->model->mesh, run->model->cells, solver->dofs,
+                     page);
   kerf_report_fact(page, "Analysis", "%s, %.0f of %" PRId64 " steps",
                    solid_analysis_names[run->spec->analysis.type], at->done,
                    run->spec->analysis.steps);
   kerf_report_fact(page, "Method", "order %d, Newton, %s", run->spec->order,
                    solid_method_name(solver));
-  kerf_report_fact(page, "Size", "%" PRId64 " DoFs in %s", solver->dofs,
-                   kerf_quantity_format((double)run->device_bytes, 3, "B").text);
-  kerf_report_fact(page, "Target", "%s on %s, %d rank%s", run->target, run->device, kerf_ranks(),
-                   kerf_ranks() > 1 ? "s" : "");
   kerf_report_fact(page, "Iterations", "%.0f of Newton's and %.0f linear, with %.0f cut steps",
                    at->newton_iterations, at->linear_iterations, at->cuts);
   kerf_report_fact(page, "Time", "%.3g s, after %.3g s of set-up", at->seconds,

@@ -70,9 +70,9 @@ typedef struct {
   struct solid_cloud
       *cloud; /* of material points, whose solver is on a context of its own; or NULL */
   run_record record;
-  const char *target, *device;
-  size_t device_bytes, host_bytes;
+  run_machine machine;
   bool resumed;
+  bool interrupted; /* by a signal, and by no fault */
 
   int width;
   double *row;               /* the latest */
@@ -144,9 +144,9 @@ kerf_status solid_journal_replay(solid_run *run, bool counting, kerf_error *erro
 /* state.c. Collective. */
 kerf_status solid_state_move(solid_run *run, bool loads, kerf_error *error);
 
-/* pages.c, report.c and digest.c */
-kerf_status solid_pages_write(solid_run *run, const char *status, const char *cause,
-                              kerf_text *digest, kerf_error *error);
+/* pages.c, report.c and digest.c. The first is a problem_ending's, and each context is the run. */
+kerf_status solid_pages_write(void *context, const char *cause, kerf_text *digest,
+                              kerf_error *error);
 double solid_run_rate(const solid_run *run);
 void solid_print_report(const void *context, kerf_text *page);
 void solid_describe_set_up(const solid_run *run, kerf_text *text);

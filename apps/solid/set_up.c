@@ -1,6 +1,8 @@
 /* A solid's operators, and the parameters that give them a step's loads. */
 #include "apps/solid/solver.h"
 
+#include "apps/problem/run.h"
+
 #include <kerf/system.h>
 #include <string.h>
 
@@ -53,9 +55,7 @@ static kerf_status check_device_memory(const solid_solver *solver, kerf_error *e
   const double entries = 3.0 * solver->grid.numbering.node_count;
   const double needed =
       kerf_comm_max(sizeof(double) * (18 * points + (SOLID_VELOCITY + 2) * entries));
-  const int sharers = solver->context->kernels[0]->threads ? 1 : kerf_local_ranks();
-  const double available =
-      -kerf_comm_max(-(double)kerf_device_available(solver->context->device) / sharers);
+  const double available = problem_run_room(solver->context);
   if (needed <= available)
     return KERF_OK;
   return CASE_REFUSE(
