@@ -1,6 +1,7 @@
 /* Which kernels the Helmholtz solver is built from. */
 #include "apps/helmholtz/model.h"
 
+#include "apps/problem/listing.h"
 #include "apps/problem/problem.h"
 
 PROBLEM_EMBED(helmholtz_physics, "apps/helmholtz/physics.lua");
@@ -10,25 +11,20 @@ kerf_status helmholtz_requests(const helmholtz_model *model, kerf_pool *pool,
   static const char *const own[] = {HELMHOLTZ_OPERATOR, HELMHOLTZ_OPERATOR "_boundary",
                                     HELMHOLTZ_OPERATOR "_matrix",
                                     HELMHOLTZ_OPERATOR "_boundary_matrix"};
-  static const char *const plain[] = {"clear", "gather", "sparse", "collect_complex"};
-  const char *element = kerf_shapes[model->mesh->shape].name, *physics = NULL, **knobs = NULL;
-  KERF_FORMAT(pool, physics, error, "local round = %s\n%s", model->layer.round ? "true" : "false",
-              helmholtz_physics);
-  KERF_TAKE(pool, knobs, 3, error);
-  knobs[0] = "geometry=nodes"; /* for the first alone */
-  KERF_FORMAT(pool, knobs[1], error, "degree=%d", model->mesh->degree);
-  KERF_TAKE(pool, *requests, KERF_COUNT(own) + KERF_COUNT(plain), error);
-  *count = 0;
-  for (int i = 0; i < KERF_COUNT(own); i++)
-    (*requests)[(*count)++] = (kerf_request){.kernel = own[i],
-                                             .element = element,
-                                             .precision = "f64",
-                                             .order = model->spec->order,
-                                             .knobs = knobs + (i > 0),
-                                             .physics_path = HELMHOLTZ_OPERATOR ".lua",
-                                             .physics_text = physics};
-  for (int i = 0; i < KERF_COUNT(plain); i++)
-    (*requests)[(*count)++] =
-        (kerf_request){.kernel = plain[i], .element = element, .precision = "f64", .order = 1};
+  static const char *const plain[] = {"clear", "gather", "sparse", "collect_complex", NULL};
+  problem_listing list = {pool, model->mesh->shape, .scatter = "auto"};
+  kerf_request request = {
+      .precision = "f64", .order = model->spec->order, .physics_path = HELMHOLTZ_OPERATOR ".lua"};
+  const char *degree = NULL;
+  KERF_FORMAT(pool, request.physics_text, error, "local round = %s\n%s",
+              model->layer.round ? "true" : "false", helmholtz_physics);
+  KERF_FORMAT(pool, degree, error, "degree=%d", model->mesh->degree);
+  for (int i = 0; i < KERF_COUNT(own); i++) {
+    request.kernel = own[i];
+    KERF_TRY(problem_request(&list, request, i == 0 ? "geometry=nodes" : "", degree, error));
+  }
+  KERF_TRY(problem_request_vectors(&list, "f64", plain, error));
+  *requests = list.items;
+  *count = list.count;
   return KERF_OK;
 }

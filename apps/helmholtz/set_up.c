@@ -1,6 +1,8 @@
 /* The operator, the terms of its matrix, and the graphs that every solve replays. */
 #include "apps/helmholtz/solver.h"
 
+#include "apps/problem/nodes.h"
+
 #include <kerf/system.h>
 #include <string.h>
 
@@ -69,18 +71,12 @@ typedef struct {
 } listing;
 
 /* Adds the members that an item owns, unless no rank has any. */
-static kerf_status add_term(listing *list, kerf_term term, const int32_t *owners, kerf_index total,
-                            int item, kerf_error *error) {
-  kerf_index *members = NULL, count = 0;
-  for (kerf_index i = 0; i < total; i++)
-    count += owners[i] == item;
-  if (kerf_comm_max(count) == 0)
+static kerf_status add_term(listing *list, kerf_term term, const problem_shares *shares, int item,
+                            kerf_error *error) {
+  if (shares->totals[item] == 0)
     return KERF_OK;
-  KERF_TAKE(list->pool, members, count, error);
-  for (kerf_index i = 0; i < total; i++)
-    if (owners[i] == item)
-      members[term.count++] = i;
-  term.members = members;
+  term.members = shares->members + shares->starts[item];
+  term.count = problem_share_size(shares, item);
   KERF_FORMAT(list->pool, term.label, error, "%s", term.label);
   list->terms[list->count++] = term;
   return KERF_OK;
@@ -91,11 +87,16 @@ static kerf_status make_assembly(helmholtz_solver *solver, kerf_error *error) {
   const helmholtz_model *model = solver->model;
   const helmholtz_case *spec = model->spec;
   listing list = {.pool = &solver->context->pool};
+  problem_shares cells, sides;
+  KERF_TRY(problem_share_out(list.pool, model->materials, model->mesh->cell_count,
+                             spec->material_count, &cells, error));
+  KERF_TRY(problem_share_out(list.pool, model->walls, kerf_mesh_side_count(model->mesh),
+                             spec->boundary_count + 1, &sides, error));
   KERF_TAKE(list.pool, list.terms, spec->material_count + spec->boundary_count + 1, error);
   for (int i = 0; i < spec->material_count; i++) {
     const case_phrase label = case_place(spec->materials[i].entry);
-    KERF_TRY(add_term(&list, (kerf_term){.kind = KERF_TERM_CELLS, .label = label.text},
-                      model->materials, model->mesh->cell_count, i, error));
+    KERF_TRY(add_term(&list, (kerf_term){.kind = KERF_TERM_CELLS, .label = label.text}, &cells, i,
+                      error));
   }
   for (int i = 0; i <= spec->boundary_count; i++) {
     const helmholtz_wall type = helmholtz_wall_type(spec, i);
@@ -105,7 +106,7 @@ static kerf_status make_assembly(helmholtz_solver *solver, kerf_error *error) {
     const kerf_term term = {.kind = type == HELMHOLTZ_ABSORBING ? KERF_TERM_SIDES : KERF_TERM_FIXED,
                             .label = label.text};
     if (type == HELMHOLTZ_ABSORBING || helmholtz_wall_fixes(spec, type))
-      KERF_TRY(add_term(&list, term, model->walls, kerf_mesh_side_count(model->mesh), i, error));
+      KERF_TRY(add_term(&list, term, &sides, i, error));
   }
   KERF_TRY(kerf_assembly_create(&solver->op, &solver->wanted, list.terms, list.count,
                                 &solver->assembly, error));

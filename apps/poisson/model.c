@@ -161,7 +161,6 @@ static kerf_status assign_boundaries(poisson_model *model, poisson_mesh *level, 
   for (int i = 0; i < spec->boundary_count; i++)
     selections[i] = spec->boundaries[i].on;
   KERF_TRY(kerf_join_cuts(&joining, error));
-  level->seams = joining.seams;
   KERF_TRY(case_assign(&sides, selections, spec->boundary_count, &model->pool, error));
   level->conditions = sides.owners;
   KERF_TRY(case_assignment_check(&sides, spec->file, "boundaries", "condition",

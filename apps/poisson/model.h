@@ -13,7 +13,6 @@ typedef struct {
   kerf_mesh *mesh;
   int32_t *materials;  /* [cell]: an index into the case's */
   int32_t *conditions; /* [side]: an index into the case's boundaries, or negative */
-  kerf_seams seams;    /* their labels are materials */
 } poisson_mesh;
 
 typedef struct {

@@ -1,15 +1,13 @@
 /* Which kernels the Poisson solver is built from, and the text of their physics. */
 #include "apps/poisson/plan.h"
 
+#include "apps/problem/listing.h"
+#include "apps/problem/problem.h"
+
 #include <stddef.h>
 #include <string.h>
 
-extern const char poisson_physics[];
-__asm__(".pushsection .rodata\n"
-        "poisson_physics:\n"
-        ".incbin \"apps/poisson/physics.lua\"\n"
-        ".byte 0\n"
-        ".popsection");
+PROBLEM_EMBED(poisson_physics, "apps/poisson/physics.lua");
 
 typedef struct {
   const poisson_case *spec;

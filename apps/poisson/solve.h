@@ -1,4 +1,5 @@
-/* From a model to its solution. All calls are collective, but for poisson_solution_at. */
+/* From a model to its solution. The calls are collective, but for those that only read a solution.
+ */
 #ifndef POISSON_SOLVE_H
 #define POISSON_SOLVE_H
 

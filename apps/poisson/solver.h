@@ -70,9 +70,9 @@ typedef struct poisson_solver {
   kerf_cg cg;
   kerf_gmres gmres;
   kerf_prehandled condensed;
+  /* From r into a column of its loads, and from one of its solutions to x. */
   struct {
-    kerf_graph put,
-        take; /* from r into a column of its loads, and from one of its solutions to x */
+    kerf_graph put, take;
   } * columns;
   kerf_multilevel whole;
   poisson_fixed fixed;

@@ -4,7 +4,6 @@
 
 #include "apps/case/groups.h"
 #include "generator/element/basis.h"
-#include "generator/generate.h"
 
 #include <kerf/numbering.h>
 
@@ -20,26 +19,19 @@ static inline int problem_coarser_order(int order) {
 /* Chebyshev's degree on a level. */
 int problem_smoothing(kerf_shape shape, int order);
 
-/* Kernels for one shape. Fill the first three. */
+/* Members 0 to count - 1, sorted by the item that owns them. */
 typedef struct {
-  kerf_pool *pool;
-  kerf_shape shape;
-  const char *scatter; /* "auto", or a value of that knob */
-  kerf_request *items;
-  int count, room;
-} problem_listing;
+  kerf_index *starts;  /* [item], and then the end */
+  kerf_index *members; /* rising within an item */
+  double *totals;      /* [item]: how many all ranks have */
+} problem_shares;
 
-/* Adds a request, unless its kernel is there at that order and precision. Empty knobs are left out.
- */
-kerf_status problem_request(problem_listing *list, kerf_request request, const char *knob,
-                            const char *other, kerf_error *error);
+/* Collective. owners[member] is under `items`, or negative for none. The result lies in pool. */
+kerf_status problem_share_out(kerf_pool *pool, const int32_t *owners, kerf_index count, int items,
+                              problem_shares *shares, kerf_error *error);
 
-/* The same for kernels over plain arrays, whose names end in NULL. */
-kerf_status problem_request_vectors(problem_listing *list, const char *precision,
-                                    const char *const *names, kerf_error *error);
-
-extern const char *const problem_space_kernels[],
-    *const problem_cg_kernels[], *const problem_gmres_kernels[], *const problem_jacobi_kernels[],
-                                                                     *const problem_cycle_kernels[];
+static inline kerf_index problem_share_size(const problem_shares *shares, int item) {
+  return shares->starts[item + 1] - shares->starts[item];
+}
 
 #endif

@@ -180,10 +180,6 @@ kerf_status solid_load_at(const solid_load *load, const double *position, double
 kerf_status solid_load_check(const solid_case *spec, const solid_load *load,
                              const double position[3], kerf_error *error);
 
-static inline bool solid_load_is_traced(const solid_load *load) {
-  return load->texts[0] || load->texts[1] || load->texts[2];
-}
-
 /* Reads three numbers, and scales them to length 1. */
 kerf_status solid_direction_read(case_value *table, const char *key, double direction[3],
                                  kerf_error *error);

@@ -4,6 +4,7 @@
 
 #include "apps/problem/nodes.h"
 #include "apps/solid/case.h"
+#include "generator/generate.h"
 
 #include <kerf/operator.h>
 #include <kerf/whole.h>

@@ -1,6 +1,8 @@
 /* Which kernels a solid's solver is built from. */
 #include "apps/solid/model.h"
 
+#include "apps/problem/listing.h"
+
 typedef struct {
   problem_listing list;
   const solid_case *spec;

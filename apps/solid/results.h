@@ -67,8 +67,8 @@ typedef struct {
   kerf_context context;
   solid_solver solver;
   solid_samples samples;
-  struct solid_cloud
-      *cloud; /* of material points, whose solver is on a context of its own; or NULL */
+  /* Of material points, whose solver is on a context of its own; or NULL. */
+  struct solid_cloud *cloud;
   run_record record;
   run_machine machine;
   bool resumed;
@@ -81,8 +81,8 @@ typedef struct {
   /* These are rank 0's. */
   FILE *journal;
   kerf_csv tables[SOLID_CSV_COUNT];
-  kerf_trace
-      *curves; /* those below, then each boundary's, then three for each monitor's first point */
+  /* Those below, then each boundary's, then three for each monitor's first point. */
+  kerf_trace *curves;
   int64_t iterate_count;
 } solid_run;
 

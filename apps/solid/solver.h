@@ -111,12 +111,12 @@ kerf_status solid_set_up(kerf_context *context, const solid_model *model, solid_
 /* Gives every term the loads of a step. With `commit`, advancing keeps the new history. */
 kerf_status solid_load_terms(solid_solver *solver, solid_step step, bool commit, kerf_error *error);
 
-/* fixed.c */
+/* grid.c */
 kerf_status solid_grid_create(const solid_solver *solver, int field, int order, solid_grid *grid,
                               kerf_error *error);
 
-/* Fills SOLID_SHIFT, from SOLID_LAST. *moves says whether any of it is not zero. If a function
- * has no value somewhere, every rank refuses it. */
+/* fixed.c. Fills SOLID_SHIFT, from SOLID_LAST. *moves says whether any of it is not zero. If a
+ * function has no value somewhere, every rank refuses it. */
 kerf_status solid_shift_fixed(solid_solver *solver, solid_step step, bool *moves,
                               kerf_error *error);
 

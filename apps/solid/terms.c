@@ -150,50 +150,46 @@ static kerf_status add_term(solid_model *model, int boundary, int material,
   return status;
 }
 
-/* Cells and then sides are sorted into buckets, by their condition and then their material. */
-static int64_t bucket_of(const solid_model *model, int64_t member) {
-  const kerf_mesh *mesh = model->mesh;
-  const kerf_index side = (kerf_index)(member - mesh->cell_count);
-  if (side < 0)
-    return model->materials[member];
-  return model->conditions[side] < 0
-             ? -1
-             : (model->conditions[side] + 1L) * model->spec->material_count +
-                   model->materials[kerf_mesh_side_cell(mesh, side)];
+/* Sides are sorted by their condition, and then by their cell's material. */
+static kerf_status share_sides(solid_model *model, int pairs, problem_shares *sides,
+                               kerf_error *error) {
+  const kerf_index count = kerf_mesh_side_count(model->mesh);
+  kerf_pool scratch = {0};
+  int32_t *owners = NULL;
+  KERF_TAKE(&scratch, owners, count, error);
+  for (kerf_index side = 0; side < count; side++)
+    owners[side] = model->conditions[side] < 0
+                       ? -1
+                       : model->conditions[side] * model->spec->material_count +
+                             model->materials[kerf_mesh_side_cell(model->mesh, side)];
+  const kerf_status status = problem_share_out(&model->pool, owners, count, pairs, sides, error);
+  kerf_pool_release(&scratch);
+  return status;
 }
 
 kerf_status solid_terms_create(solid_model *model, kerf_error *error) {
-  const kerf_index cells = model->mesh->cell_count;
-  const int64_t total = (int64_t)cells + kerf_mesh_side_count(model->mesh);
-  const int materials = model->spec->material_count;
-  const int buckets = materials * (model->spec->boundary_count + 1);
-  double *counts = NULL; /* on all ranks */
-  int64_t *ends = NULL;
-  kerf_index *members = NULL;
-  int used = 0;
-  KERF_TAKE(&model->pool, counts, buckets, error);
-  KERF_TAKE(&model->pool, ends, buckets + 1, error);
-  for (int64_t i = 0; i < total; i++)
-    if (bucket_of(model, i) >= 0)
-      counts[bucket_of(model, i)]++;
-  for (int b = 0; b < buckets; b++)
-    ends[b + 1] = ends[b] + (int64_t)counts[b];
-  KERF_TAKE(&model->pool, members, ends[buckets], error);
-  for (int64_t i = 0; i < total; i++)
-    if (bucket_of(model, i) >= 0)
-      members[ends[bucket_of(model, i)]++] = (kerf_index)(i < cells ? i : i - cells);
-  kerf_comm_sums(counts, buckets);
-  for (int b = 0; b < buckets; b++)
-    used += counts[b] > 0;
-  KERF_TAKE(&model->pool, model->terms, used + materials, error);
+  const int materials = model->spec->material_count,
+            pairs = materials * model->spec->boundary_count;
+  problem_shares cells, sides;
+  int room = materials + 1;
+  KERF_TRY(problem_share_out(&model->pool, model->materials, model->mesh->cell_count, materials,
+                             &cells, error));
+  KERF_TRY(share_sides(model, pairs, &sides, error));
+  for (int pair = 0; pair < pairs; pair++)
+    room += sides.totals[pair] > 0;
+  KERF_TAKE(&model->pool, model->terms, room, error);
   model->symmetric = model->linear = true;
-  for (int64_t b = 0, start = 0; b < buckets; start = ends[b++]) {
-    if (counts[b] > 0)
-      KERF_TRY(add_term(model, (int)(b / materials) - 1, (int)(b % materials), members + start,
-                        (kerf_index)(ends[b] - start), error));
-    for (int m = 0; b == 0 && solid_has_points(model->spec) && m < materials; m++)
-      KERF_TRY(add_term(model, -1, m, members, 0, error));
-  }
+  for (int m = 0; m < materials; m++)
+    if (cells.totals[m] > 0)
+      KERF_TRY(add_term(model, -1, m, cells.members + cells.starts[m],
+                        problem_share_size(&cells, m), error));
+  for (int m = 0; m < materials && solid_has_points(model->spec); m++)
+    KERF_TRY(add_term(model, -1, m, cells.members, 0, error));
+  for (int pair = 0; pair < pairs; pair++)
+    if (sides.totals[pair] > 0)
+      KERF_TRY(add_term(model, pair / materials, pair % materials,
+                        sides.members + sides.starts[pair], problem_share_size(&sides, pair),
+                        error));
   if (solid_is_dynamic(model->spec))
     KERF_FORMAT(case_pool(model->spec->file), model->mass, error,
                 "return include(\"solid\").mass { points = %d }\n", model->points);
