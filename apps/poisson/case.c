@@ -184,6 +184,7 @@ kerf_status poisson_case_read(case_file *file, poisson_case *spec, kerf_error *e
                      "monitors precision parallel velocity right_sides",
                      "", error));
   KERF_TRY(read_mesh(file, &spec->mesh, error));
+  spec->refine = spec->mesh.refine;
   KERF_TRY(case_integer(root, "order", 1, KERF_ORDER_LIMIT, CASE_REQUIRED, &order, error));
   spec->order = (int)order;
   KERF_TRY(poisson_word_read(root, "precision", "f64 f32", "f64", &spec->precision, error));

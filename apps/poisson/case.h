@@ -80,6 +80,7 @@ typedef struct {
 typedef struct {
   case_file *file; /* borrowed; it owns all the memory here */
   case_mesh mesh;
+  int refine; /* mesh.refine as the case has it, even where the mesh is a sketch */
   int order;
   const char *precision; /* "f64" or "f32" */
   bool has_exact, has_velocity;

@@ -25,14 +25,20 @@ static kerf_status check_device_memory(const poisson_run *run, kerf_error *error
                      1e-9 * available);
 }
 
+/* How many right sides this rank works on. Prehandling keeps a lone one on the first rank. */
+static int64_t count_own_sides(const poisson_case *spec) {
+  if (spec->sides.count == 0)
+    return !poisson_stands_alone(spec) || kerf_rank() == 0;
+  return poisson_sides_before(spec, kerf_rank() + 1) - poisson_sides_before(spec, kerf_rank());
+}
+
 static kerf_status set_up(poisson_run *run, const poisson_model *model, kerf_error *error) {
   run->spec = model->spec;
   run->model = model;
   KERF_TRY(problem_run_open(&model->spec->parallel, &run->context, &run->machine, error));
   KERF_TAKE(&run->context.pool, run->readings, run->spec->monitor_count, error);
-  const int64_t sides = poisson_sides_before(run->spec, kerf_rank() + 1) -
-                        poisson_sides_before(run->spec, kerf_rank());
   KERF_TRY(check_device_memory(run, error));
+  const int64_t sides = count_own_sides(run->spec);
   kerf_comm_stand_alone(poisson_stands_alone(run->spec));
   const kerf_status status = poisson_set_up(&run->context, model, sides, &run->solution, error);
   kerf_comm_stand_alone(false);
@@ -49,15 +55,16 @@ static kerf_status check(problem_model *model, kerf_text *digest, kerf_error *er
   return problem_run_end(&(problem_ending){&run.record, .context = &run.context}, status, error);
 }
 
-/* Timed tasks are waited for, so these are further iterations, after all results have been read. */
+/* Timed tasks are waited for, so these are further iterations, after all results have been read. A
+ * rank with no right side has none to time, and has not factorised its matrix. */
 static kerf_status write_timeline(poisson_run *run, kerf_error *error) {
   return problem_run_time(&run->record, &run->context, poisson_iteration(&run->solution),
-                          run->spec->parallel.timeline_steps, error);
+                          count_own_sides(run->spec) > 0 ? run->spec->parallel.timeline_steps : 0,
+                          error);
 }
 
-/* Prehandling keeps a right side on one rank. */
 static kerf_status solve_one(poisson_run *run, kerf_error *error) {
-  if (poisson_stands_alone(run->spec) && kerf_rank() > 0)
+  if (count_own_sides(run->spec) == 0)
     return KERF_OK;
   kerf_comm_stand_alone(poisson_stands_alone(run->spec));
   kerf_status status = poisson_solve(&run->solution, NULL, error);

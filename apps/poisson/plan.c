@@ -63,7 +63,7 @@ static double contrast_of(const poisson_case *spec) {
   return most / least;
 }
 
-/* Of a mesh from a file. */
+/* Of a mesh from a file, once it is refined. */
 static double grading_of(const poisson_model *model) {
   const kerf_mesh *mesh = model->meshes[0].mesh;
   double low[3], high[3], shortest = INFINITY;
@@ -76,7 +76,7 @@ static double grading_of(const poisson_model *model) {
                                                           mesh->vertices[corners[j]]));
   }
   return ldexp(sqrt(kerf_comm_max(vector_distance_squared(low, high) / shortest)),
-               model->spec->mesh.refine);
+               model->spec->refine);
 }
 
 kerf_status poisson_plan_make(const poisson_model *model, poisson_plan *plan, kerf_error *error) {

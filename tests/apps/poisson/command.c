@@ -177,6 +177,20 @@ START_TEST(an_imported_mesh_is_solved_whole_and_in_parts) {
   }
 }
 
+/* The strip's diagonal is 75,000 times its thinner cell, and once that is refined 150,000 times. */
+START_TEST(refinement_counts_towards_the_precision_of_the_cycle) {
+  test_write("graded.msh",
+             "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
+             "$PhysicalNames\n2\n1 1 \"xmin\"\n1 2 \"xmax\"\n$EndPhysicalNames\n"
+             "$Nodes\n6\n1 0 0 0\n2 3e-5 0 0\n3 2 0 0\n4 0 1 0\n5 3e-5 1 0\n6 2 1 0\n$EndNodes\n"
+             "$Elements\n4\n1 1 2 1 1 1 4\n2 1 2 2 2 3 6\n3 3 2 3 3 1 2 5 4\n4 3 2 3 3 2 3 6 "
+             "5\n$EndElements\n");
+  assert_kerf(
+      0, "run strip.lua -o out --set 'mesh={ file = \"graded.msh\", unit = \"m\", refine = 1 }'");
+  ck_assert_str_eq(text("cycle_precision"), "f64");
+  assert_strip_is_solved();
+}
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("Poisson runs");
   TCase *tests = test_case(suite, "runs");
@@ -189,5 +203,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_bound_solver_takes_new_numbers_but_no_new_functions);
   tcase_add_loop_test(tests, ranks_give_the_same_results_even_if_one_has_no_cells, 0, 2);
   tcase_add_test(tests, an_imported_mesh_is_solved_whole_and_in_parts);
+  tcase_add_test(tests, refinement_counts_towards_the_precision_of_the_cycle);
   return suite;
 }

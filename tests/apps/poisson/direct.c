@@ -58,6 +58,13 @@ START_TEST(sizes_are_predicted_and_reported) {
 }
 END_TEST
 
+START_TEST(a_rank_with_no_right_side_stays_out_of_the_timeline) {
+  run_cubic(0, "-n 2 --set 'right_sides={ count = 1 }' --set parallel.timeline=2");
+  ck_assert_double_lt(number("totals.l2_error"), TOLERANCE);
+  ASSERT_CONTAINS(test_read(test_path("out/timeline.json")), "substitution");
+}
+END_TEST
+
 START_TEST(factors_that_do_not_fit_end_the_run) {
   run_cubic(1, test_format("-n %d --set n=30 --set solver.memory_gb=0.001", _i));
   ASSERT_CONTAINS(output, "cubic.lua: the direct solver: too little memory for the factors");
@@ -110,6 +117,7 @@ Suite *test_suite(void) {
   TCase *faults = test_case(suite, "faults");
   tcase_add_loop_test(exact, a_polynomial_is_found_in_one_iteration, 0, all ? KERF_COUNT(ways) : 4);
   tcase_add_test(exact, sizes_are_predicted_and_reported);
+  tcase_add_test(exact, a_rank_with_no_right_side_stays_out_of_the_timeline);
   if (all)
     tcase_add_test(exact, a_case_in_single_precision_is_solved);
   tcase_add_loop_test(others, curved_cells_give_what_multigrid_gives, 0, all ? 4 : 1);
