@@ -211,6 +211,19 @@ static void sample(const solid_run *run, const double *point, const double at[3]
   memcpy(values + SOLID_AT_STRESS, stress, 6 * sizeof *stress);
 }
 
+/* The first tracker whose id is no less. */
+static const solid_tracker *find_tracker(const solid_cloud *cloud, double id) {
+  int low = 0, high = cloud->tracker_count;
+  while (low < high) {
+    const int middle = low + (high - low) / 2;
+    if (cloud->trackers[middle].id < id)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return cloud->trackers + low;
+}
+
 void solid_cloud_measure(const solid_run *run, double *mises, double *shift) {
   const solid_cloud *cloud = run->cloud;
   const solid_case *spec = run->spec;
@@ -225,11 +238,10 @@ void solid_cloud_measure(const solid_run *run, double *mises, double *shift) {
         fmax(*shift,
              sqrt(vector_distance_squared(point + SOLID_POINT_PLACE, point + SOLID_POINT_ORIGIN)) *
                  run->model->mesh->unit);
-    for (int m = 0; m < spec->monitor_count; m++)
-      for (int p = 0; p < spec->monitors[m].point_count; p++)
-        if (cloud->tracked[m][p] == point[SOLID_POINT_ID])
-          sample(run, point, spec->monitors[m].points[p].at,
-                 run->row + run->recorders[m].first + SOLID_AT_WIDTH * p);
+    for (const solid_tracker *own = find_tracker(cloud, point[SOLID_POINT_ID]);
+         own < cloud->trackers + cloud->tracker_count && own->id == point[SOLID_POINT_ID]; own++)
+      sample(run, point, spec->monitors[own->monitor].points[own->point].at,
+             run->row + run->recorders[own->monitor].first + SOLID_AT_WIDTH * own->point);
   }
   run->row[SOLID_ROW_STRAIN] = (double)energy;
   run->row[SOLID_ROW_FRACTURE] = (double)fracture;

@@ -38,13 +38,20 @@ typedef struct {
   solid_address *own, *directory; /* by rising number */
 } solid_background;
 
+/* A monitor's point, and the material point that starts nearest to it. */
+typedef struct {
+  double id;
+  int monitor, point;
+} solid_tracker;
+
 typedef struct solid_cloud {
   solid_background background;
   int outputs, history, width; /* the most of any material, and a point's row */
   double half[3];              /* of a point's box, at first */
   int64_t total;
   uint64_t checksum; /* of the seeds */
-  double **tracked;  /* [monitor][point]: the id of the nearest */
+  int tracker_count;
+  solid_tracker *trackers; /* by rising id */
   bool warned;
 
   kerf_pool held; /* of the points */

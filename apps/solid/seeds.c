@@ -5,7 +5,7 @@
 #include "generator/build/hash.h"
 #include "runtime/mesh/vector.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 /* The first whose function says so; or else the one on the rest; or -1. */
 static kerf_status find_material(const solid_case *spec, const double position[3], int *found,
@@ -67,24 +67,78 @@ static kerf_status make_points(solid_run *run, kerf_pool *scratch, double *count
   return KERF_OK;
 }
 
-/* A monitor follows the point that starts nearest to it. */
-static kerf_status track(solid_run *run, const case_position *given, double *id,
-                         kerf_error *error) {
-  const solid_cloud *cloud = run->cloud;
-  kerf_contender best = {-INFINITY, 0};
-  for (int64_t i = 0; i < cloud->points.count; i++) {
-    const double *point = solid_point(cloud, i);
-    const kerf_contender own = {-vector_distance_squared(point + SOLID_POINT_ORIGIN, given->at),
-                                (kerf_id)point[SOLID_POINT_ID]};
-    best = kerf_contender_beats(own, best) ? own : best;
+static void consider(const double *point, const double at[3], kerf_contender *best) {
+  const kerf_contender own = {-vector_distance_squared(point + SOLID_POINT_ORIGIN, at),
+                              (kerf_id)point[SOLID_POINT_ID]};
+  *best = kerf_contender_beats(own, *best) ? own : *best;
+}
+
+/* The index of the first point that is seeded in that cell or a later one. */
+static int64_t first_in(const solid_cloud *cloud, int64_t cell) {
+  int64_t low = 0, high = cloud->points.count;
+  while (low < high) {
+    const int64_t middle = low + (high - low) / 2;
+    if (solid_point(cloud, middle)[SOLID_ITEM_CELL] < (double)cell)
+      low = middle + 1;
+    else
+      high = middle;
   }
-  kerf_whole_contest(&best, id, 0);
+  return low;
+}
+
+/* Collective. The nearest point in the cells within that reach along each axis, of which each row
+ * along x is one range of the points. Its score is minus the square of its distance. */
+static kerf_contender find_nearest(const solid_cloud *cloud, const double at[3], double reach) {
+  const solid_background *box = &cloud->background;
+  kerf_contender best = {-INFINITY, 0};
+  int64_t low[3], high[3];
+  for (int d = 0; d < 3; d++) {
+    low[d] = (int64_t)fmax(0, solid_background_at(box, d, at[d] - reach));
+    high[d] = (int64_t)fmin(box->counts[d] - 1, solid_background_at(box, d, at[d] + reach));
+  }
+  for (int64_t z = low[2]; z <= high[2]; z++)
+    for (int64_t y = low[1]; y <= high[1]; y++) {
+      const int64_t row = box->counts[0] * (y + box->counts[1] * z);
+      const int64_t end = first_in(cloud, row + high[0] + 1);
+      for (int64_t i = first_in(cloud, row + low[0]); i < end; i++)
+        consider(solid_point(cloud, i), at, &best);
+    }
+  kerf_whole_contest(&best, &(char){0}, 0);
+  return best;
+}
+
+/* A monitor follows the point that starts nearest to it, within the diagonal of a point's box. */
+static kerf_status track(const solid_cloud *cloud, const case_position *given, double *id,
+                         kerf_error *error) {
+  const double square = 4 * vector_dot(cloud->half, cloud->half);
+  const kerf_contender best = find_nearest(cloud, given->at, sqrt(square));
   *id = (double)best.id;
-  if (-best.score <= 4 * vector_dot(cloud->half, cloud->half))
+  if (-best.score <= square)
     return KERF_OK;
-  return CASE_REFUSE(given->value, NULL, error,
-                     "%s is in no material; the nearest point is %.3g away",
-                     case_point(given->at).text, sqrt(-best.score));
+  return CASE_REFUSE(
+      given->value, NULL, error, "%s is in no material; the nearest point is %.3g away",
+      case_point(given->at).text, sqrt(-find_nearest(cloud, given->at, INFINITY).score));
+}
+
+static int by_id(const void *left, const void *right) {
+  const solid_tracker *a = left, *b = right;
+  return (a->id > b->id) - (a->id < b->id);
+}
+
+static kerf_status track_monitors(solid_run *run, kerf_error *error) {
+  const solid_case *spec = run->spec;
+  solid_cloud *cloud = run->cloud;
+  for (int m = 0; m < spec->monitor_count; m++)
+    cloud->tracker_count += spec->monitors[m].point_count;
+  KERF_TAKE(&run->context.pool, cloud->trackers, cloud->tracker_count, error);
+  solid_tracker *next = cloud->trackers;
+  for (int m = 0; m < spec->monitor_count; m++)
+    for (int p = 0; p < spec->monitors[m].point_count; p++, next++) {
+      *next = (solid_tracker){.monitor = m, .point = p};
+      KERF_TRY(track(cloud, &spec->monitors[m].points[p], &next->id, error));
+    }
+  qsort(cloud->trackers, cloud->tracker_count, sizeof *next, by_id);
+  return KERF_OK;
 }
 
 kerf_status solid_seed(solid_run *run, kerf_error *error) {
@@ -107,11 +161,5 @@ kerf_status solid_seed(solid_run *run, kerf_error *error) {
                          "gets no point; its region is in mesh units, lies in the box, and loses "
                          "to an earlier one");
   }
-  KERF_TAKE(pool, cloud->tracked, spec->monitor_count, error);
-  for (int m = 0; m < spec->monitor_count; m++) {
-    KERF_TAKE(pool, cloud->tracked[m], spec->monitors[m].point_count, error);
-    for (int p = 0; p < spec->monitors[m].point_count; p++)
-      KERF_TRY(track(run, &spec->monitors[m].points[p], &cloud->tracked[m][p], error));
-  }
-  return KERF_OK;
+  return track_monitors(run, error);
 }

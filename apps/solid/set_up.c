@@ -82,12 +82,12 @@ kerf_status solid_set_up(kerf_context *context, const solid_model *model, solid_
     solver->dofs += kerf_numbering_total(&solver->second.numbering);
   }
   KERF_TRY(check_device_memory(solver, error));
+  if (!solid_is_dynamic(model->spec))
+    KERF_TRY(solid_check_held(solver, error));
   KERF_TRY(make_operators(solver, error));
   KERF_TAKE(&context->pool, solver->u, solver->op.size, error);
   KERF_TAKE(&context->pool, solver->work, solver->op.size, error);
   KERF_TAKE(&context->pool, solver->iterates, model->spec->solver.max_iterations + 1, error);
-  if (!solid_is_dynamic(model->spec))
-    KERF_TRY(solid_check_held(solver, error));
   KERF_TRY(solid_vectors_create(solver, error));
   KERF_TRY(kerf_operator_advance(&solver->op, &solver->advancing, solver->vectors[SOLID_U], error));
   KERF_TRY(solid_linear_create(solver, error));

@@ -187,6 +187,19 @@ START_TEST(empty_cells_are_counted_and_change_nothing) {
 }
 END_TEST
 
+/* Two heights come twice, and so share their point. Linear elements miss the parabola by an eighth
+ * of a cell's height squared, which at the lowest of these is under 1e-3 of it. */
+START_TEST(each_point_of_a_monitor_follows_its_own_material) {
+  static const double heights[] = {50, 10, 25, 10, 37.3, 50};
+  solve(variant(EXAMPLE("column"), "for i, z in ipairs { 50, 10, 25, 10, 37.3, 50 } do "
+                                   "  case.monitors[1].at[i] = { 0.2, 0.9, z } end"),
+        "young=1e9 analysis.steps=1 -n 2");
+  for (int p = 0; p < KERF_COUNT(heights); p++)
+    ASSERT_NEAR(number(test_format("results.top[%d].displacement[2]", p)),
+                -800 * heights[p] * (50 - heights[p] / 2) / 1e9, 1e-3);
+}
+END_TEST
+
 /* The soft one would fall out of the box too. */
 START_TEST(unsupported_body_is_reported) {
   assert_kerf(1, "run", part_of_column("z > 15", ""), settings(_i ? "young=1e12" : ""));
@@ -249,7 +262,8 @@ static const struct {
     {"own.on, own.inside = nil, function(x) return x end", "true or false"},
     {"own.on, own.inside = nil, function() error('no grain here') end", "no grain here"},
     {"own.on, own.inside = nil, function(_, _, z) return z > 50 end", "gets no point"},
-    {"own.on, own.inside = nil, function(_, _, z) return z < 25 end", "is in no material"},
+    {"own.on, own.inside = nil, function(_, _, z) return z < 25 end",
+     "is in no material; the nearest point is 25.4 away"},
     {"case.analysis = { type = 'dynamic', stop = 1, steps = 1 }", "cannot go with a dynamic"},
     {"case.order, own.poisson, own.mixed = 2, 0.4, true", "cannot go with mixed"},
     {"case.order, own.model, own.mobility = 2, 'poroelastic', 1", "cannot go with \"poroelastic\""},
@@ -286,6 +300,7 @@ Suite *test_suite(void) {
   tcase_add_test(restart, restart_refuses_other_seeds);
   if (test_has_vtk("vtk_reads_the_points"))
     tcase_add_loop_test(test_case(suite, "vtk"), vtk_reads_the_points, 1, is_long ? 3 : 2);
+  tcase_add_test(reports, each_point_of_a_monitor_follows_its_own_material);
   tcase_add_loop_test(reports, point_that_would_leave_is_reported_and_the_last_state_kept, 1,
                       is_long ? 3 : 2);
   tcase_add_loop_test(reports, empty_cells_are_counted_and_change_nothing, 1, 2);

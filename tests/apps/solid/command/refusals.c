@@ -2,6 +2,8 @@
  * output folder is made. */
 #include "tests/apps/solid/command/bodies.h"
 
+#include <kerf/text.h>
+
 #define TIP(keys) "{ on = \"xmax\", " keys " }"
 #define PLATEN(keys) TIP("type = \"contact\", shape = \"platen\", centre = { 1, 0, 0 }, " keys)
 #define MODEL(name, keys) "{ on = \"rest\", model = \"" name "\", " keys " }"
@@ -162,6 +164,53 @@ START_TEST(a_loose_piece_is_named_by_a_point_of_its_own) {
   ck_assert(strstr(job_output(), "the point (7") || strstr(job_output(), "the point (8"));
 }
 
+/* Unit cubes at y = 0, 2, 4 and so on, with the faces of bar.lua. One lacks its xmin. */
+static void write_cubes(int count, int loose) {
+  kerf_text text = {0};
+  kerf_text_print(&text,
+                  "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n2\n2 1 \"xmin\"\n"
+                  "2 2 \"xmax\"\n$EndPhysicalNames\n$Nodes\n%d\n",
+                  8 * count);
+  for (int i = 0; i < 8 * count; i++)
+    kerf_text_print(&text, "%d %d %d %d\n", i + 1, i & 1, i / 8 * 2 + (i >> 1 & 1), i >> 2 & 1);
+  kerf_text_print(&text, "$EndNodes\n$Elements\n%d\n", 3 * count - 1);
+  for (int cube = 0, id = 1, n = 1; cube < count; cube++, n += 8) {
+    for (int x = cube == loose; x < 2; x++)
+      kerf_text_print(&text, "%d 3 2 %d %d %d %d %d %d\n", id++, x + 1, x + 1, n + x, n + x + 2,
+                      n + x + 6, n + x + 4);
+    kerf_text_print(&text, "%d 5 2 3 3 %d %d %d %d %d %d %d %d\n", id++, n, n + 1, n + 3, n + 2,
+                    n + 4, n + 5, n + 7, n + 6);
+  }
+  kerf_text_print(&text, "$EndElements\n");
+  test_write("cubes.msh", kerf_text_string(&text));
+  kerf_text_release(&text);
+}
+
+START_TEST(the_one_loose_piece_of_thousands_is_found) {
+  write_cubes(4000, 3900);
+  BODY_RUN(2, "bar.lua", "%s -n %d", body_set("mesh", "{ file = \"cubes.msh\", unit = \"m\" }"),
+           _i);
+  ASSERT_CONTAINS(job_output(), "has the point (0, 7800, 0) from moving along x");
+}
+
+/* Each rank has one end of the bar, and neither end holds it alone. */
+START_TEST(ranks_hold_a_piece_together) {
+  const char *ends = "{ " HELD("xmin", "xy") HELD("xmax", "z") "}";
+  JOB_RUN(0, "kerf check bar.lua --target \"$TARGET\" -n 2 %s", body_set("boundaries", ends));
+}
+
+/* The other rank goes on to a sum, and releasing the factors is collective too. */
+START_TEST(a_check_with_factors_ends_if_one_rank_alone_finds_a_fault) {
+  JOB_RUN(
+      2,
+      "kerf check bar.lua --target \"$TARGET\" -n 2 --set order=1 --set solver.type=direct %s%s%s",
+      body_set("analysis", "{ type = \"dynamic\", stop = 1, steps = 1 }"),
+      body_set("materials[1]", MODEL("linear", "lambda = 4, mu = 1, density = 1")),
+      body_set("initial_velocity",
+               test_format(LOAD("assert(x ~= %d, \"no data\") return { 0, 0, 0 }"), _i)));
+  job_expect_message("no data");
+}
+
 START_TEST(a_mesh_that_no_solid_can_have_is_refused) {
   static const char *const meshes[][2] = {
       {"Rectangle(1) = {0, 0, 0, 1, 1};\n", "for plane strain extrude it"},
@@ -220,6 +269,9 @@ Suite *test_suite(void) {
   tcase_add_test(tests, each_free_motion_is_named);
   tcase_add_loop_test(tests, a_loose_piece_is_named_by_a_point_of_its_own, 1,
                       test_is_long() ? 4 : 2);
+  tcase_add_loop_test(tests, the_one_loose_piece_of_thousands_is_found, test_is_long() ? 1 : 2, 3);
+  tcase_add_test(tests, ranks_hold_a_piece_together);
+  tcase_add_loop_test(tests, a_check_with_factors_ends_if_one_rank_alone_finds_a_fault, 0, 2);
   tcase_add_test(tests, a_mistake_in_a_material_file_is_reported_there);
   if (test_is_long())
     tcase_add_test(tests, a_mesh_that_no_solid_can_have_is_refused);
