@@ -125,7 +125,8 @@ START_TEST(bad_input_leaves_earlier_results_alone) {
   static const char *const faults[][2] = {
       {"--set 'source=function(x) return x < 1 and 1 or 0 end'", "select(0.5 - x, a, b)"},
       {"--set 'boundaries[1].type=neumann'", "singular"},
-      {"--set 'mesh.box.cells={ 8192, 8192 }' --set order=8", "DoFs a rank"},
+      {"--set 'mesh.box={ cells = { 170, 170, 170 } }' --set order=8 --set monitors=nil",
+       "DoFs a rank"},
       {"--set 'monitors[1].at[1]={ 3, 0 }'", "is outside the mesh"},
       {"--set 'monitors[1].name=mine'", "mine.csv"}};
   assert_kerf(0, "run strip.lua -o out");
