@@ -1,6 +1,8 @@
 /* A solid's operators, and the parameters that give them a step's loads. */
 #include "apps/solid/solver.h"
 
+#include "apps/problem/run.h"
+
 #include <kerf/system.h>
 #include <string.h>
 
@@ -53,9 +55,7 @@ static kerf_status check_device_memory(const solid_solver *solver, kerf_error *e
   const double entries = 3.0 * solver->grid.numbering.node_count;
   const double needed =
       kerf_comm_max(sizeof(double) * (18 * points + (SOLID_VELOCITY + 2) * entries));
-  const int sharers = solver->context->kernels[0]->threads ? 1 : kerf_local_ranks();
-  const double available =
-      -kerf_comm_max(-(double)kerf_device_available(solver->context->device) / sharers);
+  const double available = problem_run_room(solver->context);
   if (needed <= available)
     return KERF_OK;
   return CASE_REFUSE(
@@ -82,12 +82,12 @@ kerf_status solid_set_up(kerf_context *context, const solid_model *model, solid_
     solver->dofs += kerf_numbering_total(&solver->second.numbering);
   }
   KERF_TRY(check_device_memory(solver, error));
+  if (!solid_is_dynamic(model->spec))
+    KERF_TRY(solid_check_held(solver, error));
   KERF_TRY(make_operators(solver, error));
   KERF_TAKE(&context->pool, solver->u, solver->op.size, error);
   KERF_TAKE(&context->pool, solver->work, solver->op.size, error);
   KERF_TAKE(&context->pool, solver->iterates, model->spec->solver.max_iterations + 1, error);
-  if (!solid_is_dynamic(model->spec))
-    KERF_TRY(solid_check_held(solver, error));
   KERF_TRY(solid_vectors_create(solver, error));
   KERF_TRY(kerf_operator_advance(&solver->op, &solver->advancing, solver->vectors[SOLID_U], error));
   KERF_TRY(solid_linear_create(solver, error));
