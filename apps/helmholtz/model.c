@@ -2,7 +2,7 @@
  * conductors dropped. */
 #include "apps/helmholtz/model.h"
 
-#include "runtime/device/host.h"
+#include "runtime/base/host.h"
 
 #include <kerf/numbering.h>
 
@@ -24,7 +24,7 @@ kerf_status helmholtz_check_size(const helmholtz_case *spec, kerf_shape shape, d
   const double shared = kerf_shapes[shape].face_count * pow(spec->order + 1, 2) / 2;
   const double entries = cells * (nodes * nodes - shared);
   const double needed = entries * HOST_BYTES_AN_ENTRY * local_ranks / ranks;
-  const double available = (double)kerf_host_available("");
+  const double available = kerf_host_room(local_ranks);
   if (needed <= available)
     return KERF_OK;
   return CASE_REFUSE(case_root(spec->file), "mesh", error,

@@ -2,7 +2,7 @@
 #include "apps/poisson/model.h"
 
 #include "apps/case/groups.h"
-#include "runtime/device/host.h"
+#include "runtime/base/host.h"
 
 #include <kerf/numbering.h>
 #include <string.h>
@@ -32,7 +32,7 @@ kerf_status poisson_check_size(const poisson_case *spec, kerf_shape shape, doubl
   const double needed =
       (nodes * sizeof(kerf_index) + dofs * HOST_VECTORS * sizeof(double) + matrix) * local_ranks /
       ranks;
-  const double available = (double)kerf_host_available("");
+  const double available = kerf_host_room(local_ranks);
   if (dofs / ranks > INT32_MAX)
     return CASE_REFUSE(root, "mesh", error,
                        "%.4g cells of order %d have over %.3g DoFs a rank, and the limit is %d; "

@@ -1,7 +1,7 @@
 /* Loads the mesh, and resolves the case's groups on it. */
 #include "apps/solid/model.h"
 
-#include "runtime/device/host.h"
+#include "runtime/base/host.h"
 
 /* The host has some vectors, and each point's outputs. */
 enum { HOST_VECTORS = 8, LEAST_OUTPUTS = 8, POINT_COST = 16 /* of a material point, in those */ };
@@ -19,7 +19,7 @@ kerf_status solid_check_size(const solid_case *spec, kerf_shape shape, double ce
       cells * (pow(count_points(spec, shape, 1), 3) + POINT_COST * pow(spec->seeding.per_edge, 3));
   const double needed =
       sizeof(double) * (HOST_VECTORS * dofs + LEAST_OUTPUTS * points) * local_ranks / ranks;
-  const double available = (double)kerf_host_available("");
+  const double available = kerf_host_room(local_ranks);
   if (dofs / ranks <= INT32_MAX && needed <= available)
     return KERF_OK;
   return CASE_REFUSE(

@@ -2,7 +2,7 @@
 
 #include "generator/build/machine.h"
 #include "generator/build/recall.h"
-#include "runtime/device/host.h"
+#include "runtime/base/host.h"
 
 #include <stdlib.h>
 #include <string.h>

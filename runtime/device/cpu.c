@@ -1,6 +1,6 @@
 /* The processor as a device. Kernels run at once, on their own OpenMP loops. */
 #include "adapter.h"
-#include "host.h"
+#include "runtime/base/host.h"
 
 #include <errno.h>
 #include <kerf/pool.h>

@@ -1,7 +1,7 @@
 /* A mesh's memory. */
 #include "runtime/mesh/assemble.h"
 
-#include "runtime/device/host.h"
+#include "runtime/base/host.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,7 +24,7 @@ kerf_status kerf_mesh_check_memory_of(kerf_shape shape, int degree, const char *
                                       double cell_count, kerf_error *error) {
   const double nodes = degree > 1 ? kerf_lattice_size(shape, degree) : 0;
   const double needed = (bytes_a_cell[shape] + nodes * sizeof(double[3])) * cell_count;
-  const double available = fmin((double)kerf_host_available(""), (double)kerf_host_mappable());
+  const double available = kerf_host_room(1);
   if (needed > available)
     return KERF_REFUSE(error,
                        "%s would have %.0f cells, which need %.3g GB of memory for the mesh alone, "

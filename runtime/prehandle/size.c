@@ -1,8 +1,8 @@
 /* What a solver will take, before any of it is made. */
 #include "runtime/prehandle/prehandling.h"
 
+#include "runtime/base/host.h"
 #include "runtime/device/adapter.h"
-#include "runtime/device/host.h"
 
 #include <math.h>
 
@@ -73,8 +73,7 @@ kerf_status kerf_prehandling_check_room(const kerf_device *device, const kerf_pr
                                         const kerf_prehandled_size *size, int width,
                                         kerf_error *error) {
   const kerf_mesh *mesh = spec->hierarchy.coarse;
-  const double available = (double)kerf_device_available(device),
-               host = (double)kerf_host_available("");
+  const double available = (double)kerf_device_available(device), host = kerf_host_room(1);
   const double limit = spec->memory_limit > 0 ? fmin(spec->memory_limit, available) : available;
   const double needed = size->matrix_bytes + width * size->column_bytes;
   const double on_host = size->host_bytes + (kerf_adapter_is_host ? size->matrix_bytes : 0);

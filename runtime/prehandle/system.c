@@ -1,6 +1,6 @@
 #include "runtime/prehandle/system.h"
 
-#include "runtime/device/host.h"
+#include "runtime/base/host.h"
 #include "runtime/prehandle/macro.h"
 
 #include <math.h>
@@ -47,7 +47,7 @@ static kerf_status check_room(const transformation *t, const kerf_multilevel_spe
       t->unknowns.count * (2 * levels * (1 << t->tiling.macro.dimension) +
                            (double)t->order * (double)t->order / t->unknowns.count);
   const double needed = 3 * entries * (sizeof(double) + sizeof(kerf_index));
-  const double available = (double)kerf_host_available("");
+  const double available = kerf_host_room(1);
   if (needed > available)
     return KERF_REFUSE(error,
                        "the prehandled system of %d unknowns needs about %.3g GB on the host, and "

@@ -1,6 +1,8 @@
 /* hypre's rows are the entries that this rank owns. That of a fixed value has only its diagonal. */
 #include <kerf/multigrid.h>
 
+#include "runtime/base/host.h"
+
 #include <HYPRE.h>
 #include <HYPRE_parcsr_ls.h>
 #include <float.h>
@@ -64,6 +66,26 @@ static kerf_status check(const char *action, kerf_error *error) {
   return code ? KERF_FAIL(error, "hypre cannot %s: %s", action, cause) : KERF_OK;
 }
 
+/* hypre aborts without memory, or is killed. Assembly and set-up were measured to take at least so
+ * many bytes a node at order 1, times the square of the components. */
+static kerf_status check_memory(const kerf_space *space, kerf_error *error) {
+  const bool spread = space->ownership.spread;
+  const int each = space->components, sharing = spread ? kerf_local_ranks() : 1;
+  const double unknowns = (double)kerf_numbering_total(&space->numbering) * each;
+  const double needed = (kerf_shapes[space->numbering.shape].dimension == 2 ? 400 : 1000) * each *
+                        unknowns * sharing / (spread ? kerf_ranks() : 1);
+  double shortest[2] = {kerf_host_room(sharing), needed};
+  if (spread)
+    kerf_comm_best(needed - shortest[0], shortest, sizeof shortest);
+  if (shortest[1] <= shortest[0])
+    return KERF_OK;
+  return KERF_REFUSE(error,
+                     "the coarsest level of multigrid has %.0f unknowns, for which BoomerAMG needs "
+                     "over %.3g GB of memory on the host, and %.3g GB are free; use fewer cells "
+                     "of a higher order, or more machines",
+                     unknowns, 1e-9 * shortest[1], 1e-9 * shortest[0]);
+}
+
 static kerf_status number_rows(boomer *self, kerf_pool *scratch, HYPRE_BigInt *first,
                                kerf_error *error) {
   const kerf_numbering *numbering = &self->space->numbering;
@@ -88,7 +110,9 @@ static kerf_status number_rows(boomer *self, kerf_pool *scratch, HYPRE_BigInt *f
 }
 
 /* A shared row gets a part from each rank. Its entries are moved up in place. */
-static kerf_status fill_matrix(const boomer *self, kerf_pool *scratch, kerf_error *error) {
+static kerf_status fill_matrix(boomer *self, kerf_pool *scratch, kerf_error *error) {
+  if (!self->assembler)
+    KERF_TRY(kerf_operator_assemble(self->level.op, scratch, &self->own, error));
   const kerf_matrix own = self->own;
   const double *free = self->level.free;
   HYPRE_Int *counts = NULL;
@@ -103,6 +127,7 @@ static kerf_status fill_matrix(const boomer *self, kerf_pool *scratch, kerf_erro
         counts[row]++;
       }
   HYPRE_IJMatrixSetObjectType(self->matrix, HYPRE_PARCSR);
+  HYPRE_IJMatrixSetRowSizes(self->matrix, counts + self->space->ownership.first);
   HYPRE_IJMatrixInitialize(self->matrix);
   HYPRE_IJMatrixAddToValues(self->matrix, (HYPRE_Int)own.row_count, counts, self->ids, columns,
                             own.values);
@@ -210,6 +235,7 @@ static kerf_status set_up_cycles(boomer *self, kerf_pool *scratch, kerf_error *e
   const HYPRE_BigInt last = self->first + self->count - 1;
   HYPRE_IJMatrixCreate(self->ranks, self->first, last, self->first, last, &self->matrix);
   KERF_TRY(fill_matrix(self, scratch, error));
+  kerf_pool_release(scratch); /* before the levels take their memory */
   HYPRE_IJMatrixGetObject(self->matrix, &self->objects[0]);
   KERF_TRY(set_up_solver(self, error));
   if (!self->level.positions || self->singular)
@@ -232,7 +258,6 @@ static kerf_status set_up(boomer *self, kerf_pool *scratch, kerf_error *error) {
     self->objects[i + 1] = create_vector(self, NULL, &self->vectors[i]);
   if (self->level.deferred)
     return kerf_assembler_create(self->level.op, pool, &self->own, &self->assembler, error);
-  KERF_TRY(kerf_operator_assemble(self->level.op, scratch, &self->own, error));
   return set_up_cycles(self, scratch, error);
 }
 
@@ -270,6 +295,7 @@ kerf_status kerf_amg_create_on(const kerf_level *level, const kerf_space *space,
     return KERF_REFUSE(error, "rotations need 3 components, and the operator has %d",
                        space->components);
   KERF_TRY(kerf_comm_start(true, error));
+  KERF_TRY(check_memory(space, error));
   HYPRE_Init();
   KERF_TAKE(pool, self, 1, error);
   *self = (boomer){

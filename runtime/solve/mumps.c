@@ -2,8 +2,8 @@
 #include "runtime/solve/mumps.h"
 
 #include "runtime/base/blas.h"
+#include "runtime/base/host.h"
 #include "runtime/comm/world.h"
-#include "runtime/device/host.h"
 
 #include <dmumps_c.h>
 #include <math.h>

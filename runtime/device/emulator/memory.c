@@ -1,6 +1,6 @@
 /* Emulated device memory: closed to the host, guarded at both ends, and born full of NaN. */
 #include "emulator.h"
-#include "runtime/device/host.h"
+#include "runtime/base/host.h"
 
 #include <hip/hip_runtime_api.h>
 #include <stdlib.h>

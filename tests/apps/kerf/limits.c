@@ -31,6 +31,13 @@ static const char *const excesses[][3] = {
      "over 100000 operations"},
     {"check $FILE", POISSON("mesh = { box = { cells = { 2000, 2000, 2000 } } }"), "8e+09 cells"},
     {"run $FILE -o $FILE.out", POISSON("mesh = { box = { cells = { 600, 600, 600 } } }"), "memory"},
+#ifndef __SANITIZE_ADDRESS__
+    /* An odd box cannot be halved, so all of it is the coarsest level. */
+    {"run $FILE -o $FILE.out", POISSON("mesh = { box = { cells = { 1801, 1801 } } }"),
+     "BoomerAMG needs over 1.3 GB"},
+    {"check $FILE", POISSON("order = 8, mesh = { box = { cells = { 60, 60, 60 } } }"),
+     "on the host alone"},
+#endif
     /* The rest wait for the clock, and are long. */
     {"check $FILE", SEARCH, "excess.lua: still running after 15 seconds"},
     {"check $FILE", POISSON("source = function() table.move({}, 1, 1 << 62, 1) end"),

@@ -1,5 +1,5 @@
 /* What is particular to the CPU adapter, and how free memory is measured. */
-#include "runtime/device/host.h"
+#include "runtime/base/host.h"
 #include "tests/support/support.h"
 
 #include <float.h>

@@ -1,4 +1,4 @@
-#include "host.h"
+#include "runtime/base/host.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -97,6 +97,12 @@ static size_t left_under(int resource, const char *usage) {
 size_t kerf_host_mappable(void) {
   const size_t all = left_under(RLIMIT_AS, "VmSize:"), data = left_under(RLIMIT_DATA, "VmData:");
   return all < data ? all : data;
+}
+
+double kerf_host_room(int processes) {
+  const double available = (double)kerf_host_available("");
+  const double mappable = processes * (double)kerf_host_mappable();
+  return available < mappable ? available : mappable;
 }
 
 void kerf_host_processor(char *name, size_t size) {
