@@ -36,14 +36,6 @@ kerf_status case_points_read(case_value *entry, case_position **points, int *cou
   return KERF_OK;
 }
 
-/* Leaves the point to one of the ranks that found it. False if none did. */
-static bool settle(kerf_location *location) {
-  bool found = location->cell >= 0;
-  if (kerf_comm_best(found ? -location->distance : -INFINITY, &found, sizeof found) != kerf_rank())
-    location->cell = KERF_ELSEWHERE;
-  return found;
-}
-
 kerf_status case_points_locate(const kerf_mesh *mesh, const case_position *given, int count,
                                const char *fault, kerf_pool *pool, kerf_location **locations,
                                kerf_error *error) {
@@ -60,9 +52,9 @@ kerf_status case_points_locate(const kerf_mesh *mesh, const case_position *given
     for (int d = 0; d < 3; d++)
       points[p][d] = d < dimension ? point->at[d] : low[d];
   }
-  kerf_mesh_locate_all(mesh, count, points, *locations);
+  kerf_whole_locate_all(mesh, count, points, *locations);
   for (int p = 0; p < count; p++) {
-    if (settle(&(*locations)[p]))
+    if (isfinite((*locations)[p].distance))
       continue;
     if (fault)
       return CASE_REFUSE(given[p].value, NULL, error, "%s %s", case_point(points[p]).text, fault);

@@ -3,37 +3,6 @@
 
 #include <string.h>
 
-/* Of the ranks that find a point, the nearest takes it, then the most preferred, then the lowest.
- */
-enum { BY_DISTANCE, BY_PREFERENCE, BY_RANK, ROUNDS };
-
-static double bid_of(const kerf_location *location, int round) {
-  if (location->cell < 0)
-    return -INFINITY;
-  return round == BY_DISTANCE     ? -location->distance
-         : round == BY_PREFERENCE ? location->preference
-                                  : -kerf_rank();
-}
-
-/* As kerf_whole_locate, in one visit of the mesh. A point in no cell gets an infinite distance. */
-static kerf_status locate_all(const kerf_mesh *mesh, int count, const double (*points)[3],
-                              kerf_location *locations, kerf_pool *scratch, kerf_error *error) {
-  double *best = NULL;
-  KERF_TAKE(scratch, best, count, error);
-  kerf_mesh_locate_all(mesh, count, points, locations);
-  for (int round = 0; round < ROUNDS; round++) {
-    for (int p = 0; p < count; p++)
-      best[p] = bid_of(&locations[p], round);
-    kerf_comm_maxima(best, count);
-    for (int p = 0; p < count; p++)
-      if (isinf(best[p]))
-        locations[p] = (kerf_location){.cell = KERF_ELSEWHERE, .distance = INFINITY};
-      else if (bid_of(&locations[p], round) < best[p])
-        locations[p].cell = KERF_ELSEWHERE;
-  }
-  return KERF_OK;
-}
-
 kerf_status maxwell_points_locate(maxwell_model *model, kerf_pool *scratch, kerf_error *error) {
   const maxwell_case *spec = model->spec;
   double(*points)[3] = NULL;
@@ -49,7 +18,7 @@ kerf_status maxwell_points_locate(maxwell_model *model, kerf_pool *scratch, kerf
   if (count == 0)
     return KERF_OK;
   KERF_TAKE(scratch, locations, count, error);
-  KERF_TRY(locate_all(model->mesh, count, points, locations, scratch, error));
+  kerf_whole_locate_all(model->mesh, count, points, locations);
   for (int i = 0; i < spec->source_count; i++)
     if (spec->sources[i].at_count)
       model->supports[i].point = *locations++;

@@ -26,14 +26,47 @@ bool kerf_whole_contest(kerf_contender *own, void *payload, size_t bytes) {
   return kerf_comm_best(score, payload, bytes) == kerf_rank();
 }
 
+/* Of the ranks that find a point, the nearest takes it, then the most preferred, then the lowest.
+ */
+enum { BY_DISTANCE, BY_PREFERENCE, BY_RANK, ROUNDS, BIDS_AT_ONCE = 1024 };
+
+static double bid_of(const kerf_location *location, int round) {
+  if (location->cell < 0)
+    return -INFINITY;
+  return round == BY_DISTANCE     ? -location->distance
+         : round == BY_PREFERENCE ? location->preference
+                                  : -kerf_rank();
+}
+
+static void award(kerf_location *locations, int count, int round) {
+  double best[BIDS_AT_ONCE];
+  for (int p = 0; p < count; p++)
+    best[p] = bid_of(&locations[p], round);
+  kerf_comm_maxima(best, count);
+  for (int p = 0; p < count; p++)
+    if (isinf(best[p]))
+      locations[p] = (kerf_location){.cell = KERF_ELSEWHERE, .distance = INFINITY};
+    else if (bid_of(&locations[p], round) < best[p])
+      locations[p].cell = KERF_ELSEWHERE;
+}
+
+void kerf_whole_locate_all(const kerf_mesh *mesh, size_t count, const double (*points)[3],
+                           kerf_location *locations) {
+  kerf_mesh_locate_all(mesh, count, points, locations);
+  for (size_t first = 0; first < count; first += BIDS_AT_ONCE)
+    for (int round = 0; round < ROUNDS; round++)
+      award(locations + first, count - first < BIDS_AT_ONCE ? (int)(count - first) : BIDS_AT_ONCE,
+            round);
+}
+
 bool kerf_whole_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location) {
-  const double distance = kerf_mesh_locate(mesh, point, location) ? location->distance : INFINITY;
-  const double nearest = -kerf_comm_max(-distance);
-  if (isinf(nearest))
+  kerf_location found;
+  kerf_whole_locate_all(mesh, 1, (const double[][3]){{point[0], point[1], point[2]}}, &found);
+  if (isinf(found.distance))
     return false;
-  const double score = distance == nearest ? location->preference : -INFINITY;
-  if (kerf_comm_best(score, location, sizeof *location) != kerf_rank())
-    location->cell = KERF_ELSEWHERE;
+  if (kerf_comm_best(found.cell >= 0, &found, sizeof found) != kerf_rank())
+    found.cell = KERF_ELSEWHERE;
+  *location = found;
   return true;
 }
 

@@ -27,6 +27,11 @@ enum { KERF_ELSEWHERE = -1 };
 /* As kerf_mesh_locate. location->cell is KERF_ELSEWHERE on all ranks but one. */
 bool kerf_whole_locate(const kerf_mesh *mesh, const double point[3], kerf_location *location);
 
+/* The same for many points, in one visit of the mesh. Only the rank that has a point gets its place
+ * in the cell. A point in no cell gets an infinite distance on every rank. */
+void kerf_whole_locate_all(const kerf_mesh *mesh, size_t count, const double (*points)[3],
+                           kerf_location *locations);
+
 /* A side whose neighbour is reached by a message. Its `across` is KERF_SEAM, and its twist is set.
  */
 typedef struct {

@@ -9,5 +9,9 @@ return {
     { on = "xmin", type = "clamp", name = "wall" },
     { on = "xmax", type = "traction", name = "tip", value = function(_, _, _, t) return { 0, 0, -0.1 * t } end },
   },
-  monitors = { { type = "points", name = "p", at = { { 1, 1, 1 } } }, { type = "fields", name = "f" } },
+  -- The second point lies between the cells, where the stress jumps.
+  monitors = {
+    { type = "points", name = "p", at = { { 1, 1, 1 }, { 0.5, 0.3, 0.9 } } },
+    { type = "fields", name = "f" },
+  },
 }
