@@ -10,7 +10,8 @@
 enum { TILE = 128 };
 
 float kerf_widen_f16(uint16_t half) {
-  const uint32_t size = half & 0x7fffU, bits = (size << 13) + (112U << 23);
+  const uint32_t size = half & 0x7fffU, bias = size >= 0x7c00 ? 224U /* not finite */ : 112U;
+  const uint32_t bits = (size << 13) + (bias << 23);
   float value = (float)size * 0x1p-24F;
   if (size >= 0x400)
     memcpy(&value, &bits, sizeof value);

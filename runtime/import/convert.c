@@ -2,6 +2,7 @@
 #include "runtime/import/check.h"
 #include "runtime/import/degree.h"
 #include "runtime/mesh/assemble.h"
+#include "runtime/mesh/indices.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -101,10 +102,6 @@ static kerf_status find_sides(const conversion *state, const kerf_group *faces, 
   return KERF_OK;
 }
 
-static int compare_indices(const void *a, const void *b) {
-  return *(const kerf_index *)a - *(const kerf_index *)b;
-}
-
 static kerf_status convert_group(const conversion *state, const kerf_group *from, kerf_group *to) {
   kerf_pool *pool = &state->mesh->pool;
   kerf_error *error = state->job->error;
@@ -117,7 +114,7 @@ static kerf_status convert_group(const conversion *state, const kerf_group *from
   else
     for (; to->count < from->count; to->count++)
       to->members[to->count] = state->moved.cell[from->members[to->count]];
-  qsort(to->members, to->count, sizeof *to->members, compare_indices);
+  kerf_indices_sort(to->members, to->count);
   if (from->count == 0)
     job_note(state->job, "%s %d \"%s\" has no elements", group_nouns[to->dimension], to->tag,
              to->name);

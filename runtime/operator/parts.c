@@ -149,6 +149,10 @@ kerf_status kerf_operator_lower(const kerf_operator *op, const kerf_numbering *n
                                 kerf_operator *made, kerf_error *error) {
   if (op->space.field_count > 0)
     return KERF_REFUSE(error, "%s has several fields; lower each by itself", op->kernel->name);
+  if (numbering->cell_count != op->space.numbering.cell_count ||
+      numbering->shape != op->space.numbering.shape)
+    return KERF_REFUSE(error, "%s can be lowered only to a numbering of its own %d cells",
+                       op->kernel->name, op->space.numbering.cell_count);
   KERF_TRY(borrow(op, made, error));
   made->size = (int64_t)numbering->node_count * op->components;
   KERF_TRY(kerf_space_create(op->context, numbering, op->components, op->space.transport,

@@ -15,7 +15,7 @@ int MPI_Finalize(void) {
   return PMPI_Finalize();
 }
 
-/* These leak later too, or on threads of their own. */
+/* These leak later too, or on threads of their own. HDF5 does on a damaged header. */
 const char *__lsan_default_suppressions(void) { // NOLINT(bugprone-reserved-identifier)
-  return "leak:libpmix.so\nleak:mca_\nleak:libevent\nleak:libgmsh.so\nleak:libTK\n";
+  return "leak:libpmix.so\nleak:mca_\nleak:libevent\nleak:libgmsh.so\nleak:libTK\nleak:libhdf5\n";
 }

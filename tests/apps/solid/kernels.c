@@ -251,6 +251,9 @@ static double *interpolate(const body *self, const double *coarse) {
 
 static void check_projection(const body *self) {
   kerf_operator lower;
+  kerf_numbering fewer = self->coarse->numbering;
+  fewer.cell_count--;
+  ck_assert_int_eq(kerf_operator_lower(&self->op, &fewer, &lower, &error), KERF_BAD_INPUT);
   ASSERT_OK(kerf_operator_lower(&self->op, &self->coarse->numbering, &lower, &error));
   const double *v = box_noise(lower.size, 4, 1), *fine = times(&self->op, interpolate(self, v));
   double *expected = box_zeros(lower.size), *unit = box_zeros(lower.size);

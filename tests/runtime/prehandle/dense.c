@@ -1,6 +1,8 @@
 /* Rounded dense products against plain loops. */
 #include "tests/runtime/prehandle/grid.h"
 
+#include "runtime/device/product.h"
+
 #include <math.h>
 
 enum { ROWS = 37, DEPTH = 150 };
@@ -79,7 +81,15 @@ START_TEST(a_product_that_does_not_fit_is_refused) {
   ASSERT_CONTAINS(error.message, "a wide graph cannot hold a product");
 }
 
+START_TEST(a_half_widens_exactly_and_an_overflow_stays_one) {
+  ck_assert_float_eq(kerf_widen_f16(0x0001), 0x1p-24F);
+  ck_assert_float_eq(kerf_widen_f16(0x7bff), 65504);
+  ck_assert_float_eq(kerf_widen_f16(0xfc00), -INFINITY);
+  ck_assert_float_nan(kerf_widen_f16(0x7e00));
+}
+
 void add_dense_tests(TCase *tests) {
+  tcase_add_test(tests, a_half_widens_exactly_and_an_overflow_stays_one);
   tcase_add_loop_test(tests, a_product_has_the_accuracy_of_its_precision, 0, 2 * KERF_COUNT(modes));
   tcase_add_test(tests, a_product_that_does_not_fit_is_refused);
 }
