@@ -76,22 +76,53 @@ START_TEST(substitution_is_simultaneous) {
 END_TEST
 
 /* The differences are of fourth order, and their rounding is about 2e-14 / h. */
-START_TEST(forward_derivative_matches_differences) {
+static void check_forward(const char *formula) {
   check_pair(
-      formulas[_i],
+      formula,
       "value(expr.forward({ root }, symbols, { 0.3, -0.8, 0.5 })[1]), slope({ 0.3, -0.8, 0.5 })",
       1e-9);
 }
-END_TEST
 
-START_TEST(reverse_derivatives_match_differences) {
+static void check_reverse(const char *formula) {
   static const char *const axes[] = {"1, 0, 0", "0, 1, 0", "0, 0, 1"};
   for (int d = 0; d < 3; d++)
-    check_pair(formulas[_i],
+    check_pair(formula,
                test_format("value(expr.reverse({ root, root, y }, symbols, { 3, -1, 5 })[%d]),"
                            "2 * slope({ %s }) + %d",
                            d + 1, axes[d], d == 1 ? 5 : 0),
                1e-9);
+}
+
+START_TEST(forward_derivative_matches_differences) {
+  check_forward(formulas[_i]);
+}
+END_TEST
+
+START_TEST(reverse_derivatives_match_differences) {
+  check_reverse(formulas[_i]);
+}
+END_TEST
+
+/* Twelve steps, each on two earlier values, so that many are shared. Every step is smooth, and
+ * keeps its value near 1 in size. */
+static const char *random_formula(unsigned seed) {
+  static const char *const steps[] = {"(a + b) / 2",           "(a - b) / 2",
+                                      "f.tanh(a * b)",         "a / (1 + b * b)",
+                                      "f.sin(a) * f.cos(b)",   "f.sqrt(1 + a ^ 2) - b / 2",
+                                      "f.exp(-a * a) * b",     "f.log1p(a * a) - f.expm1(-b ^ 2)",
+                                      "(2 + f.sin(a)) ^ -1.5", "(1 + a * a) ^ f.cos(b) / 2"};
+  const char *text = "(function() local v, a, b = { x, y, z }\n";
+  for (int count = 3; count < 15; count++) {
+    const int a = count - rand_r(&seed) % 2, b = 1 + rand_r(&seed) % count;
+    text = test_format("%sa, b = v[%d], v[%d]; v[#v + 1] = %s\n", text, a, b,
+                       steps[rand_r(&seed) % KERF_COUNT(steps)]);
+  }
+  return test_format("%sreturn v[#v] + v[#v - 1] end)()", text);
+}
+
+START_TEST(derivatives_of_random_formulas_match_differences) {
+  check_forward(random_formula(_i));
+  check_reverse(random_formula(_i));
 }
 END_TEST
 
@@ -178,6 +209,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, substitution_is_simultaneous, 0, KERF_COUNT(formulas));
   tcase_add_loop_test(tests, forward_derivative_matches_differences, 0, KERF_COUNT(formulas));
   tcase_add_loop_test(tests, reverse_derivatives_match_differences, 0, KERF_COUNT(formulas));
+  tcase_add_loop_test(tests, derivatives_of_random_formulas_match_differences, 0,
+                      test_is_long() ? 2000 : 40);
   tcase_add_loop_test(tests, mixed_derivatives_have_one_fingerprint, 0, KERF_COUNT(formulas));
   tcase_add_loop_test(tests, fingerprints_follow_exact_algebra, 0, KERF_COUNT(pairs));
   tcase_add_loop_test(tests, frozen_value_has_no_derivative_in_either_mode, 0,
