@@ -28,25 +28,13 @@ typedef struct {
   kerf_index *of; /* [node]: its part */
 } survey;
 
-static kerf_index root_of(kerf_index *parents, kerf_index node) {
-  while (parents[node] != node)
-    node = parents[node] = parents[parents[node]];
-  return node;
-}
-
-/* A node's parent is never above it, and so is numbered first. */
+/* A node's root is never above it, and so is numbered first. */
 static kerf_status find_parts(survey *self, kerf_error *error) {
   const solid_grid *grid = &self->solver->grid;
   const kerf_numbering *numbering = &grid->numbering;
   KERF_TAKE(&self->pool, self->of, numbering->node_count, error);
   kerf_index *of = self->of;
-  for (kerf_index node = 0; node < numbering->node_count; node++)
-    of[node] = node;
-  for (int64_t i = 0; i < (int64_t)numbering->cell_count * numbering->cell_nodes; i++) {
-    const kerf_index own = root_of(of, numbering->indices[i]);
-    const kerf_index first = root_of(of, numbering->indices[i - i % numbering->cell_nodes]);
-    of[own] = of[first] = own < first ? own : first;
-  }
+  kerf_numbering_roots(numbering, of);
   for (kerf_index node = 0; node < numbering->node_count; node++)
     of[node] = of[node] == node ? self->count++ : of[of[node]];
   KERF_TAKE(&self->pool, self->parts, self->count, error);

@@ -95,10 +95,7 @@ static kerf_index root_of(kerf_index *parents, kerf_index node) {
   return node;
 }
 
-/* The nodes that this rank's cells join have one root. Marks pass between ranks until none is new.
- */
-static kerf_status flood(kerf_index *roots, const kerf_numbering *numbering, double *marks,
-                         kerf_error *error) {
+void kerf_numbering_roots(const kerf_numbering *numbering, kerf_index *roots) {
   for (kerf_index node = 0; node < numbering->node_count; node++)
     roots[node] = node;
   for (int64_t cell = 0; cell < numbering->cell_count; cell++) {
@@ -109,10 +106,16 @@ static kerf_status flood(kerf_index *roots, const kerf_numbering *numbering, dou
       own = roots[own] = roots[other] = own < other ? own : other;
     }
   }
-  for (kerf_index node = 0; node < numbering->node_count; node++) {
+  for (kerf_index node = 0; node < numbering->node_count; node++)
     roots[node] = root_of(roots, node);
+}
+
+/* Marks pass between ranks until none is new. */
+static kerf_status flood(kerf_index *roots, const kerf_numbering *numbering, double *marks,
+                         kerf_error *error) {
+  kerf_numbering_roots(numbering, roots);
+  for (kerf_index node = 0; node < numbering->node_count; node++)
     marks[roots[node]] += marks[node];
-  }
   for (bool news = numbering->spread; news;) { /* a shared node's root is shared too, being lower */
     for (kerf_index node = 0; node < numbering->shared_count; node++)
       marks[node] = marks[roots[node]] > 0;

@@ -55,6 +55,9 @@ int64_t kerf_numbering_total(const kerf_numbering *numbering);
 /* Fills ids[node] with its number among all ranks' nodes, from 0: each rank's own in turn. */
 kerf_status kerf_numbering_global(const kerf_numbering *numbering, int64_t *ids, kerf_error *error);
 
+/* Not collective. Fills roots[node] with the lowest node that this rank's cells join it to. */
+void kerf_numbering_roots(const kerf_numbering *numbering, kerf_index *roots);
+
 /* Spreads marks[node] = 1 to every node that cells join to a marked one. The others are 0. */
 kerf_status kerf_numbering_flood(const kerf_numbering *numbering, double *marks, kerf_error *error);
 
