@@ -6,6 +6,7 @@
 #include "apps/maxwell/metrics.h"
 #include "apps/maxwell/ports/device.h"
 #include "apps/maxwell/transforms.h"
+#include "apps/problem/run.h"
 
 #include <math.h>
 #include <string.h>
@@ -177,18 +178,16 @@ static kerf_status start(maxwell_solver *solver, kerf_error *error) {
 kerf_status maxwell_solver_create(maxwell_model *model, const char *resumed, maxwell_solver *solver,
                                   kerf_error *error) {
   *solver = (maxwell_solver){.model = model, .spec = model->spec};
-  solver->context = (kerf_context){.kernels = kerf_kernels,
-                                   .executor = model->spec->parallel.executor,
-                                   .seed = (uint64_t)model->spec->parallel.seed << 32};
+  run_machine machine;
   KERF_TRY(kerf_comm_start(model->seams.count > 0, error));
   KERF_TRY(maxwell_elements_create(kerf_mesh_shape_set(model->mesh), solver->spec->order,
                                    &solver->elements, error));
-  KERF_TRY(kerf_device_open(kerf_local_rank(), &solver->context.device, error));
+  KERF_TRY(problem_run_open(&model->spec->parallel, &solver->context, &machine, error));
   KERF_TRY(create_space(solver, resumed, error));
   KERF_TRY(maxwell_ports_create(solver, error));
   KERF_TRY(allocate(solver, error));
-  solver->run = (maxwell_run){.target = kerf_kernels_target,
-                              .device = kerf_device_name(solver->context.device),
+  solver->run = (maxwell_run){.target = machine.target,
+                              .device = machine.device,
                               .schedule = solver->space.kernel->schedule,
                               .dofs = solver->space.dofs,
                               .step_evaluations = solver->spec->leapfrog ? 1 : 4,
