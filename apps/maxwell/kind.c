@@ -13,7 +13,7 @@ static kerf_status create(problem_model *made, const char *prepared, kerf_error 
   if (made->sketched)
     spec->parallel.loopback = false;
   KERF_TRY(maxwell_model_create(spec, prepared, model, error));
-  model->will_refine = made->sketched && made->sketched->refine > 0;
+  model->will_refine = made->sketched && made->sketched->refine > spec->mesh.refine;
   made->mesh = model->mesh;
   made->cells = model->cells;
   made->warnings = &model->warnings;
