@@ -180,7 +180,7 @@ void job_expect(int status) {
 
 static bool is_news(const char *text) {
   static const char *const starts[] = {
-      "kerf: target ",           "kerf: warning: ", "kerf: meshing ",  "kerf: compiling ",
+      "kerf: target ",           "kerf: warning: ", "kerf: reading ", "kerf: meshing ", "kerf: exciting ", "kerf: compiling ",
       "kerf: linking ",          "kerf: waiting ",  "kerf: prepared ", "kerf: resuming ",
       "mca_fbtl_posix_pwritev: " /* Open MPI's own note of a failed write */};
   for (int i = 0; i < KERF_COUNT(starts); i++)

@@ -128,7 +128,7 @@ START_TEST(too_few_iterations_are_a_failure) {
   assert_kerf(1, "run", "perf/prehandled.lua",
               settings("coarse=4 fine=32 solver.precision=f64 solver.max_iterations=3"));
   ASSERT_CONTAINS(output, "after 3 iterations, and not 3e-08");
-  ck_assert_int_eq(test_csv_column(test_path("out/convergence.csv"), "residual").count, 4);
+  ck_assert_int_eq(column_of("convergence", "residual").count, 4);
 }
 
 /* In 3D the operator is singular, and fp32 cannot come so near its range. */

@@ -18,6 +18,10 @@ double number(const char *key) {
   return test_json_number(test_read(test_path("out/summary.json")), key);
 }
 
+test_series column_of(const char *name, const char *heading) {
+  return test_csv_column(test_path(test_format("out/%s.csv", name)), heading);
+}
+
 const char *settings(const char *words) {
   const char *line = "";
   for (int length = 0; *(words += strspn(words, " ")); words += length) {

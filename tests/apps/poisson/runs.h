@@ -17,6 +17,9 @@ void assert_kerf(int expected, const char *command, const char *file, const char
 /* From that run's summary. */
 double number(const char *key);
 
+/* A column of that run's NAME.csv. */
+test_series column_of(const char *name, const char *heading);
+
 /* Puts --set before each word that has an equals sign. */
 const char *settings(const char *words);
 

@@ -60,8 +60,8 @@ START_TEST(a_function_of_the_index_gives_each_its_own_answer) {
                                      "--target emu:cuda right_sides.batch=4"};
   run(0, settings(ways[_i]));
   assert_solutions(strstr(ways[_i], "h5"));
-  const test_series points = test_csv_column(test_path("out/right_sides.csv"), "p_1");
-  const test_series errors = test_csv_column(test_path("out/right_sides.csv"), "l2_error");
+  const test_series points = column_of("right_sides", "p_1");
+  const test_series errors = column_of("right_sides", "l2_error");
   ck_assert_int_eq(points.count, COUNT);
   for (int k = 0; k < COUNT; k++) {
     ck_assert_double_eq_tol(points.values[k], 2 * k + slopes[k] / 2, 1e-10);
@@ -110,8 +110,7 @@ START_TEST(a_file_lists_the_nodes_as_the_solutions_do) {
   for (int k = 0; k < 2; k++)
     ASSERT_OK(kerf_stack_read(&found, k, values[k], &error));
   ck_assert_double_eq_tol(values[0][SECOND] / values[1][FIRST], 1, 1e-9);
-  ck_assert_double_eq(values[0][FIRST],
-                      test_csv_column(test_path("out/right_sides.csv"), "max_value").values[0]);
+  ck_assert_double_eq(values[0][FIRST], column_of("right_sides", "max_value").values[0]);
   kerf_pool_release(&pool);
 }
 

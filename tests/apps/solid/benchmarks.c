@@ -43,7 +43,7 @@ START_TEST(the_frame_rings_at_its_lowest_frequency) {
               "initial_velocity = function(_, y) return { y * y, 0, y * y } end,"
               "monitors = { { type = 'points', name = 'tip', at = { { 0, 2.2, 1 } } } }",
               mesh_file("../shared/data/meshes/skfem_beams.msh", "m"), step);
-  const test_series sway = column("tip", "ux1");
+  const test_series sway = column_of("tip", "ux1");
   ASSERT_OK(kerf_harmonic_invert(&pool, &(const kerf_signal){sway.values, sway.count, 1, step},
                                  band, &found, &error));
   ck_assert_int_gt(found.count, 0);
@@ -77,7 +77,7 @@ START_TEST(a_tube_collapses_at_the_limit_pressure) {
                   "'boundaries[1].value=function(_, _, _, t) return %.17g * (0.98 + 0.04 * t) "
                   "end'",
                   model, limit));
-  const test_series time = column("radii", "time_s"), swelling = column("radii", "ux1");
+  const test_series time = column_of("radii", "time_s"), swelling = column_of("radii", "ux1");
   int last = 0;
   while (last + 1 < time.count && swelling.values[last + 1] < 0.05)
     last++;
@@ -123,8 +123,8 @@ START_TEST(an_obstacle_that_jumps_into_the_body_needs_no_cut) {
  * duration. The force rings about its mean, and the scheme damps what the mesh cannot carry. */
 START_TEST(a_bar_rebounds_when_its_wave_returns) {
   solve_example("impact", "");
-  const test_series force = column("forces", "wall_fx");
-  const double step = column("forces", "time_s").values[1];
+  const test_series force = column_of("forces", "wall_fx");
+  const double step = column_of("forces", "time_s").values[1];
   double impulse = 0, middle = 0;
   for (int i = 0; i < force.count; i++) {
     impulse += force.values[i] * step;

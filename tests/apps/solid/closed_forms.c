@@ -30,13 +30,13 @@ START_TEST(a_block_sticks_and_slips_by_coulombs_law) {
   const double pressure = 1 / HEIGHT - HEIGHT, limit = COEFFICIENT * pressure;
   double force = 0, worst = 0;
   drag_cube(test_format("%g", COEFFICIENT), "0.0025 * math.min(t, 10 - t)", 12);
-  const test_series top = column("forces", "top_ux"), rubbing = column("forces", "floor_fx");
+  const test_series top = column_of("forces", "top_ux"), rubbing = column_of("forces", "floor_fx");
   for (int i = 1; i < top.count; i++) {
     force = fmax(-limit, fmin(limit, force + top.values[i] - top.values[i - 1]));
     worst = worse(worst, fabs(rubbing.values[i] + force) / limit);
   }
   ck_assert_double_eq(force, -limit);
-  expect_near(last_of(column("forces", "floor_fz")), pressure, EXACT, "the normal force");
+  expect_near(last_of(column_of("forces", "floor_fz")), pressure, EXACT, "the normal force");
   expect_below(worst, EXACT, "Coulomb's friction through a cycle, over its limit");
 }
 
@@ -52,8 +52,9 @@ START_TEST(a_block_on_a_penalty_sticks_and_then_slides) {
                      "  { on = { 'ymin', 'ymax' }, type = 'slip' } },"
                      "monitors = { { type = 'points', name = 'base', at = { { 0.5, 0.5, 0 } } } }",
               COEFFICIENT);
-  expect_below(fabs(column("base", "ux1").values[1]) / 0.001, 1.0 / 400, "creep while it sticks");
-  expect_near(-last_of(column("forces", "floor_fx")) / last_of(column("forces", "floor_fz")),
+  expect_below(fabs(column_of("base", "ux1").values[1]) / 0.001, 1.0 / 400,
+               "creep while it sticks");
+  expect_near(-last_of(column_of("forces", "floor_fx")) / last_of(column_of("forces", "floor_fz")),
               COEFFICIENT, EXACT, "the ratio of forces while it slides");
 }
 
@@ -63,7 +64,7 @@ START_TEST(a_block_slides_by_threlfalls_law) {
   const double share = shares[_i], limit = COEFFICIENT * (1 / HEIGHT - HEIGHT);
   drag_cube(test_format("{ type = 'threlfall', coefficient = %g, speed = 0.1 }", COEFFICIENT),
             test_format("%g * t", 0.1 * share), 14);
-  expect_near(-last_of(column("forces", "floor_fx")),
+  expect_near(-last_of(column_of("forces", "floor_fx")),
               limit * fmin(1, expm1(-3 * share) / expm1(-3)), EXACT,
               test_format("Threlfall's friction at %g of its speed", share));
 }
@@ -78,7 +79,7 @@ START_TEST(a_held_stretch_relaxes_exponentially) {
               "  viscous_mu = 3, relaxation_time = 0.7 } },"
               "boundaries = { { on = 'xmax', type = 'slip', name = 'grip', value = 0.5 },"
               "  { on = 'rest', type = 'slip' } }");
-  const test_series time = column("forces", "time_s"), force = column("forces", "grip_fx");
+  const test_series time = column_of("forces", "time_s"), force = column_of("forces", "grip_fx");
   ck_assert_int_eq(time.count, 11);
   for (int i = 1; i < time.count; i++) {
     const double modulus = 5 + 4.0 / 3 * (1 + 3 * exp(-time.values[i] / 0.7));
@@ -98,7 +99,7 @@ START_TEST(a_bar_in_tension_hardens_by_voces_law) {
       "boundaries = { { on = 'xmax', type = 'slip', name = 'grip',"
       "    value = function(_, _, _, t) return 0.1 * t end },"
       "  { on = { 'xmin', 'ymin', 'zmin' }, type = 'slip' } }");
-  const test_series shift = column("forces", "grip_ux"), force = column("forces", "grip_fx");
+  const test_series shift = column_of("forces", "grip_ux"), force = column_of("forces", "grip_fx");
   for (int i = 1; i < shift.count; i++) {
     const double stress = force.values[i] * (1 + shift.values[i]);
     const double plastic = log1p(shift.values[i]) - stress / 200e9;
@@ -199,15 +200,15 @@ static double shake(const char *material, double radius, int steps, const char *
               "boundaries = { { on = 'xmin', type = 'clamp' }, { on = 'xmax', type = 'traction',"
               "  name = 'free', value = function(_, _, _, t) return { %s, 0, 0 } end } }",
               steps, radius, material, traction);
-  return last_of(column("forces", "free_ux"));
+  return last_of(column_of("forces", "free_ux"));
 }
 
 /* The trapezoidal rule conserves a quadratic energy. Each step may add a solver's error. */
 START_TEST(energy_is_conserved_at_a_spectral_radius_of_one) {
   double worst = 0;
   shake(HOOKE, 1, 40, "0");
-  const test_series strain = column("energy", "strain_energy_j");
-  const test_series kinetic = column("energy", "kinetic_energy_j");
+  const test_series strain = column_of("energy", "strain_energy_j");
+  const test_series kinetic = column_of("energy", "kinetic_energy_j");
   for (int i = 0; i < strain.count; i++)
     worst = worse(worst, fabs((strain.values[i] + kinetic.values[i]) / kinetic.values[0] - 1));
   ck_assert_double_gt(peak_of(strain), 0.9 * kinetic.values[0]);

@@ -20,10 +20,6 @@ void solve(const char *file, const char *words) {
   assert_kerf(0, "run", file, settings(words));
 }
 
-test_series column_of(const char *file, const char *name) {
-  return test_csv_column(test_path(test_format("out/%s.csv", file)), name);
-}
-
 static long attribute(const char *text, const char *name) {
   const char *found = strstr(text, test_format("%s=\"", name));
   ck_assert_msg(found, "no %s", name);

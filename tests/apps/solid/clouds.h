@@ -35,8 +35,6 @@ cloud read_points(const char *extra);
 /* The same points, whose places and stresses differ by at most this share of the largest. */
 void assert_same_points(cloud first, cloud second, double tolerance);
 
-test_series column_of(const char *file, const char *name);
-
 #define ASSERT_NEAR(value, expected, share)                                                        \
   ck_assert_double_eq_tol(value, expected, fabs((double)(expected)) * (share))
 

@@ -13,10 +13,6 @@ void run_case(const char *file, const char *words, ...) {
   assert_kerf(0, "run", file, settings(line));
 }
 
-test_series history(const char *name, const char *heading) {
-  return test_csv_column(test_path(test_format("out/%s.csv", name)), heading);
-}
-
 void expect_close(double value, double exact, double bound, const char *name) {
   expect_below(fabs(value / exact - 1), bound, "%s, %.7g against %.7g", name, value, exact);
 }

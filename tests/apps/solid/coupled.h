@@ -12,9 +12,6 @@
 /* The words are as for `settings`. The run must end well. */
 void run_case(const char *file, const char *words, ...) KERF_PRINTF(2);
 
-/* A column of the last run's NAME.csv. */
-test_series history(const char *name, const char *heading);
-
 /* Holds the relative error to the bound. */
 void expect_close(double value, double exact, double bound, const char *name);
 

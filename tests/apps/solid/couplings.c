@@ -41,12 +41,12 @@ START_TEST(a_coupled_material_stands_beside_a_plain_one) {
   const double moduli[] = {8 + 0.36 / 0.0625, 8 * (kept * pow(1 - damage, 2) + 1e-5), 8};
   const double seconds[] = {-0.06 / 0.0625, damage, -0.4}, load = 0.1 * moduli[_i];
   run_case(write_layers(_i, load), "order=%d", _i == DAMAGED ? 1 : 2);
-  expect_close(last_of(history("p", "uz2")), 0.1, SOLVED, "the lower layer's stretch");
-  expect_close(last_of(history("p", "uz3")), 0.1 + load / 5, SOLVED, "that of both");
-  expect_close(last_of(history("p", _i == DAMAGED ? "d1" : "p1")), seconds[_i], SOLVED,
+  expect_close(last_of(column_of("p", "uz2")), 0.1, SOLVED, "the lower layer's stretch");
+  expect_close(last_of(column_of("p", "uz3")), 0.1 + load / 5, SOLVED, "that of both");
+  expect_close(last_of(column_of("p", _i == DAMAGED ? "d1" : "p1")), seconds[_i], SOLVED,
                "the second field");
   if (_i == DAMAGED)
-    ck_assert_double_eq(last_of(history("p", "d3")), 0);
+    ck_assert_double_eq(last_of(column_of("p", "d3")), 0);
 }
 
 /* A platen crushes a cube by a fifth, while a fluid presses on its side. The state is uniform, so
@@ -63,10 +63,10 @@ START_TEST(contact_and_follower_pressure_bear_on_the_total_stress) {
                       "monitors = { { type = 'points', name = 'p', at = { { 1, 1, 1 } } } }",
                       keys[_i]));
   run_case(file, "analysis.type=quasistatic analysis.steps=4");
-  const double area = (1 + last_of(history("p", "ux1"))) * (1 + last_of(history("p", "uy1")));
-  expect_close(last_of(history("p", "uz1")), -0.2, SOLVED, "the crushed face");
+  const double area = (1 + last_of(column_of("p", "ux1"))) * (1 + last_of(column_of("p", "uy1")));
+  expect_close(last_of(column_of("p", "uz1")), -0.2, SOLVED, "the crushed face");
   expect_close(number("results.p[0].stress[0]"), -0.5, SOLVED, "the stress under the fluid");
-  expect_close(number("results.p[0].stress[2]") * area, last_of(history("forces", "platen_fz")),
+  expect_close(number("results.p[0].stress[2]") * area, last_of(column_of("forces", "platen_fz")),
                SOLVED, "the platen's force");
   ck_assert_double_eq(number("totals.cuts"), 0);
 }
@@ -115,8 +115,8 @@ static probed run_sample(int kind, const char *words) {
            "%s analysis.type=quasistatic analysis.stop=2 analysis.steps=4 "
            "'monitors[2]={type=\"fields\",name=\"f\"}' %s",
            samples[kind].words, words);
-  return (probed){{history(samples[kind].probe, samples[kind].columns[0]),
-                   history(samples[kind].probe, samples[kind].columns[1])}};
+  return (probed){{column_of(samples[kind].probe, samples[kind].columns[0]),
+                   column_of(samples[kind].probe, samples[kind].columns[1])}};
 }
 
 static void expect_same(int kind, probed found, probed expected, const char *name) {

@@ -50,7 +50,7 @@ START_TEST(a_bar_peaks_at_its_closed_form) {
   const char *words = test_format("damage=AT%d %s", 2 - at1, models[_i / 2]);
   run_case(test_write("bar.lua", bar), "%s first=%.17g analysis.stop=1 analysis.steps=150", words,
            1.33 * strain);
-  const test_series force = history("forces", "end_fx");
+  const test_series force = column_of("forces", "end_fx");
   expect_close(peak_of(force) / AREA, (at1 ? 1 : 9.0 / 16) * young * strain, 0.02, words);
   ck_assert_double_lt(last_of(force), 0.97 * peak_of(force));
 }
@@ -61,10 +61,10 @@ START_TEST(damage_does_not_heal_on_unloading) {
   const double damage = _i ? 1 - 1 / (4 * kept) : 1 - 1 / (1 + 4 * kept / 3);
   run_case(test_write("bar.lua", bar), "damage=AT%d first=%.17g second=%.17g", 2 - _i, strain,
            strain / 5);
-  const test_series found = history("p", "d1");
+  const test_series found = column_of("p", "d1");
   for (int row = 10; row < found.count; row++)
     ck_assert_double_eq_tol(found.values[row], damage, SOLVED);
-  expect_close(last_of(history("forces", "end_fx")) / AREA,
+  expect_close(last_of(column_of("forces", "end_fx")) / AREA,
                (kept * pow(1 - damage, 2) + RESIDUAL) * YOUNG * strain / 5, SOLVED,
                "unloaded stress");
 }
@@ -72,13 +72,13 @@ START_TEST(damage_does_not_heal_on_unloading) {
 /* From all sides, with over ten times the energy that breaks it in tension. */
 START_TEST(compression_does_no_damage) {
   run_case(test_write("bar.lua", bar), "damage=AT%d all=true first=-0.005 second=-0.01", 2 - _i);
-  expect_below(peak_of(history("p", "d1")), SOLVED, "damage in compression");
+  expect_below(peak_of(column_of("p", "d1")), SOLVED, "damage in compression");
   expect_close(number("results.p[0].pressure"), 3 * BULK * 0.01, SOLVED, "pressure");
 }
 
 START_TEST(a_broken_body_keeps_its_bulk_modulus_in_compression) {
   run_case(test_write("bar.lua", bar), "damage=AT%d all=true first=0.005 second=-0.01", 2 - _i);
-  const test_series damage = history("p", "d1");
+  const test_series damage = column_of("p", "d1");
   ck_assert_double_gt(damage.values[10], 0.9);
   expect_close(last_of(damage), damage.values[10], SOLVED, "damage after closing");
   expect_close(number("results.p[0].pressure"), 3 * BULK * 0.01, SOLVED, "pressure");
@@ -93,10 +93,10 @@ START_TEST(a_broken_body_keeps_its_bulk_modulus_in_compression) {
 START_TEST(a_notched_plate_cracks_straight_across) {
   run_case(NOTCH, "damage=AT%d", 2 - _i);
   for (int p = 1; p <= 3; p++)
-    expect_above(last_of(history("probes", test_format("d%d", p))), 0.99, "damage on the line");
+    expect_above(last_of(column_of("probes", test_format("d%d", p))), 0.99, "damage on the line");
   for (int p = 4; p <= 5; p++)
-    expect_below(last_of(history("probes", test_format("d%d", p))), 0.1, "damage beside it");
-  const test_series force = history("forces", "grip_fy");
+    expect_below(last_of(column_of("probes", test_format("d%d", p))), 0.1, "damage beside it");
+  const test_series force = column_of("forces", "grip_fy");
   expect_below(last_of(force) / peak_of(force), 0.01, "what is left of %.4g N", peak_of(force));
   const double ratio = number("totals.fracture_energy") / (TOUGHNESS * 0.5e-3 * 0.1e-3);
   expect_above(ratio, 1, "fracture energy over toughness times area");

@@ -6,7 +6,7 @@ static const char *const models[] = {"neo_hookean", "linear", "ogden"};
 /* Of the middle of the loaded edge, in mm. */
 static double rise(int model, int cells, const char *words) {
   run_case(RUBBER, "model=%s cells=%d %s", models[model], cells, words);
-  return 1e3 * last_of(history("tip", "uy1"));
+  return 1e3 * last_of(column_of("tip", "uy1"));
 }
 
 /* The clamp's upper corner is singular, so the error falls only about as the cells' size: each

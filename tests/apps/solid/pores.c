@@ -18,13 +18,13 @@ static const double SOLVED = 1e-6;
 static void expect_terzaghi(double load, const char *name) {
   static const double times[] = {1, 2, 5}, pressures[] = {0.616239, 0.445585, 0.158836},
                       settlements[] = {0.947276, 1.036865, 1.174161};
-  const test_series time = history("ends", "time_s");
+  const test_series time = column_of("ends", "time_s");
   for (int i = 0; i < KERF_COUNT(times); i++) {
     const long row = lround(times[i] / 5 * (time.count - 1));
     ck_assert_double_eq_tol(time.values[row], times[i], 1e-12);
-    expect_close(history("ends", "p1").values[row] / load, pressures[i], 0.01,
+    expect_close(column_of("ends", "p1").values[row] / load, pressures[i], 0.01,
                  test_format("%s: base pressure at %g s", name, times[i]));
-    expect_close(-history("ends", "uz2").values[row] / load, settlements[i], 0.01,
+    expect_close(-column_of("ends", "uz2").values[row] / load, settlements[i], 0.01,
                  test_format("%s: settlement at %g s", name, times[i]));
   }
 }
@@ -48,8 +48,8 @@ static double skeleton_stress(bool large, double J) {
 
 START_TEST(a_sealed_column_keeps_its_fluid) {
   run_case(TERZAGHI, SEALED "load=4 skeleton=%s", _i ? "neo_hookean" : "linear");
-  const double J = 1 + last_of(history("ends", "uz2")) / HEIGHT;
-  const double pressure = last_of(history("ends", "p1"));
+  const double J = 1 + last_of(column_of("ends", "uz2")) / HEIGHT;
+  const double pressure = last_of(column_of("ends", "p1"));
   ck_assert_double_lt(J, 0.8);
   expect_close(STORATIVITY * pressure, BIOT * (1 - J), SOLVED, "sealed: stored fluid");
   expect_close(BIOT * pressure - skeleton_stress(_i, J), 4, SOLVED, "sealed: total stress");
@@ -60,18 +60,19 @@ START_TEST(fluid_that_moves_within_a_sealed_column_keeps_its_volume) {
   run_case(TERZAGHI, SEALED
            "load=0 skeleton=neo_hookean 'materials[1].storativity=0' 'body_force={0,0,-0.5}' "
            "'monitors[1].at[3]={0,0,5}'");
-  const double middle = -last_of(history("ends", "uz3"));
+  const double middle = -last_of(column_of("ends", "uz3"));
   ck_assert_double_gt(middle, 0.05 * HEIGHT);
-  expect_below(fabs(last_of(history("ends", "uz2"))) / middle, SOLVED, "sealed: change of height");
+  expect_below(fabs(last_of(column_of("ends", "uz2"))) / middle, SOLVED,
+               "sealed: change of height");
 }
 
 /* The top's value is a function of place and time, which is 2 there and then. */
 START_TEST(steady_pressure_is_linear_between_drained_values) {
   run_case(TERZAGHI, STEADY "'boundaries[3].value=function(_,_,z,t)return(z*t/5e10)end'");
-  expect_close(last_of(history("ends", "p1")), 6, SOLVED, "drained: base");
-  expect_close(last_of(history("ends", "p2")), 2, SOLVED, "drained: top");
-  expect_close(last_of(history("ends", "p3")), 4, SOLVED, "drained: middle");
-  expect_close(last_of(history("ends", "uz2")), BIOT * 4 * HEIGHT / (LAMBDA + 2 * MU), SOLVED,
+  expect_close(last_of(column_of("ends", "p1")), 6, SOLVED, "drained: base");
+  expect_close(last_of(column_of("ends", "p2")), 2, SOLVED, "drained: top");
+  expect_close(last_of(column_of("ends", "p3")), 4, SOLVED, "drained: middle");
+  expect_close(last_of(column_of("ends", "uz2")), BIOT * 4 * HEIGHT / (LAMBDA + 2 * MU), SOLVED,
                "drained: swelling");
 }
 
@@ -90,7 +91,7 @@ static double flow_potential(double pressure) {
  * undeformed body would miss by 12%. Linear pressures in 20 cells leave about 1 / 20^2 of that. */
 START_TEST(darcys_law_holds_in_the_deformed_body) {
   run_case(TERZAGHI, STEADY "skeleton=neo_hookean");
-  expect_close(flow_potential(last_of(history("ends", "p3"))), flow_potential(6) / 2, 1e-3,
+  expect_close(flow_potential(last_of(column_of("ends", "p3"))), flow_potential(6) / 2, 1e-3,
                "potential of a swollen column");
 }
 

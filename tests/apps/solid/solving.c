@@ -22,10 +22,6 @@ void solve_example(const char *name, const char *changes) {
   assert_kerf(0, "run", test_format(EXAMPLES "%s.lua", name), settings(changes));
 }
 
-test_series column(const char *name, const char *heading) {
-  return test_csv_column(test_path(test_format("out/%s.csv", name)), heading);
-}
-
 void expect_near(double value, double exact, double bound, const char *name) {
   expect_below(fabs(value / exact - 1), bound, "%s: %.10g for %.10g", name, value, exact);
 }

@@ -13,9 +13,6 @@ void solve_solid(const char *keys, ...) KERF_PRINTF(1);
 /* `changes` are words for --set. */
 void solve_example(const char *name, const char *changes);
 
-/* A column of the last run's NAME.csv. */
-test_series column(const char *name, const char *heading);
-
 /* Holds the relative error to the bound. */
 void expect_near(double value, double exact, double bound, const char *name);
 
