@@ -10,7 +10,7 @@ end
 local of_physics = {
   "cofactor", "complex", "derivative", "determinant", "deviator", "dot", "frozen", "green_strain", "identity",
   "include", "inverse", "math.log1p", "math.tanh", "refuse", "root", "slope", "spectral", "spectral_sum", "table.keys",
-  "math.expm1", "param", "tensor", "trace", "transpose", "volume_change",
+  "math.expm1", "param", "tabulate", "tensor", "trace", "transpose", "volume_change",
 }
 for _, physics in ipairs({
   "apps/solid/examples", "perf", "runtime/examples", "templates/physics", "tests/apps/solid", "tests/runtime/operator",

@@ -77,8 +77,8 @@ static kerf_status read_seeding(case_value *root, solid_case *spec, kerf_error *
 }
 
 static kerf_status read_material(const solid_case *spec, case_value *entry, const solid_load *force,
-                                 solid_material *own, kerf_error *error) {
-  KERF_TRY(solid_coupled_law_read(entry, own, error));
+                                 solid_laws *laws, solid_material *own, kerf_error *error) {
+  KERF_TRY(solid_coupled_law_read(entry, laws, own, error));
   KERF_TRY(read_region(spec, entry, own, error));
   if (case_find(entry, "density"))
     KERF_TRY(case_number(entry, "density", CASE_POSITIVE, CASE_REQUIRED, &own->density, error));
@@ -94,12 +94,15 @@ static kerf_status read_material(const solid_case *spec, case_value *entry, cons
 static kerf_status read_materials(case_value *root, solid_case *spec, kerf_error *error) {
   case_value *list = NULL;
   solid_load force;
+  solid_laws laws = {0};
   KERF_TRY(solid_load_read(spec, root, "gravity", 3, SOLID_REFUSED, &spec->gravity, error));
   KERF_TRY(solid_load_read(spec, root, "body_force", 3, SOLID_TRACED, &force, error));
   KERF_TRY(case_list(root, "materials", &list, error));
   KERF_TAKE(case_pool(spec->file), spec->materials, list->item_count, error);
   for (case_value *entry = list->first; entry; entry = entry->next)
-    KERF_TRY(read_material(spec, entry, &force, &spec->materials[spec->material_count++], error));
+    KERF_TRY(
+        read_material(spec, entry, &force, &laws, &spec->materials[spec->material_count++], error));
+  KERF_TRY(solid_laws_examine(&laws, error));
   for (int i = 0; i < spec->material_count && spec->coupling == SOLID_ALONE; i++)
     spec->coupling = spec->materials[i].coupling;
   return KERF_OK;

@@ -34,6 +34,11 @@ typedef struct {
   int volumetric; /* the constant that a pressure can carry, from 1; or 0 */
 } solid_law;
 
+/* The models that a case's materials have named so far. With none it is {0}. */
+typedef struct {
+  struct solid_law_reader *firsts;
+} solid_laws;
+
 /* What the second field is. */
 typedef enum { SOLID_ALONE, SOLID_MIXED, SOLID_POROUS, SOLID_DAMAGED } solid_coupling;
 
@@ -152,13 +157,15 @@ static inline int solid_second_order(const solid_case *spec) {
 
 /* couplings.c. The first reads a material's law and second field, and the second checks the case.
  */
-kerf_status solid_coupled_law_read(case_value *entry, solid_material *own, kerf_error *error);
+kerf_status solid_coupled_law_read(case_value *entry, solid_laws *laws, solid_material *own,
+                                   kerf_error *error);
 kerf_status solid_couplings_check(solid_case *spec, kerf_error *error);
 
 /* law.c. Reads the model that `key` names and its constants, and refuses any key that is neither
- * one nor `known`. */
-kerf_status solid_law_read(case_value *entry, const char *key, const char *known, solid_law *law,
-                           kerf_error *error);
+ * one nor `known`. The moduli are there once the second has examined all laws. */
+kerf_status solid_law_read(case_value *entry, const char *key, const char *known, solid_laws *laws,
+                           solid_law *law, kerf_error *error);
+kerf_status solid_laws_examine(const solid_laws *laws, kerf_error *error);
 
 /* boundaries.c */
 kerf_status solid_boundaries_read(solid_case *spec, kerf_error *error);

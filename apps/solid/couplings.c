@@ -9,13 +9,14 @@
 
 static const char *const nouns[] = {"", "mixed = true", "\"poroelastic\"", "damage"};
 
-static kerf_status read_pores(case_value *entry, solid_material *own, kerf_error *error) {
+static kerf_status read_pores(case_value *entry, solid_laws *laws, solid_material *own,
+                              kerf_error *error) {
   const char *skeleton = NULL;
   own->coupling = SOLID_POROUS;
   own->equation = "porous";
   KERF_TRY(case_text(entry, "skeleton", "linear", &skeleton, error));
   KERF_TRY(solid_law_read(entry, "skeleton", COMMON_KEYS " skeleton biot storativity mobility",
-                          &own->law, error));
+                          laws, &own->law, error));
   KERF_TRY(case_number(entry, "biot", CASE_POSITIVE, 1, &own->couplings[0], error));
   if (own->couplings[0] > 1)
     return CASE_REFUSE(entry, "biot", error, "is %g, but cannot be over 1", own->couplings[0]);
@@ -60,13 +61,14 @@ static kerf_status read_mixed(case_value *entry, solid_material *own, kerf_error
   return KERF_OK;
 }
 
-kerf_status solid_coupled_law_read(case_value *entry, solid_material *own, kerf_error *error) {
+kerf_status solid_coupled_law_read(case_value *entry, solid_laws *laws, solid_material *own,
+                                   kerf_error *error) {
   const case_value *model = case_find(entry, "model");
   bool mixed = false;
   own->entry = entry;
   if (model && model->type == CASE_TEXT && strcmp(model->text, "poroelastic") == 0)
-    return read_pores(entry, own, error);
-  KERF_TRY(solid_law_read(entry, "model", COMMON_KEYS " mixed damage", &own->law, error));
+    return read_pores(entry, laws, own, error);
+  KERF_TRY(solid_law_read(entry, "model", COMMON_KEYS " mixed damage", laws, &own->law, error));
   if (case_find(entry, "damage"))
     KERF_TRY(read_damage(entry, own, error));
   if (case_find(entry, "mixed"))

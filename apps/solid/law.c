@@ -14,6 +14,9 @@ static const char models[] =
     "linear neo_hookean neo_hookean_split mooney_rivlin ogden hencky fibre "
     "plastic viscoelastic";
 
+/* Of materials in one evaluation, whose expressions grow with each. */
+enum { BATCH_LIMIT = 1000 };
+
 enum { YOUNG, POISSON, LAMBDA, MU, BULK, ELASTIC_COUNT };
 static const char *const elastic_names[] = {"young", "poisson", "lambda", "mu", "bulk"};
 
@@ -24,7 +27,15 @@ typedef struct {
   double fallback;
 } constant;
 
-typedef struct {
+/* A material whose model an earlier one has. */
+typedef struct follower {
+  case_value *entry;
+  const char *key;
+  solid_law *law;
+  struct follower *next;
+} follower;
+
+typedef struct solid_law_reader {
   case_value *entry;
   const char *key;
   solid_law *law;
@@ -33,6 +44,8 @@ typedef struct {
   constant constants[SOLID_CONSTANT_LIMIT];
   bool is_isotropic; /* any two elastic constants serve it */
   double elastic[ELASTIC_COUNT];
+  struct solid_law_reader *next; /* these three are for the first of each model, which is kept */
+  follower *followers, **end;
 } reader;
 
 static void print_string(kerf_text *text, const char *bytes, size_t length) {
@@ -224,20 +237,33 @@ static kerf_status read_constant(reader *in, const constant *own, kerf_error *er
   return KERF_OK;
 }
 
+static void print_constants(kerf_text *text, const solid_law *law) {
+  kerf_text_print(text, "{");
+  for (int i = 0; i < law->constant_count; i++)
+    kerf_text_print(text, "%a, ", law->constants[i]);
+  kerf_text_print(text, "}");
+}
+
+/* Reads a line of material.examine, and gives the next. */
+static const char *take_moduli(const char *line, solid_law *law) {
+  char *rest = NULL;
+  law->modulus = strtod(line, &rest);
+  if (law->modulus > 0) {
+    law->bulk = strtod(rest, &rest);
+    law->shear = strtod(rest, &rest);
+  }
+  return rest;
+}
+
 static kerf_status examine(reader *in, kerf_error *error) {
   solid_law *law = in->law;
   const char *answer = NULL;
   kerf_text_release(&in->text);
-  kerf_text_print(&in->text, ", %d, {", law->length);
-  for (int i = 0; i < law->constant_count; i++)
-    kerf_text_print(&in->text, "%a, ", law->constants[i]);
-  kerf_text_print(&in->text, "}");
+  kerf_text_print(&in->text, ", %d, ", law->length);
+  print_constants(&in->text, law);
   KERF_TRY(kerf_text_check(&in->text, error));
   KERF_TRY(ask(in, "examine", in->text.data, &answer, error));
-  char *rest = NULL;
-  law->modulus = strtod(answer, &rest);
-  law->bulk = strtod(rest, &rest);
-  law->shear = strtod(rest, NULL);
+  take_moduli(answer, law);
   if (law->modulus > 0)
     return KERF_OK;
   kerf_text_release(&in->text);
@@ -254,22 +280,99 @@ static kerf_status examine(reader *in, kerf_error *error) {
       in->count ? kerf_text_string(&in->text) : "its constants", law->name);
 }
 
-static kerf_status read_law(reader *in, const char *known, kerf_error *error) {
-  KERF_TRY(find_source(in, error));
-  KERF_TRY(describe(in, error));
+static kerf_status read_constants(reader *in, const char *known, kerf_error *error) {
   KERF_TRY(check_keys(in, known, error));
   if (in->is_isotropic)
     KERF_TRY(read_elastic(in, error));
   for (int i = 0; i < in->count; i++)
     KERF_TRY(read_constant(in, &in->constants[i], error));
-  return examine(in, error);
+  return KERF_OK;
 }
 
-kerf_status solid_law_read(case_value *entry, const char *key, const char *known, solid_law *law,
-                           kerf_error *error) {
+static kerf_status read_first(reader *in, const char *known, solid_laws *laws, kerf_error *error) {
+  KERF_TRY(find_source(in, error));
+  KERF_TRY(describe(in, error));
+  KERF_TRY(read_constants(in, known, error));
+  KERF_TRY(examine(in, error));
+  reader *kept = NULL;
+  KERF_TAKE(case_pool(in->entry->file), kept, 1, error);
+  *kept = *in;
+  kept->text = (kerf_text){0};
+  kept->end = &kept->followers;
+  kept->next = laws->firsts;
+  laws->firsts = kept;
+  return KERF_OK;
+}
+
+static reader reader_of(const reader *first, const follower *own) {
+  reader in = *first;
+  in.entry = own->entry;
+  in.key = own->key;
+  in.law = own->law;
+  return in;
+}
+
+static kerf_status read_follower(reader *in, const char *known, reader *first, kerf_error *error) {
+  solid_law *law = in->law;
+  follower *own = NULL;
+  KERF_TRY(case_text(in->entry, in->key, NULL, &law->name, error));
+  KERF_TAKE(case_pool(in->entry->file), own, 1, error);
+  *own = (follower){in->entry, in->key, .law = law};
+  *first->end = own;
+  first->end = &own->next;
+  *in = reader_of(first, own);
+  *law = *first->law;
+  law->length = law->constant_count = 0;
+  law->modulus = 0;
+  memset(law->constants, 0, sizeof law->constants);
+  return read_constants(in, known, error);
+}
+
+kerf_status solid_law_read(case_value *entry, const char *key, const char *known, solid_laws *laws,
+                           solid_law *law, kerf_error *error) {
+  const case_value *name = case_find(entry, key);
   reader in = {entry, key, .law = law};
+  reader *first = name && name->type == CASE_TEXT ? laws->firsts : NULL;
+  while (first && strcmp(first->law->name, name->text) != 0)
+    first = first->next;
   *law = (solid_law){0};
-  const kerf_status status = read_law(&in, known, error);
+  const kerf_status status =
+      first ? read_follower(&in, known, first, error) : read_first(&in, known, laws, error);
   kerf_text_release(&in.text);
   return status;
+}
+
+/* Examines a follower with the later ones whose lists are as long. */
+static kerf_status examine_batch(reader *in, const follower *start, kerf_error *error) {
+  solid_law *batch[BATCH_LIMIT];
+  const char *answer = NULL;
+  int count = 0;
+  kerf_text_print(&in->text, ", %d, {", in->law->length);
+  for (const follower *own = start; own && count < BATCH_LIMIT; own = own->next)
+    if (own->law->length == in->law->length) {
+      print_constants(&in->text, batch[count++] = own->law);
+      kerf_text_print(&in->text, ", ");
+    }
+  kerf_text_print(&in->text, "}");
+  KERF_TRY(kerf_text_check(&in->text, error));
+  KERF_TRY(ask(in, "examine_all", in->text.data, &answer, error));
+  for (int i = 0; i < count; i++) {
+    answer = take_moduli(answer, batch[i]);
+    batch[i]->modulus = batch[i]->modulus > 0 ? batch[i]->modulus : -1;
+  }
+  return KERF_OK;
+}
+
+/* A modulus is 0 until its batch. One that fails there is examined alone, which finds the cause. */
+kerf_status solid_laws_examine(const solid_laws *laws, kerf_error *error) {
+  for (const reader *first = laws->firsts; first; first = first->next)
+    for (const follower *own = first->followers; own; own = own->next) {
+      reader in = reader_of(first, own);
+      kerf_status status = own->law->modulus == 0 ? examine_batch(&in, own, error) : KERF_OK;
+      if (status == KERF_OK && own->law->modulus < 0)
+        status = examine(&in, error);
+      kerf_text_release(&in.text);
+      KERF_TRY(status);
+    }
+  return KERF_OK;
 }

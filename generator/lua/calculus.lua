@@ -106,6 +106,25 @@ function calculus.slope(f, x)
   return each(result, function(entry) return expr.substitute(expr.forward({ entry }, by, { 1 }), by, { x })[1] end)
 end
 
+---Traces f once, however many rows there are.
+---@param f fun(x: Value[]): Value[]
+---@param rows number[][] values of x
+---@return number[][] values of f, with NaN for any that is not a number
+function calculus.tabulate(f, rows)
+  local by, found = {}, {}
+  for i = 1, #(rows[1] or {}) do
+    by[i] = expr.symbol("column" .. i, true)
+  end
+  local results = f(by)
+  for k, row in ipairs(rows) do
+    found[k] = {}
+    for i, result in ipairs(expr.substitute(results, by, row)) do
+      found[k][i] = expr.number(result) or (0 / 0)
+    end
+  end
+  return found
+end
+
 local NEWTON_STEPS, ROOT_TOLERANCE = 8, 1e-10
 
 ---Newton's iterations are frozen. Two more with a frozen slope carry the first two derivatives of the implicit

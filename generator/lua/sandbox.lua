@@ -103,7 +103,7 @@ local function library()
     math = sandbox.strict(functions, "there is no math.%s in a physics file"),
     select = pick_either, dot = dot, derivative = derivative, complex = complex.new,
     frozen = calculus.frozen, slope = calculus.slope, root = calculus.root, include = sandbox.include,
-    spectral = spectral.map, spectral_sum = spectral.sum, refuse = host.refuse,
+    spectral = spectral.map, spectral_sum = spectral.sum, refuse = host.refuse, tabulate = calculus.tabulate,
     assert = assert, error = error, ipairs = ipairs, type = type,
     table = { insert = table.insert, unpack = table.unpack, concat = table.concat, keys = code.keys },
   }

@@ -252,23 +252,31 @@ end
 
 ---@param law table
 ---@param length integer
----@param values number[] its constants
----@return string text its largest stiffness along an axis, and its bulk and shear moduli, all at rest; or 0 if some
----strain meets no resistance
-function material.examine(law, length, values)
-  local count, matrix, largest = 0, {}, 0
+---@param values Value[] its constants
+---@return Value[] entries of its stiffness at rest, six by six
+local function stiffnesses(law, length, values)
+  local count, entries = 0, {}
   local p = material.constants(law, length, function()
     count = count + 1
     return values[count]
   end)
-  for k, pair in ipairs(material.PAIRS) do
+  for _, pair in ipairs(material.PAIRS) do
     local stress = stiffness(law, p, tensor(function(i, j)
       return (i == pair[1] and j == pair[2] or i == pair[2] and j == pair[1]) and (i == j and 1 or 0.5) or 0
     end))
-    matrix[k] = {}
-    for l, other in ipairs(material.PAIRS) do
-      matrix[k][l] = stress[other[1]][other[2]]
+    for _, other in ipairs(material.PAIRS) do
+      table.insert(entries, stress[other[1]][other[2]])
     end
+  end
+  return entries
+end
+
+---@param entries any[] numbers, six by six
+---@return string text as of material.examine
+local function moduli(entries)
+  local matrix, largest = {}, 0
+  for k = 1, 6 do
+    matrix[k] = { table.unpack(entries, 6 * k - 5, 6 * k) }
     largest = matrix[k][k] > largest and matrix[k][k] or largest
   end
   local bulk, shear = 0, matrix[4][4]
@@ -286,6 +294,28 @@ function material.examine(law, length, values)
     end
   end
   return ("%.17g %.17g %.17g"):format(largest, bulk, shear)
+end
+
+---@param law table
+---@param length integer
+---@param values number[] its constants
+---@return string text its largest stiffness along an axis, and its bulk and shear moduli, all at rest; or 0 if some
+---strain meets no resistance
+function material.examine(law, length, values)
+  return moduli(stiffnesses(law, length, values))
+end
+
+---Differentiates the law once for all of them.
+---@param law table
+---@param length integer
+---@param rows number[][] the constants of several materials
+---@return string lines as of material.examine, one for each
+function material.examine_all(law, length, rows)
+  local lines = {}
+  for k, entries in ipairs(tabulate(function(values) return stiffnesses(law, length, values) end, rows)) do
+    lines[k] = moduli(entries)
+  end
+  return table.concat(lines, "\n")
 end
 
 return material

@@ -39,6 +39,11 @@ function slope(f, x) end
 ---@return Value
 function root(f, guess) end
 
+---@param f fun(x: Value[]): Value[]
+---@param rows number[][]
+---@return number[][]
+function tabulate(f, rows) end
+
 ---@param A Tensor3
 ---@param f function
 ---@return Tensor3
