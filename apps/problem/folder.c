@@ -1,11 +1,15 @@
 /* The files that every run has in its output folder. */
 #include "apps/problem/record.h"
 
+#include "apps/case/keys.h"
+
+#include <dirent.h>
 #include <kerf/comm.h>
 #include <kerf/system.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static const char summary_name[] = "summary.json", report_name[] = "report.html";
@@ -98,6 +102,36 @@ kerf_status record_check_resumable(const char *folder, kerf_output_wanted *is_re
                        "--restart, replace it with --overwrite, or name another folder with -o",
                        path);
   return KERF_OK;
+}
+
+static int count_open_files(void) {
+  DIR *list = opendir("/proc/self/fd");
+  int count = 0;
+  for (const struct dirent *entry; list && (entry = readdir(list));)
+    count += *entry->d_name != '.';
+  if (list)
+    closedir(list);
+  return count;
+}
+
+kerf_status record_allow_tables(const run_record *record, int tables, kerf_error *error) {
+  /* The run's own tables, lock, journal and checkpoint need the first. Libraries may use the
+   * second, and MPI a socket for each rank. */
+  enum { OWN_FILES = 16, SPARE_FILES = 256 };
+  const rlim_t needed = (rlim_t)count_open_files() + OWN_FILES + tables;
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
+      limit.rlim_cur >= needed + SPARE_FILES + kerf_ranks())
+    return KERF_OK;
+  const rlim_t soft = limit.rlim_cur;
+  limit.rlim_cur = limit.rlim_max;
+  const rlim_t allowed = setrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_max : soft;
+  if (allowed >= needed)
+    return KERF_OK;
+  return CASE_REFUSE(case_root(record->file), "monitors", error,
+                     "%d of them keep a table open, so the run needs %llu open files, and "
+                     "`ulimit -Hn` allows %llu; raise that limit, or use fewer monitors",
+                     tables, (unsigned long long)needed, (unsigned long long)allowed);
 }
 
 kerf_status record_claim_pages(run_record *record, kerf_error *error) {

@@ -64,6 +64,10 @@ kerf_status record_check_resumable(const char *folder, kerf_output_wanted *is_re
                                    const void *context, problem_start start, bool *resumes,
                                    kerf_error *error);
 
+/* For rank 0, before it takes the folder, in a kind that keeps its monitors' tables open. Raises
+ * the limit on open files if so many need it, and refuses more than the hard limit allows. */
+kerf_status record_allow_tables(const run_record *record, int tables, kerf_error *error);
+
 /* Once `output` is open: claims the summary and the report, and warns if there is no lock. */
 kerf_status record_claim_pages(run_record *record, kerf_error *error);
 

@@ -104,6 +104,10 @@ kerf_status solid_folder_open(solid_run *run, kerf_error *error) {
   const char *path = NULL;
   KERF_TAKE(&run->context.pool, run->curves,
             SOLID_CURVE_HEAD + 6 * spec->boundary_count + 3 * spec->monitor_count, error);
+  int tables = 0;
+  for (int m = 0; m < spec->monitor_count; m++)
+    tables += !spec->monitors[m].is_fields;
+  KERF_TRY(record_allow_tables(record, tables, error));
   if (run->resumed) {
     KERF_TRY(solid_journal_replay(run, true, error));
     KERF_TRY(kerf_output_resume(record->folder, is_kept, run, &record->output, error));

@@ -129,6 +129,19 @@ START_TEST(what_shapes_no_result_may_change) {
 }
 END_TEST
 
+START_TEST(probes_may_pass_the_soft_limit_on_open_files_but_not_the_hard) {
+  SHELL("sed -i 's/^return/local case =/' case.lua && echo 'for i = 1, 200 do "
+        "case.monitors[i] = { type = \"probe\", name = \"p\" .. i, at = listener } end "
+        "case.time.steps = 4 return case' >> case.lua");
+  JOB_RUN(0, "sh -c 'ulimit -Sn 128 && " KERF_RUN "'");
+  ck_assert_int_eq(test_csv_column("out/p200.csv", "Ez").count, 5);
+  const char *before = fingerprint("out");
+  JOB_RUN(2, "sh -c 'ulimit -n 128 && " KERF_RUN "'");
+  job_expect_message("monitors: 200 of them keep a table open");
+  ck_assert_str_eq(fingerprint("out"), before);
+}
+END_TEST
+
 START_TEST(version_1_still_resumes) {
   SHELL("mkdir out && cp version1.h5 " CHECKPOINT " && cp version1.lua case.lua");
   JOB_RUN(0, KERF_RUN " --set time.steps=60 -n %d --restart", 1 + 2 * _i);
@@ -182,6 +195,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, the_previous_checkpoint_serves_when_the_last_is_gone);
   tcase_add_test(tests, a_checkpoint_alone_resumes_in_a_new_folder);
   tcase_add_test(tests, what_shapes_no_result_may_change);
+  tcase_add_test(tests, probes_may_pass_the_soft_limit_on_open_files_but_not_the_hard);
   TEST_ADD_SAMPLE(tests, version_1_still_resumes, 2, 1);
   tcase_add_test(tests, version_2_still_resumes);
   tcase_add_test(tests, version_2_still_resumes_with_a_port_a_layer_poles_and_levels);

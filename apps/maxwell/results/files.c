@@ -113,6 +113,10 @@ static kerf_status open_recorder(maxwell_results *results, maxwell_recorder *rec
 kerf_status maxwell_files_take(maxwell_results *results, maxwell_run *run, kerf_error *error) {
   run_record *record = results->record;
   const char *path = NULL;
+  int tables = 0;
+  for (int m = 0; m < results->spec->monitor_count; m++)
+    tables += !maxwell_has_frames(&results->spec->monitors[m]);
+  KERF_TRY(record_allow_tables(record, tables, error));
   if (run->resumed) {
     KERF_TRY(maxwell_journal_count(results, run, error));
     KERF_TRY(kerf_output_resume(record->folder, is_kept, results->first, &record->output, error));
