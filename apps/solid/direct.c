@@ -21,6 +21,10 @@ kerf_status solid_direct_create(solid_solver *solver, kerf_error *error) {
                                      &self->factors, &solver->cycles->made, error);
 }
 
+int solid_direct_breakdowns(const solid_solver *solver) {
+  return solver->direct ? kerf_direct_describe(solver->direct->factors)->breakdowns : 0;
+}
+
 kerf_status solid_direct_factor(solid_solver *solver, kerf_error *error) {
   const kerf_matrix *matrix = &solver->direct->matrix;
   const double *free = solver->grid.free;

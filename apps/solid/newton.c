@@ -22,6 +22,7 @@ typedef struct {
   double residual, scale; /* the norm of the free entries' forces, and what it is judged by */
   bool moves;             /* the fixed entries have yet to */
   int settled;            /* so many of the last changes were negligible */
+  int breakdowns;         /* of the linear solver, before this attempt */
 } attempt;
 
 /* Leaves the free entries of the force in SOLID_RIGHT. */
@@ -65,6 +66,19 @@ static kerf_status give_up(attempt *self, const char *reason) {
                    kept.message, found ? "; the largest force out of balance is at " : "",
                    place.text);
   return KERF_OK;
+}
+
+static int count_breakdowns(const solid_solver *solver) {
+  return solver->context->breakdowns + solid_direct_breakdowns(solver);
+}
+
+/* Takes a failure of the linear solver, whose message is in `error`. A shorter step may cure a
+ * breakdown. Any other failure may be this rank's alone, and ends the run. */
+static kerf_status judge_failure(attempt *self, kerf_status status, const char *reason) {
+  if (count_breakdowns(self->solver) == self->breakdowns)
+    return status;
+  *self->cause = *self->error;
+  return give_up(self, reason);
 }
 
 static double linear_tolerance(const attempt *self) {
@@ -119,9 +133,10 @@ static kerf_status iterate(attempt *self, solid_iterate *made) {
   int count = 0;
   double slope = 0;
   solver->turn = solid_is_staggered(solver) && (made - solver->iterates) % 2 == 0;
-  if (solid_linear_prepare(solver, first, self->cause) != KERF_OK)
-    return give_up(
-        self,
+  const kerf_status prepared = solid_linear_prepare(solver, first, self->error);
+  if (prepared != KERF_OK)
+    return judge_failure(
+        self, prepared,
         "the stiffness is singular or negative, as when a body buckles, collapses or is loose: ");
   if (self->moves) {
     KERF_TRY(solid_apply(solver, SOLID_WORK, SOLID_JACOBIAN, SOLID_SHIFT, self->error));
@@ -131,14 +146,14 @@ static kerf_status iterate(attempt *self, solid_iterate *made) {
     self->scale = fmax(self->scale, self->residual);
   }
   const kerf_status solved =
-      solid_linear_solve(solver, linear_tolerance(self), &count, self->cause);
+      solid_linear_solve(solver, linear_tolerance(self), &count, self->error);
   solver->progress.newton_iterations++;
   solver->progress.linear_iterations += count;
   solver->progress.most_linear_iterations = fmax(solver->progress.most_linear_iterations, count);
   if (solved != KERF_OK)
-    return give_up(
-        self, "the linear system has no solution, as when a body buckles, collapses or is loose: ");
-  *self->cause->message = '\0';
+    return judge_failure(
+        self, solved,
+        "the linear system has no solution, as when a body buckles, collapses or is loose: ");
   KERF_TRY(solid_dot(solver, SOLID_FORCE, SOLID_CHANGE, &slope, self->error));
   if (self->moves)
     KERF_TRY(solid_blend(solver, SOLID_U, 1, SOLID_SHIFT, 1, self->error));
@@ -154,7 +169,7 @@ static kerf_status iterate(attempt *self, solid_iterate *made) {
 kerf_status solid_newton(solid_solver *solver, solid_step step, kerf_error *cause,
                          kerf_error *error) {
   const solid_method *method = &solver->spec->solver;
-  attempt self = {solver, step, cause, .error = error};
+  attempt self = {solver, step, cause, .error = error, .breakdowns = count_breakdowns(solver)};
   *cause->message = '\0';
   solver->iterate_count = 0;
   kerf_status loaded = solid_load_terms(solver, step, false, error);

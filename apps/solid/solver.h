@@ -161,6 +161,7 @@ static inline bool solid_is_staggered(const solid_solver *solver) {
 /* direct.c */
 kerf_status solid_direct_create(solid_solver *solver, kerf_error *error);
 kerf_status solid_direct_factor(solid_solver *solver, kerf_error *error);
+int solid_direct_breakdowns(const solid_solver *solver); /* 0 if it has no factors */
 
 /* newton.c. Seeks the balance at the end of a step, from SOLID_LAST and into SOLID_U. If it finds
  * none, `cause` says why and where; otherwise that is empty. */

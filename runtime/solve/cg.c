@@ -235,6 +235,7 @@ kerf_status kerf_cg_iterate(kerf_cg *cg, double tolerance, int limit, kerf_error
     for (int column = 0; column < cg->width && status == KERF_OK; column++)
       status = is_open(cg, column) ? take_iteration(cg, k, column, error) : KERF_OK;
   }
+  cg->context->breakdowns += status != KERF_OK;
   return status;
 }
 
@@ -246,6 +247,7 @@ kerf_status kerf_cg_solve(kerf_cg *cg, double tolerance, int limit, kerf_error *
   KERF_TRY(kerf_cg_iterate(cg, tolerance, limit, error));
   if (cg->iterations < limit || cg->reduction <= tolerance)
     return KERF_OK;
+  cg->context->breakdowns++;
   return KERF_FAIL(
       error,
       "CG: the residual is %.3g of its start after %d iterations, and not %.3g; allow more, "

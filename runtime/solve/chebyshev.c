@@ -60,7 +60,10 @@ static kerf_status estimate(kerf_chebyshev *self, kerf_error *error) {
   self->largest = status == KERF_OK ? largest_ritz_value(cg) : NAN;
   cg->history = cg->steps = NULL;
   KERF_TRY(status);
-  return self->largest > 0 ? KERF_OK : KERF_FAIL(error, "cannot estimate the operator's spectrum");
+  if (self->largest > 0)
+    return KERF_OK;
+  cg->context->breakdowns++;
+  return KERF_FAIL(error, "cannot estimate the operator's spectrum");
 }
 
 kerf_status kerf_chebyshev_update(kerf_chebyshev *self, kerf_error *error) {

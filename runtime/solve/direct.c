@@ -17,6 +17,8 @@ static const double ERROR_GOAL = 1e-13, ERROR_LIMIT = 1e-10;
 
 enum { REFINEMENT_LIMIT = 10 };
 
+#define BREAK_DOWN(self, ...) ((self)->facts.breakdowns++, KERF_FAIL(__VA_ARGS__))
+
 struct kerf_direct {
   kerf_reduced system;
   kerf_condenser condenser;
@@ -81,7 +83,7 @@ static kerf_status substitute(const kerf_direct *self, const double *b, double *
   return KERF_OK;
 }
 
-static kerf_status sum_rows(const kerf_direct *self, kerf_error *error) {
+static kerf_status sum_rows(kerf_direct *self, kerf_error *error) {
   const kerf_reduced *system = &self->system;
   const kerf_matrix *matrix = system->spec.matrix;
   const int width = system->width;
@@ -101,9 +103,9 @@ static kerf_status sum_rows(const kerf_direct *self, kerf_error *error) {
   empty = kerf_reduced_total(system, empty);
   infinite = kerf_reduced_total(system, infinite);
   if (infinite > 0)
-    return KERF_FAIL(error, "the matrix is not finite in %.0f of its rows", infinite);
+    return BREAK_DOWN(self, error, "the matrix is not finite in %.0f of its rows", infinite);
   if (empty > 0)
-    return KERF_FAIL(error, "the system is singular: it is zero in %.0f of its rows", empty);
+    return BREAK_DOWN(self, error, "the system is singular: it is zero in %.0f of its rows", empty);
   return KERF_OK;
 }
 
@@ -134,17 +136,20 @@ static kerf_status estimate_condition(kerf_direct *self, kerf_error *error) {
   self->facts.condition = isnan(squares) ? INFINITY : fmax(sqrt(3 * squares), squares / product);
   if (self->facts.condition < CONDITION_LIMIT)
     return KERF_OK;
-  return KERF_FAIL(error,
-                   "the system is singular to working precision: its condition number is about "
-                   "%.0e. " KERF_SINGULAR_ADVICE,
-                   self->facts.condition);
+  return BREAK_DOWN(self, error,
+                    "the system is singular to working precision: its condition number is about "
+                    "%.0e. " KERF_SINGULAR_ADVICE,
+                    self->facts.condition);
 }
 
 kerf_status kerf_direct_factor(kerf_direct *self, kerf_error *error) {
   const double start = kerf_clock_seconds();
   self->factored = false;
   KERF_TRY(sum_rows(self, error));
-  KERF_TRY(kerf_reduced_agree(&self->system, kerf_condense(&self->condenser, error), error));
+  const kerf_status status =
+      kerf_reduced_agree(&self->system, kerf_condense(&self->condenser, error), error);
+  self->facts.breakdowns += status == KERF_FAILURE; /* which is a cell's singular block */
+  KERF_TRY(status);
   const double condensed = kerf_clock_seconds();
   KERF_TRY(kerf_mumps_factor(self->mumps, error));
   KERF_TRY(estimate_condition(self, error));
@@ -214,12 +219,12 @@ static kerf_status refine(kerf_direct *self, const double *b, double *x, kerf_er
   }
   if (backward <= ERROR_LIMIT)
     return KERF_OK;
-  return KERF_FAIL(error,
-                   "the direct solution does not satisfy the system: its backward error is %.1e "
-                   "after %d steps of refinement. The matrix is nearly singular%s, or has changed "
-                   "since it was factorised",
-                   backward, self->facts.refinements,
-                   self->system.spec.symmetric ? ", or not symmetric" : "");
+  return BREAK_DOWN(self, error,
+                    "the direct solution does not satisfy the system: its backward error is %.1e "
+                    "after %d steps of refinement. The matrix is nearly singular%s, or has changed "
+                    "since it was factorised",
+                    backward, self->facts.refinements,
+                    self->system.spec.symmetric ? ", or not symmetric" : "");
 }
 
 kerf_status kerf_direct_solve(kerf_direct *self, const double *b, double *x, kerf_error *error) {
@@ -229,7 +234,7 @@ kerf_status kerf_direct_solve(kerf_direct *self, const double *b, double *x, ker
     return KERF_REFUSE(error, "the matrix must be factorised before a solve");
   const double size = largest_of(self, b, NULL);
   if (!isfinite(size))
-    return KERF_FAIL(error, "the right-hand side is not finite");
+    return BREAK_DOWN(self, error, "the right-hand side is not finite");
   KERF_TRY(substitute(self, b, x, error));
   KERF_TRY(refine(self, b, x, error));
   for (int64_t i = 0; i < system->surface_rows * system->width; i++)

@@ -62,6 +62,8 @@ kerf_status kerf_gmres_create(kerf_context *context, kerf_linear matrix, kerf_li
   return record_step(gmres, 1, error);
 }
 
+#define BREAK_DOWN(self, ...) ((self)->context->breakdowns++, KERF_FAIL(__VA_ARGS__))
+
 /* Makes vector k, and gives its column of the Hessenberg matrix. */
 static kerf_status take_step(kerf_gmres *self, int k, double *column, kerf_error *error) {
   if (!self->basis[k].memory)
@@ -72,8 +74,8 @@ static kerf_status take_step(kerf_gmres *self, int k, double *column, kerf_error
     column[i] = kerf_array_get(&self->mirror, i);
   column[k] = sqrt(column[k]);
   if (!isfinite(column[k]))
-    return KERF_FAIL(
-        error,
+    return BREAK_DOWN(
+        self, error,
         "GMRES: a value is not finite after %d iterations; look for a zero on the diagonal, a "
         "flat cell, a function outside its domain, or a value that overflows",
         self->iterations);
@@ -95,9 +97,9 @@ static kerf_status rotate(const kerf_gmres *self, triangle *small, int k, kerf_e
   const double length = hypot(column[k], column[k + 1]);
   small->largest = fmax(small->largest, length);
   if (length <= 4 * (self->x.scalar == KERF_F32 ? FLT_EPSILON : DBL_EPSILON) * small->largest)
-    return KERF_FAIL(error,
-                     "GMRES: the operator is singular, as iteration %d shows; fix some values",
-                     self->iterations + 1);
+    return BREAK_DOWN(self, error,
+                      "GMRES: the operator is singular, as iteration %d shows; fix some values",
+                      self->iterations + 1);
   small->cosines[k] = column[k] / length;
   small->sines[k] = column[k + 1] / length;
   column[k] = length;
@@ -146,8 +148,8 @@ kerf_status kerf_gmres_solve(kerf_gmres *self, double tolerance, int limit, kerf
     if (self->reduction <= tolerance)
       return KERF_OK;
     if (self->iterations >= limit)
-      return KERF_FAIL(
-          error,
+      return BREAK_DOWN(
+          self, error,
           "GMRES: the residual is %.3g of its start after %d iterations, and not %.3g; allow "
           "more, or check that the problem is not singular",
           self->reduction, self->iterations, tolerance);

@@ -71,8 +71,10 @@ static kerf_status check(const kerf_mumps *self, const char *action, kerf_error 
   const int code = INFOG(self, 1);
   if (code >= 0)
     return KERF_OK;
-  if (code == -6 || code == -10)
+  if (code == -6 || code == -10) {
+    self->facts->breakdowns++;
     return KERF_FAIL(error, "the system is singular: a pivot is zero. " KERF_SINGULAR_ADVICE);
+  }
   if (code == -5 || code == -7 || code == -13)
     return KERF_FAIL(error,
                      "too little memory for MUMPS to %s %d unknowns; use more machines, a coarser "

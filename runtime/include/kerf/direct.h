@@ -35,6 +35,7 @@ typedef struct {
   double analyze_seconds, condense_seconds, factor_seconds, solve_seconds; /* of all calls */
   double residual; /* of the last solve: |b - A x| / |b| */
   int refinements; /* the steps of iterative refinement that it took */
+  int breakdowns;  /* calls that failed on a singular matrix, or on values that are not finite */
 } kerf_direct_facts;
 
 typedef struct kerf_direct kerf_direct;

@@ -31,6 +31,9 @@ typedef struct {
   int halo_count;                /* made so far, which keeps their messages apart */
   kerf_array sizes;              /* room for kerf_context_sizes */
   struct kerf_vendor_blas *blas; /* from the first product on a GPU */
+  /* How often CG, GMRES or a smoother has failed by its numbers: it broke down, or did not
+   * converge. All ranks fail so together, and may go on with another matrix. */
+  int breakdowns;
 } kerf_context;
 
 kerf_status kerf_context_kernel(const kerf_context *context, const char *name,

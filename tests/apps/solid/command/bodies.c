@@ -3,6 +3,7 @@
 static void set_up(void) {
   SHELL("cd tests/apps/solid/command && cp *.lua *.geo *.py *.h5 ../../../../docs/solid*.md '%s'",
         test_path(""));
+  SHELL("cp build/obj/tests/apps/solid/command/starved.so '%s'", test_path(""));
   jobs_set_up();
   if (!test_is_long()) /* plasticity's kernels take long to compile */
     SHELL("sed -i 's/plastic/yielding.lua/' rubbed.lua");

@@ -214,6 +214,35 @@ START_TEST(a_newton_that_does_not_converge_names_the_place) {
   ck_assert_double_eq(body_number("totals.max_displacement"), 0);
 }
 
+START_TEST(a_linear_system_that_does_not_converge_cuts_the_step) {
+  BODY_RUN(1, "bar.lua", "--set solver.max_linear_iterations=1 --set solver.max_cuts=2");
+  ASSERT_CONTAINS(job_output(), "the linear system has no solution");
+  ck_assert_int_eq(summary_count("totals.cuts"), 2);
+}
+
+/* Of two ranks, the second alone fails. */
+START_TEST(a_linear_solver_that_lacks_memory_ends_the_run_with_no_cut) {
+  JOB_RUN(1,
+          "env FAILING_RANK=%d LD_PRELOAD=./starved.so kerf run bar.lua -o out --target "
+          "\"$TARGET\" -n %d",
+          _i - 1, _i);
+  job_expect_message("kerf: hypre cannot run BoomerAMG: [Memory error]");
+  ck_assert_str_eq(summary_text("status"), "failed");
+  ck_assert_int_eq(summary_count("totals.cuts"), 0);
+}
+
+START_TEST(monitors_may_pass_the_soft_limit_on_open_files_but_not_the_hard) {
+  SHELL("sed 's/^return/local case =/' stretch.lua > many.lua && echo 'for i = 1, 200 do "
+        "case.monitors[i] = { type = \"points\", name = \"p\" .. i, at = { { 1, 0, 0 } } } end "
+        "return case' >> many.lua");
+  JOB_RUN(0, "sh -c 'ulimit -Sn 128 && kerf run many.lua -o out --target \"$TARGET\"'");
+  ck_assert_double_eq_tol(last_of("out/p200.csv", "ux1"), 0.25, SOLVED);
+  const char *before = fingerprint("out");
+  JOB_RUN(2, "sh -c 'ulimit -n 128 && kerf run many.lua -o out --target \"$TARGET\"'");
+  job_expect_message("monitors: 200 of them keep a table open");
+  ck_assert_str_eq(fingerprint("out"), before);
+}
+
 START_TEST(the_starter_is_checked_and_then_solved) {
   const char *output = NULL;
   SHELL("kerf new solid > case.lua");
@@ -271,6 +300,9 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_load_that_fails_within_a_run_keeps_the_last_converged_state,
                       test_is_long() ? 1 : 2, 3);
   tcase_add_test(tests, a_newton_that_does_not_converge_names_the_place);
+  tcase_add_test(tests, a_linear_system_that_does_not_converge_cuts_the_step);
+  tcase_add_loop_test(tests, a_linear_solver_that_lacks_memory_ends_the_run_with_no_cut, 1, 3);
+  tcase_add_test(tests, monitors_may_pass_the_soft_limit_on_open_files_but_not_the_hard);
   tcase_add_test(tests, the_starter_is_checked_and_then_solved);
   tcase_add_test(tests, a_bound_solver_takes_new_numbers_but_no_new_model);
   tcase_add_test(tests, gents_rubber_from_the_docs_gives_its_closed_form);
