@@ -38,8 +38,7 @@ static void assert_factor_fails(kerf_direct *direct, const char *message) {
   const int before = kerf_direct_describe(direct)->breakdowns;
   ck_assert_int_eq(kerf_direct_factor(direct, &error), KERF_FAILURE);
   ASSERT_CONTAINS(error.message, message);
-  const bool lacks_memory = strstr(error.message, "memory") != NULL;
-  ck_assert_int_eq(kerf_direct_describe(direct)->breakdowns, before + !lacks_memory);
+  ck_assert_int_eq(kerf_direct_describe(direct)->breakdowns, before + 1);
 }
 
 /* Refinement would hide a small mistake in the condensation, so none may be needed. */
