@@ -225,10 +225,15 @@ static kerf_status set_up_solver(boomer *self, kerf_error *error) {
    * them, and its smoothers and its elimination then pass over them. */
   if (self->level.positions && HYPRE_GetError() == (HYPRE_ERROR_ARG | 1 << 3))
     HYPRE_ClearAllErrors();
-  const kerf_status status = check("set up BoomerAMG", error);
-  if (self->space->ownership.spread && kerf_comm_max(status) > status)
-    return KERF_FAIL(error, "hypre cannot set up BoomerAMG on another rank");
-  return status;
+  enum { SOUND, REJECTED /* for its numbers */, STARVED };
+  const int own = HYPRE_GetError() & HYPRE_ERROR_MEMORY ? STARVED
+                  : HYPRE_GetError()                    ? REJECTED
+                                                        : SOUND;
+  const int worst = self->space->ownership.spread ? (int)kerf_comm_max(own) : own;
+  self->space->context->breakdowns += worst == REJECTED;
+  KERF_TRY(check("set up BoomerAMG", error));
+  return worst == SOUND ? KERF_OK
+                        : KERF_FAIL(error, "hypre cannot set up BoomerAMG on another rank");
 }
 
 static kerf_status set_up_cycles(boomer *self, kerf_pool *scratch, kerf_error *error) {

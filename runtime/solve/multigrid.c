@@ -4,8 +4,6 @@
 
 #include "runtime/operator/batch.h"
 
-#include <string.h>
-
 typedef struct {
   const kerf_space *space;
   const double *free;
@@ -164,9 +162,5 @@ kerf_status kerf_multigrid_update(kerf_linear multigrid, bool coarsest, kerf_err
     KERF_TRY(invert_diagonal(&self->grids[i], error));
     KERF_TRY(kerf_chebyshev_update(&self->grids[i].smoother, error));
   }
-  static const char rejected[] = "hypre cannot set up"; /* a matrix, as all ranks then say */
-  const kerf_status status = coarsest ? kerf_amg_update(self->last, error) : KERF_OK;
-  if (status != KERF_OK && strncmp(error->message, rejected, strlen(rejected)) == 0)
-    self->last_space.context->breakdowns++;
-  return status;
+  return coarsest ? kerf_amg_update(self->last, error) : KERF_OK;
 }

@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 
+#include <dlfcn.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -56,6 +57,10 @@ bool test_has_vtk(const char *name) {
 bool test_has_scikit_rf(const char *name) {
   return test_available(python_runs(TEST_RF_PYTHON, "import skrf"), name,
                         "scikit-rf is not installed; run .ci/setup");
+}
+
+bool test_can_lack_memory(const char *name) {
+  return test_available(!dlsym(RTLD_DEFAULT, "__asan_init"), name, "AddressSanitizer is in use");
 }
 
 bool test_is_long(void) {

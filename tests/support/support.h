@@ -28,6 +28,10 @@ bool test_has_vtk(const char *name);
 bool test_has_scikit_rf(const char *name);
 #define TEST_RF_PYTHON ".ci/rf-python"
 
+/* test_available for tests that AddressSanitizer would spoil: it reserves terabytes, and ends a
+ * program whose operator new fails. */
+bool test_can_lack_memory(const char *name);
+
 /* True under `tests/run --long`, which adds the long validation. */
 bool test_is_long(void);
 

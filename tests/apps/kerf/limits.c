@@ -5,12 +5,7 @@
 
 static const char *output;
 
-/* AddressSanitizer reserves terabytes. */
-#ifdef __SANITIZE_ADDRESS__
-#define CAPS "ulimit -t 200"
-#else
-#define CAPS "ulimit -t 40; ulimit -v 3000000"
-#endif
+static const char *caps = "ulimit -t 200";
 
 #define POISSON(keys)                                                                              \
   "return { problem = 'poisson', order = 1, source = 1, mesh = " SAMPLE_BOX ", "                   \
@@ -31,13 +26,6 @@ static const char *const excesses[][3] = {
      "over 100000 operations"},
     {"check $FILE", POISSON("mesh = { box = { cells = { 2000, 2000, 2000 } } }"), "8e+09 cells"},
     {"run $FILE -o $FILE.out", POISSON("mesh = { box = { cells = { 600, 600, 600 } } }"), "memory"},
-#ifndef __SANITIZE_ADDRESS__
-    /* An odd box cannot be halved, so all of it is the coarsest level. */
-    {"run $FILE -o $FILE.out", POISSON("mesh = { box = { cells = { 1801, 1801 } } }"),
-     "BoomerAMG needs over 1.3 GB"},
-    {"check $FILE", POISSON("order = 8, mesh = { box = { cells = { 60, 60, 60 } } }"),
-     "on the host alone"},
-#endif
     /* The rest wait for the clock, and are long. */
     {"check $FILE", SEARCH, "excess.lua: still running after 15 seconds"},
     {"check $FILE", POISSON("source = function() table.move({}, 1, 1 << 62, 1) end"),
@@ -45,19 +33,39 @@ static const char *const excesses[][3] = {
     {"gen $FILE --order 1 -o $FILE.out", "return " SEARCH,
      "excess.lua: still running after 15 seconds"}};
 
-START_TEST(excess_is_refused) {
+/* These fit a usual machine, and not the cap. An odd box is all one level of multigrid. */
+static const char *const beyond_the_cap[][3] = {
+    {"run $FILE -o $FILE.out", POISSON("mesh = { box = { cells = { 1801, 1801 } } }"),
+     "BoomerAMG needs over 1.3 GB"},
+    {"check $FILE", POISSON("order = 8, mesh = { box = { cells = { 60, 60, 60 } } }"),
+     "on the host alone"}};
+
+static void expect_refusal(const char *const excess[3]) {
   const char *temporary = sample_temporary_folder();
-  setenv("FILE", test_write("excess.lua", excesses[_i][1]), 1);
-  ASSERT_STATUS(test_shell(&output, CAPS "; build/bin/kerf %s --target cpu", excesses[_i][0]), 2,
+  setenv("FILE", test_write("excess.lua", excess[1]), 1);
+  ASSERT_STATUS(test_shell(&output, "%s; build/bin/kerf %s --target cpu", caps, excess[0]), 2,
                 output);
-  ASSERT_CONTAINS(output, excesses[_i][2]);
+  ASSERT_CONTAINS(output, excess[2]);
   ck_assert_int_eq(test_count_files(temporary, "kerf-*"), 0);
+}
+
+START_TEST(excess_is_refused) {
+  expect_refusal(excesses[_i]);
+}
+END_TEST
+
+START_TEST(the_cap_on_memory_is_heeded) {
+  expect_refusal(beyond_the_cap[_i]);
 }
 END_TEST
 
 Suite *test_suite(void) {
   Suite *suite = suite_create("limits");
-  tcase_add_loop_test(test_case(suite, "limits"), excess_is_refused, 0,
-                      KERF_COUNT(excesses) - (test_is_long() ? 0 : 3));
+  TCase *tests = test_case(suite, "limits");
+  tcase_add_loop_test(tests, excess_is_refused, 0, KERF_COUNT(excesses) - (test_is_long() ? 0 : 3));
+  if (!test_can_lack_memory("the cap on memory"))
+    return suite;
+  caps = "ulimit -t 40; ulimit -v 3000000";
+  tcase_add_loop_test(tests, the_cap_on_memory_is_heeded, 0, KERF_COUNT(beyond_the_cap));
   return suite;
 }

@@ -103,6 +103,7 @@ START_TEST(versions_encodings_and_partitions_give_one_mesh) {
 }
 END_TEST
 
+/* A file is cut short, or has some bytes overwritten. */
 START_TEST(truncated_and_overwritten_files_are_refused) {
   kerf_error error;
   const char *path = test_path("bad.msh");
@@ -110,11 +111,10 @@ START_TEST(truncated_and_overwritten_files_are_refused) {
   for (int form = 1; form < 4; form++) {
     kerf_text bytes = {0};
     ASSERT_OK(kerf_file_read(test_path(test_format("%d.msh", form)), &bytes, &error));
-    ASSERT_OK(kerf_file_write(path, bytes.data, bytes.length * 9 / 10, &error));
-    ASSERT_CONTAINS(refusal((kerf_import){.file = path}), "truncated");
-    memset(bytes.data + bytes.length * 8 / 10, '~', 200);
-    ASSERT_OK(kerf_file_write(path, bytes.data, bytes.length, &error));
-    ASSERT_CONTAINS(refusal((kerf_import){.file = path}), "damaged");
+    if (_i)
+      memset(bytes.data + bytes.length * 8 / 10, '~', 200);
+    ASSERT_OK(kerf_file_write(path, bytes.data, bytes.length * (_i ? 10 : 9) / 10, &error));
+    ASSERT_CONTAINS(refusal((kerf_import){.file = path}), _i ? "damaged" : "truncated");
     kerf_text_release(&bytes);
   }
 }
@@ -249,7 +249,8 @@ Suite *test_suite(void) {
   tcase_add_test(tests, marks_comments_data_and_any_line_ends_change_nothing);
   tcase_add_test(tests, description_counts_each_element_once);
   tcase_add_test(tests, versions_encodings_and_partitions_give_one_mesh);
-  tcase_add_test(tests, truncated_and_overwritten_files_are_refused);
+  tcase_add_loop_test(tests, truncated_and_overwritten_files_are_refused, 0,
+                      1 + test_can_lack_memory("overwritten MSH files"));
   tcase_add_loop_test(tests, damaged_text_is_refused_with_the_reason, 0, KERF_COUNT(edits));
   tcase_add_test(tests, requests_that_make_no_sense_are_refused);
   tcase_add_test(tests, no_script_but_a_geo_is_run);

@@ -6,14 +6,17 @@
 
 static const char *output;
 
-/* Runs the first block of shell under a heading, in a folder that links to the checkout's. */
+/* Runs the first block of shell under a heading, in a folder that links to the checkout's. It
+ * links with the flags that kerf was built with. */
 static void build(const char *page, const char *heading) {
   const char *section = strstr(test_read(page), heading);
   ck_assert_ptr_nonnull(section);
   const char *start = strstr(section, "```sh\n");
   ck_assert_ptr_nonnull(start);
   start += strlen("```sh\n");
-  const char *script = test_write("build.sh", test_format("%.*s", (int)strcspn(start, "`"), start));
+  const char *script =
+      test_write("build.sh", test_format("gcc() { command gcc \"$@\" $LDFLAGS; }\n%.*s",
+                                         (int)strcspn(start, "`"), start));
   const int code = test_shell(
       &output, "ln -s $PWD/build $PWD/runtime %s && PATH=$PWD/build/bin:$PATH && cd %s && sh -e %s",
       test_path(""), test_path(""), script);

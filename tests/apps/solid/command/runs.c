@@ -231,6 +231,13 @@ START_TEST(a_linear_solver_that_lacks_memory_ends_the_run_with_no_cut) {
   ck_assert_int_eq(summary_count("totals.cuts"), 0);
 }
 
+START_TEST(a_matrix_that_hypre_rejects_on_one_rank_cuts_the_step_on_both) {
+  JOB_RUN(1, "env FAILING_RANK=1 REJECTING=1 LD_PRELOAD=./starved.so kerf run bar.lua -o out "
+             "--target \"$TARGET\" -n 2 --set solver.max_cuts=2");
+  ASSERT_CONTAINS(job_output(), "hypre cannot set up BoomerAMG on another rank");
+  ck_assert_int_eq(summary_count("totals.cuts"), 2);
+}
+
 START_TEST(monitors_may_pass_the_soft_limit_on_open_files_but_not_the_hard) {
   SHELL("sed 's/^return/local case =/' stretch.lua > many.lua && echo 'for i = 1, 200 do "
         "case.monitors[i] = { type = \"points\", name = \"p\" .. i, at = { { 1, 0, 0 } } } end "
@@ -302,6 +309,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_newton_that_does_not_converge_names_the_place);
   tcase_add_test(tests, a_linear_system_that_does_not_converge_cuts_the_step);
   tcase_add_loop_test(tests, a_linear_solver_that_lacks_memory_ends_the_run_with_no_cut, 1, 3);
+  tcase_add_test(tests, a_matrix_that_hypre_rejects_on_one_rank_cuts_the_step_on_both);
   tcase_add_test(tests, monitors_may_pass_the_soft_limit_on_open_files_but_not_the_hard);
   tcase_add_test(tests, the_starter_is_checked_and_then_solved);
   tcase_add_test(tests, a_bound_solver_takes_new_numbers_but_no_new_model);
