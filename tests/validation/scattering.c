@@ -94,7 +94,7 @@ START_TEST(rod_has_the_width_of_its_series) {
   ck_assert_int_ge(found.count, exact.count);
   expect_below(worst_ratio(found.values, 1, 1, exact.values, exact.count), 0.01,
                "error of the width, at any angle");
-  expect_below(fabs(series_of(run, "total", "scattering_m").values[0] / 5.00720275959 - 1), 0.01,
+  expect_below(fabs(summary_number(run, "results.total[0].scattering_m") / 5.00720275959 - 1), 0.01,
                "error of the total width");
 }
 
