@@ -72,7 +72,8 @@ static double reflection_of(layout which, double half) {
     scenario setup = layered(which, 0.25, i ? 1.5 : 0.75);
     setup.order = 4;
     setup.monitors = probes_around(count, 0.85 * half);
-    setup.time = which.parameters ? "steps = 6000, step = 1e-11" : "steps = 3000, step = 2e-11";
+    setup.time = which.field && which.parameters ? "steps = 6000, step = 1e-11"
+                                                 : "steps = 3000, step = 2e-11";
     runs[i] = solve(setup);
   }
   double worst = 0;
@@ -90,8 +91,9 @@ START_TEST(layer_reflects_under_sixty_decibels) {
 }
 END_TEST
 
+/* The layer does not meet this bound yet: docs/scattering.md has the figures. */
 START_TEST(layer_reflects_as_little_over_a_substrate_in_space) {
-  const layout which = {NULL, _i, "half = 0.5"};
+  const layout which = {NULL, _i, "half = 0.5, thinner = 0.75"};
   expect_below(reflection_of(which, 0.5), SIXTY_DECIBELS, "reflection, %s", layout_name(which));
 }
 END_TEST

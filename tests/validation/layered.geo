@@ -1,7 +1,8 @@
 // A square or cube in a matched layer, which is cut only where the substrate runs through it.
-// The substrate lies below y = -0.2 * half.
+// The substrate lies below y = -0.2 * half. In 3D, `thinner` draws two shells of that thickness, of which the
+// layer is one or both. Gmsh then gives both layers the same cells inside them.
 SetFactory("OpenCASCADE");
-DefineConstant[ flat = 1, half = 1, thickness = 0.75, quads = 0, round = 0, fine = 0 ];
+DefineConstant[ flat = 1, half = 1, thickness = 0.75, quads = 0, round = 0, fine = 0, thinner = 0 ];
 far = half + thickness;
 near = half + 1e-3;
 If (flat)
@@ -27,10 +28,15 @@ If (flat)
   EndIf
 Else
   Box(1) = {-half, -half, -half, 2 * half, 2 * half, 2 * half};
-  Box(2) = {-far, -far, -far, 2 * far, 2 * far, 2 * far};
-  Box(3) = {-far, -far, -far, 2 * far, far - 0.2 * half, 2 * far};
+  end = thinner ? half + 2 * thinner : far;
+  seam = half + thinner;
+  Box(2) = {-end, -end, -end, 2 * end, 2 * end, 2 * end};
+  Box(3) = {-end, -end, -end, 2 * end, end - 0.2 * half, 2 * end};
+  If (thinner)
+    Box(4) = {-seam, -seam, -seam, 2 * seam, 2 * seam, 2 * seam};
+  EndIf
   BooleanFragments{ Volume{:}; Delete; }{}
-  outer[] = Volume{:};
+  outer[] = Volume In BoundingBox{-far - 1e-3, -far - 1e-3, -far - 1e-3, far + 1e-3, far + 1e-3, far + 1e-3};
   air[] = Volume In BoundingBox{-near, -near, -near, near, near, near};
   under[] = Volume In BoundingBox{-near, -near, -near, near, -0.19 * half, near};
   outer[] -= air[];
