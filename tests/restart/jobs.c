@@ -180,9 +180,10 @@ void job_expect(int status) {
 
 static bool is_news(const char *text) {
   static const char *const starts[] = {
-      "kerf: target ",           "kerf: warning: ", "kerf: reading ", "kerf: meshing ", "kerf: exciting ", "kerf: compiling ",
-      "kerf: linking ",          "kerf: waiting ",  "kerf: prepared ", "kerf: resuming ",
-      "mca_fbtl_posix_pwritev: " /* Open MPI's own note of a failed write */};
+      "kerf: target ", "kerf: warning: ", "kerf: reading ", "kerf: meshing ", "kerf: exciting ",
+      "kerf: compiling ", "kerf: linking ", "kerf: waiting ", "kerf: prepared ", "kerf: resuming ",
+      /* Open MPI's own note of a failed write. */
+      "mca_fbtl_posix_pwritev: "};
   for (int i = 0; i < KERF_COUNT(starts); i++)
     if (strncmp(text, starts[i], strlen(starts[i])) == 0)
       return true;

@@ -49,6 +49,10 @@ static bool python_runs(const char *python, const char *program) {
   return found;
 }
 
+bool test_has_python(const char *name) {
+  return test_available(python_runs("python3", ""), name, "there is no python3 on PATH");
+}
+
 bool test_has_vtk(const char *name) {
   return test_available(python_runs(TEST_PYTHON, "import vtkmodules.vtkIOXML"), name,
                         "python3-vtk9 is not installed");

@@ -20,6 +20,9 @@ bool test_available(bool available, const char *name, const char *reason);
 /* test_available for the tests that read ../shared/data. */
 bool test_has_shared_data(const char *name);
 
+/* And for those that run a script of perf/. */
+bool test_has_python(const char *name);
+
 /* And for those that read VTU files with TEST_PYTHON, the one that sees Debian's python3-vtk9. */
 bool test_has_vtk(const char *name);
 #define TEST_PYTHON "/usr/bin/python3"

@@ -148,13 +148,6 @@ START_TEST(counters_are_summed_and_kept_and_must_all_be_there) {
 }
 END_TEST
 
-static bool has_python(void) {
-  kerf_error error;
-  int code = 0;
-  return kerf_process_run((const char *const[]){"python3", "-c", "", NULL}, NULL, &code, &error) ==
-         KERF_OK;
-}
-
 Suite *test_suite(void) {
   Suite *suite = suite_create("kerf roofline");
   TCase *tests = test_case(suite, "command");
@@ -165,7 +158,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, failed_compile_shows_the_log);
   tcase_add_test(tests, wrong_kernel_ends_the_study);
   tcase_add_test(tests, bench_says_why_it_has_no_energy);
-  if (test_available(has_python(), "perf/counters.py", "there is no python3 on PATH"))
+  if (test_has_python("perf/counters.py"))
     tcase_add_test(tests, counters_are_summed_and_kept_and_must_all_be_there);
   tcase_add_test(tests, metered_card_gives_joules);
   tcase_add_test(tests, card_with_matrix_cores_has_both_peaks);
