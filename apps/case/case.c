@@ -2,7 +2,6 @@
 #include "apps/case/file.h"
 
 #include <kerf/system.h>
-#include <search.h>
 #include <string.h>
 
 /* What load_protected takes and gives. */
@@ -132,16 +131,12 @@ kerf_status case_open(const char *path, const char *text, const char *const *set
   return status;
 }
 
-static void leave_to_pool(void *value) {
-  (void)value;
-}
-
 void case_close(case_file *file) {
   if (!file)
     return;
   if (file->lua)
     lua_close(file->lua);
-  tdestroy(file->monitor_names, leave_to_pool);
+  case_release_names(file);
   kerf_text_release(&file->parameters);
   kerf_pool_release(&file->pool);
 }

@@ -39,8 +39,12 @@ struct case_file {
   int setting_count;
   case_setting *settings;
   kerf_text parameters; /* the names given to param(), as a list of words */
-  void *monitor_names;  /* a tree of tsearch, of the values read so far */
+  void *names;          /* a tree of tsearch, of those claimed so far */
 };
+
+/* names.c */
+
+void case_release_names(case_file *file);
 
 /* sandbox.c */
 

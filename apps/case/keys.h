@@ -116,4 +116,11 @@ kerf_status case_check_integer(const case_value *value, int64_t low, int64_t hig
 kerf_status case_either(case_value *table, const char *first, const char *second, bool *is_first,
                         kerf_error *error);
 
+/* Names of files are compared without case, as some file systems do. */
+typedef enum { CASE_FILE_NAMES, CASE_COLUMN_NAMES } case_namespace;
+
+/* Refuses the item's `name` if another has taken it. The text must last as long as the case. */
+kerf_status case_claim_name(case_value *entry, case_namespace space, const char *name,
+                            kerf_error *error);
+
 #endif

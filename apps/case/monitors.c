@@ -3,7 +3,6 @@
 #include "apps/case/file.h"
 
 #include <ctype.h>
-#include <search.h>
 #include <string.h>
 
 enum { NAME_LIMIT = 64 };
@@ -22,11 +21,6 @@ static bool is_reserved(const char *name, const char *reserved) {
          case_word_index(reserved, stem) >= 0;
 }
 
-/* Without case, as some file systems compare them. */
-static int compare_names(const void *a, const void *b) {
-  return strcasecmp(((const case_value *)a)->text, ((const case_value *)b)->text);
-}
-
 kerf_status case_monitor_name(case_value *entry, const char *reserved, const char **name,
                               kerf_error *error) {
   KERF_TRY(case_text(entry, "name", NULL, name, error));
@@ -38,12 +32,5 @@ kerf_status case_monitor_name(case_value *entry, const char *reserved, const cha
   if (is_reserved(*name, reserved))
     return CASE_REFUSE(entry, "name", error,
                        "\"%s\" is kept for one of kerf's own files; choose another", *name);
-  const case_value *const *first = (const case_value **)tsearch(
-      case_find(entry, "name"), &entry->file->monitor_names, compare_names);
-  if (!first)
-    return KERF_FAIL(error, "out of memory for the names of monitors");
-  if ((*first)->parent != entry)
-    return CASE_REFUSE(entry, "name", error, "\"%s\" is taken by %s; choose another", *name,
-                       case_place((*first)->parent).text);
-  return KERF_OK;
+  return case_claim_name(entry, CASE_FILE_NAMES, *name, error);
 }

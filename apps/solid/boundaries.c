@@ -3,7 +3,6 @@
 
 #include "apps/case/groups.h"
 
-#include <search.h>
 #include <string.h>
 
 const char *const solid_condition_names[] = {"clamp", "slip", "traction", "pressure", "contact"};
@@ -83,13 +82,9 @@ static kerf_status read_contact(const solid_case *spec, case_value *entry, solid
   return solid_load_read(spec, entry, "value", 3, SOLID_REFUSED, &own->value, error);
 }
 
-static int compare_names(const void *a, const void *b) {
-  return strcmp(((const solid_boundary *)a)->name, ((const solid_boundary *)b)->name);
-}
-
-/* It heads columns of a table. `named` is a tree of tsearch, of the boundaries so far. */
+/* It heads columns of a table. */
 static kerf_status read_name(const solid_case *spec, case_value *entry, solid_boundary *own,
-                             void **named, kerf_error *error) {
+                             kerf_error *error) {
   static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
   const char *fallback = NULL;
   KERF_FORMAT(case_pool(spec->file), fallback, error, "%s%d", solid_condition_names[own->type],
@@ -98,17 +93,10 @@ static kerf_status read_name(const solid_case *spec, case_value *entry, solid_bo
   if (!*own->name || strlen(own->name) > 64 || own->name[strspn(own->name, letters)])
     return CASE_REFUSE(entry, "name", error,
                        "is \"%s\", but must be 1 to 64 letters, digits, _ and -", own->name);
-  const solid_boundary *const *first = (const solid_boundary **)tsearch(own, named, compare_names);
-  if (!first)
-    return KERF_FAIL(error, "out of memory for the names of boundaries");
-  if (*first != own)
-    return CASE_REFUSE(entry, "name", error, "\"%s\" is that of boundaries[%d] too; choose another",
-                       own->name, (*first)->item);
-  return KERF_OK;
+  return case_claim_name(entry, CASE_COLUMN_NAMES, own->name, error);
 }
 
-static kerf_status read_boundary(solid_case *spec, case_value *entry, void **named,
-                                 kerf_error *error) {
+static kerf_status read_boundary(solid_case *spec, case_value *entry, kerf_error *error) {
   static const case_kind kinds[] = {
       [SOLID_CLAMP] = {"clamp", "type on name value rotation axes", ""},
       [SOLID_SLIP] = {"slip", "type on name value", ""},
@@ -129,7 +117,7 @@ static kerf_status read_boundary(solid_case *spec, case_value *entry, void **nam
   own->item = spec->boundary_count + spec->drain_count;
   own->type = (solid_condition)kind;
   KERF_TRY(case_groups_read(entry, "on", &own->on, error));
-  KERF_TRY(read_name(spec, entry, own, named, error));
+  KERF_TRY(read_name(spec, entry, own, error));
   if (kind == SOLID_CLAMP || kind == SOLID_CONTACT)
     return (kind == SOLID_CLAMP ? read_clamp : read_contact)(spec, entry, own, error);
   own->nitsche = true;
@@ -141,19 +129,12 @@ static kerf_status read_boundary(solid_case *spec, case_value *entry, void **nam
                          kind == SOLID_SLIP ? SOLID_REFUSED : SOLID_TRACED, &own->value, error);
 }
 
-static void leave_to_pool(void *boundary) {
-  (void)boundary;
-}
-
 kerf_status solid_boundaries_read(solid_case *spec, kerf_error *error) {
   case_value *list = NULL;
   KERF_TRY(case_list(case_root(spec->file), "boundaries", &list, error));
   KERF_TAKE(case_pool(spec->file), spec->boundaries, list->item_count, error);
   KERF_TAKE(case_pool(spec->file), spec->drains, list->item_count, error);
-  void *named = NULL;
-  kerf_status status = KERF_OK;
-  for (case_value *entry = list->first; entry && status == KERF_OK; entry = entry->next)
-    status = read_boundary(spec, entry, &named, error);
-  tdestroy(named, leave_to_pool);
-  return status;
+  for (case_value *entry = list->first; entry; entry = entry->next)
+    KERF_TRY(read_boundary(spec, entry, error));
+  return KERF_OK;
 }

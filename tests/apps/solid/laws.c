@@ -69,7 +69,8 @@ START_TEST(a_repeated_name_is_found_among_thousands_of_boundaries) {
   ck_assert_int_eq(read_case("for i = 1, 5000 do boundaries[i] = { on = i, type = 'slip' } end "
                              "boundaries[5000].name = 'slip1234'"),
                    KERF_BAD_INPUT);
-  ASSERT_CONTAINS(fault.message, "boundaries[5000].name: \"slip1234\" is that of boundaries[1234]");
+  ASSERT_CONTAINS(fault.message,
+                  "boundaries[5000].name: \"slip1234\" is taken by boundaries[1234]");
 }
 
 Suite *test_suite(void) {

@@ -63,7 +63,7 @@ START_TEST(a_bad_key_of_a_boundary_is_named) {
       {"boundaries[1].type", "fixed", "boundaries[1].type: is \"fixed\""},
       {"boundaries[1].axes", "w", "boundaries[1].axes: is \"w\""},
       {"boundaries[1].name", "a,b", "must be 1 to 64 letters"},
-      {"boundaries[2].name", "wall", "is that of boundaries[1] too"},
+      {"boundaries[2].name", "wall", "is taken by boundaries[1]"},
       {"boundaries[2].on", "xmin", "boundaries[2].on"},
       {"boundaries[2].value", "nil", "boundaries[2].value: is missing"},
       {"boundaries[2].type", "pressure", "must return one number"},
