@@ -213,15 +213,8 @@ static void sample(const solid_run *run, const double *point, const double at[3]
 
 /* The first tracker whose id is no less. */
 static const solid_tracker *find_tracker(const solid_cloud *cloud, double id) {
-  int low = 0, high = cloud->tracker_count;
-  while (low < high) {
-    const int middle = low + (high - low) / 2;
-    if (cloud->trackers[middle].id < id)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return cloud->trackers + low;
+  const solid_tracker *all = cloud->trackers;
+  return all + solid_first_from(&all->id, sizeof *all, cloud->tracker_count, id);
 }
 
 void solid_cloud_measure(const solid_run *run, double *mises, double *shift) {

@@ -66,6 +66,20 @@ static inline double *solid_point(const solid_cloud *cloud, int64_t index) {
   return (double *)cloud->points.items + index * cloud->width;
 }
 
+/* The first of `count` rising keys, `stride` bytes apart, that is no less than this one. */
+static inline int64_t solid_first_from(const double *keys, size_t stride, int64_t count,
+                                       double key) {
+  int64_t low = 0, high = count;
+  while (low < high) {
+    const int64_t middle = low + (high - low) / 2;
+    if (*(const double *)((const char *)keys + middle * stride) < key)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
 /* The last nine values of a material's history are its displacement gradient. */
 static inline int solid_history_count(const solid_material *material) {
   return material->law.history + (material->coupling == SOLID_DAMAGED) + 9;

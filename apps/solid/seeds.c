@@ -75,15 +75,8 @@ static void consider(const double *point, const double at[3], kerf_contender *be
 
 /* The index of the first point that is seeded in that cell or a later one. */
 static int64_t first_in(const solid_cloud *cloud, int64_t cell) {
-  int64_t low = 0, high = cloud->points.count;
-  while (low < high) {
-    const int64_t middle = low + (high - low) / 2;
-    if (solid_point(cloud, middle)[SOLID_ITEM_CELL] < (double)cell)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return solid_first_from(solid_point(cloud, 0) + SOLID_ITEM_CELL, cloud->width * sizeof(double),
+                          cloud->points.count, (double)cell);
 }
 
 /* Collective. The nearest point in the cells within that reach along each axis, of which each row
