@@ -186,6 +186,9 @@ kerf_status kerf_multilevel_create(kerf_context *context, const kerf_multilevel_
   *solver = (kerf_multilevel){0};
   if (!spec->gmres && spec->splitting == KERF_GAUSS_SEIDEL)
     return KERF_REFUSE(error, "Gauss-Seidel is not symmetric, so it needs GMRES");
+  if (b.scalar != KERF_F64 || x.scalar != KERF_F64 || b.count < spec->matrix->row_count ||
+      x.count < spec->matrix->row_count)
+    return KERF_REFUSE(error, "b and x must be of fp64, with an entry for each row of the matrix");
   KERF_TAKE(&context->pool, solver->inner, 1, error);
   solver->inner->context = context;
   solver->inner->spec = *spec;

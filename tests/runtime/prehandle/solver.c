@@ -1,6 +1,7 @@
 /* The prehandled solver's interface, against the stencil of a uniform grid. */
 #include "tests/runtime/prehandle/grid.h"
 
+#include <kerf/multilevel.h>
 #include <math.h>
 
 /* Q1 on cubes of side h: the sum over the axes of a second difference, times means along the
@@ -108,6 +109,21 @@ START_TEST(a_faulty_hierarchy_is_refused) {
   ASSERT_CONTAINS(error.message, messages[_i]);
 }
 
+START_TEST(the_whole_system_refuses_unfit_vectors) {
+  const kerf_multilevel_spec spec = {grid_create(2, 2, 8),
+                                     .matrix = &(const kerf_matrix){.row_count = 81}};
+  kerf_context *context = grid_context();
+  kerf_array vectors[2];
+  kerf_multilevel solver;
+  kerf_error error;
+  for (int i = 0; i < 2; i++)
+    ASSERT_OK(kerf_array_create(context->device, _i == i ? KERF_F32 : KERF_F64,
+                                _i == 2 + i ? 80 : 81, &vectors[i], &error));
+  ck_assert_int_eq(kerf_multilevel_create(context, &spec, vectors[0], vectors[1], &solver, &error),
+                   KERF_BAD_INPUT);
+  ASSERT_CONTAINS(error.message, "an entry for each row");
+}
+
 /* In 3D nothing is factorised that would show it, so CG must. */
 START_TEST(a_singular_problem_is_a_failure) {
   kerf_prehandled_spec spec = {grid_create(3, 2, 4), .width = 1,
@@ -130,6 +146,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, each_column_gets_its_own_solution, 0, KERF_COUNT(ways));
   tcase_add_loop_test(tests, a_load_that_is_not_finite_is_refused_and_leaves_no_trace, 0, 2);
   tcase_add_loop_test(tests, a_faulty_hierarchy_is_refused, 0, 5);
+  tcase_add_loop_test(tests, the_whole_system_refuses_unfit_vectors, 0, 4);
   tcase_add_loop_test(tests, a_singular_problem_is_a_failure, 0, 2);
   return suite;
 }
