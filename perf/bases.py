@@ -10,12 +10,14 @@ from pathlib import Path
 
 import harness
 import laplacian
+import libceed_bp3
 from harness import Record
 
 PROBLEMS = {"bp1": ("mass", 1), "bp2": ("mass", 3), "bp3": ("laplace", 1), "bp4": ("laplace", 3)}
 BASES = {"tensor": "tensor", "dense": "dense", "points": "at points"}
 PACKET_LIMIT = 216
 CHECKED_SIDE = 3
+LIBCEED_REPEATS = 9
 
 
 def build(folder: Path, target: str, problem: str, order: int, basis: str) -> Path:
@@ -34,6 +36,15 @@ def run_all(programs: list[Path], side: int) -> list[Record]:
     for run in runs:
         laplacian.check_agreement(runs[0], run)
     return runs
+
+
+def print_libceed(options: argparse.Namespace) -> None:
+    library = libceed_bp3.Library(options.libceed)
+    backend = "/gpu/cuda/gen" if options.target.startswith("cuda") else "/cpu/self"
+    boxes = [libceed_bp3.Box([harness.box_side(options.dofs, p)] * 3, p) for p in options.orders]
+    for label, basis in {"tensor": library.tensor, "at points": library.at_points}.items():
+        rates = [library.rate(backend, box, LIBCEED_REPEATS, basis, box.order + 1) for box in boxes]
+        harness.print_row(f"BP3, {label}, in libCEED's {backend}", rates)
 
 
 def study(folder: Path, options: argparse.Namespace) -> None:
@@ -55,6 +66,8 @@ def study(folder: Path, options: argparse.Namespace) -> None:
             harness.print_row(f"{problem.upper()}, {label}", [runs[i]["rate"] for runs in columns])
         shares = [f"{runs[-1]['rate'] / runs[0]['rate']:.0%}" for runs in columns]
         harness.print_row("At points over tensor", shares)
+    if options.libceed:
+        print_libceed(options)
     print(f"\nGDoF/s at about {options.dofs / 1e6:g} million DoFs, on {columns[0][0]['device']}")
 
 
@@ -63,6 +76,7 @@ def main() -> None:
     parser.set_defaults(orders=[2, 3, 4])
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
     parser.add_argument("--dofs", type=float, default=10e6, help="10e6 by default")
+    parser.add_argument("--libceed", type=Path, metavar="LIBRARY", help="time BP3 in it too")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         study(Path(name), options)

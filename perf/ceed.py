@@ -86,7 +86,8 @@ def against_library(options: argparse.Namespace) -> None:
             rates[row].append(record["gdofs_per_s"])
         box = libceed_bp3.Box(bricks_of(record), order)
         for backend in backends:
-            rates[backend].append(library.rate(backend, box, options.repeats))
+            rate = library.rate(backend, box, options.repeats, library.tensor, order + 2)
+            rates[backend].append(rate)
 
     harness.print_head("Order", [*options.orders, "Geometric mean"])
     for backend in backends:

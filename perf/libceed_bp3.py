@@ -2,19 +2,22 @@
 
 import ctypes
 import importlib.util
+import itertools
+import math
 import os
 import re
 import statistics
 import sys
 import time
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import byref, c_double, c_int, c_ssize_t, c_void_p
 from pathlib import Path
 from typing import Any
 
 HOST, COPY_VALUES, GAUSS = 0, 0, 0
 FACTORS = 6
+GPU_BATCH = 20  # products between two waits for the device
 
 
 def installed() -> Path | None:
@@ -45,6 +48,10 @@ class Box:
         """[node][coordinate], for order 1."""
         xs, ys, zs = (range(count + 1) for count in self.bricks)
         return array("d", (value for z in zs for y in ys for x in xs for value in (x, y, z)))
+
+
+Fields = dict[bytes, Sequence[c_void_p]]
+Basis = Callable[[Box, int], c_void_p]  # makes the operator, with so many points along an edge
 
 
 class Library:
@@ -98,20 +105,32 @@ class Library:
         sizes = box.cells, (box.order + 1) ** 3, components, 1, c_ssize_t(components * box.nodes)
         return self.make("ElemRestriction", "Create", *sizes, HOST, COPY_VALUES, address(indices))
 
-    def operator(self, function: bytes, fields: dict[bytes, Sequence[c_void_p]]) -> c_void_p:
+    def operator(self, function: bytes, fields: Fields, how: str = "Create") -> c_void_p:
         physics = self.make("QFunction", "CreateInteriorByName", function)
-        operator = self.make("Operator", "Create", physics, None, None)
+        operator = self.make("Operator", how, physics, None, None)
         for name, field in fields.items():
             self.call("OperatorSetField", operator, name, *field)
         return operator
 
-    def apply(self, operator: c_void_p, u: c_void_p, out: c_void_p) -> float:
-        start = time.perf_counter()
+    def apply(self, operator: c_void_p, u: c_void_p, out: c_void_p) -> None:
         self.call("OperatorApply", operator, u, out, self.constant("REQUEST_IMMEDIATE"))
-        return time.perf_counter() - start
 
-    def laplacian(self, box: Box) -> c_void_p:
-        corners, points = Box(box.bricks, 1), box.order + 2
+    def seconds(self, operator: c_void_p, u: c_void_p, out: c_void_p, on_cuda: bool) -> float:
+        count, start = GPU_BATCH if on_cuda else 1, time.perf_counter()
+        for _ in range(count):
+            self.apply(operator, u, out)
+        if on_cuda and self.c.cudaDeviceSynchronize() != 0:
+            sys.exit("libCEED's kernel failed")
+        return (time.perf_counter() - start) / count
+
+    def product(self, box: Box, points: int, factors: Sequence[c_void_p], how: str) -> c_void_p:
+        basis = self.make("Basis", "CreateTensorH1Lagrange", 3, 1, box.order + 1, points, GAUSS)
+        field = self.restriction(box, 1), basis, self.constant("VECTOR_ACTIVE")
+        fields: Fields = {b"du": field, b"qdata": factors, b"dv": field}
+        return self.operator(b"Poisson3DApply", fields, how)
+
+    def tensor(self, box: Box, points: int) -> c_void_p:
+        corners = Box(box.bricks, 1)
         size = c_ssize_t(box.cells * points**3 * FACTORS)
         strides = byref(c_int.in_dll(self.c, "CEED_STRIDES_BACKEND"))
         stored = self.make(
@@ -119,7 +138,6 @@ class Library:
         )
         factors = self.make("Vector", "Create", size)
         shape = self.make("Basis", "CreateTensorH1Lagrange", 3, 3, 2, points, GAUSS)
-        basis = self.make("Basis", "CreateTensorH1Lagrange", 3, 1, box.order + 1, points, GAUSS)
         active, no_basis = self.constant("VECTOR_ACTIVE"), self.constant("BASIS_NONE")
         weights = self.constant("ELEMRESTRICTION_NONE"), shape, self.constant("VECTOR_NONE")
         geometry = self.restriction(corners, 3), shape, active
@@ -128,10 +146,29 @@ class Library:
             {b"dx": geometry, b"weights": weights, b"qdata": (stored, no_basis, active)},
         )
         self.apply(set_up, self.vector(corners.vertices()), factors)
-        field = self.restriction(box, 1), basis, active
-        return self.operator(
-            b"Poisson3DApply", {b"du": field, b"qdata": (stored, no_basis, factors), b"dv": field}
-        )
+        return self.product(box, points, (stored, no_basis, factors), "Create")
+
+    def at_points(self, box: Box, points: int) -> c_void_p:
+        """The given points are the Gauss points. A cell is half the reference cube along an edge."""
+        line, weights = array("d", [0] * points), array("d", [0] * points)
+        self.call("GaussQuadrature", points, address(line), address(weights))
+        places, factors = array("d"), array("d")
+        for indices in itertools.product(range(points), repeat=3):
+            places.extend(line[i] for i in reversed(indices))
+            factors.extend([math.prod(weights[i] for i in indices) / 2] * 3 + [0] * 3)
+        count, first = box.cells * points**3, box.cells + 1
+        offsets = array("i", range(first, first + count + 1, points**3)) + array("i", range(count))
+
+        def restriction(components: int) -> c_void_p:
+            sizes = box.cells, count, components, c_ssize_t(count * components)
+            given = HOST, COPY_VALUES, address(offsets)
+            return self.make("ElemRestriction", "CreateAtPoints", *sizes, *given)
+
+        stored = restriction(FACTORS), self.constant("BASIS_NONE"), self.vector(factors * box.cells)
+        operator = self.product(box, points, stored, "CreateAtPoints")
+        places *= box.cells
+        self.call("OperatorAtPointsSetPoints", operator, restriction(3), self.vector(places))
+        return operator
 
     def coordinate(self, box: Box) -> "array[float]":
         """x at each node."""
@@ -140,10 +177,10 @@ class Library:
         row = [cell + (1 + node) / 2 for cell in range(box.bricks[0]) for node in nodes[:-1]]
         return array("d", [*row, box.bricks[0]]) * (box.nodes // (len(row) + 1))
 
-    def rate(self, backend: str, box: Box, repeats: int) -> float:
+    def rate(self, backend: str, box: Box, repeats: int, basis: Basis, points: int) -> float:
         """The median in GDoF/s, once the energy of u = x has come out as the volume."""
         self.call("Init", backend.encode(), byref(self.ceed))
-        operator, x = self.laplacian(box), self.coordinate(box)
+        operator, x = basis(box, points), self.coordinate(box)
         u, out, result = self.vector(x), self.vector(x), ctypes.POINTER(c_double)()
         self.apply(operator, u, out)
         self.call("VectorGetArrayRead", out, HOST, byref(result))
@@ -151,7 +188,8 @@ class Library:
         self.call("VectorRestoreArrayRead", out, byref(result))
         if not abs(energy / box.cells - 1) < 1e-8:
             sys.exit(f"libCEED's {backend} gives a volume of {energy}, and not {box.cells}")
-        seconds = statistics.median(self.apply(operator, u, out) for _ in range(repeats))
+        on_cuda = backend.startswith("/gpu/cuda")
+        seconds = statistics.median(self.seconds(operator, u, out, on_cuda) for _ in range(repeats))
         while self.made:
             kind, handle = self.made.pop()
             self.call(kind + "Destroy", byref(handle))
