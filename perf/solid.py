@@ -163,7 +163,8 @@ def resources(folder: Path, options: argparse.Namespace) -> None:
 
 def solve(folder: Path, options: argparse.Namespace, values: Record) -> Record:
     """The summary, and as `counts` the linear iterations of each Newton step."""
-    run = harness.solve(CASE, folder / "out", values, "--target", options.target)
+    words = "--target", options.target, "-n", options.ranks
+    run = harness.solve(CASE, folder / "out", values, *words)
     with (folder / "out/convergence.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["iteration"] != "0"]
     return run | {"counts": [int(row["linear_iterations"]) for row in rows]}
@@ -202,6 +203,7 @@ def main() -> None:
     parser.add_argument("study", choices=studies)
     parser.add_argument("--dofs", type=float, help="10e6; for iterations, 500e3 at the most")
     parser.add_argument("--knobs", nargs="+", default=[], help="of the Jacobian, as KEY=VALUE")
+    parser.add_argument("--ranks", type=int, default=1, help="for iterations and newton")
     options = parser.parse_args()
     options.dofs = options.dofs or (500e3 if options.study == "iterations" else 10e6)
     with tempfile.TemporaryDirectory() as name:
