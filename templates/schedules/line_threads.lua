@@ -142,8 +142,7 @@ local REGISTERS = {
   light = { 64, 64, 64, 64, 64, 80, 80, 80 },
 }
 
----A solid's Jacobian fits 12 waves on an H100 with few spills or none, up to 5 points along an edge. That is from
----nvcc's reports, and has not been timed.
+---A solid's Jacobian fits 12 waves on an H100 with few spills or none, up to 5 points along an edge.
 ---@param config Configuration
 ---@return boolean
 local function is_small_solid(config)

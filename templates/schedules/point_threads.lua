@@ -19,7 +19,7 @@ ${fetches and target.fetch_line or {}}
 ${functions}
 ${entries.tables}
 
-static __global__ void __launch_bounds__(CELLS * POINTS)
+static __global__ void __launch_bounds__(CELLS * POINTS, ${target.occupancy_bound(threads, blocks)})
 ${prefix}(${parameters}, int64_t first, int64_t last) {
   const int q = threadIdx.x % POINTS;
   const int64_t cell = first + (int64_t)blockIdx.x * CELLS + threadIdx.x / POINTS, tile = cell < last ? cell : first;
@@ -140,14 +140,19 @@ local function sizes_of(config, rows)
   }
 end
 
+-- The registers that a thread of a scalar operator needs on an H100, by order, with few spills or none.
+local REGISTERS = { 64, 64, 80, 96 }
+
 ---@type Schedule
 return {
   knobs = function(config)
     local points, output = config.kernel.frame.point_count, config.kernel.loose.outputs[1]
     local most_rows = output and 3 * (#output.axes + 1) * (config.kernel.fields and #config.kernel.fields or 1) or 0
     local fitting = 48 * 1024 // (sizes_of(config, most_rows).scalars * config.real_bytes)
+    local is_scalar = config.kernel.components * config.kernel.copies == 1
     return continuous.knobs(config, {
       { name = "cells", from = 1, to = 1024 // points, default = math.max(1, math.min(4, 64 // points, fitting)) },
+      { name = "registers", from = 32, to = 255, default = is_scalar and REGISTERS[config.order] or 255 },
     })
   end,
 
@@ -166,7 +171,7 @@ return {
       shared_bytes = config.knobs.cells * sizes.scalars * config.real_bytes,
     }, traced.flops)
     plan.text = source({
-      launch = gpu.launcher(config, plan),
+      launch = gpu.launcher(config, plan), blocks = gpu.resident_blocks(config, plan.threads),
       pointers = cells.tile_pointers(config, code.scalar),
       entries = continuous.thread_entries(config),
     }, sizes, plan, traced, config)
