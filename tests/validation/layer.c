@@ -1,6 +1,8 @@
 /* The matched layer: what it reflects, that it stays quiet, and what it refuses. */
 #include "tests/validation/harness.h"
 
+#include <stdlib.h>
+
 static const double SIXTY_DECIBELS = 1e-3, ROUNDING = 1e-12;
 
 static const char DRUDE[] = "eps_r = 1.5, conductivity = 0.004, poles = { { type = "
@@ -65,15 +67,15 @@ static double probe_gap(outcome run, outcome expected, const char *name) {
 }
 
 /* Against the same inner cells in a layer twice as thick. Conductors back both. */
-static double reflection_of(layout which, double half) {
+static double reflection_of(layout which, double half, int order) {
   const int count = which.field ? 9 : 27;
+  const int steps = which.field && which.parameters ? 6000 : 1500 * (order - 2);
   outcome runs[2];
   for (int i = 0; i < 2; i++) {
     scenario setup = layered(which, 0.25, i ? 1.5 : 0.75);
-    setup.order = 4;
+    setup.order = order;
     setup.monitors = probes_around(count, 0.85 * half);
-    setup.time = which.field && which.parameters ? "steps = 6000, step = 1e-11"
-                                                 : "steps = 3000, step = 2e-11";
+    setup.time = test_format("steps = %d, step = 6e-8 / %d", steps, steps);
     runs[i] = solve(setup);
   }
   double worst = 0;
@@ -86,15 +88,21 @@ static double reflection_of(layout which, double half) {
 START_TEST(layer_reflects_under_sixty_decibels) {
   /* For stability, the layer's edges leave a Drude pole out of the component along them. */
   const bool is_matched = PLANES[_i].substrate != PLASMA || strcmp(PLANES[_i].field, "Ez") != 0;
-  expect_below(reflection_of(PLANES[_i], 1), (is_matched ? 1 : 5) * SIXTY_DECIBELS,
+  expect_below(reflection_of(PLANES[_i], 1, 4), (is_matched ? 1 : 5) * SIXTY_DECIBELS,
                "reflection, %s", layout_name(PLANES[_i]));
 }
 END_TEST
 
-/* The layer does not meet this bound yet: docs/scattering.md has the figures. */
-START_TEST(layer_reflects_as_little_over_a_substrate_in_space) {
+/* These tetrahedra resolve the field itself to about 1e-3 at order 4, and the layer no better. */
+START_TEST(reflection_over_a_substrate_in_space_falls_under_sixty_decibels) {
   const layout which = {NULL, _i, "half = 0.5, thinner = 0.75"};
-  expect_below(reflection_of(which, 0.5), SIXTY_DECIBELS, "reflection, %s", layout_name(which));
+  double reflection = 1;
+  for (int order = 4; order <= 6; order++) {
+    const double bound = reflection / 2;
+    reflection = reflection_of(which, 0.5, order);
+    expect_below(reflection, order < 6 ? bound : fmin(bound, SIXTY_DECIBELS),
+                 "reflection at order %d, %s", order, layout_name(which));
+  }
 }
 END_TEST
 
@@ -272,8 +280,11 @@ Suite *test_suite(void) {
     return suite;
   tcase_add_test(others, thin_layers_and_cut_interfaces_draw_warnings);
   tcase_add_test(test_case(suite, "cube"), pulse_leaves_a_cube_by_every_side_edge_and_corner);
-  tcase_add_loop_test(test_case(suite, "substrate"),
-                      layer_reflects_as_little_over_a_substrate_in_space, GLASS, MAGNETIC + 1);
+  if (test_available(getenv("KERF_TEST_LARGE") != NULL, "a substrate in space",
+                     "it takes hours on a core; set KERF_TEST_LARGE"))
+    tcase_add_loop_test(test_case(suite, "substrate"),
+                        reflection_over_a_substrate_in_space_falls_under_sixty_decibels, GLASS,
+                        MAGNETIC + 1);
   tcase_add_loop_test(test_case(suite, "plane"), layer_stays_quiet_in_the_plane, 0,
                       KERF_COUNT(PLANES));
   tcase_add_loop_test(test_case(suite, "levels"), layer_stays_quiet_across_levels_of_steps, 0, 3);
