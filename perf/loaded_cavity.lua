@@ -1,9 +1,14 @@
 -- The case that perf/maxwell.py times: two materials, a source, a probe and a field everywhere.
-local file = param("file", "loaded_cavity.geo")
+-- Its cells are straight unless it is asked to curve those on the ball.
+local file, curved = param("file", "loaded_cavity.geo"), param("curved", false)
+local is_geometry = file:match("%.geo$")
 
 return {
   problem = "maxwell",
-  mesh = { file = file, unit = "m", cell_size = file:match("%.geo$") and param("cell_size", 0.1) or nil },
+  mesh = {
+    file = file, unit = "m", cell_size = is_geometry and param("cell_size", 0.1) or nil,
+    degree = is_geometry and not curved and 1 or nil,
+  },
   order = 4,
   materials = { { on = "ball", eps_r = 4 }, { on = "air" } },
   boundaries = { { on = "rest", type = "pec" } },

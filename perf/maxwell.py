@@ -19,6 +19,7 @@ def main() -> None:
     parser.add_argument("--dofs", type=float, default=60e6)
     parser.add_argument("--evaluations", type=int, default=1024)
     parser.add_argument("--schemes", nargs="+", choices=SCHEMES, default=list(SCHEMES))
+    parser.add_argument("--curved", action="store_true", help="curve the cells on the ball")
     options = parser.parse_args()
     jobs = [(scheme, order) for scheme in options.schemes for order in options.orders]
 
@@ -29,6 +30,7 @@ def main() -> None:
             steps = options.evaluations // (4 if "RK4" in scheme else 1)
             size = harness.cavity_cell_size(options.dofs / harness.cell_dofs(order))
             values = SCHEMES[scheme] | {"order": order, "cell_size": size, "time.steps": steps}
+            values["curved"] = str(options.curved).lower()
             solver = Path(folder) / f"solver{jobs.index(job)}"
             return harness.build(harness.CAVITY, solver, values, "--target", options.target)
 
