@@ -71,6 +71,10 @@ bool test_is_long(void) {
   return getenv("KERF_TEST_LONG") != NULL;
 }
 
+bool test_is_large(void) {
+  return getenv("KERF_TEST_LARGE") != NULL;
+}
+
 void test_add_sample(TCase *tests, const TTest *test, int count, const int *sample, int size) {
   for (int i = 0; i < (test_is_long() ? count : size); i++) {
     const int index = test_is_long() ? i : sample[i];

@@ -38,6 +38,9 @@ bool test_can_lack_memory(const char *name);
 /* True under `tests/run --long`, which adds the long validation. */
 bool test_is_long(void);
 
+/* True with KERF_TEST_LARGE, which adds what takes up to 20 GB, or hours on a core. */
+bool test_is_large(void);
+
 /* Adds a loop test over the listed indices, or in a long run over all from 0 to count - 1. */
 void test_add_sample(TCase *tests, const TTest *test, int count, const int *sample, int size);
 #define TEST_ADD_SAMPLE(tests, test, count, ...)                                                   \

@@ -1,8 +1,6 @@
 /* The matched layer: what it reflects, that it stays quiet, and what it refuses. */
 #include "tests/validation/harness.h"
 
-#include <stdlib.h>
-
 static const double SIXTY_DECIBELS = 1e-3, ROUNDING = 1e-12;
 
 static const char DRUDE[] = "eps_r = 1.5, conductivity = 0.004, poles = { { type = "
@@ -280,7 +278,7 @@ Suite *test_suite(void) {
     return suite;
   tcase_add_test(others, thin_layers_and_cut_interfaces_draw_warnings);
   tcase_add_test(test_case(suite, "cube"), pulse_leaves_a_cube_by_every_side_edge_and_corner);
-  if (test_available(getenv("KERF_TEST_LARGE") != NULL, "a substrate in space",
+  if (test_available(test_is_large(), "a substrate in space",
                      "it takes hours on a core; set KERF_TEST_LARGE"))
     tcase_add_loop_test(test_case(suite, "substrate"),
                         reflection_over_a_substrate_in_space_falls_under_sixty_decibels, GLASS,

@@ -3,7 +3,6 @@
 #include "tests/apps/poisson/runs.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 /* Of an error in fp64; and what a remedy may leave, over that. */
 static const double AGREEMENT = 1e-3, ALLOWANCE = 1.3;
@@ -175,7 +174,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(precisions, plain_tf32_loses_accuracy, 1, all ? KERF_COUNT(errors) : 2);
   if (all) {
     tcase_add_loop_test(test_case(suite, "references"), the_benchmarks_have_the_right_errors, 0,
-                        getenv("KERF_TEST_LARGE") ? 3 : 2);
+                        test_is_large() ? 3 : 2);
   }
   tcase_add_loop_test(variants, prehandling_the_whole_system_delays_rounding, 0, all ? 4 : 1);
   tcase_add_loop_test(variants, the_direct_variant_needs_no_iterations, 0, all ? 2 : 1);

@@ -229,7 +229,7 @@ Suite *test_suite(void) {
   tcase_add_unchecked_fixture(solves, grid_build_kernels, NULL);
   tcase_add_loop_test(solves, iterations_hardly_grow_with_the_refinements, 0, all ? 6 : 2);
   tcase_add_loop_test(solves, the_direct_variant_inverts_a_well_conditioned_matrix, 0, all ? 2 : 1);
-  if (getenv("KERF_TEST_LARGE")) {
+  if (test_is_large()) {
     TCase *large = test_case(suite, "large");
     tcase_set_timeout(large, 7200);
     tcase_add_unchecked_fixture(large, grid_build_kernels, NULL);
