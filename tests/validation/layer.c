@@ -94,12 +94,12 @@ END_TEST
 /* These tetrahedra resolve the field itself to about 1e-3 at order 4, and the layer no better. */
 START_TEST(reflection_over_a_substrate_in_space_falls_under_sixty_decibels) {
   const layout which = {NULL, _i, "half = 0.5, thinner = 0.75"};
-  double reflection = 1;
+  double bound = 5 * SIXTY_DECIBELS;
   for (int order = 4; order <= 6; order++) {
-    const double bound = reflection / 2;
-    reflection = reflection_of(which, 0.5, order);
+    const double reflection = reflection_of(which, 0.5, order);
     expect_below(reflection, order < 6 ? bound : fmin(bound, SIXTY_DECIBELS),
                  "reflection at order %d, %s", order, layout_name(which));
+    bound = reflection / 2;
   }
 }
 END_TEST
