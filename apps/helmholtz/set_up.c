@@ -178,7 +178,8 @@ static kerf_status analyse(helmholtz_solver *solver, kerf_error *error) {
                                    .matrix = &solver->matrix,
                                    .fixed = solver->assembly.fixed,
                                    .symmetric = true,
-                                   .memory_limit = spec->solver.memory_limit};
+                                   .memory_limit = spec->solver.memory_limit,
+                                   .factorizations = helmholtz_matrix_count(spec)};
   const double start = kerf_clock_seconds();
   const kerf_status status =
       kerf_direct_analyze(&solver->context->pool, &wanted, &solver->direct, error);

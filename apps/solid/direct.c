@@ -10,13 +10,16 @@ struct solid_direct {
   kerf_direct *factors;
 };
 
+enum { USUAL_NEWTON_STEPS = 20 }; /* in a whole run */
+
 kerf_status solid_direct_create(solid_solver *solver, kerf_error *error) {
   kerf_pool *pool = &solver->context->pool;
   KERF_TAKE(pool, solver->direct, 1, error);
   struct solid_direct *self = solver->direct;
   KERF_TRY(kerf_assembler_create(&solver->op, pool, &self->matrix, &self->assembler, error));
   const kerf_direct_spec spec = {&solver->grid.numbering, &self->matrix,
-                                 .symmetric = solver->model->symmetric};
+                                 .symmetric = solver->model->symmetric,
+                                 .factorizations = USUAL_NEWTON_STEPS};
   return problem_substitution_create(solver->spec->file, &solver->op, &spec, solver->grid.free,
                                      &self->factors, &solver->cycles->made, error);
 }

@@ -24,9 +24,12 @@ enum { FIRST_SLACK = 20, SLACK_LIMIT = 5000 }; /* percent, for pivots that must 
 /* With fewer operations for each entry of the factors, the fronts are too small to share. */
 static const double THREADED_INTENSITY = 1000;
 
-/* With more for each entry of the matrix, PORD saves more time than it takes. It never saves so
- * much memory as the second factor. */
+/* PORD saves about half of AMF's operations, if there are so many for each entry of the matrix. It
+ * never saves so much memory as the second factor. */
 static const double DISSECTED_INTENSITY = 1e4, HOPELESS_SHORTAGE = 8;
+
+/* The real operations for each unknown, in all factorisations, at which that repays PORD's time. */
+static const double REPAYING_WORK = 5e5;
 
 struct kerf_mumps {
   union { /* they differ only in what their pointers point to */
@@ -185,10 +188,12 @@ static kerf_status order(kerf_mumps *self, int ordering, kerf_error *error) {
 
 /* PORD ends the process if its graph is tiny or it runs out of memory, so AMF goes first. */
 static bool is_worth_dissecting(const kerf_mumps *self) {
-  const double shortage =
-      kerf_reduced_largest(self->system, needed_bytes(self) / self->allowed_bytes);
+  const kerf_reduced *system = self->system;
+  const double shortage = kerf_reduced_largest(system, needed_bytes(self) / self->allowed_bytes);
+  const double work =
+      self->facts->flops * system->width * system->width * fmax(1, system->spec.factorizations);
   return self->facts->flops > DISSECTED_INTENSITY * (double)self->facts->condensed_entries &&
-         shortage < HOPELESS_SHORTAGE;
+         shortage < HOPELESS_SHORTAGE && (shortage > 1 || work > REPAYING_WORK * system->size);
 }
 
 kerf_status kerf_mumps_analyze(kerf_pool *pool, const kerf_reduced *system, double other_bytes,

@@ -19,6 +19,7 @@ typedef struct {
   const bool *fixed;
   bool symmetric;      /* equal to its transpose, with no conjugate; it need not be definite */
   double memory_limit; /* bytes that the factors may take on a rank; 0 for all that is free */
+  int factorizations;  /* about how many will follow, to choose the ordering by; 0 for one */
 } kerf_direct_spec;
 
 /* The same on every rank, but for the times. */

@@ -237,11 +237,24 @@ START_TEST(a_factorisation_that_outgrows_its_workspace_is_tried_again) {
 }
 END_TEST
 
-START_TEST(a_costly_factorisation_is_ordered_by_dissection) {
+static const struct {
+  int side, factorizations;
+  double memory; /* the limit, over what one factorisation is predicted to take without it */
+  const char *ordering;
+} orderings[] = {
+    {4, 100000, 0, "AMF"}, {20, 0, 0, "AMF"},  {20, 10, 0, "PORD"},
+    {20, 0, 0.99, "PORD"}, {32, 0, 0, "PORD"},
+};
+
+START_TEST(dissection_is_chosen_where_it_repays_its_time_or_memory_is_short) {
   const linear_system *system =
-      system_create(make_box(KERF_HEX, _i ? 20 : 4, 1), (recipe){1, false, true, 1, 0});
+      system_create(make_box(KERF_HEX, orderings[_i].side, 1), (recipe){1, false, true, 1, 0});
   kerf_direct *direct = analyze(system, NULL);
-  ck_assert_str_eq(kerf_direct_describe(direct)->ordering, _i ? "PORD" : "AMF");
+  kerf_direct_spec spec = system_spec(system, NULL);
+  spec.factorizations = orderings[_i].factorizations;
+  spec.memory_limit = orderings[_i].memory * kerf_direct_describe(direct)->predicted_bytes;
+  ASSERT_OK(kerf_direct_analyze(&pool, &spec, &direct, &error));
+  ck_assert_str_eq(kerf_direct_describe(direct)->ordering, orderings[_i].ordering);
   ASSERT_OK(kerf_direct_factor(direct, &error));
   assert_solves(direct, system, NULL, 0, TOLERANCE);
 }
@@ -256,7 +269,8 @@ Suite *test_suite(void) {
   tcase_add_test(solutions, threads_leave_the_solution_as_it_is);
   tcase_add_test(solutions, refinement_mends_an_ill_conditioned_block);
   tcase_add_test(solutions, a_factorisation_that_outgrows_its_workspace_is_tried_again);
-  tcase_add_loop_test(solutions, a_costly_factorisation_is_ordered_by_dissection, 0, 2);
+  tcase_add_loop_test(solutions, dissection_is_chosen_where_it_repays_its_time_or_memory_is_short,
+                      0, KERF_COUNT(orderings));
   tcase_add_loop_test(faults, a_singular_matrix_is_found_and_a_nearly_singular_one_is_solved, 0,
                       BOX_SHAPES);
   tcase_add_loop_test(faults, a_singular_block_names_its_cell, 0, 2);
