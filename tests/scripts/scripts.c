@@ -78,6 +78,10 @@ START_TEST(the_runner_sums_programs_and_counts_a_crash_as_a_failure) {
   ck_assert_int_eq(shell(test_path("tests/run t_good")), 0);
   ASSERT_CONTAINS(output, "SKIPPED one: why\n3 passed, 0 failed, 1 skipped\n");
   ck_assert_int_eq(shell(test_path("tests/run t_god")), 2);
+  ck_assert_int_eq(shell(test_path("tests/run --without=t_bad '--without=t_[cl]*'")), 0);
+  ASSERT_CONTAINS(output, "\n3 passed, 0 failed, 1 skipped\n");
+  ck_assert_int_eq(shell(test_path("tests/run --without=t_god")), 2);
+  ck_assert_int_eq(shell(test_path("tests/run '--without=t_*'")), 2);
 }
 END_TEST
 
